@@ -1,0 +1,38 @@
+// Arenas: memory that is taken a piece at a time and freed all at once. A zeroed Arena is empty
+// and ready. Pieces are zeroed and 8-aligned, and allocation never returns NULL.
+#pragma once
+#include "common/base/macros.h"
+
+#include <stdarg.h>
+
+typedef struct ArenaChunk ArenaChunk;
+
+typedef struct {
+    char *next, *end;
+    ArenaChunk *chunks;
+    size_t total; // bytes in all chunks
+} Arena;
+
+#define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (count)))
+
+void *arena_alloc_slow(Arena *arena, size_t size) __attribute__((returns_nonnull));
+
+__attribute__((returns_nonnull)) static inline void *arena_alloc(Arena *arena, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (UNLIKELY(size >= (size_t)(arena->end - arena->next)))
+        return arena_alloc_slow(arena, size);
+    void *piece = arena->next;
+    arena->next += size;
+    return piece;
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size);
+
+// A copy of `length` bytes, followed by a NUL.
+char *arena_string(Arena *arena, const char *text, size_t length);
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
+
+// Frees every piece, and leaves the arena empty and ready.
+void arena_free(Arena *arena);
