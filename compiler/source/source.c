@@ -1,0 +1,143 @@
+#include "compiler/source/source.h"
+
+#include "common/base/buffer.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
+// One offset is left free after each file, for the empty span at its end.
+static uint32_t next_base(const SourceSet *sources) {
+    if (sources->files.count == 0)
+        return 1;
+    const SourceFile *last = VEC_LAST(&sources->files);
+    return last->base + last->length + 1;
+}
+
+static bool has_room(const SourceSet *sources, size_t length) {
+    return length < UINT32_MAX - next_base(sources);
+}
+
+static void index_lines(Arena *arena, SourceFile *file) {
+    const char *end = file->text + file->length;
+    VEC_PUSH(arena, &file->line_starts, 0);
+    for (const char *at = file->text; (at = memchr(at, '\n', (size_t)(end - at))) != NULL;)
+        VEC_PUSH(arena, &file->line_starts, (uint32_t)(++at - file->text));
+}
+
+SourceFile *source_add(SourceSet *sources, const char *name, const char *text, size_t length) {
+    size_t mark_length = sizeof byte_order_mark - 1;
+    if (length >= mark_length && memcmp(text, byte_order_mark, mark_length) == 0) {
+        text += mark_length;
+        length -= mark_length;
+    }
+    if (!has_room(sources, length))
+        out_of_memory();
+    Arena *arena = &sources->arena;
+    SourceFile *file = ARENA_NEW(arena, SourceFile);
+    file->name = arena_string(arena, name, strlen(name));
+    file->text = arena_string(arena, text, length);
+    file->length = (uint32_t)length;
+    file->base = next_base(sources);
+    index_lines(arena, file);
+    VEC_PUSH(arena, &sources->files, file);
+    return file;
+}
+
+SourceFile *source_read(SourceSet *sources, const char *path, const char *name) {
+    Buffer contents = {0};
+    SourceFile *file = NULL;
+    if (buffer_add_file(&contents, path)) {
+        if (has_room(sources, contents.length))
+            file = source_add(sources, name, buffer_text(&contents), contents.length);
+        else
+            errno = EFBIG;
+    }
+    int cause = errno;
+    buffer_free(&contents);
+    errno = cause;
+    return file;
+}
+
+void source_add_directive(SourceSet *sources, SourceFile *file, uint32_t offset, uint32_t line,
+                          const char *name) {
+    uint32_t index = source_line_index(file, offset) + 1;
+    if (file->directives.count > 0 && VEC_LAST(&file->directives).index >= index)
+        return; // The file is being read a second time.
+    LineDirective directive = {index, line, arena_string(&sources->arena, name, strlen(name))};
+    VEC_PUSH(&sources->arena, &file->directives, directive);
+}
+
+void source_set_free(SourceSet *sources) {
+    arena_free(&sources->arena);
+    *sources = (SourceSet){0};
+}
+
+const SourceFile *source_file_of(const SourceSet *sources, Span span) {
+    if (span_is_none(span) || sources->files.count == 0)
+        return NULL;
+    uint32_t low = 0, high = sources->files.count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (sources->files.items[middle]->base <= span.start)
+            low = middle;
+        else
+            high = middle;
+    }
+    return sources->files.items[low];
+}
+
+uint32_t source_line_index(const SourceFile *file, uint32_t offset) {
+    uint32_t low = 0, high = file->line_starts.count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (file->base + file->line_starts.items[middle] <= offset)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const char *source_line_text(const SourceFile *file, uint32_t index, uint32_t *length) {
+    uint32_t start = file->line_starts.items[index];
+    bool is_last = index + 1 == file->line_starts.count;
+    uint32_t end = is_last ? file->length : file->line_starts.items[index + 1] - 1;
+    while (end > start && file->text[end - 1] == '\r')
+        end--;
+    *length = end - start;
+    return file->text + start;
+}
+
+// The directive in force on the line at `index`.
+static LineDirective directive_at(const SourceFile *file, uint32_t index) {
+    uint32_t low = 0, high = file->directives.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (file->directives.items[middle].index <= index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 ? file->directives.items[low - 1] : (LineDirective){0, 1, file->name};
+}
+
+SourcePosition source_position(const SourceSet *sources, Span span) {
+    const SourceFile *file = source_file_of(sources, span);
+    if (!file)
+        return (SourcePosition){.file = "_none_", .line = 1, .end_line = 1};
+    uint32_t end = MIN(MAX(span.start, span.end), file->base + file->length);
+    uint32_t first = source_line_index(file, span.start), last = source_line_index(file, end);
+    LineDirective at_first = directive_at(file, first), at_last = directive_at(file, last);
+    uint32_t line_start = file->base + file->line_starts.items[first];
+    return (SourcePosition){
+        .source = file,
+        .file = at_first.name,
+        .line = at_first.line + (first - at_first.index),
+        .end_line = at_last.line + (last - at_last.index),
+        .column = span.start - line_start,
+        .end_column = end - (file->base + file->line_starts.items[last]),
+        .end_offset = end - line_start,
+    };
+}

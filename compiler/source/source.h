@@ -1,0 +1,79 @@
+// Source files and places in them. The files of a SourceSet lie end to end in one range of
+// offsets, so a Span is two numbers and still knows its file. Offset 0 is in no file.
+#pragma once
+#include "common/base/vec.h"
+
+// The bytes [start, end). A zeroed Span is no place.
+typedef struct {
+    uint32_t start, end;
+} Span;
+
+#define SPAN_NONE ((Span){0, 0})
+
+// A `# 12 "name"` directive: from the line at `index` of `line_starts`, lines count from `line`.
+typedef struct {
+    uint32_t index, line;
+    const char *name;
+} LineDirective;
+
+typedef struct {
+    const char *name; // as messages and backtraces print it
+    const char *text; // followed by a NUL; without the byte order mark, if the file had one
+    uint32_t length;
+    uint32_t base;   // the offset of text[0]
+    bool is_library; // part of Cria's own library: it gets no warnings, and profiles look past it
+    VEC(uint32_t) line_starts; // indexes into `text`
+    VEC(LineDirective) directives;
+} SourceFile;
+
+// A zeroed SourceSet is empty and ready.
+typedef struct {
+    Arena arena;
+    VEC(SourceFile *) files;
+} SourceSet;
+
+// A span as OCaml counts it: lines from 1, columns in bytes from 0, line directives obeyed.
+typedef struct {
+    const SourceFile *source; // NULL for SPAN_NONE
+    const char *file;         // "_none_" for SPAN_NONE
+    uint32_t line, end_line;
+    uint32_t column;     // of the start, in `line`
+    uint32_t end_column; // of the end, in `end_line`
+    uint32_t end_offset; // of the end, counted from the start of `line`
+} SourcePosition;
+
+// Adds a copy of `text` as a file.
+SourceFile *source_add(SourceSet *sources, const char *name, const char *text, size_t length);
+
+// Adds the file at `path`, under `name`. Returns NULL, with errno set, if it cannot be read.
+SourceFile *source_read(SourceSet *sources, const char *path, const char *name);
+
+// Records that the line after the one holding `offset` is line `line` of `name`. The lexer calls
+// this in order of offsets.
+void source_add_directive(SourceSet *sources, SourceFile *file, uint32_t offset, uint32_t line,
+                          const char *name);
+void source_set_free(SourceSet *sources);
+
+// NULL for SPAN_NONE.
+const SourceFile *source_file_of(const SourceSet *sources, Span span);
+SourcePosition source_position(const SourceSet *sources, Span span);
+
+// The index in `line_starts` of the line that holds `offset`, whatever directives say.
+uint32_t source_line_index(const SourceFile *file, uint32_t offset);
+
+// The text of the line at `index` of `line_starts`, without its line ending.
+const char *source_line_text(const SourceFile *file, uint32_t index, uint32_t *length);
+
+static inline bool span_is_none(Span span) {
+    return span.start == 0;
+}
+
+// From the start of `first` to the end of `last`.
+static inline Span span_join(Span first, Span last) {
+    return (Span){first.start, last.end};
+}
+
+static inline bool source_is_library(const SourceSet *sources, Span span) {
+    const SourceFile *file = source_file_of(sources, span);
+    return file && file->is_library;
+}
