@@ -1,0 +1,62 @@
+// What native code and the runtime agree on while a program runs.
+//
+// The mutator state is one struct, held in a register. These are its first words.
+#pragma once
+
+#define MUTATOR_YOUNG_LIMIT 0      // allocations and polls take their slow path below this
+#define MUTATOR_YOUNG_POINTER 1    // the allocation pointer, while C runs
+#define MUTATOR_STACK_LIMIT 2      // a stack check takes its slow path below this
+#define MUTATOR_HANDLER 3          // the innermost handler record
+#define MUTATOR_EXIT_STACK 4       // the youngest OCaml frame, while C runs
+#define MUTATOR_YOUNG_START 5      // a block is young if its address, less this...
+#define MUTATOR_YOUNG_BYTES 6      // ...is below this, unsigned
+#define MUTATOR_BACKTRACE_ACTIVE 7 // not 0 while raises record backtraces
+#define MUTATOR_EXTRA_ARGUMENTS 8  // the arguments beyond the registers, 8 bytes each
+#define MUTATOR_EXTRA_ARGUMENT_COUNT 256
+
+// Frames
+//
+// A frame has one size for the whole of its function's body, and the return address into the
+// caller is the word just above it. So, at a call, the stack pointer is the frame's base, and
+// the word under the base is the return address that names the frame's descriptor (frames.h).
+// The stack pointer is 16-aligned at every call. Nothing points into a frame. A callee preserves
+// no register. The collector may swap a return address for a stub's, so code never reads one.
+//
+// Handlers
+//
+// A handler record is two words of a frame: the distance in bytes from this record to the next
+// outer one, then the handler's code. To raise is to point the stack at MUTATOR_HANDLER's record,
+// add the distance to MUTATOR_HANDLER, and jump to the code with the exception in the result
+// register and the stack pointer still at the record. The handler puts it back at the frame's base.
+//
+// amd64
+//
+//   r14         the mutator state
+//   r15         the allocation pointer. It moves down, and points at the newest block's header.
+//   arguments   rax rbx rdi rsi rdx rcx r8 r9 r12 r13, and xmm0 to xmm9
+//   closure     r10
+//   result      rax or xmm0
+//   registers   are numbered as the hardware does: rax 0, rcx 1, rdx 2, rbx 3, rbp 5, rsi 6...
+//
+// Executables are not position-independent. Emitted code uses these entries of the runtime:
+//
+//   cria_slow_path    Called when `r15 < young limit` after a bump (or with no bump: a poll), and
+//                     when `rsp < stack limit`. The descriptor lists the blocks, if any, and the
+//                     live registers. Every register is preserved, live values are updated, and
+//                     r15 comes back bumped for the blocks. It may raise. The extra arguments are
+//                     not preserved: a function reads them before its first safe point.
+//   cria_write_field  Stores r10 in the field at address r11, of a block that is not young or of
+//                     the table of globals. Preserves all but those two and the flags, needs no
+//                     stack alignment, and is no safe point.
+//   cria_raise, cria_reraise
+//                     Called, with a descriptor, to raise rax while backtraces are active.
+//   cria_bound_error  Called, with a descriptor, to raise Invalid_argument "index out of bounds".
+//
+// Around a call to C that may allocate or raise, emitted code stores r15 in MUTATOR_YOUNG_POINTER
+// and the frame's base in MUTATOR_EXIT_STACK, and afterwards reloads r15. If C takes arguments on
+// the stack, they are the lowest words of the frame. C runs on the same stack, in the room that
+// the runtime keeps under the stack limit.
+//
+// The runtime also defines the static blocks caml_exn_NAME of the predefined exceptions, and the
+// custom operations caml_int32_ops, caml_int64_ops and caml_nativeint_ops.
+#define STACK_UNCHECKED_BYTES (64 << 10) // what OCaml frames may use under the stack limit
