@@ -1,0 +1,32 @@
+// Expansion of abbreviations and of GADT equations.
+#pragma once
+#include "compiler/typing/types.h"
+
+// What a TYPE_CONSTR remembers. The nodes that an expansion makes inherit its lineage, so a
+// recursive abbreviation expands to a cycle, not for ever.
+struct Expansion {
+    Type *origin;           // the node that was expanded
+    Path *path;             // its path
+    Type *body, *result;    // the declared body, and what came of it
+    const Expansion *outer; // the expansion that made `origin`
+};
+
+// One step at the head, or NULL if `type` is no abbreviation. The `_private` forms also see
+// through private abbreviations: they tell how values are represented.
+Type *type_expand_once(Typer *typer, const Env *env, Type *type);
+Type *type_expand_once_private(Typer *typer, const Env *env, Type *type);
+
+// As many steps as there are. The result is a representative.
+Type *type_expand_head(Typer *typer, const Env *env, Type *type);
+Type *type_expand_head_private(Typer *typer, const Env *env, Type *type);
+
+// An instance of `body` at the current level, with `arguments` for the generic `parameters`.
+// NULL if the arguments break the parameters' constraints.
+Type *type_apply(Typer *typer, const Env *env, TypeVec parameters, Type *body, TypeVec arguments);
+
+typedef struct TypeDeclaration TypeDeclaration;
+
+// Expands `type` until it is a record, variant or extensible type. Returns its declaration and
+// sets `*head` to the TYPE_CONSTR; or returns NULL, with the last expansion in `*head`.
+const TypeDeclaration *type_concrete_declaration(Typer *typer, const Env *env, Type *type,
+                                                 Type **head);
