@@ -1,0 +1,118 @@
+// The trace format: memtrace's, with Cria's extra records carried in unused location events.
+// docs/trace-format.adoc describes the records. Every number here is stored in files, so none may
+// change.
+#pragma once
+#include "common/base/macros.h"
+
+#define TRACE_MAGIC UINT32_C(0xC1FC1FC1)
+#define TRACE_CARRIER_FILE "<cria>"
+
+enum {
+    TRACE_MAX_PACKET = 32768,
+    TRACE_HEADER_SIZE = 66, // version 3 has two more bytes, for the domain
+    TRACE_TIME_BITS = 25,
+    TRACE_CACHE_SLOTS = 16384,
+    TRACE_NO_CHECK = 0xFFFF,
+    TRACE_NAME_SLOTS = 31, // also the index that means "the name follows"
+    TRACE_UNKNOWN_LINE = 0xFFFFF,
+    TRACE_FIRST_CARRIER = 1 << 30, // real location codes are from 1 to just below this
+    TRACE_LAYOUT_VERSION = 1,
+};
+
+typedef enum {
+    TRACE_EVENT_INFO = 0,
+    TRACE_EVENT_LOCATION = 1,
+    TRACE_EVENT_ALLOC = 2,
+    TRACE_EVENT_PROMOTE = 3,
+    TRACE_EVENT_COLLECT = 4,
+    TRACE_EVENT_SHORT_ALLOC = 100, // plus a length from 1 to TRACE_MAX_SHORT_LENGTH
+} TraceEventKind;
+
+enum { TRACE_MAX_SHORT_LENGTH = 16 };
+
+typedef enum { TRACE_MINOR, TRACE_MAJOR, TRACE_EXTERNAL } TraceSource;
+
+typedef enum {
+    TRACE_RECORD_START = 1,
+    TRACE_RECORD_SITE = 2,
+    TRACE_RECORD_HELD = 3,
+    TRACE_RECORD_ACCESS = 4,
+    TRACE_RECORD_HEAP = 5,
+    TRACE_RECORD_END = 6,
+    TRACE_RECORD_FILE = 7,
+    TRACE_RECORD_STEP = 8,
+    TRACE_RECORD_WALK = 9,
+    TRACE_RECORD_THREAD = 10,
+} TraceRecordKind;
+
+enum {
+    TRACE_TRACKS_ACCESS = 1, // a sample without an access entry was never touched
+    TRACE_MALLOC_ONLY = 2,   // from the interposer: no collector, so live means not freed
+    TRACE_UNRESOLVED = 4,    // native frames are still a module and an offset
+};
+
+// Times are microseconds since the Unix epoch. A NULL string is written as an empty one.
+typedef struct {
+    double rate; // samples a word
+    unsigned word_bits;
+    uint64_t pid, start_time;
+    const char *executable, *host, *parameters, *context;
+    // Cria's own:
+    unsigned flags;
+    uint64_t parent_pid;
+    const char *command; // the command line, joined by spaces
+} TraceInfo;
+
+typedef struct {
+    const char *function, *file;
+    uint32_t line, start_char, end_char;
+    bool library; // not the user's code, so a caller takes the blame
+} TraceFrame;
+
+// A source file as it was compiled, so that a report quotes it only if it is unchanged.
+typedef struct {
+    const char *name; // as in frames
+    const char *path; // absolute
+    uint64_t hash;    // trace_hash of its bytes
+} TraceFile;
+
+// Why the heap was walked to find what holds each sample.
+typedef enum { TRACE_WALK_PEAK, TRACE_WALK_SIGNAL, TRACE_WALK_EXIT } TraceWalk;
+
+typedef enum {
+    TRACE_STEP_FIELD,  // "Hashtbl.t.data", "[_]", or a closure's captured variable
+    TRACE_STEP_GLOBAL, // a root: a top-level value, "Cache.table"
+    TRACE_STEP_STACK,  // a root: a local variable, named by its function, "Main.serve"
+    TRACE_STEP_OTHER,  // a root of the runtime or of C code
+} TraceStepKind;
+
+// A path from a root is a shorter path and one more step.
+typedef struct {
+    uint32_t path;   // numbered 1, 2, 3... as they are written; valid for the rest of the trace
+    uint32_t parent; // 0 for a root
+    TraceStepKind kind;
+    const char *name;
+} TraceStep;
+
+// Everything that happened to one sampled block.
+typedef struct {
+    uint64_t reads, writes;
+    uint64_t first, last; // the trace's clock (samples so far) at these accesses
+    uint64_t low, high;   // bytes [low, high) of the block's contents span what was touched
+    bool shared;          // a second thread touched it
+} TraceAccess;
+
+// Exact figures at one moment; 0 where unknown.
+typedef struct {
+    uint64_t heap_bytes, resident_bytes;
+    uint64_t allocated_words, promoted_words;
+    uint64_t minor_collections, major_collections;
+} TraceHeap;
+
+// 64-bit FNV-1a.
+static inline uint64_t trace_hash(const void *bytes, size_t length) {
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001B3);
+    return hash;
+}

@@ -1,0 +1,108 @@
+// Cria's records. A record is a run of entries of one kind; an entry is LEB128 numbers and
+// strings that end in a zero. reader_records.c reads the same fields in the same order.
+#include "common/trace/packet.h"
+
+#include <string.h>
+
+enum { MAX_ENTRY = 2 * TRACE_MAX_NAME + 100 };
+
+static void begin_entry(TraceWriter *writer, TraceRecordKind kind) {
+    if (writer->record_kind != kind || writer->record_used + MAX_ENTRY > TRACE_RECORD_ROOM)
+        trace_close_record(writer);
+    writer->record_kind = kind;
+}
+
+static void add_number(TraceWriter *writer, uint64_t number) {
+    for (; number >= 0x80; number >>= 7)
+        writer->record[writer->record_used++] = (uint8_t)(number | 0x80);
+    writer->record[writer->record_used++] = (uint8_t)number;
+}
+
+static void add_string(TraceWriter *writer, const char *text) {
+    size_t length = trace_name_length(text, TRACE_MAX_NAME);
+    if (length)
+        memcpy(writer->record + writer->record_used, text, length);
+    writer->record_used += (uint32_t)length;
+    writer->record[writer->record_used++] = 0;
+}
+
+void trace_write_start_record(TraceWriter *writer, const TraceInfo *info) {
+    begin_entry(writer, TRACE_RECORD_START);
+    add_number(writer, TRACE_LAYOUT_VERSION);
+    add_number(writer, info->flags);
+    add_number(writer, info->parent_pid);
+    add_string(writer, info->command);
+}
+
+void trace_write_end_record(TraceWriter *writer) {
+    begin_entry(writer, TRACE_RECORD_END);
+}
+
+void trace_write_site(TraceWriter *writer, uint32_t code, uint64_t library_mask, const char *type) {
+    begin_entry(writer, TRACE_RECORD_SITE);
+    add_number(writer, code);
+    add_number(writer, library_mask);
+    add_string(writer, type);
+}
+
+void trace_write_file(TraceWriter *writer, const TraceFile *file) {
+    begin_entry(writer, TRACE_RECORD_FILE);
+    add_string(writer, file->name);
+    add_string(writer, file->path);
+    add_number(writer, file->hash);
+}
+
+void trace_write_thread(TraceWriter *writer, uint32_t thread) {
+    if (thread == writer->thread)
+        return;
+    writer->thread = thread;
+    begin_entry(writer, TRACE_RECORD_THREAD);
+    add_number(writer, thread);
+}
+
+void trace_write_heap(TraceWriter *writer, uint64_t time, const TraceHeap *heap) {
+    trace_close_record(writer);
+    trace_advance(writer, time);
+    begin_entry(writer, TRACE_RECORD_HEAP);
+    add_number(writer, heap->heap_bytes);
+    add_number(writer, heap->resident_bytes);
+    add_number(writer, heap->allocated_words);
+    add_number(writer, heap->promoted_words);
+    add_number(writer, heap->minor_collections);
+    add_number(writer, heap->major_collections);
+    trace_close_record(writer);
+}
+
+void trace_write_walk(TraceWriter *writer, uint64_t time, TraceWalk reason) {
+    trace_close_record(writer);
+    trace_advance(writer, time);
+    begin_entry(writer, TRACE_RECORD_WALK);
+    add_number(writer, reason);
+    trace_close_record(writer);
+}
+
+void trace_write_step(TraceWriter *writer, const TraceStep *step) {
+    begin_entry(writer, TRACE_RECORD_STEP);
+    add_number(writer, step->path);
+    add_number(writer, step->parent);
+    add_number(writer, step->kind);
+    add_string(writer, step->name);
+}
+
+void trace_write_held(TraceWriter *writer, uint64_t id, uint32_t path) {
+    begin_entry(writer, TRACE_RECORD_HELD);
+    add_number(writer, id);
+    add_number(writer, path);
+}
+
+void trace_write_access(TraceWriter *writer, uint64_t id, const TraceAccess *access) {
+    begin_entry(writer, TRACE_RECORD_ACCESS);
+    add_number(writer, id);
+    add_number(writer, access->reads);
+    add_number(writer, access->writes);
+    add_number(writer, access->first);
+    add_number(writer, access->last);
+    add_number(writer, access->low);
+    add_number(writer, access->high);
+    add_number(writer, access->shared);
+}
