@@ -1,0 +1,65 @@
+# One non-recursive Makefile. Each folder's build.am adds its files to these lists.
+common_sources =
+compiler_sources =
+profiler_sources =
+cli_sources =
+runtime_sources =
+stdlib_sources =
+runtime_headers =
+unit_tests =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.adoc LICENSE bootstrap docs examples
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/runtime/include
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(WERROR)
+
+include common/build.am
+include compiler/build.am
+include runtime/build.am
+include stdlib/build.am
+include profiler/build.am
+include cli/build.am
+
+# The runtime, which every compiled program links. The linker drops the sections it does not use.
+targetdir = $(crialibdir)/$(CRIA_TARGET)
+target_LIBRARIES = runtime/libcria.a runtime/libcria_debug.a
+runtime_cflags = $(AM_CFLAGS) -ffunction-sections -fdata-sections -fno-pie -fno-strict-aliasing
+runtime_libcria_a_SOURCES = $(runtime_sources)
+runtime_libcria_a_CFLAGS = $(runtime_cflags)
+runtime_libcria_debug_a_SOURCES = $(runtime_sources)
+runtime_libcria_debug_a_CFLAGS = $(runtime_cflags) -DCRIA_DEBUG
+
+# `cria` finds all that it needs in ../lib/cria, so an installed tree can be moved. The build tree
+# has the same layout, made of links.
+crialibdir = $(bindir)/../lib/cria
+
+if TOOLS
+bin_PROGRAMS = bin/cria
+noinst_LIBRARIES = libcommon.a libcompiler.a libprofiler.a
+libcommon_a_SOURCES = $(common_sources)
+libcompiler_a_SOURCES = $(compiler_sources)
+libprofiler_a_SOURCES = $(profiler_sources)
+bin_cria_SOURCES = $(cli_sources)
+tool_libraries = libcompiler.a libprofiler.a libcommon.a $(ZLIB_LIBS) -lm -lpthread
+bin_cria_LDADD = $(tool_libraries)
+bin_cria_DEPENDENCIES = $(noinst_LIBRARIES)
+nobase_dist_crialib_DATA = $(stdlib_sources)
+camldir = $(crialibdir)/include/caml
+dist_caml_DATA = $(runtime_headers)
+
+all-local: cria
+
+.PHONY: cria
+cria: bin/cria runtime/libcria.a
+	@$(MKDIR_P) lib/cria
+	@ln -sfn "$(abs_srcdir)/stdlib" lib/cria/stdlib
+	@ln -sfn "$(abs_srcdir)/runtime/include" lib/cria/include
+	@ln -sfn ../../runtime lib/cria/$(CRIA_TARGET)
+	@ln -sfn bin/cria cria
+
+clean-local:
+	rm -rf lib cria
+
+include testsuite/build.am
+endif

@@ -1,0 +1,8 @@
+// The subcommands. Each takes its own name as argv[0], and returns the exit status.
+#pragma once
+
+enum { EXIT_BAD_INPUT = 2 };
+
+int build_command(int argc, char **argv);
+int check_command(int argc, char **argv);
+int run_command(int argc, char **argv);

@@ -1,0 +1,15 @@
+// What the subcommands that compile share: their options, and building to a temporary executable.
+#pragma once
+#include "compiler/driver/driver.h"
+
+// The lines of --help for the options that compile_take_argument knows.
+extern const char compile_options_help[];
+
+// Takes argv[*index] if it is a source or a compiler option, and advances past it and its value.
+// Returns false, having taken nothing, for any other option. A missing or bad value exits.
+bool compile_take_argument(BuildRequest *request, int argc, char **argv, int *index);
+
+// Builds the request in a new temporary folder, and returns the executable's path; or NULL, once
+// the error is printed. compile_remove_temporary deletes both and frees the path.
+char *compile_temporary(BuildRequest *request);
+void compile_remove_temporary(char *executable);

@@ -1,0 +1,61 @@
+// The `cria` command: finds the subcommand and hands over to it.
+#include "cli/commands.h"
+#include "common/base/macros.h"
+#include "config.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} Command;
+
+static int help_command(int argc, char **argv);
+
+static const Command commands[] = {
+    {"help", help_command, "show this list, or the options of one command"},
+};
+
+static const Command *find_command(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i].name, name) == 0)
+            return &commands[i];
+    fprintf(stderr, "cria: there is no command '%s'; see 'cria --help'\n", name);
+    return NULL;
+}
+
+static void print_usage(FILE *out) {
+    fputs("Cria compiles OCaml programs and profiles their memory.\n\n"
+          "Usage: cria COMMAND [ARGUMENT...]\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    fputs("\n'cria COMMAND --help' explains one command, and 'cria --version' names the release.\n",
+          out);
+}
+
+static int help_command(int argc, char **argv) {
+    if (argc < 2 || argv[1][0] == '-') {
+        print_usage(stdout);
+        return 0;
+    }
+    const Command *command = find_command(argv[1]);
+    return command ? command->run(2, (char *[]){argv[1], "--help", NULL}) : EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)
+        return help_command(1, argv);
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("cria " PACKAGE_VERSION " (OCaml 5.3)");
+        return 0;
+    }
+    const Command *command = find_command(argv[1]);
+    return command ? command->run(argc - 1, argv + 1) : EXIT_BAD_INPUT;
+}

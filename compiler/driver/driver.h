@@ -1,0 +1,23 @@
+// The compiler as a whole: from source files to an executable.
+#pragma once
+#include "common/base/vec.h"
+
+typedef VEC(const char *) TextVec;
+
+// A zeroed request has every default.
+typedef struct {
+    Arena arena;      // holds the vectors
+    TextVec sources;  // .ml, .mli and .c files, and folders of them
+    TextVec opens;    // modules opened at the start of each of the user's files
+    TextVec warnings; // specifications, as in [@warning]
+    TextVec c_options, link_options;
+    TextVec dumps;            // passes whose result goes to standard error
+    const char *output;       // the executable; by default it is named after the last module
+    const char *preprocessor; // a shell command that is given a file and prints its text
+    bool check_only, print_signature;
+    bool unoptimised;
+    bool verify; // checks each pass's result
+} BuildRequest;
+
+// Returns false once it has printed what went wrong. A failed build leaves the output as it was.
+bool driver_build(const BuildRequest *request);

@@ -1,0 +1,63 @@
+#include "common/base/buffer.h"
+#include "common/base/map.h"
+#include "common/base/name.h"
+#include "common/base/vec.h"
+#include "testsuite/unit/unit.h"
+
+START_TEST(map_agrees_with_an_array) {
+    enum { KEYS = 300 };
+    Arena arena = {0};
+    Map map = {0};
+    static char values[16];
+    char *model[KEYS] = {0};
+    uint64_t seed = 1;
+    for (int step = 0; step < 20000; step++) {
+        uint64_t key = unit_random(&seed) % KEYS, choice = unit_random(&seed) % 32;
+        model[key] = choice < sizeof values ? &values[choice] : NULL;
+        map_put_int(&arena, &map, key, model[key]);
+    }
+    uint32_t present = 0;
+    for (uint64_t key = 0; key < KEYS; key++) {
+        ck_assert_ptr_eq(map_get_int(&map, key), model[key]);
+        present += model[key] != NULL;
+    }
+    ck_assert_uint_eq(map.count, present);
+    arena_free(&arena);
+}
+END_TEST
+
+START_TEST(names_are_equal_only_if_their_bytes_are) {
+    NameTable table = {0};
+    Name first = name_of(&table, "name0");
+    for (int i = 0; i < 5000; i++)
+        ck_assert_uint_eq(name_printf(&table, "name%d", i)->id, i);
+    ck_assert_ptr_eq(name_of(&table, "name0"), first);
+    ck_assert_ptr_ne(name_intern(&table, "a\0b", 3), name_intern(&table, "a\0c", 3));
+    ck_assert_int_lt(name_compare(name_of(&table, "a"), name_of(&table, "ab")), 0);
+    name_table_free(&table);
+}
+END_TEST
+
+START_TEST(vectors_and_buffers_keep_their_contents_as_they_grow) {
+    Arena arena = {0};
+    VEC(int) numbers = {0};
+    Buffer buffer = {0};
+    for (int i = 0; i < 10000; i++) {
+        VEC_PUSH(&arena, &numbers, i);
+        buffer_printf(&buffer, "%04d", i);
+    }
+    long sum = 0;
+    VEC_EACH (number, &numbers)
+        sum += *number;
+    ck_assert_int_eq(sum, 9999L * 10000 / 2);
+    ck_assert_uint_eq(buffer.length, 40000);
+    ck_assert_str_eq(buffer_finish(&buffer, &arena) + 39992, "99989999");
+    arena_free(&arena);
+}
+END_TEST
+
+Suite *unit_suite(void) {
+    return unit_suite_of(
+        "base", (const TTest *[]){map_agrees_with_an_array, names_are_equal_only_if_their_bytes_are,
+                                  vectors_and_buffers_keep_their_contents_as_they_grow, NULL});
+}
