@@ -71,9 +71,9 @@ typedef struct {
 
 // A source file as it was compiled, so that a report quotes it only if it is unchanged.
 typedef struct {
-    const char *name; // as in frames
-    const char *path; // absolute
-    uint64_t hash;    // trace_hash of its bytes
+    const char *name;  // as in frames
+    const char *path;  // absolute
+    uint32_t checksum; // site_file_checksum of its bytes, or 0 if only the path is known
 } TraceFile;
 
 // Why the heap was walked to find what holds each sample.
@@ -108,11 +108,3 @@ typedef struct {
     uint64_t allocated_words, promoted_words;
     uint64_t minor_collections, major_collections;
 } TraceHeap;
-
-// 64-bit FNV-1a.
-static inline uint64_t trace_hash(const void *bytes, size_t length) {
-    uint64_t hash = UINT64_C(0xCBF29CE484222325);
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001B3);
-    return hash;
-}

@@ -119,6 +119,14 @@ void trace_writer_finish(TraceWriter *writer, uint64_t time) {
 
 // Locations
 
+// 64-bit FNV-1a.
+static uint64_t hash_name(const char *name, size_t length) {
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint8_t)name[i]) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
 // These two move a name to the front of its list, and return the index that says so.
 static unsigned use_file(TraceWriter *writer, uint64_t hash) {
     unsigned index = 0;
@@ -150,9 +158,9 @@ static unsigned use_function(TraceWriterFile *file, uint64_t hash, bool spell_ou
 static void put_frame(TraceWriter *writer, const TraceFrame *frame, bool is_carrier) {
     size_t file_length = trace_name_length(frame->file, TRACE_MAX_NAME);
     size_t length = trace_name_length(frame->function, is_carrier ? SIZE_MAX / 2 : TRACE_MAX_NAME);
-    uint64_t file = use_file(writer, trace_hash(frame->file, file_length));
+    uint64_t file = use_file(writer, hash_name(frame->file, file_length));
     uint64_t function = use_function(
-        writer->files, is_carrier ? 0 : trace_hash(frame->function, length), is_carrier);
+        writer->files, is_carrier ? 0 : hash_name(frame->function, length), is_carrier);
     put(writer,
         MIN(frame->line, (uint32_t)TRACE_UNKNOWN_LINE) |
             (uint64_t)MIN(frame->start_char, 0xFFU) << 20 |

@@ -49,7 +49,7 @@ void trace_write_file(TraceWriter *writer, const TraceFile *file) {
     begin_entry(writer, TRACE_RECORD_FILE);
     add_string(writer, file->name);
     add_string(writer, file->path);
-    add_number(writer, file->hash);
+    add_number(writer, file->checksum);
 }
 
 void trace_write_thread(TraceWriter *writer, uint32_t thread) {
