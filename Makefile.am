@@ -11,6 +11,7 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = README.adoc LICENSE bootstrap docs examples
 
+ARFLAGS = cr
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/runtime/include
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wno-missing-field-initializers $(WERROR)
 
