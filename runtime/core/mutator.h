@@ -1,0 +1,68 @@
+// The mutator state: what running code needs at hand. It belongs to the thread that holds the
+// runtime lock. Only the two limits are written by others, to interrupt that thread.
+#pragma once
+#include "common/abi/mutator.h"
+
+// The slots that only the runtime's own assembly uses. They follow the extra arguments.
+#define MUTATOR_PRIVATE(slot)                                                                      \
+    (MUTATOR_EXTRA_ARGUMENTS + MUTATOR_EXTRA_ARGUMENT_COUNT * 8 / __SIZEOF_POINTER__ + (slot))
+#define MUTATOR_REMEMBERED_NEXT MUTATOR_PRIVATE(0)
+#define MUTATOR_REMEMBERED_END MUTATOR_PRIVATE(1)
+#define MUTATOR_OVERWRITTEN_NEXT MUTATOR_PRIVATE(2)
+#define MUTATOR_OVERWRITTEN_END MUTATOR_PRIVATE(3)
+#define MUTATOR_SAVED_REGISTERS MUTATOR_PRIVATE(4)
+#define MUTATOR_MARK_TOP MUTATOR_PRIVATE(5)
+
+#ifndef __ASSEMBLER__
+#include "common/base/macros.h"
+#include <caml/mlvalues.h>
+
+typedef struct Thread Thread;
+
+typedef struct {
+    volatile uintptr_t young_limit;
+    value *young_pointer;
+    volatile uintptr_t stack_limit;
+    void *handler;
+    value *exit_stack;
+    uintptr_t young_start, young_bytes;
+    uintptr_t backtrace_active;
+    uint64_t extra_arguments[MUTATOR_EXTRA_ARGUMENT_COUNT];
+
+    // The write barrier's two logs (gc/barrier.h). The second is NULL unless marking is under way.
+    value **remembered_next, **remembered_end;
+    value *overwritten_next, *overwritten_end;
+
+    value *saved_registers; // of the frame at `exit_stack`, if it is in a slow path
+    void *mark_top;         // the note of the youngest mark on the stack
+
+    // What `young_limit` is when no action waits: the higher of the two that follow. C tests this
+    // one, since it runs no actions when it allocates.
+    uintptr_t quiet_young_limit;
+    uintptr_t collector_limit; // the collector has work to do below this
+    uintptr_t sampler_limit;   // the next sampled word is just below this
+
+    Thread *thread;
+} Mutator;
+
+extern Mutator cria_mutator;
+
+// Whether an address, of a block or of a field, is in the minor heap.
+static inline bool is_young_address(uintptr_t address) {
+    return address - cria_mutator.young_start < cria_mutator.young_bytes;
+}
+
+static inline bool is_young_block(value v) {
+    return Is_block(v) && is_young_address((uintptr_t)v);
+}
+
+// Whether the block lies outside the heap, where it never moves or dies.
+static inline bool header_is_static(header_t header) {
+    return (header & CAML_STATIC_COLOUR) == CAML_STATIC_COLOUR;
+}
+
+// The index of the first field that holds a value, in a block whose tag is under No_scan_tag.
+static inline mlsize_t header_first_value(header_t header) {
+    return Tag_hd(header) == Closure_tag;
+}
+#endif

@@ -1,0 +1,49 @@
+// Allocation for primitives, beyond what <caml/alloc.h> offers. Nothing here runs OCaml code, and
+// every block is sampled. A primitive that makes a large block should end with
+// caml_process_pending_actions_with_root, so that its profiling callback runs at once.
+#pragma once
+#include "runtime/core/mutator.h"
+#include <caml/custom.h>
+
+// A young block of 1 to Max_young_wosize fields, uninitialised, or 0 if that would take the slow
+// path. It never collects, so a primitive need only register its roots after a 0.
+static inline value allocate_small_or_zero(mlsize_t fields, tag_t tag) {
+    value *header = cria_mutator.young_pointer - (fields + 1);
+    if (UNLIKELY((uintptr_t)header < cria_mutator.quiet_young_limit))
+        return 0;
+    cria_mutator.young_pointer = header;
+    *header = (value)Make_header(fields, tag, 0);
+    return Val_hp(header);
+}
+
+value allocate_small_slowly(mlsize_t fields, tag_t tag);
+
+// caml_alloc_small, inline.
+static inline value allocate_small(mlsize_t fields, tag_t tag) {
+    value block = allocate_small_or_zero(fields, tag);
+    return LIKELY(block) ? block : allocate_small_slowly(fields, tag);
+}
+
+// An uninitialised block of any size, 0 included. May collect first. Before the next allocation,
+// fill fields that are values with fields_initialize or caml_initialize.
+value allocate_block(mlsize_t fields, tag_t tag);
+
+// A block of tag 0 with `content`, which it keeps alive itself, in every field.
+value allocate_filled(mlsize_t fields, value content);
+
+// Unmarshalling makes many blocks with no collection in between, all in one generation. So it may
+// hold raw pointers to them, and store them in each other with no barrier.
+typedef struct {
+    bool young;
+    uintnat words_left;
+} BlockBatch;
+
+// Starts a batch of at most `words` words, headers included. May collect.
+BlockBatch batch_begin(uintnat words);
+
+// A block of at least one field, sampled as unmarshalled. Fields that are values start as ().
+// Returns 0 if memory runs out, or if a young batch outgrows what it announced.
+value batch_allocate(BlockBatch *batch, mlsize_t fields, tag_t tag);
+
+// Has the finaliser of a batch's custom block run when it dies. Call it once the block is whole.
+void batch_adopt_custom(value block, mlsize_t outside_bytes);

@@ -1,0 +1,44 @@
+// The write barrier. A store outside the minor heap keeps two logs:
+//  - The remembered set holds every such field that points to a young block. An entry may be
+//    repeated or out of date, so a reader looks at the field again.
+//  - While marking is under way, overwritten values are logged, so that all that was reachable
+//    when it began gets marked.
+#pragma once
+#include "runtime/core/mutator.h"
+
+// These make room in a full log. They never collect: callers hold raw pointers.
+void barrier_grow_remembered(void);
+void barrier_drain_overwritten(void);
+
+static inline void barrier_remember(value *field) {
+    *cria_mutator.remembered_next++ = field;
+    if (UNLIKELY(cria_mutator.remembered_next == cria_mutator.remembered_end))
+        barrier_grow_remembered();
+}
+
+// caml_modify, inline.
+static inline void field_store(value *field, value content) {
+    value old = *field;
+    *field = content;
+    if (is_young_address((uintptr_t)field) || is_young_block(old))
+        return;
+    if (cria_mutator.overwritten_next && Is_block(old)) {
+        *cria_mutator.overwritten_next++ = old;
+        if (UNLIKELY(cria_mutator.overwritten_next == cria_mutator.overwritten_end))
+            barrier_drain_overwritten();
+    }
+    if (is_young_block(content))
+        barrier_remember(field);
+}
+
+// Stores to many fields of one block. None of these collects.
+void fields_move(value *to, const value *from, size_t count); // the two may overlap
+void fields_fill(value *to, value content, size_t count);
+void fields_initialize(value *to, const value *from, size_t count); // of a block just allocated
+
+// For the collector.
+
+void barrier_init(void);
+value **barrier_remembered_first(void); // entries run from here to `remembered_next`
+void barrier_forget_remembered(void);
+void barrier_log_overwritten(bool on);

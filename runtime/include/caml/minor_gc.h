@@ -1,0 +1,10 @@
+// The minor heap.
+#pragma once
+#include "misc.h"
+
+CAML_BEGIN_DECLARATIONS
+
+// Moves every live young block to the major heap. Runs no OCaml code.
+void caml_minor_collection(void);
+
+CAML_END_DECLARATIONS
