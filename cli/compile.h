@@ -9,6 +9,17 @@ extern const char compile_options_help[];
 // Returns false, having taken nothing, for any other option. A missing or bad value exits.
 bool compile_take_argument(BuildRequest *request, int argc, char **argv, int *index);
 
+// If argv[*index] is the option `name`, gives its value (after `=`, or the next word) and advances
+// past both. Otherwise gives NULL. A missing value exits.
+const char *compile_take_value(const char *name, int argc, char **argv, int *index);
+
+// Deals with an option that the command has not taken: prints `help` and the options above for
+// --help, and refuses any other. Returns the exit status.
+int compile_other_option(const char *command, const char *option, const char *help);
+
+// Says so and returns false if the request names no source.
+bool compile_has_sources(const BuildRequest *request, const char *command);
+
 // Builds the request in a new temporary folder, and returns the executable's path; or NULL, once
 // the error is printed. compile_remove_temporary deletes both and frees the path.
 char *compile_temporary(BuildRequest *request);

@@ -15,6 +15,9 @@ typedef struct {
 static int help_command(int argc, char **argv);
 
 static const Command commands[] = {
+    {"run", run_command, "compile a program and run it"},
+    {"build", build_command, "compile a program to an executable"},
+    {"check", check_command, "type-check a program"},
     {"help", help_command, "show this list, or the options of one command"},
 };
 

@@ -21,3 +21,6 @@ typedef struct {
 
 // Returns false once it has printed what went wrong. A failed build leaves the output as it was.
 bool driver_build(const BuildRequest *request);
+
+// Where temporary folders go.
+const char *driver_temporary_root(void);

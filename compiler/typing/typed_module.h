@@ -143,7 +143,7 @@ struct TypedModule {
     };
 };
 
-typedef struct {
+typedef struct TypedUnit {
     Unit *unit;
     TypedStructure structure;
     const Coercion *coercion; // from the structure's block to the unit's: NULL or COERCE_STRUCTURE

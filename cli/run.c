@@ -1,0 +1,59 @@
+// cria run. The program takes over this process, so signals sent to it and its exit status need no
+// forwarding. A detached process deletes the executable afterwards.
+#include "cli/commands.h"
+#include "cli/compile.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char help[] = "Usage: cria run [OPTION...] SOURCE... [-- ARGUMENT...]\n"
+                           "\n"
+                           "Compiles a program and runs it. The exit status is the program's.\n";
+
+// On a kernel without process descriptors, the poll is just a pause between looks.
+static void wait_for_end_of(pid_t process) {
+    struct pollfd ending = {.fd = (int)syscall(SYS_pidfd_open, process, 0), .events = POLLIN};
+    while (kill(process, 0) == 0 && poll(&ending, 1, 1000) <= 0)
+        continue;
+}
+
+// Forks twice, so that the program never finds a child that it did not start.
+static void remove_after_exit(char *executable) {
+    pid_t program = getpid(), child = fork();
+    if (child != 0) {
+        if (child > 0)
+            waitpid(child, NULL, 0);
+        return;
+    }
+    setsid();
+    if (fork() == 0) {
+        closefrom(0); // a reader of the program's output must not wait for this process
+        wait_for_end_of(program);
+        compile_remove_temporary(executable);
+    }
+    _exit(0);
+}
+
+int run_command(int argc, char **argv) {
+    BuildRequest request = {0};
+    int i = 1;
+    while (i < argc && strcmp(argv[i], "--") != 0)
+        if (!compile_take_argument(&request, argc, argv, &i))
+            return compile_other_option(argv[0], argv[i], help);
+    char *executable = compile_has_sources(&request, argv[0]) ? compile_temporary(&request) : NULL;
+    arena_free(&request.arena);
+    if (!executable)
+        return EXIT_BAD_INPUT;
+    char **arguments = argv + MIN(i, argc - 1);
+    arguments[0] = executable;
+    remove_after_exit(executable);
+    execv(executable, arguments);
+    fprintf(stderr, "cria: cannot run %s: %s\n", executable, strerror(errno));
+    return EXIT_BAD_INPUT;
+}

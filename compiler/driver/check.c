@@ -1,0 +1,108 @@
+// Reads, parses and types units, in the order in which the type checker asks for them.
+#include "compiler/driver/build.h"
+#include "compiler/syntax/depend.h"
+#include "compiler/syntax/parse.h"
+
+#include <errno.h>
+
+// The preprocessor is a shell command, and the file's name reaches it as a parameter.
+static const char *preprocess(Build *build, const char *path) {
+    const char *preprocessor = build->request->preprocessor;
+    Command command = {.output = scratch_file(build, ".pp")};
+    command_add(build, &command, "sh");
+    command_add(build, &command, "-c");
+    command_add(build, &command, arena_printf(&build->arena, "%s \"$1\"", preprocessor));
+    command_add(build, &command, "sh");
+    command_add(build, &command, path);
+    command_start(build, &command);
+    if (!command_wait(&command))
+        BUILD_FAIL(build, "The preprocessor '%s' failed on %s", preprocessor, path);
+    return command.output;
+}
+
+static SourceFile *read_file(Build *build, const SourceUnit *source, const char *path) {
+    bool is_library = source->unit.is_library;
+    const char *name = is_library ? basename(path) : path;
+    if (!is_library && build->request->preprocessor)
+        path = preprocess(build, path);
+    SourceFile *file = source_read(&build->sources, path, name);
+    if (!file)
+        BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
+    file->is_library = is_library;
+    return file;
+}
+
+static void note_mentions(Build *build, SourceUnit *source, Dependencies dependencies) {
+    VEC_EACH (dependency, &dependencies) {
+        SourceUnit *other = map_get(&build->user_units_by_name, dependency->name);
+        if (other && other != source && !dependency->is_alias_only)
+            VEC_PUSH(&build->arena, &source->mentions, other);
+    }
+}
+
+static void check_interface(Build *build, SourceUnit *source) {
+    SourceFile *file = read_file(build, source, source->interface);
+    AstSignature *syntax = ARENA_NEW(&build->front_arena, AstSignature);
+    *syntax = parse_interface(&build->front_arena, &build->names, &build->diagnostics, file);
+    if (!source->unit.is_library)
+        note_mentions(build, source, depend_on_interface(&build->front_arena, syntax));
+    unit_check_interface(build->typer, &source->unit, syntax, &source->options);
+}
+
+static void check_implementation(Build *build, SourceUnit *source) {
+    SourceFile *file = read_file(build, source, source->implementation);
+    AstStructure *syntax = ARENA_NEW(&build->front_arena, AstStructure);
+    *syntax = parse_implementation(&build->front_arena, &build->names, &build->diagnostics, file);
+    if (!source->unit.is_library)
+        note_mentions(build, source, depend_on_implementation(&build->front_arena, syntax));
+    source->typed = unit_check_implementation(build->typer, &source->unit, syntax, &source->options,
+                                              (Span){file->base, file->base});
+}
+
+void check_report_cycle(Build *build, const SourceUnitVec *units, const SourceUnit *first,
+                        Span use) {
+    Buffer names = {0};
+    VEC_EACH (source, units)
+        if (*source == first || names.length > 0)
+            buffer_printf(&names, "%s -> ", (*source)->unit.name->text);
+    diagnostics_error(&build->diagnostics, use, "These modules form a dependency cycle: %s%s",
+                      buffer_finish(&names, &build->arena), first->unit.name->text);
+}
+
+static void load_unit(void *context, Unit *unit, Span use) {
+    Build *build = context;
+    SourceUnit *source = unit->owner;
+    if (source->signature_state == STEP_RUNNING)
+        check_report_cycle(build, &build->loading, source, use);
+    if (source->signature_state == STEP_DONE)
+        return;
+    source->signature_state = STEP_RUNNING;
+    VEC_PUSH(&build->arena, &build->loading, source);
+    if (source->interface)
+        check_interface(build, source);
+    else
+        check_implementation(build, source);
+    build->loading.count--;
+    source->signature_state = STEP_DONE;
+}
+
+static Unit *find_unit(void *context, Name name, const Unit *asker) {
+    Build *build = context;
+    SourceUnit *source =
+        asker && !asker->is_library ? map_get(&build->user_units_by_name, name) : NULL;
+    // A unit cannot name itself, so in a user's list.ml, List is still the library's.
+    if (!source || &source->unit == asker)
+        source = sources_library_unit(build, name);
+    return source ? &source->unit : NULL;
+}
+
+void check_start(Build *build) {
+    UnitLoader loader = {.context = build, .find = find_unit, .load = load_unit};
+    build->typer = typer_create(&build->front_arena, &build->names, &build->diagnostics, loader);
+}
+
+void check_unit(Build *build, SourceUnit *source) {
+    load_unit(build, &source->unit, SPAN_NONE);
+    if (source->implementation && !source->typed)
+        check_implementation(build, source);
+}

@@ -1,0 +1,122 @@
+// The pipeline, and the large stack that it runs on.
+#include "compiler/amd64/amd64.h"
+#include "compiler/driver/build.h"
+#include "compiler/opt/opt.h"
+
+#include <pthread.h>
+
+// Passes recurse on trees. Only the part of the stack that is touched takes memory.
+static const size_t LARGEST_STACK = (size_t)1 << 30, SMALLEST_STACK = 16 << 20;
+
+static bool wants_dump(const Build *build, const char *pass) {
+    VEC_EACH (name, &build->request->dumps)
+        if (strcmp(*name, pass) == 0)
+            return true;
+    return false;
+}
+
+static void inspect_core(const Build *build, const char *pass) {
+    if (wants_dump(build, pass)) {
+        Buffer text = {0};
+        core_print_program(&text, &build->program);
+        fputs(buffer_text(&text), stderr);
+        buffer_free(&text);
+    }
+    if (build->request->verify)
+        core_verify(&build->program, pass);
+}
+
+static void print_signature(Build *build, const SourceUnit *source) {
+    Buffer text = {0};
+    if (build->user_units.count > 1)
+        buffer_printf(&text, "(* %s *)\n", source->unit.name->text);
+    unit_print_signature(build->typer, source->typed, &text);
+    fputs(buffer_text(&text), stdout);
+    buffer_free(&text);
+}
+
+static void check_sources(Build *build) {
+    VEC_EACH (list, &build->request->warnings)
+        if (!warnings_apply(&build->diagnostics.warnings, *list, false))
+            BUILD_FAIL(build, "'%s' is no list of warnings, such as +a-4", *list);
+    build->home = sources_find_home(build);
+    sources_collect(build);
+    check_start(build);
+    VEC_EACH (source, &build->user_units) {
+        check_unit(build, *source);
+        if (build->request->print_signature && (*source)->typed)
+            print_signature(build, *source);
+    }
+}
+
+static void generate_code(Build *build) {
+    const BuildRequest *request = build->request;
+    NativeOptions options = {.target = &amd64_target,
+                             .sources = &build->sources,
+                             .max_shards = driver_processor_count(),
+                             .optimise = !request->unoptimised,
+                             .verify = request->verify,
+                             .dump = wants_dump(build, "flow") ? stderr : NULL};
+    build->native = native_compile(&build->program, &options);
+    if (wants_dump(build, "asm")) {
+        VEC_EACH (shard, &build->native.shards)
+            fputs(buffer_text(shard), stderr);
+    }
+}
+
+static void compile(Build *build) {
+    core_program_init(&build->program, &build->arena, &build->names, sizeof(void *));
+    program_join_units(build);
+    arena_free(&build->front_arena);
+    inspect_core(build, "lower");
+    if (!build->request->unoptimised) {
+        opt_program(&build->program, &(OptOptions){.verify = build->request->verify});
+        inspect_core(build, "opt");
+    }
+    generate_code(build);
+    link_executable(build);
+}
+
+// Returns the build if it succeeded, and otherwise NULL.
+static void *run_pipeline(void *argument) {
+    Build *build = argument;
+    if (setjmp(build->diagnostics.on_error))
+        return NULL;
+    check_sources(build);
+    if (build->diagnostics.fatal_warning_count > 0)
+        return NULL;
+    if (!build->request->check_only)
+        compile(build);
+    return build;
+}
+
+// A limit on address space may refuse the largest stack, and most programs need far less.
+static bool run_on_large_stack(Build *build) {
+    for (size_t size = LARGEST_STACK; size >= SMALLEST_STACK; size /= 2) {
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, size);
+        pthread_t thread;
+        int error = pthread_create(&thread, &attributes, run_pipeline, build);
+        pthread_attr_destroy(&attributes);
+        void *result = NULL;
+        if (!error)
+            return pthread_join(thread, &result) == 0 && result;
+    }
+    out_of_memory();
+}
+
+bool driver_build(const BuildRequest *request) {
+    Build build = {.request = request};
+    diagnostics_init(&build.diagnostics, &build.sources);
+    bool succeeded = run_on_large_stack(&build);
+    scratch_remove(&build);
+    VEC_EACH (shard, &build.native.shards)
+        buffer_free(shard);
+    buffer_free(&build.diagnostics.notes);
+    source_set_free(&build.sources);
+    name_table_free(&build.names);
+    arena_free(&build.front_arena);
+    arena_free(&build.arena);
+    return succeeded;
+}

@@ -1,0 +1,155 @@
+// Assembles the shards and compiles the C files, side by side, then links them with the runtime.
+#include "compiler/driver/build.h"
+#include "config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef VEC(Command) CommandVec;
+
+static const char *write_shard(Build *build, const Buffer *shard) {
+    const char *path = scratch_file(build, ".s");
+    FILE *file = fopen(path, "wb");
+    bool is_written = file && fwrite(buffer_text(shard), 1, shard->length, file) == shard->length;
+    if ((file && fclose(file) != 0) || !is_written)
+        BUILD_FAIL(build, "Cannot write %s: %s", path, strerror(errno));
+    return path;
+}
+
+// A path that no tool can take for an option.
+static const char *as_operand(Build *build, const char *path) {
+    return path[0] == '-' || path[0] == '@' ? arena_printf(&build->arena, "./%s", path) : path;
+}
+
+static Command assembler_command(Build *build, const Buffer *shard) {
+    Command command = {0};
+    command_add(build, &command, "as");
+    command_add(build, &command, write_shard(build, shard));
+    return command;
+}
+
+static Command c_compiler_command(Build *build, const char *path) {
+    static const char *words[] = {"cc", "-c", "-O2", "-g", "-fno-strict-aliasing", "-fwrapv"};
+    Command command = {0};
+    command_add_all(build, &command, &(TextVec){words, COUNT_OF(words)});
+    command_add(build, &command, arena_printf(&build->arena, "-I%s/include", build->home));
+    command_add_all(build, &command, &build->request->c_options);
+    command_add(build, &command, as_operand(build, path));
+    return command;
+}
+
+static TextVec make_objects(Build *build) {
+    CommandVec commands = {0};
+    VEC_EACH (shard, &build->native.shards)
+        VEC_PUSH(&build->arena, &commands, assembler_command(build, shard));
+    VEC_EACH (path, &build->c_files)
+        VEC_PUSH(&build->arena, &commands, c_compiler_command(build, *path));
+    TextVec objects = {0};
+    uint32_t finished = 0, at_once = driver_processor_count();
+    bool succeeded = true;
+    VEC_EACH (command, &commands) {
+        if (objects.count - finished == at_once)
+            succeeded &= command_wait(&commands.items[finished++]);
+        VEC_PUSH(&build->arena, &objects, scratch_file(build, ".o"));
+        command_add(build, command, "-o");
+        command_add(build, command, VEC_LAST(&objects));
+        command_start(build, command);
+    }
+    while (finished < commands.count)
+        succeeded &= command_wait(&commands.items[finished++]);
+    if (!succeeded)
+        BUILD_FAIL(build, "The C compiler or the assembler failed; its messages are above");
+    return objects;
+}
+
+static const char *runtime_library(Build *build) {
+    const char *variant = getenv("CRIA_RUNTIME");
+    bool is_debug = variant && strcmp(variant, "debug") == 0;
+    if (variant && *variant && !is_debug && strcmp(variant, "release") != 0)
+        BUILD_FAIL(build, "CRIA_RUNTIME is '%s'; it can be 'debug' or 'release'", variant);
+    const char *path = arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/libcria%s.a",
+                                    build->home, is_debug ? "_debug" : "");
+    if (access(path, R_OK) != 0)
+        BUILD_FAIL(build, "Cannot read Cria's runtime, %s: %s", path, strerror(errno));
+    return path;
+}
+
+// The linker's words depend on the locale, but it always quotes the symbol that it lacks.
+static bool quotes_symbol(const char *messages, Name symbol) {
+    for (const char *at = strstr(messages, symbol->text); at; at = strstr(at + 1, symbol->text))
+        if (at > messages && at[-1] == '`' && at[symbol->length] == '\'')
+            return true;
+    return false;
+}
+
+static void report_link_failure(Build *build, const char *messages) {
+    if (!strstr(messages, "multiple definition")) {
+        VEC_EACH (external, &build->native.externals)
+            if (quotes_symbol(messages, (*external)->name))
+                diagnostics_error(&build->diagnostics, (*external)->span,
+                                  "The external function %s is defined nowhere.\n"
+                                  "Add its .c file to the sources, or its library with --cclib.",
+                                  (*external)->name->text);
+    }
+    fputs(messages, stderr);
+    BUILD_FAIL(build, "The linker failed; its messages are above");
+}
+
+// The executable appears whole or not at all, unless the output is something like /dev/null.
+static const char *provisional_output(Build *build, const char *output) {
+    struct stat status;
+    bool exists = stat(output, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        BUILD_FAIL(build, "Cannot write the executable %s: it is a folder", output);
+    if (exists && !S_ISREG(status.st_mode))
+        return output;
+    char *path = arena_printf(&build->arena, "%s.XXXXXX", output);
+    int descriptor = mkstemp(path);
+    if (descriptor < 0)
+        BUILD_FAIL(build, "Cannot write the executable %s: %s", output, strerror(errno));
+    close(descriptor);
+    unlink(path); // so that the linker gives it the usual permissions
+    VEC_PUSH(&build->arena, &build->scratch_files, path);
+    return path;
+}
+
+static const char *default_output(Build *build) {
+    const SourceUnit *last = build->last_unit;
+    if (last->unit.is_library)
+        last = VEC_LAST(&build->user_units);
+    const char *file = basename(last->implementation ? last->implementation : last->interface);
+    char *stem = arena_string(&build->arena, file, strcspn(file, "."));
+    struct stat status;
+    bool is_folder = stat(stem, &status) == 0 && S_ISDIR(status.st_mode);
+    return is_folder ? arena_printf(&build->arena, "%s.exe", stem) : stem;
+}
+
+void link_executable(Build *build) {
+    static const char *words[] = {"cc", "-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed", "-o"};
+    const char *output = build->request->output ? build->request->output : default_output(build);
+    const char *provisional = provisional_output(build, output);
+    const char *runtime = runtime_library(build);
+    TextVec objects = make_objects(build);
+
+    Command command = {.errors = scratch_file(build, ".txt")};
+    command_add_all(build, &command, &(TextVec){words, COUNT_OF(words)});
+    command_add(build, &command, as_operand(build, provisional));
+    command_add_all(build, &command, &objects);
+    command_add_all(build, &command, &build->request->link_options);
+    command_add(build, &command, runtime);
+    command_add(build, &command, "-lm");
+    command_add(build, &command, "-lpthread");
+    command_start(build, &command);
+    bool is_linked = command_wait(&command);
+
+    Buffer errors = {0};
+    buffer_add_file(&errors, command.errors);
+    const char *messages = buffer_finish(&errors, &build->arena);
+    if (!is_linked)
+        report_link_failure(build, messages);
+    fputs(messages, stderr);
+    if (provisional != output && rename(provisional, output) != 0)
+        BUILD_FAIL(build, "Cannot write the executable %s: %s", output, strerror(errno));
+}
