@@ -246,6 +246,8 @@ static inline bool read_codewords(TraceReader *reader, unsigned count, uint32_t 
         if (UNLIKELY(tag == 3)) {
             reader->at = bytes;
             domain->slots[at] = trace_location_of(reader, trace_take(reader, 8));
+            if (!domain->slots[at]->defined && reader->at <= reader->end)
+                return trace_fail(reader, "a call stack has a location that was never defined");
             bytes += 8;
             predicted = 0;
         }

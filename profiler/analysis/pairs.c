@@ -1,0 +1,50 @@
+#include "profiler/analysis/pairs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *array_resize(void *items, size_t count, size_t item_size) {
+    void *resized = reallocarray(items, MAX(count, 1U), item_size);
+    if (!resized)
+        out_of_memory();
+    return resized;
+}
+
+static uint32_t *find_slot(const Pairs *pairs, Pair pair) {
+    uint64_t hash = ((uint64_t)pair.first << 32 | pair.second) * UINT64_C(0x9E3779B97F4A7C15);
+    hash = (hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+    for (uint32_t at = (uint32_t)(hash >> 32);; at++) {
+        uint32_t *slot = &pairs->slots[at & (pairs->slot_count - 1)];
+        if (!*slot || memcmp(&pairs->items[*slot - 1], &pair, sizeof pair) == 0)
+            return slot;
+    }
+}
+
+static void grow(Pairs *pairs) {
+    if (pairs->slot_count > UINT32_MAX / 2)
+        out_of_memory();
+    pairs->slot_count = MAX(pairs->slot_count * 2, 64U);
+    pairs->items = array_resize(pairs->items, pairs->slot_count / 2, sizeof(Pair));
+    pairs->slots = array_resize(pairs->slots, pairs->slot_count, sizeof(uint32_t));
+    memset(pairs->slots, 0, pairs->slot_count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < pairs->count; i++)
+        *find_slot(pairs, pairs->items[i]) = i + 1;
+}
+
+uint32_t pairs_number(Pairs *pairs, uint32_t first, uint32_t second) {
+    if (UNLIKELY(pairs->count == pairs->slot_count / 2))
+        grow(pairs);
+    Pair pair = {first, second};
+    uint32_t *slot = find_slot(pairs, pair);
+    if (!*slot) {
+        pairs->items[pairs->count++] = pair;
+        *slot = pairs->count;
+    }
+    return *slot - 1;
+}
+
+void pairs_free(Pairs *pairs) {
+    free(pairs->items);
+    free(pairs->slots);
+    *pairs = (Pairs){0};
+}

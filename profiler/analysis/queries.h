@@ -1,0 +1,37 @@
+// Questions that several outputs put to a finished profile. Results live in its arena.
+#pragma once
+#include "profiler/analysis/profile.h"
+
+typedef enum {
+    GROUP_BY_LINE,
+    GROUP_BY_FUNCTION,
+    GROUP_BY_FILE,
+    GROUP_BY_TYPE,
+    GROUP_BY_RETAINER, // by root; samples that no walk reached are left out
+    GROUP_BY_PROCESS,
+    GROUP_BY_COUNT
+} Grouping;
+
+extern const char *const grouping_names[GROUP_BY_COUNT];
+
+typedef struct {
+    Name label;
+    const Frame *frame; // one of the frames behind the label, if it has any
+    Amount amounts[METRIC_COUNT];
+} Group;
+
+typedef VEC(Group) GroupVec;
+
+// These three give their results by falling `metric`.
+GroupVec profile_groups(Profile *profile, Grouping grouping, Metric metric);
+GroupVec profile_callers(Profile *profile, const SiteProfile *site, Metric metric);
+SiteVec profile_ranking(Profile *profile, Metric metric);
+
+// An origin with the callers that account for most of the site.
+const Origin *site_main_origin(const SiteProfile *site, Metric metric);
+
+// The bytes live at the ends of `count` equal stretches of time, for one site or (NULL) for all.
+void profile_timeline(const Profile *profile, const SiteProfile *site, double *live, size_t count);
+
+// "file:line", or the file alone if the line is unknown. In short, the file has no folders.
+Name frame_position(Profile *profile, const Frame *frame, bool in_short);

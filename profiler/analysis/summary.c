@@ -1,0 +1,116 @@
+#include "profiler/analysis/summary.h"
+
+#include "profiler/analysis/scan.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdio.h>
+
+static void summarise_profile(Summary *summary) {
+    Profile *profile = summary->profile;
+    profile_finish(profile);
+    memcpy(summary->total, profile->total, sizeof summary->total);
+    summary->truncated = profile->truncated;
+    summary->end_is_exact = profile->end_is_exact;
+    VEC_EACH (each, &profile->user_sites) {
+        const Frame *frame = (*each)->frame;
+        SummarySite site = {
+            frame->function->text, frame->file->text, (*each)->type ? (*each)->type->text : "",
+            frame->line,           frame->start_char, frame->end_char};
+        memcpy(site.amounts, (*each)->amounts, sizeof site.amounts);
+        VEC_PUSH(&profile->arena, &summary->sites, site);
+    }
+}
+
+static double saved_number(const json_t *object, const char *field) {
+    return MAX(json_number_value(json_object_get(object, field)), 0);
+}
+
+static uint32_t saved_position(const json_t *object, const char *field) {
+    return (uint32_t)MIN(saved_number(object, field), UINT32_MAX);
+}
+
+static const char *saved_text(Profile *profile, const json_t *object, const char *field) {
+    const char *text = json_string_value(json_object_get(object, field));
+    return name_of(&profile->names, text ? text : "")->text;
+}
+
+// A report that was trimmed to its byte counts still has a rate to take the error from.
+static Amount saved_amount(const json_t *object, const char *prefix, double sample_bytes) {
+    char field[64];
+    snprintf(field, sizeof field, "%s_bytes", prefix);
+    Amount amount = {.bytes = saved_number(object, field)};
+    snprintf(field, sizeof field, "%s_error_bytes", prefix);
+    amount.variance = json_object_get(object, field) ? pow(saved_number(object, field) / 2, 2)
+                                                     : amount.bytes * sample_bytes;
+    return amount;
+}
+
+static const char *summarise_report(Summary *summary, const json_t *report) {
+    Profile *profile = summary->profile;
+    const json_t *sites = json_object_get(report, "user_sites");
+    if (!json_is_array(sites) || !json_is_number(json_object_get(report, "allocated_bytes")))
+        return "this JSON is not a report of Cria's: it lacks user_sites or allocated_bytes";
+    if (saved_number(report, "format_version") > REPORT_FORMAT_VERSION)
+        return "this report is from a later release of Cria";
+    double rate = saved_number(report, "sampling_rate");
+    double sample_bytes = rate > 0 ? saved_number(report, "word_size") / 8 / rate : 0;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        summary->total[metric] = saved_amount(
+            report, metric == METRIC_PEAK ? "peak_live" : metric_fields[metric], sample_bytes);
+    summary->truncated = json_is_true(json_object_get(report, "truncated"));
+    summary->end_is_exact = json_is_false(json_object_get(report, "live_at_end_includes_garbage"));
+    for (size_t i = 0; i < json_array_size(sites); i++) {
+        const json_t *saved = json_array_get(sites, i);
+        SummarySite site = {
+            saved_text(profile, saved, "function"), saved_text(profile, saved, "file"),
+            saved_text(profile, saved, "type"),     saved_position(saved, "line"),
+            saved_position(saved, "start_char"),    saved_position(saved, "end_char")};
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            site.amounts[metric] = saved_amount(saved, metric_fields[metric], sample_bytes);
+        VEC_PUSH(&profile->arena, &summary->sites, site);
+    }
+    return NULL;
+}
+
+static size_t read_for_jansson(void *bytes, size_t length, void *input) {
+    return input_read(input, bytes, length);
+}
+
+static const char *load_report(Summary *summary, Input *input) {
+    Arena *arena = &summary->profile->arena;
+    const ProfileOptions *options = summary->profile->options;
+    if (options->focus.count || options->hide.count || options->from > 0 || options->to > 0)
+        return arena_printf(arena, "%s: a saved report cannot be filtered; give its trace instead",
+                            summary->path);
+    json_error_t error;
+    json_t *report = json_load_callback(read_for_jansson, input, JSON_DECODE_INT_AS_REAL, &error);
+    if (!report)
+        return arena_printf(arena, "%s: at byte %d: the JSON is damaged: %s", summary->path,
+                            error.position, error.text);
+    const char *cause = summarise_report(summary, report);
+    json_decref(report);
+    return cause ? arena_printf(arena, "%s: %s", summary->path, cause) : NULL;
+}
+
+static bool skip_to_json(Input *input) {
+    uint8_t mark[3];
+    if (input_peek(input) == 0xEF) // an editor's byte order mark
+        input_read(input, mark, sizeof mark);
+    return input_peek(input) == '{';
+}
+
+const char *summary_load(Summary *summary, const char *path, ProfileOptions *options) {
+    *summary = (Summary){.path = path, .profile = profile_new(options)};
+    Input *input = input_open(path, options->show_progress);
+    if (!input)
+        return arena_printf(&summary->profile->arena, "cannot read %s: %s", path, strerror(errno));
+    bool is_report = skip_to_json(input);
+    const char *error =
+        is_report ? load_report(summary, input) : profile_scan(summary->profile, input, path);
+    input_close(input);
+    if (!is_report && !error)
+        summarise_profile(summary);
+    return error;
+}

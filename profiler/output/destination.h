@@ -1,0 +1,17 @@
+// Where a report goes. A file is replaced only once the whole report has been written.
+#pragma once
+#include "common/base/macros.h"
+
+#include <stdio.h>
+
+typedef struct {
+    FILE *stream;
+    char *target, *temporary; // NULL for standard output, a pipe or a device
+} Destination;
+
+// NULL or "-" is standard output. Both return false with errno set.
+bool destination_open(Destination *destination, const char *path);
+bool destination_commit(Destination *destination);
+
+// Leaves the file as it was.
+void destination_abandon(Destination *destination);

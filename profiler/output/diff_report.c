@@ -1,0 +1,219 @@
+// A comparison of two runs, as text and as JSON.
+#include "profiler/output/json.h"
+#include "profiler/output/page.h"
+#include "profiler/output/words.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const char *const measures[METRIC_COUNT] = {"allocated", "promoted", "live at the peak",
+                                                   "live at the end"};
+
+static bool fails(const Diff *diff, const Gate *gate, Metric metric) {
+    return gate->has_threshold && gate->metrics[metric] &&
+           diff_exceeds(diff, metric, gate->percent);
+}
+
+static const char *signed_bytes(Arena *arena, Change change) {
+    Amount amount = change_amount(change);
+    const char *text = words_bytes_and_error(arena, amount);
+    return *text == '-' ? text : arena_printf(arena, "+%s", text);
+}
+
+static const char *signed_percent(Arena *arena, Change change) {
+    if (change.before.bytes == 0)
+        return change.after.bytes > 0 ? "new" : "";
+    double percent = 100 * change_amount(change).bytes / change.before.bytes;
+    return arena_printf(arena, "%+.*f%%", fabs(percent) < 9.95 ? 1 : 0, percent);
+}
+
+static const char *where(Arena *arena, const SitePair *pair) {
+    const SummarySite *site = pair_site(pair);
+    bool moved = pair->before && pair->before->line != site->line;
+    return arena_printf(arena, "%s:%" PRIu32 " %s%s", basename(site->file), site->line,
+                        words_function(site->function),
+                        moved ? arena_printf(arena, " (was line %" PRIu32 ")", pair->before->line)
+                              : "");
+}
+
+static TableRow change_row(Arena *arena, Change change, const char *label) {
+    bool grew = change.after.bytes > change.before.bytes;
+    return (TableRow){{signed_bytes(arena, change), signed_percent(arena, change),
+                       words_bytes(arena, change.before), words_bytes(arena, change.after), label},
+                      !change_is_real(change) ? INK_FAINT
+                      : grew                  ? INK_BAD
+                                              : INK_GOOD};
+}
+
+static void put_totals(Page *page, const Diff *diff) {
+    TableColumn columns[] = {{"change", .align_right = true},
+                             {"", .align_right = true},
+                             {"old", .align_right = true},
+                             {"new", .align_right = true},
+                             {"total"},
+                             {""}};
+    TableRows rows = {0};
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        Change total = diff_total(diff, metric);
+        TableRow row = change_row(page->arena, total, measures[metric]);
+        row.cells[5] = change_is_real(total) ? NULL : "within the noise";
+        if (total.before.bytes > 0 || total.after.bytes > 0)
+            VEC_PUSH(page->arena, &rows, row);
+    }
+    if (rows.count)
+        page_table(page, columns, COUNT_OF(columns), &rows);
+}
+
+static void put_sites(Page *page, Diff *diff, Metric metric, uint32_t most_rows) {
+    TableColumn columns[] = {{"change", .align_right = true},       {"", .align_right = true},
+                             {"old", .align_right = true},          {"new", .align_right = true},
+                             {measures[metric], .least_width = 40}, {"type", .least_width = 10}};
+    TableRows rows = {0};
+    uint32_t more = 0;
+    diff_sort(diff, metric);
+    VEC_EACH (pair, &diff->pairs) {
+        Change change = pair_change(pair, metric);
+        if (!change_is_real(change))
+            continue;
+        TableRow row = change_row(page->arena, change, where(page->arena, pair));
+        row.cells[5] = *pair_site(pair)->type ? pair_site(pair)->type : NULL;
+        if (rows.count < most_rows)
+            VEC_PUSH(page->arena, &rows, row);
+        else
+            more++;
+    }
+    page_end_line(page);
+    if (rows.count)
+        page_table(page, columns, COUNT_OF(columns), &rows);
+    if (more || !rows.count)
+        page_wrap(page, INK_FAINT, 0,
+                  more ? arena_printf(page->arena, "and %" PRIu32 " smaller changes", more)
+                       : arena_printf(page->arena, "No site's bytes %s changed beyond the noise.",
+                                      measures[metric]));
+}
+
+static const char *culprit(Arena *arena, Diff *diff, Metric metric) {
+    diff_sort(diff, metric);
+    VEC_EACH (pair, &diff->pairs) {
+        Change change = pair_change(pair, metric);
+        if (change.after.bytes > change.before.bytes)
+            return arena_printf(arena, " The most growth is at %s: %s.", where(arena, pair),
+                                signed_bytes(arena, change));
+    }
+    return "";
+}
+
+static void put_verdict(Page *page, Diff *diff, const Gate *gate, Metric metric) {
+    Arena *arena = page->arena;
+    Change total = diff_total(diff, metric);
+    double bytes = change_amount(total).bytes;
+    const char *verdict = !gate->has_threshold ? "" : fails(diff, gate, metric) ? "FAIL: " : "OK: ";
+    const char *size =
+        total.before.bytes > 0 ? signed_percent(arena, total) + 1 : words_bytes(arena, total.after);
+    const char *what = change_is_real(total)
+                           ? arena_printf(arena, "%s by %s", bytes > 0 ? "grew" : "shrank", size)
+                           : "did not change beyond the sampling noise";
+    const char *limit = gate->has_threshold && change_is_real(total) && bytes > 0
+                            ? arena_printf(arena, ", against a limit of %g%%", gate->percent)
+                            : "";
+    page_wrap(page, fails(diff, gate, metric) ? INK_BAD : INK_BOLD, 0,
+              arena_printf(arena, "%sBytes %s %s%s.%s", verdict, measures[metric], what, limit,
+                           change_is_real(total) && bytes > 0 ? culprit(arena, diff, metric) : ""));
+}
+
+static void put_notes(Page *page, const Diff *diff, const Gate *gate) {
+    page_end_line(page);
+    page_wrap(page, INK_FAINT, 0,
+              "± is the 95% sampling error; a change counts once it is twice that.");
+    const Summary *runs[] = {diff->before, diff->after};
+    for (size_t i = 0; i < COUNT_OF(runs); i++)
+        if (runs[i]->truncated)
+            page_wrap(page, INK_WARNING, 0,
+                      arena_printf(page->arena,
+                                   "%s is truncated, so it covers only part of its run.",
+                                   runs[i]->path));
+    for (Metric metric = 0; metric < METRIC_COUNT && gate->has_threshold; metric++) {
+        Change total = diff_total(diff, metric);
+        double noise = DIFF_DEVIATIONS * sqrt(change_amount(total).variance);
+        if (!gate->metrics[metric] || total.before.bytes == 0 ||
+            noise <= total.before.bytes * gate->percent / 100 || fails(diff, gate, metric))
+            continue;
+        page_wrap(
+            page, INK_PLAIN, 0,
+            arena_printf(page->arena,
+                         "At this rate the gate cannot see bytes %s grow by under %.1f%%: four "
+                         "times the rate halves that.",
+                         measures[metric], 100 * noise / total.before.bytes));
+    }
+}
+
+void diff_text(Diff *diff, const Gate *gate, const ReportOptions *options, FILE *out) {
+    Page page = {out, &diff->after->profile->arena, options->width, .colour = options->colour};
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (gate->metrics[metric])
+            put_verdict(&page, diff, gate, metric);
+    page_end_line(&page);
+    put_totals(&page, diff);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (gate->metrics[metric])
+            put_sites(&page, diff, metric, options->rows);
+    put_notes(&page, diff, gate);
+}
+
+static void put_change(JsonWriter *json, Change change) {
+    write_rounded(json, "old_bytes", change.before.bytes);
+    write_rounded(json, "new_bytes", change.after.bytes);
+    write_rounded(json, "change_bytes", change_amount(change).bytes);
+    write_rounded(json, "error_bytes", amount_error(change_amount(change)));
+    write_bool(json, "significant", change_is_real(change));
+}
+
+static void put_pair(JsonWriter *json, const SitePair *pair, Change change) {
+    const SummarySite *site = pair_site(pair);
+    write_object(json, NULL);
+    write_string(json, "function", site->function);
+    write_string(json, "file", site->file);
+    if (pair->after)
+        write_integer(json, "line", site->line);
+    if (pair->before)
+        write_integer(json, "old_line", pair->before->line);
+    if (*site->type)
+        write_string(json, "type", site->type);
+    put_change(json, change);
+    write_object_end(json);
+}
+
+void json_put_diff(JsonWriter *json, Diff *diff, const Gate *gate) {
+    bool failed = false;
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        failed |= fails(diff, gate, metric);
+    write_integer(json, "format_version", REPORT_FORMAT_VERSION);
+    write_string(json, "old", diff->before->path);
+    write_string(json, "new", diff->after->path);
+    write_bool(json, "truncated", diff->before->truncated || diff->after->truncated);
+    if (gate->has_threshold)
+        write_bool(json, "failed", failed);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        if (!gate->metrics[metric])
+            continue;
+        diff_sort(diff, metric);
+        write_object(json, metric_names[metric]);
+        put_change(json, diff_total(diff, metric));
+        write_array(json, "user_sites");
+        VEC_EACH (pair, &diff->pairs) {
+            Change change = pair_change(pair, metric);
+            if (change.before.bytes > 0 || change.after.bytes > 0)
+                put_pair(json, pair, change);
+        }
+        write_array_end(json);
+        write_object_end(json);
+    }
+}
+
+void diff_json(Diff *diff, const Gate *gate, const ReportOptions *options, FILE *out) {
+    (void)options;
+    JsonWriter json = {.out = out, .line_depth = 3};
+    write_object(&json, NULL);
+    json_put_diff(&json, diff, gate);
+    write_object_end(&json);
+}

@@ -1,0 +1,38 @@
+// The formats that a finished profile, or a comparison of two, can be written in.
+#pragma once
+#include "profiler/analysis/diff.h"
+#include "profiler/analysis/queries.h"
+
+#include <stdio.h>
+
+typedef struct {
+    Metric metric;
+    bool has_metric; // else each format chooses
+    Grouping grouping;
+    bool has_grouping;
+    uint32_t rows;    // of the text report's table
+    uint32_t details; // sites that it explains in full
+    uint32_t width;
+    bool colour;
+    const char *traces; // as the user would name them to another command; NULL if they are gone
+} ReportOptions;
+
+// Write errors are left in the stream.
+typedef void ReportWriter(Profile *profile, const ReportOptions *options, FILE *out);
+
+ReportWriter report_text, report_json;
+
+// These need whole stacks.
+ReportWriter report_folded, report_pprof, report_svg, report_html;
+
+// Which metrics a comparison shows and its gate tests.
+typedef struct {
+    bool metrics[METRIC_COUNT];
+    bool has_threshold;
+    double percent;
+} Gate;
+
+typedef void DiffWriter(Diff *diff, const Gate *gate, const ReportOptions *options, FILE *out);
+
+// The last needs two traces with whole stacks.
+DiffWriter diff_text, diff_json, diff_html;
