@@ -48,6 +48,12 @@ typedef struct {
 // Resets the writer, and sends the trace info and Cria's start record to the sink at once.
 void trace_writer_start(TraceWriter *writer, const TraceInfo *info, TraceSink *sink, void *context);
 
+// Gives the writer another sink, as a process must that has taken over another's writer.
+static inline void trace_writer_redirect(TraceWriter *writer, TraceSink *sink, void *context) {
+    writer->sink = sink;
+    writer->context = context;
+}
+
 // Sends what is buffered, if anything.
 void trace_writer_flush(TraceWriter *writer);
 

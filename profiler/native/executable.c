@@ -1,0 +1,95 @@
+#include "profiler/native/executable.h"
+
+#include "common/trace/marker.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_runnable(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    errno = S_ISDIR(status.st_mode) ? EISDIR : EACCES;
+    return S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+const char *executable_find(Arena *arena, const char *name) {
+    if (strchr(name, '/'))
+        return is_runnable(name) ? name : NULL;
+    const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    for (;; folders++) {
+        int length = (int)strcspn(folders, ":");
+        const char *path =
+            arena_printf(arena, "%.*s%s/%s", length, folders, length ? "" : ".", name);
+        if (is_runnable(path))
+            return path;
+        folders += length;
+        if (!*folders)
+            break;
+    }
+    errno = ENOENT;
+    return NULL;
+}
+
+static bool defines_malloc(Elf *elf) {
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+            continue;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (symbol.st_shndx != SHN_UNDEF && name && strcmp(name, "malloc") == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static Executable inspect_elf(Elf *elf, const struct stat *status) {
+    Executable executable = {0};
+    bool is_dynamic = false;
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        is_dynamic |= segment.p_type == PT_INTERP;
+        Elf_Data *notes =
+            segment.p_type == PT_NOTE
+                ? elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_BYTE)
+                : NULL;
+        executable.is_crias |= notes && trace_has_marker(notes->d_buf, notes->d_size);
+    }
+    if (executable.is_crias)
+        return executable;
+    if (!is_dynamic)
+        executable.obstacle = "it is statically linked, so malloc cannot be watched; link it "
+                              "dynamically";
+    else if ((status->st_mode & S_ISUID && status->st_uid != getuid()) ||
+             (status->st_mode & S_ISGID && status->st_gid != getgid()))
+        executable.obstacle = "it is set-uid or set-gid, so the loader adds no library to it; "
+                              "profile a copy without those bits";
+    else if (gelf_getclass(elf) != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32))
+        executable.obstacle = "it is for another word size than this build of Cria";
+    else if (defines_malloc(elf))
+        executable.obstacle =
+            "it has its own allocator built in; build it with the system's malloc";
+    return executable;
+}
+
+Executable executable_inspect(const char *path) {
+    Executable executable = {0};
+    struct stat status;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return executable;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
+    if (elf && elf_kind(elf) == ELF_K_ELF && fstat(file, &status) == 0)
+        executable = inspect_elf(elf, &status);
+    elf_end(elf);
+    close(file);
+    return executable;
+}

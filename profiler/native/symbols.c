@@ -1,0 +1,244 @@
+#include "profiler/native/symbols.h"
+
+#include "common/base/map.h"
+#include "common/base/name.h"
+#include "common/base/vec.h"
+#include "profiler/analysis/pairs.h"
+#include "profiler/native/names.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MAX_NESTING = 100 };
+
+// Part of the code of a unit, a function or a symbol. libdw's own searches need .debug_aranges,
+// which clang leaves out, and read a whole unit or symbol table for each address.
+typedef struct {
+    Dwarf_Addr start, end;
+    Dwarf_Die die;
+    const char *symbol;
+} Range;
+
+typedef VEC(Range) Ranges;
+
+typedef struct {
+    Dwfl *session;
+    Dwarf_Addr bias; // from the debug information's addresses to the module's
+    Ranges units, symbols;
+    Map functions; // a unit's DIE to its Ranges, once needed
+} NativeModule;
+
+struct Symbols {
+    Arena arena;
+    NameTable names;
+    Map modules;
+};
+
+Symbols *symbols_new(void) {
+    Symbols *symbols = array_resize(NULL, 1, sizeof *symbols);
+    *symbols = (Symbols){0};
+    return symbols;
+}
+
+void symbols_free(Symbols *symbols) {
+    MAP_EACH (entry, &symbols->modules)
+        dwfl_end(((NativeModule *)entry->value)->session);
+    name_table_free(&symbols->names);
+    arena_free(&symbols->arena);
+    free(symbols);
+}
+
+// Ranges
+
+static void add_ranges(Arena *arena, Ranges *ranges, Dwarf_Die *die) {
+    Dwarf_Addr base;
+    Range range = {.die = *die};
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &range.start, &range.end)) > 0;)
+        if (range.start > 1 && range.start < range.end) // the linker moves what it drops to 0 or 1
+            VEC_PUSH(arena, ranges, range);
+}
+
+// Of several names for one function, the one with the fewest underscores in front comes last.
+static int by_start(const void *left, const void *right) {
+    const Range *a = left;
+    const Range *b = right;
+    if (a->start != b->start || !a->symbol)
+        return (a->start > b->start) - (a->start < b->start);
+    return (int)strspn(b->symbol, "_") - (int)strspn(a->symbol, "_");
+}
+
+static void sort_ranges(Ranges *ranges) {
+    if (ranges->count)
+        qsort(ranges->items, ranges->count, sizeof(Range), by_start);
+}
+
+static Range *find_range(const Ranges *ranges, Dwarf_Addr address) {
+    uint32_t low = 0;
+    for (uint32_t high = ranges->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (ranges->items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && address < ranges->items[low - 1].end ? &ranges->items[low - 1] : NULL;
+}
+
+static void index_functions(Arena *arena, Ranges *ranges, Dwarf_Die *parent, int nesting) {
+    Dwarf_Die die;
+    if (nesting == MAX_NESTING || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_subprogram)
+            add_ranges(arena, ranges, &die);
+        if (tag != DW_TAG_inlined_subroutine)
+            index_functions(arena, ranges, &die, nesting + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static void index_module(Arena *arena, NativeModule *module, Dwfl_Module *source) {
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(source, unit, &module->bias));)
+        add_ranges(arena, &module->units, unit);
+    for (int i = dwfl_module_getsymtab(source); i-- > 1;) {
+        GElf_Sym symbol;
+        GElf_Addr start;
+        const char *name = dwfl_module_getsym_info(source, i, &symbol, &start, NULL, NULL, NULL);
+        if (name && *name && symbol.st_size && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+            VEC_PUSH(arena, &module->symbols,
+                     (Range){start, start + symbol.st_size, .symbol = name});
+    }
+    sort_ranges(&module->units);
+    sort_ranges(&module->symbols);
+}
+
+static NativeModule *module_of(Symbols *symbols, Name path) {
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    NativeModule *module = map_get(&symbols->modules, path);
+    if (module)
+        return module;
+    module = ARENA_NEW(&symbols->arena, NativeModule);
+    map_put(&symbols->arena, &symbols->modules, path, module);
+    module->session = dwfl_begin(&callbacks);
+    if (!module->session)
+        out_of_memory();
+    Dwfl_Module *source = dwfl_report_elf(module->session, path->text, path->text, -1, 0, true);
+    if (dwfl_report_end(module->session, NULL, NULL) == 0 && source)
+        index_module(&symbols->arena, module, source);
+    return module;
+}
+
+// Debug information
+
+static Range *find_function(Arena *arena, NativeModule *module, Dwarf_Die *unit,
+                            Dwarf_Addr address) {
+    Ranges *functions = map_get(&module->functions, unit->addr);
+    if (!functions) {
+        functions = ARENA_NEW(arena, Ranges);
+        index_functions(arena, functions, unit, 0);
+        sort_ranges(functions);
+        map_put(arena, &module->functions, unit->addr, functions);
+    }
+    return find_range(functions, address);
+}
+
+// Finds the inlined call directly inside `scope` that has the address.
+static bool find_inlined(Dwarf_Die *scope, Dwarf_Addr address, Dwarf_Die *call, int nesting) {
+    Dwarf_Die die;
+    if (nesting == MAX_NESTING || dwarf_child(scope, &die) != 0)
+        return false;
+    do {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
+            *call = die;
+            return true;
+        }
+        if (tag == DW_TAG_lexical_block && find_inlined(&die, address, call, nesting + 1))
+            return true;
+    } while (dwarf_siblingof(&die, &die) == 0);
+    return false;
+}
+
+static const char *text_of(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static uint32_t number_of(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+    return (uint32_t)number;
+}
+
+// A C++ function with internal linkage has its whole name only in its symbol.
+static const char *function_name(Arena *arena, Dwarf_Die *die, const char *symbol) {
+    const char *mangled = text_of(die, DW_AT_linkage_name);
+    if (!mangled && symbol && strncmp(symbol, "_Z", 2) == 0)
+        mangled = symbol;
+    if (mangled)
+        return native_demangle(arena, mangled);
+    const char *name = text_of(die, DW_AT_name);
+    return name ? name : symbol ? symbol : "??";
+}
+
+static const char *source_path(Arena *arena, Dwarf_Die *unit, const char *file) {
+    const char *folder = text_of(unit, DW_AT_comp_dir);
+    if (!file || *file == '/' || !folder || *folder != '/')
+        return file;
+    return arena_printf(arena, "%s/%s", folder, file + (strncmp(file, "./", 2) == 0 ? 2 : 0));
+}
+
+static void set_position(TraceFrame *frame, const char *file, uint32_t line) {
+    frame->file = file;
+    frame->line = file ? line : 0;
+}
+
+// Frames without a source file have NULL for it.
+static size_t debug_frames(Arena *arena, NativeModule *module, Dwarf_Addr address,
+                           const char *symbol, TraceFrame *frames) {
+    Range *range = find_range(&module->units, address);
+    Dwarf_Die *unit = range ? &range->die : NULL;
+    Range *function = unit ? find_function(arena, module, unit, address) : NULL;
+    Dwarf_Files *files;
+    if (!function || dwarf_getsrcfiles(unit, &files, NULL) != 0)
+        return 0;
+    Dwarf_Die scope = function->die;
+    size_t count = 1;
+    frames[0] = (TraceFrame){.function = function_name(arena, &scope, symbol)};
+    for (; count < TRACE_MAX_INLINED && find_inlined(&scope, address, &scope, 0); count++) {
+        const char *file = dwarf_filesrc(files, number_of(&scope, DW_AT_call_file), NULL, NULL);
+        set_position(&frames[count - 1], source_path(arena, unit, file),
+                     number_of(&scope, DW_AT_call_line));
+        frames[count] = (TraceFrame){.function = function_name(arena, &scope, NULL)};
+    }
+    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+    int line = 0;
+    if (row && dwarf_lineno(row, &line) == 0)
+        set_position(&frames[count - 1], source_path(arena, unit, dwarf_linesrc(row, NULL, NULL)),
+                     (uint32_t)line);
+    return count;
+}
+
+size_t symbols_resolve(Symbols *symbols, const char *module, uint64_t address,
+                       TraceFrame frames[TRACE_MAX_INLINED]) {
+    Arena *arena = &symbols->arena;
+    Name path = name_of(&symbols->names, module);
+    NativeModule *native = module_of(symbols, path);
+    const Range *range = find_range(&native->symbols, address);
+    const char *symbol = range ? range->symbol : NULL;
+    size_t count = debug_frames(arena, native, address - native->bias, symbol, frames);
+    if (count == 0)
+        frames[count++] = (TraceFrame){
+            .function = symbol ? native_demangle(arena, symbol)
+                               : arena_printf(arena, "%s+%#" PRIx64, basename(module), address)};
+    for (size_t i = 0; i < count; i++) {
+        frames[i].library = native_is_library(module, frames[i].file, frames[i].function);
+        frames[i].file = frames[i].file ? frames[i].file : path->text;
+    }
+    return count;
+}

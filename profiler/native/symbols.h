@@ -1,0 +1,16 @@
+// From an address in a native module to source frames, through libdw. Separate debug files are
+// found in the usual places.
+#pragma once
+#include "common/base/arena.h"
+#include "common/trace/writer.h"
+
+typedef struct Symbols Symbols;
+
+Symbols *symbols_new(void);
+void symbols_free(Symbols *symbols);
+
+// Fills in at least one frame, outermost first, and returns how many. Without debug information
+// the file is the module; without a symbol either, the function is "module+0xaddress". The
+// strings last as long as `symbols`.
+size_t symbols_resolve(Symbols *symbols, const char *module, uint64_t address,
+                       TraceFrame frames[TRACE_MAX_INLINED]);
