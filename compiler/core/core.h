@@ -2,12 +2,12 @@
 // flow/ takes it either way, optimised or not.
 //
 // Invariants, checked by core_verify:
-//  - It is a tree: no node is shared, and each variable and join is bound once.
+//  - It is a tree: no node but an atom is shared, and each variable and join is bound once.
 //  - Any expression may be an operand. Operands and arguments are evaluated right to left, and a
 //    callee after its arguments.
 //  - Each expression has a rep. Only those that do not return (a jump, a raise) fit any.
 //  - A jump may leave any expression, a `try` too, but not a function. Nor does a function use a
-//    mutable variable that is bound outside it.
+//    mutable or raw variable that is bound outside it.
 //  - A function with a raw parameter or result is only ever called, by the variable that it is
 //    bound to, with all its arguments.
 #pragma once
@@ -247,6 +247,9 @@ struct Core {
         struct {
             Core *callee;
             CoreVec arguments;
+            // The static type of each argument. opt/ notes them here before it replaces the nodes:
+            // the type of what replaces one, such as the constant `[]`, may be narrower.
+            const CoreType **types;
             CoreInline inlining;
             bool keeps_frame; // is no tail call, even in tail position
         } apply;
@@ -270,7 +273,7 @@ struct Core {
         struct {
             CoreJoinVec joins;
             Core *body;
-            bool is_loop; // the joins may jump to themselves and each other
+            bool is_loop; // there is one join, and it may jump to itself
         } join;
         struct {
             CoreJoin *target;
@@ -285,7 +288,8 @@ struct Core {
 };
 
 // The whole program. Its top-level variables are global: functions use them without capturing
-// them. flow/ runs each binding as a small initialiser of its own.
+// them. flow/ runs each binding as a small initialiser of its own. Top-level functions need none,
+// so they are in scope everywhere, and may use any top-level variable, wherever it stands.
 typedef struct {
     Arena *arena;
     NameTable *names;

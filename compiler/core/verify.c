@@ -67,8 +67,9 @@ static bool is_raw_function(const CoreFunction *function) {
 static const Binder *verify_var(Verifier *verifier, const CoreVar *var, const Core *expr) {
     const Binder *binder = &verifier->vars[var->id];
     require(verifier, binder->in_scope, expr, "a variable is out of scope");
-    require(verifier, !var->is_mutable || binder->depth == verifier->depth, expr,
-            "a function captures a mutable variable");
+    require(verifier,
+            binder->depth == verifier->depth || (!var->is_mutable && var->rep == REP_VALUE), expr,
+            "a function captures a mutable or raw variable");
     return binder;
 }
 
@@ -168,6 +169,8 @@ static void set_joins_in_scope(Verifier *verifier, const CoreJoinVec *joins, boo
 }
 
 static void verify_join(Verifier *verifier, const Core *expr) {
+    require(verifier, !expr->join.is_loop || expr->join.joins.count == 1, expr,
+            "a loop has several joins");
     VEC_EACH (join, &expr->join.joins)
         bind(verifier, &verifier->joins[(*join)->id], expr);
     verify_rep(verifier, expr->join.body, expr->rep);
@@ -243,11 +246,26 @@ static void verify(Verifier *verifier, const Core *expr) {
     UNREACHABLE();
 }
 
+static void verify_top(Verifier *verifier, const CoreBindingVec *top) {
+    VEC_EACH (binding, top)
+        if (binding->bound->kind == CORE_FUNCTION)
+            bind_binding(verifier, binding);
+    VEC_EACH (binding, top) {
+        if (binding->bound->kind != CORE_FUNCTION) {
+            verify_rep(verifier, binding->bound, REP_VALUE);
+            bind_binding(verifier, binding);
+        }
+    }
+    VEC_EACH (binding, top)
+        if (binding->bound->kind == CORE_FUNCTION)
+            verify(verifier, binding->bound);
+}
+
 void core_verify(const CoreProgram *program, const char *pass) {
     Arena arena = {0};
     Verifier verifier = {.pass = pass,
                          .vars = ARENA_ARRAY(&arena, Binder, program->var_count),
                          .joins = ARENA_ARRAY(&arena, Binder, program->join_count)};
-    verify_bindings(&verifier, &program->top);
+    verify_top(&verifier, &program->top);
     arena_free(&arena);
 }
