@@ -70,7 +70,7 @@ static void compile(Build *build) {
     arena_free(&build->front_arena);
     inspect_core(build, "lower");
     if (!build->request->unoptimised) {
-        opt_program(&build->program, &(OptOptions){.verify = build->request->verify});
+        opt_program(&build->program);
         inspect_core(build, "opt");
     }
     generate_code(build);

@@ -3,8 +3,4 @@
 #pragma once
 #include "compiler/core/core.h"
 
-typedef struct {
-    bool verify; // check Core after each pass
-} OptOptions;
-
-void opt_program(CoreProgram *program, const OptOptions *options);
+void opt_program(CoreProgram *program);

@@ -1,0 +1,92 @@
+// A fact holds in the block that it was found in, and in that block's descendants. Each key keeps
+// only its latest fact: an earlier one that still held would have made the later one needless.
+#include "compiler/opt/simplify.h"
+
+typedef struct {
+    CorePrim prim;
+    Rep result;
+    Core *atom;
+    Outline outline;
+    const Block *block;
+} Fact;
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+    return hash ^ (hash >> 29);
+}
+
+// Variables and data count by number, so that the output does not depend on addresses.
+static uint64_t key_of(const CorePrim *prim) {
+    uint64_t hash = mix(prim->op, (uint64_t)prim->index << 8 | prim->rep);
+    VEC_EACH (slot, &prim->operands) {
+        const Core *atom = *slot;
+        hash = mix(hash, atom->kind);
+        hash = mix(hash, atom->kind == CORE_VAR    ? atom->var->id
+                         : atom->kind == CORE_DATA ? atom->data->id
+                                                   : (uint64_t)atom->integer);
+    }
+    return hash;
+}
+
+static bool same_prim(const CorePrim *a, const CorePrim *b) {
+    if (a->op != b->op || a->rep != b->rep || a->index != b->index || a->scale != b->scale ||
+        a->operands.count != b->operands.count ||
+        (a->op == PRIM_C_CALL && a->external->name != b->external->name))
+        return false;
+    for (uint32_t i = 0; i < a->operands.count; i++)
+        if (!opt_same_atom(a->operands.items[i], b->operands.items[i]))
+            return false;
+    return true;
+}
+
+static const Fact *find(const Optimiser *opt, uint64_t key) {
+    const Frame *frame = opt->frame;
+    const Fact *fact = map_get_int(&frame->facts, key);
+    bool holds = fact && fact->block->depth < frame->path.count &&
+                 frame->path.items[fact->block->depth] == fact->block;
+    return holds ? fact : NULL;
+}
+
+static void add(Optimiser *opt, uint64_t key, Fact fact) {
+    fact.block = opt->frame->block;
+    map_put_int(&opt->arena, &opt->frame->facts, key, arena_copy(&opt->arena, &fact, sizeof fact));
+}
+
+// The keys of primitives are odd, and those of outlines even.
+Core *fact_find(Optimiser *opt, const CorePrim *prim, Rep result) {
+    const Fact *fact = find(opt, key_of(prim) | 1);
+    return fact && fact->result == result && same_prim(&fact->prim, prim) ? fact->atom : NULL;
+}
+
+void fact_add(Optimiser *opt, const CorePrim *prim, Rep result, Core *atom) {
+    add(opt, key_of(prim) | 1, (Fact){.prim = *prim, .result = result, .atom = atom});
+}
+
+static Outline outline_of_definition(const CorePrim *prim) {
+    if (prim->op == PRIM_MAKE_BLOCK && prim->tag <= TAG_LAST_CONSTRUCTOR)
+        return (Outline){OUTLINE_BLOCK, prim->tag};
+    if (prim->op == PRIM_BOX && prim->rep == REP_FLOAT)
+        return (Outline){OUTLINE_BLOCK, TAG_FLOAT};
+    return (Outline){OUTLINE_UNKNOWN};
+}
+
+Outline fact_outline(Optimiser *opt, Core *atom) {
+    if (atom->kind == CORE_INT)
+        return (Outline){OUTLINE_INT, atom->integer};
+    if (atom->kind == CORE_DATA && atom->data->kind == DATA_BLOCK)
+        return (Outline){OUTLINE_BLOCK, atom->data->tag};
+    if (atom->kind != CORE_VAR)
+        return (Outline){OUTLINE_UNKNOWN};
+    const Fact *fact = find(opt, 2 * (uint64_t)atom->var->id);
+    if (fact)
+        return fact->outline;
+    const Core *definition = opt_definition(opt, atom);
+    return definition ? outline_of_definition(&definition->prim) : (Outline){OUTLINE_UNKNOWN};
+}
+
+void fact_assume(Optimiser *opt, Core *atom, Outline outline) {
+    // The tags past the constructors' include those of lazy values, which change.
+    bool may_change = outline.kind == OUTLINE_BLOCK && outline.number > TAG_LAST_CONSTRUCTOR;
+    if (atom->kind == CORE_VAR && !may_change)
+        add(opt, 2 * (uint64_t)atom->var->id, (Fact){.outline = outline});
+}

@@ -1,0 +1,158 @@
+// Emits primitives, folding those on blocks and boxes whose contents are known.
+#include "compiler/opt/simplify.h"
+
+Core *fold_unary(Optimiser *opt, CorePrim prim, Core *operand) {
+    return fold_prim(opt, opt_unary(opt, prim, operand, NULL));
+}
+
+Core *fold_binary(Optimiser *opt, CorePrim prim, Core *left, Core *right) {
+    prim.operands = CORE_VEC(opt->program, left, right);
+    return fold_prim(opt, core_prim(opt->program, prim, NULL));
+}
+
+Core *fold_operand(Optimiser *opt, const Core *definition, uint32_t index) {
+    const CoreVec *operands = &definition->prim.operands;
+    if (index >= operands->count)
+        return NULL;
+    Core *operand = operands->items[index];
+    if (operand->kind != CORE_VAR || operand->rep == REP_VALUE)
+        return operand;
+    const Block *home = opt_info(opt, operand->var)->block;
+    return home && home->frame == opt->frame ? operand : NULL; // closures hold only values
+}
+
+// Part `index` of an immutable block made by `op`, or of the data that stands for one.
+static Core *known_part(Optimiser *opt, const Core *expr, CoreOp op, CoreDataKind kind,
+                        uint32_t index) {
+    const Core *block = expr->prim.operands.items[0], *definition = opt_definition(opt, block);
+    Core *part = NULL;
+    if (block->kind == CORE_DATA && block->data->kind == kind && index < block->data->fields.count)
+        part = block->data->fields.items[index];
+    else if (definition && definition->prim.op == op && !definition->prim.is_mutable)
+        part = fold_operand(opt, definition, index);
+    return part && part->rep == expr->rep ? part : NULL;
+}
+
+static bool is_static(Optimiser *opt, const Core *atom) {
+    const KnownFunction *known = opt_known_function(opt, atom);
+    return core_is_constant(atom) || (known && !known->parent);
+}
+
+static Core *fold_block(Optimiser *opt, const Core *expr) {
+    const CorePrim *prim = &expr->prim;
+    bool is_floats = prim->op == PRIM_MAKE_FLOATS;
+    if (prim->is_mutable || (!is_floats && prim->tag > TAG_LAST_CONSTRUCTOR))
+        return NULL;
+    VEC_EACH (operand, &prim->operands)
+        if (!is_static(opt, *operand))
+            return NULL;
+    CoreData *data = core_new_data(opt->program, is_floats ? DATA_FLOATS : DATA_BLOCK);
+    data->tag = is_floats ? TAG_FLOAT_ARRAY : prim->tag;
+    data->shape = prim->shape;
+    data->fields = prim->operands;
+    return core_data(opt->program, data);
+}
+
+static Core *fold_box(Optimiser *opt, const Core *expr) {
+    Core *number = expr->prim.operands.items[0];
+    if (core_is_constant(number))
+        return core_boxed_constant(opt->program, number);
+    // A box that a pass added gives way to the one that the number came from.
+    const Core *definition = opt_definition(opt, number);
+    return definition && definition->prim.op == PRIM_UNBOX ? definition->prim.operands.items[0]
+                                                           : NULL;
+}
+
+static Core *fold_inspection(Optimiser *opt, const Core *expr) {
+    Outline outline = fact_outline(opt, expr->prim.operands.items[0]);
+    if (expr->prim.op == PRIM_TAG)
+        return outline.kind == OUTLINE_BLOCK ? core_int(opt->program, outline.number) : NULL;
+    bool is_known = outline.kind == OUTLINE_INT || outline.kind == OUTLINE_BLOCK;
+    return is_known ? core_int(opt->program, outline.kind == OUTLINE_INT) : NULL;
+}
+
+static Core *fold_length(Optimiser *opt, const Core *expr) {
+    const Core *block = expr->prim.operands.items[0], *definition = opt_definition(opt, block);
+    if (block->kind == CORE_DATA && block->data->kind == DATA_STRING &&
+        expr->prim.op == PRIM_BYTES_LENGTH)
+        return core_int(opt->program, block->data->text->length);
+    CoreOp op = definition ? definition->prim.op : PRIM_OPAQUE;
+    if (expr->prim.op == PRIM_ARRAY_LENGTH && op >= PRIM_MAKE_BLOCK && op <= PRIM_MAKE_ARRAY)
+        return core_int(opt->program, definition->prim.operands.count);
+    return NULL;
+}
+
+static Core *fold_bound_check(Optimiser *opt, const Core *expr) {
+    const Core *index = expr->prim.operands.items[0], *length = expr->prim.operands.items[1];
+    bool holds = index->kind == CORE_INT && length->kind == CORE_INT && index->integer >= 0 &&
+                 index->integer < length->integer;
+    return holds ? core_int(opt->program, 0) : NULL;
+}
+
+static Core *fold(Optimiser *opt, Core *expr) {
+    const CorePrim *prim = &expr->prim;
+    switch (prim->op) {
+    case PRIM_BOX:
+        return fold_box(opt, expr);
+    case PRIM_UNBOX:
+        return known_part(opt, expr, PRIM_BOX, DATA_BOX, 0);
+    case PRIM_MAKE_BLOCK:
+    case PRIM_MAKE_FLOATS:
+        return fold_block(opt, expr);
+    case PRIM_FIELD:
+        return known_part(opt, expr, PRIM_MAKE_BLOCK, DATA_BLOCK, prim->index);
+    case PRIM_FLOAT_FIELD:
+        return known_part(opt, expr, PRIM_MAKE_FLOATS, DATA_FLOATS, prim->index);
+    case PRIM_IS_INT:
+    case PRIM_TAG:
+        return fold_inspection(opt, expr);
+    case PRIM_ARRAY_LENGTH:
+    case PRIM_BYTES_LENGTH:
+        return fold_length(opt, expr);
+    case PRIM_CHECK_BOUND:
+        return fold_bound_check(opt, expr);
+    default:
+        return prim->op < PRIM_BOX ? fold_arithmetic(opt, expr) : fold_polymorphic(opt, expr);
+    }
+}
+
+// Whether a second evaluation on the same operands can be left out.
+static bool is_repeatable(const CorePrim *prim) {
+    if (prim->op == PRIM_FIELD || prim->op == PRIM_FLOAT_FIELD || prim->op == PRIM_TAG)
+        return !prim->is_mutable;
+    if (prim->op == PRIM_C_CALL) { // it may read bytes that have changed
+        VEC_EACH (operand, &prim->operands)
+            if ((*operand)->rep == REP_VALUE)
+                return false;
+    }
+    return core_prim_effect(prim) == EFFECT_PURE || prim->op == PRIM_CHECK_BOUND;
+}
+
+static bool gives_int(CoreOp op) {
+    return op < PRIM_BOX || op == PRIM_IS_INT || op == PRIM_TAG || op == PRIM_ARRAY_LENGTH ||
+           op == PRIM_BYTES_LENGTH || op == PRIM_LOAD || op == PRIM_POLY_TEST ||
+           op == PRIM_POLY_COMPARE;
+}
+
+Core *fold_prim(Optimiser *opt, Core *expr) {
+    Core *atom = fold(opt, expr);
+    const CorePrim *prim = &expr->prim;
+    bool may_repeat = !atom && is_repeatable(prim);
+    if (may_repeat)
+        atom = fact_find(opt, prim, expr->rep);
+    if (atom)
+        return atom;
+    if (gives_int(prim->op))
+        expr->type = core_simple_type(CORE_TYPE_INT);
+    else if (prim->op == PRIM_BOX)
+        expr->type = core_boxed_type(prim->rep);
+    if (core_prim_effect(prim) == EFFECT_WRITES || prim->op == PRIM_CHECK_BOUND) {
+        block_add(opt, NULL, expr);
+        atom = core_int(opt->program, 0);
+    } else {
+        atom = block_bind(opt, expr);
+    }
+    if (may_repeat)
+        fact_add(opt, prim, expr->rep, atom);
+    return atom;
+}

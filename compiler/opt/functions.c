@@ -1,0 +1,172 @@
+// Simplifies functions. One at the top level goes through rounds of all the passes until nothing
+// changes; a local one is simplified once in each round of the function around it.
+#include "compiler/opt/simplify.h"
+
+enum { MOST_ROUNDS = 6 };
+
+KnownFunction *function_declare(Optimiser *opt, CoreVar *var, const CoreFunction *source,
+                                Env *env) {
+    KnownFunction *known = ARENA_NEW(&opt->arena, KnownFunction);
+    *known = (KnownFunction){.var = var, .source = source, .env = env, .parent = opt->frame};
+    known->written = source;
+    known->written_env = env;
+    known->function = arena_copy(opt->program->arena, source, sizeof *source);
+    known->function->place = env_place(opt, env, source->place);
+    opt_info(opt, var)->function = known;
+    if (opt->frame)
+        block_add(opt, var, core_function(opt->program, known->function));
+    return known;
+}
+
+// The body is a frame of its own, so its places do not gain the call that is being inlined. The
+// variables of a local function can share the map of the code around it: each is met only once.
+static Env *body_env(Optimiser *opt, const KnownFunction *known) {
+    Env *env = env_new(opt, known->env);
+    if (known->parent)
+        *env = (Env){.map = known->env->map, .outer = known->env->outer};
+    env->types = known->env->types;
+    return env;
+}
+
+static CoreVarVec bind_params(Optimiser *opt, Env *env, const KnownFunction *known) {
+    CoreVarVec params = {0};
+    for (uint32_t i = 0; i < known->source->params.count; i++) {
+        const CoreVar *source = known->source->params.items[i];
+        if (known->fixed && known->fixed[i]) {
+            env_bind(opt, env, source, known->fixed[i]);
+            continue;
+        }
+        CoreVar *param = env_copy_var(opt, env, source);
+        opt_info(opt, param)->block = opt->frame->block;
+        env_bind(opt, env, source, opt_atom(opt, param));
+        VEC_PUSH(opt->program->arena, &params, param);
+    }
+    return params;
+}
+
+// The parameters that the function's tail calls change become the loop's, and it gets new ones.
+static void close_tail_loop(Optimiser *opt, CoreFunction *function, Block *first) {
+    CoreVarVec inner = function->params, outer;
+    CoreVec initial;
+    VEC_ALLOC(opt->program->arena, &outer, inner.count);
+    VEC_ALLOC(&opt->arena, &initial, inner.count);
+    for (uint32_t i = 0; i < inner.count; i++) {
+        const CoreVar *param = inner.items[i];
+        outer.items[i] = core_new_var(opt->program, param->name, param->rep, param->type);
+        initial.items[i] = opt_atom(opt, outer.items[i]);
+    }
+    function->body = target_close_loop(opt, &opt->frame->restart, first, &inner, &initial);
+    for (uint32_t i = 0; i < inner.count; i++)
+        if (initial.items[i])
+            outer.items[i] = inner.items[i];
+    function->params = outer;
+    opt->frame->root->may_improve = true;
+}
+
+// Returns whether another round may improve it.
+static bool simplify_function(Optimiser *opt, KnownFunction *known) {
+    Frame *caller = opt->frame, *frame = ARENA_NEW(&opt->arena, Frame), *parent = known->parent;
+    *frame = (Frame){.parent = parent,
+                     .root = parent ? parent->root : frame,
+                     .self = known->var ? known : NULL,
+                     .result = known->source->result,
+                     .nesting = parent ? parent->nesting : 0,
+                     .runs_once = !known->var};
+    uint32_t size_before = frame->root->size;
+    opt->frame = frame;
+    Block *first = block_open(opt, NULL);
+    Env *env = body_env(opt, known);
+    frame->params = bind_params(opt, env, known);
+    simplify_into(opt, env, known->source->body, NULL);
+    known->function->params = frame->params;
+    known->function->body = first->let;
+    if (frame->restart.arrivals.count > 0)
+        close_tail_loop(opt, known->function, first);
+    known->rough_size = frame->root->size - size_before;
+    opt->frame = caller;
+    return frame->may_improve;
+}
+
+// Makes the result of one round the source of the next.
+static void start_again(Optimiser *opt, KnownFunction *known) {
+    known->source = arena_copy(&opt->arena, known->function, sizeof *known->function);
+    known->env = env_new(opt, NULL);
+    known->fixed = NULL;
+}
+
+typedef struct {
+    Optimiser *opt;
+    bool is_found;
+} Search;
+
+static void find_lone_call(void *context, Core **slot) {
+    Search *search = context;
+    const Core *expr = *slot;
+    if (expr->kind == CORE_APPLY) {
+        const KnownFunction *known = opt_known_function(search->opt, expr->apply.callee);
+        search->is_found |= known && known->parent && !known->is_recursive &&
+                            !known->is_used_once && opt_info(search->opt, known->var)->uses == 1;
+    }
+    if (!search->is_found)
+        core_visit_parts(*slot, find_lone_call, search);
+}
+
+// Whether a local function turns out to have one use, a call, which the next round can inline.
+static bool has_lone_call(Optimiser *opt, Core **body) {
+    Search search = {opt};
+    find_lone_call(&search, body);
+    return search.is_found;
+}
+
+static void run_rounds(Optimiser *opt, KnownFunction *known) {
+    Core **body = &known->function->body;
+    for (unsigned round = 1;; round++) {
+        bool may_improve = simplify_function(opt, known);
+        prune(opt, body);
+        if (round == MOST_ROUNDS)
+            return;
+        may_improve |= has_lone_call(opt, body);
+        if (scalarise(opt, body)) {
+            may_improve = true;
+            prune(opt, body);
+        }
+        if (!unbox(opt, body) && !may_improve)
+            return;
+        start_again(opt, known);
+    }
+}
+
+static void split_off_worker(Optimiser *opt, KnownFunction *known) {
+    CoreVar *var = core_new_var(opt->program, known->var->name, REP_VALUE, NULL);
+    const CoreFunction *source = worker_split(opt, known, var);
+    if (!source)
+        return;
+    known->is_recursive = false;
+    known->summary = NULL;
+    known->rough_size = 0;
+    Frame *frame = opt->frame;
+    opt->frame = NULL;
+    KnownFunction *worker = function_declare(opt, var, source, env_new(opt, NULL));
+    opt->frame = frame;
+    function_force(opt, worker);
+}
+
+bool function_force(Optimiser *opt, KnownFunction *known) {
+    if (known->state != FUNCTION_PENDING)
+        return known->state == FUNCTION_DONE;
+    known->state = FUNCTION_RUNNING;
+    if (known->parent)
+        simplify_function(opt, known);
+    else
+        run_rounds(opt, known);
+    known->state = FUNCTION_DONE;
+    if (!known->parent)
+        split_off_worker(opt, known);
+    return true;
+}
+
+Core *function_optimise_initialiser(Optimiser *opt, Env *env, Core *expr) {
+    CoreFunction source = {.body = expr}, result = source;
+    run_rounds(opt, &(KnownFunction){.function = &result, .source = &source, .env = env});
+    return result.body;
+}

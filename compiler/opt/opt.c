@@ -1,0 +1,96 @@
+// The optimiser as a whole: simplifies the top level, then keeps what the program can reach.
+#include "compiler/opt/opt.h"
+
+#include "compiler/opt/optimiser.h"
+
+typedef struct {
+    Optimiser *opt;
+    Map initialisers; // by variable
+    Map reached;      // variables, data and initialisers
+    VEC(Core **) waiting;
+    CoreBindingVec functions;
+} Reach;
+
+static bool reach_first_time(Reach *reach, const void *thing) {
+    if (map_get(&reach->reached, thing))
+        return false;
+    map_put(&reach->opt->arena, &reach->reached, thing, thing);
+    return true;
+}
+
+static void reach_initialiser(Reach *reach, CoreBinding *binding) {
+    if (reach_first_time(reach, binding))
+        VEC_PUSH(&reach->opt->arena, &reach->waiting, &binding->bound);
+}
+
+static void reach_var(Reach *reach, CoreVar *var) {
+    Optimiser *opt = reach->opt;
+    KnownFunction *known = opt_info(opt, var)->function;
+    CoreBinding *initialiser = map_get(&reach->initialisers, var);
+    if (initialiser) {
+        reach_first_time(reach, var);
+        reach_initialiser(reach, initialiser);
+    } else if (known && !known->parent && reach_first_time(reach, var)) {
+        function_force(opt, known);
+        VEC_PUSH(&opt->arena, &reach->functions,
+                 (CoreBinding){var, core_function(opt->program, known->function)});
+        VEC_PUSH(&opt->arena, &reach->waiting, &known->function->body);
+    }
+}
+
+static void reach_expr(void *context, Core **slot) {
+    Reach *reach = context;
+    Core *expr = *slot;
+    if (expr->kind == CORE_VAR)
+        reach_var(reach, expr->var);
+    if (expr->kind == CORE_DATA && reach_first_time(reach, expr->data)) {
+        VEC_EACH (field, &expr->data->fields)
+            if ((*field)->kind != CORE_INT)
+                VEC_PUSH(&reach->opt->arena, &reach->waiting, field);
+    }
+    core_visit_parts(expr, reach_expr, reach);
+}
+
+static bool has_effect(const Core *body) {
+    if (body->kind != CORE_LET)
+        return !core_is_atom(body);
+    VEC_EACH (binding, &body->let.bindings)
+        if (!prune_can_drop(binding->bound))
+            return true;
+    return has_effect(body->let.body);
+}
+
+static void keep_reachable(Optimiser *opt) {
+    Reach reach = {.opt = opt};
+    VEC_EACH (binding, &opt->initialisers) {
+        if (binding->var)
+            map_put(&opt->arena, &reach.initialisers, binding->var, binding);
+        if (binding->var && binding->var->is_root)
+            reach_var(&reach, binding->var);
+        else if (has_effect(binding->bound))
+            reach_initialiser(&reach, binding);
+    }
+    while (reach.waiting.count > 0)
+        reach_expr(&reach, VEC_POP(&reach.waiting));
+
+    CoreProgram *program = opt->program;
+    program->top = (CoreBindingVec){0};
+    VEC_EACH (binding, &reach.functions)
+        VEC_PUSH(program->arena, &program->top, *binding);
+    VEC_EACH (binding, &opt->initialisers) {
+        CoreVar *var = map_get(&reach.reached, binding->var) ? binding->var : NULL;
+        if (map_get(&reach.reached, binding))
+            VEC_PUSH(program->arena, &program->top, (CoreBinding){var, binding->bound});
+    }
+}
+
+void opt_program(CoreProgram *program) {
+    Optimiser opt = {.program = program};
+    top_simplify(&opt);
+    keep_reachable(&opt);
+    VEC_EACH (binding, &program->top)
+        sink(&opt, &binding->bound);
+    keep_user_frames(&opt);
+    name_table_free(&opt.keys);
+    arena_free(&opt.arena);
+}

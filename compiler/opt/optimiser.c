@@ -1,0 +1,74 @@
+#include "compiler/opt/optimiser.h"
+
+VarInfo *opt_info(Optimiser *opt, const CoreVar *var) {
+    while (opt->vars.count <= var->id)
+        VEC_PUSH(&opt->arena, &opt->vars, NULL);
+    VarInfo **slot = &opt->vars.items[var->id];
+    if (!*slot)
+        *slot = ARENA_NEW(&opt->arena, VarInfo);
+    return *slot;
+}
+
+Core *opt_atom(Optimiser *opt, CoreVar *var) {
+    VarInfo *info = opt_info(opt, var);
+    if (!info->atom)
+        info->atom = core_var(opt->program, var);
+    return info->atom;
+}
+
+CoreVar *opt_temporary(Optimiser *opt, Rep rep, const CoreType *type) {
+    return core_new_var(opt->program, NULL, rep, rep == REP_VALUE ? type : NULL);
+}
+
+Core *opt_unary(Optimiser *opt, CorePrim prim, Core *operand, const CorePlace *place) {
+    prim.operands = CORE_VEC(opt->program, operand);
+    return core_prim(opt->program, prim, place);
+}
+
+const Core *opt_definition(Optimiser *opt, const Core *atom) {
+    return atom->kind == CORE_VAR ? opt_info(opt, atom->var)->definition : NULL;
+}
+
+KnownFunction *opt_known_function(Optimiser *opt, const Core *atom) {
+    return atom->kind == CORE_VAR ? opt_info(opt, atom->var)->function : NULL;
+}
+
+bool opt_same_atom(const Core *a, const Core *b) {
+    if (a->kind != b->kind || a->rep != b->rep)
+        return false;
+    if (a->kind == CORE_VAR)
+        return a->var == b->var;
+    // Floats are the same only if their bits are, and `integer` overlays those.
+    return a->kind == CORE_DATA ? a->data == b->data : a->integer == b->integer;
+}
+
+void opt_visit_returns(Core **body, CoreVisitor *visit, void *context) {
+    Core *expr = *body;
+    switch (expr->kind) {
+    case CORE_LET:
+        opt_visit_returns(&expr->let.body, visit, context);
+        return;
+    case CORE_IF:
+        opt_visit_returns(&expr->branch.if_true, visit, context);
+        opt_visit_returns(&expr->branch.if_false, visit, context);
+        return;
+    case CORE_SWITCH:
+        VEC_EACH (item, &expr->select.cases)
+            opt_visit_returns(&item->body, visit, context);
+        if (expr->select.otherwise)
+            opt_visit_returns(&expr->select.otherwise, visit, context);
+        return;
+    case CORE_JOIN:
+        opt_visit_returns(&expr->join.body, visit, context);
+        VEC_EACH (join, &expr->join.joins)
+            opt_visit_returns(&(*join)->body, visit, context);
+        return;
+    case CORE_TRY:
+        opt_visit_returns(&expr->attempt.body, visit, context);
+        opt_visit_returns(&expr->attempt.handler, visit, context);
+        return;
+    default:
+        if (!core_never_returns(expr))
+            visit(context, body);
+    }
+}

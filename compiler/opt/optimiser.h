@@ -1,0 +1,121 @@
+// What the optimiser's passes share.
+//
+// The simplifier copies any Core into *normal form*, on which the other passes work in place:
+//  - Operands, arguments and tests are atoms, and never mutable variables.
+//  - A body is a LET that ends in an atom, a call, a raise, a jump or a branch (IF, SWITCH, JOIN,
+//    TRY) whose parts are bodies. No branch is bound to a variable: what follows it is a join.
+#pragma once
+#include "common/base/map.h"
+#include "compiler/core/core.h"
+
+typedef struct Block Block;
+typedef struct Env Env;
+typedef struct Frame Frame;
+
+// What a call needs to know about a simplified function.
+typedef struct {
+    uint32_t size;
+    uint32_t chain_length;     // of its longest chain of inlined calls
+    uint64_t called_params;    // a bit for each that it calls, and passes on to itself unchanged
+    uint64_t inspected_params; // a bit for each that it tests or takes apart
+    VEC(uintptr_t) costly_variables; // type variables that make a primitive slow until known
+    bool returns, returns_fresh_block, has_loop;
+} Summary;
+
+enum { SUMMARY_PARAMS = 64, HUGE_SIZE = 4000 };
+
+typedef enum { FUNCTION_PENDING, FUNCTION_RUNNING, FUNCTION_DONE } FunctionState;
+
+// The function that a variable is bound to. It is simplified when it is first needed.
+typedef struct {
+    CoreVar *var;
+    CoreFunction *function; // the result; whole once it is done
+    FunctionState state;
+    const CoreFunction *source;
+    Env *env;                    // of the source's free variables
+    const CoreFunction *written; // the first source, from which a functor is applied
+    const Env *written_env;
+    Frame *parent;       // the function around it; NULL at the top level
+    Core *const *fixed;  // for a specialised copy: the atom that replaces each parameter, or NULL
+    uint32_t rough_size; // an upper bound, known without a walk
+    Summary *summary;    // made on demand
+    bool is_recursive;   // it was mentioned while it was running, other than to loop
+    bool is_used_once;   // so inlining it adds no code
+    bool is_pruned; // with the code around it, whose counts of uses another pruning would spoil
+} KnownFunction;
+
+typedef struct {
+    Core *atom;       // the node that all its uses share
+    Core *definition; // the primitive that it is bound to, if any
+    KnownFunction *function;
+    Block *block;              // where the simplifier bound it; NULL at the top level
+    uint32_t uses, counted_in; // as of the pruning with that number
+} VarInfo;
+
+typedef struct {
+    CoreProgram *program;
+    Arena arena; // for all that the program does not keep
+    VEC(VarInfo *) vars;
+    NameTable keys;
+    Map specialisations; // by key
+    CoreBindingVec initialisers;
+    uint32_t pruning_count;
+    Frame *frame; // the function being simplified
+} Optimiser;
+
+// optimiser.c
+
+VarInfo *opt_info(Optimiser *opt, const CoreVar *var);
+Core *opt_atom(Optimiser *opt, CoreVar *var);
+CoreVar *opt_temporary(Optimiser *opt, Rep rep, const CoreType *type);
+Core *opt_unary(Optimiser *opt, CorePrim prim, Core *operand, const CorePlace *place);
+
+// The primitive, or the function, that an atom is bound to; otherwise NULL.
+const Core *opt_definition(Optimiser *opt, const Core *atom);
+KnownFunction *opt_known_function(Optimiser *opt, const Core *atom);
+bool opt_same_atom(const Core *a, const Core *b);
+
+// Calls `visit` on each way out of a body in normal form that returns: an atom or a call.
+void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
+
+// top.c: simplifies the top level into `initialisers`, applying functors as it goes.
+void top_simplify(Optimiser *opt);
+
+// functions.c
+
+// Simplifies the function if that has not begun. Returns whether it is done.
+bool function_force(Optimiser *opt, KnownFunction *known);
+
+// The optimised body of a top-level binding.
+Core *function_optimise_initialiser(Optimiser *opt, Env *env, Core *expr);
+
+// summary.c
+const Summary *summary_of(Optimiser *opt, KnownFunction *known);
+
+// prune.c
+
+// Drops unused bindings and join parameters, and counts the uses of the variables that remain.
+void prune(Optimiser *opt, Core **body);
+bool prune_can_drop(const Core *expr);
+
+// The passes below take a pruned body, and return whether they changed it. It then needs the
+// simplifier again, which also removes the conversions that they leave.
+
+// scalarise.c: makes variables of the mutable blocks that do not escape. Keeps normal form.
+bool scalarise(Optimiser *opt, Core **body);
+
+// unbox.c: passes the contents of boxes and small blocks to joins and mutable variables.
+bool unbox(Optimiser *opt, Core **body);
+
+// The rep of the number in the box that an atom surely is, or REP_VALUE.
+Rep unbox_rep_of(Optimiser *opt, const Core *atom);
+
+// workers.c: if a top-level function is better with raw parameters or a raw result, makes it a
+// wrapper and returns the worker, which is yet to be simplified. Otherwise returns NULL.
+CoreFunction *worker_split(Optimiser *opt, KnownFunction *known, CoreVar *worker);
+
+// sink.c: moves allocations into the branch that needs them.
+void sink(Optimiser *opt, Core **body);
+
+// kept_frames.c: keeps the frames that make tail calls from user code into the library.
+void keep_user_frames(Optimiser *opt);

@@ -1,0 +1,183 @@
+// Replaces the primitives that work on any type, once the type is known.
+#include "compiler/opt/simplify.h"
+
+static bool is_hash(const CorePrim *prim) {
+    return prim->op == PRIM_C_CALL && prim->operands.count == 4 &&
+           name_is(prim->external->name, "caml_hash");
+}
+
+const CoreType *polymorphic_subject(const CorePrim *prim) {
+    switch (prim->op) {
+    case PRIM_POLY_TEST:
+    case PRIM_POLY_COMPARE:
+    case PRIM_ARRAY_GET:
+    case PRIM_ARRAY_SET:
+    case PRIM_MAKE_ARRAY:
+        return prim->subject;
+    default:
+        return is_hash(prim) ? prim->operands.items[3]->type : NULL;
+    }
+}
+
+static Core *call_string_function(Optimiser *opt, const char *name, const Core *expr) {
+    CoreExternal *external = ARENA_NEW(opt->program->arena, CoreExternal);
+    external->name = external->bytecode_name = name_of(opt->program->names, name);
+    external->no_alloc = external->is_pure = true;
+    CorePrim prim = {.op = PRIM_C_CALL, .external = external, .operands = expr->prim.operands};
+    Core *call = core_prim(opt->program, prim, expr->place);
+    call->type = core_simple_type(CORE_TYPE_INT);
+    return fold_prim(opt, call);
+}
+
+static Core *compare_strings(Optimiser *opt, const Core *expr) {
+    CorePrim test = {.op = PRIM_TEST, .condition = expr->prim.condition};
+    if (expr->prim.op == PRIM_POLY_COMPARE)
+        return call_string_function(opt, "caml_string_compare", expr);
+    bool is_equality = test.condition <= COND_NE;
+    Core *result =
+        call_string_function(opt, is_equality ? "caml_string_equal" : "caml_string_compare", expr);
+    if (is_equality)
+        test.condition = test.condition == COND_EQ ? COND_NE : COND_EQ;
+    return fold_binary(opt, test, result, core_int(opt->program, 0));
+}
+
+static bool is_simple(const CoreType *type) {
+    return type && type->kind <= CORE_TYPE_STRING;
+}
+
+// The static type, or else one that both operands are known to have.
+static const CoreType *compared_type(const CorePrim *prim) {
+    const CoreType *left = prim->operands.items[0]->type, *right = prim->operands.items[1]->type;
+    if (is_simple(prim->subject))
+        return prim->subject;
+    return is_simple(left) && is_simple(right) && left->kind == right->kind ? left : NULL;
+}
+
+static Core *fold_comparison(Optimiser *opt, const Core *expr) {
+    const CorePrim *prim = &expr->prim;
+    Core *left = prim->operands.items[0], *right = prim->operands.items[1];
+    const CoreType *type = compared_type(prim);
+    // An integer equals nothing but itself.
+    bool is_identity = prim->op == PRIM_POLY_TEST && prim->condition <= COND_NE &&
+                       (left->kind == CORE_INT || right->kind == CORE_INT);
+    if (!type && !is_identity)
+        return NULL;
+    if (!is_identity && type->kind == CORE_TYPE_STRING)
+        return compare_strings(opt, expr);
+    CorePrim plain = {.op = prim->op == PRIM_POLY_TEST ? PRIM_TEST : PRIM_COMPARE,
+                      .rep = is_identity ? REP_VALUE : core_type_unboxed_rep(type),
+                      .condition = prim->condition};
+    if (plain.rep != REP_VALUE) {
+        left = fold_unary(opt, (CorePrim){.op = PRIM_UNBOX, .rep = plain.rep}, left);
+        right = fold_unary(opt, (CorePrim){.op = PRIM_UNBOX, .rep = plain.rep}, right);
+    }
+    return fold_binary(opt, plain, left, right);
+}
+
+// Polymorphic code may keep floats in an array that it made with Obj.magic, which is not flat. So
+// the test of the tag stays, but now the flat side's box can be removed.
+static Core *split_float_access(Optimiser *opt, const Core *expr) {
+    static const CoreType boxed = {.kind = CORE_TYPE_DATA};
+    CoreProgram *program = opt->program;
+    const CoreVec *operands = &expr->prim.operands;
+    Core *array = operands->items[0], *index = operands->items[1], *flat;
+    if (expr->prim.op == PRIM_ARRAY_GET) {
+        CorePrim get = {.op = PRIM_FLOAT_ARRAY_GET, .is_mutable = true, .operands = *operands};
+        flat = opt_unary(opt, (CorePrim){.op = PRIM_BOX, .rep = REP_FLOAT},
+                         core_prim(program, get, expr->place), expr->place);
+    } else if (unbox_rep_of(opt, operands->items[2]) == REP_FLOAT) {
+        Core *number = opt_unary(opt, (CorePrim){.op = PRIM_UNBOX, .rep = REP_FLOAT},
+                                 operands->items[2], NULL);
+        CorePrim set = {.op = PRIM_FLOAT_ARRAY_SET,
+                        .operands = CORE_VEC(program, array, index, number)};
+        flat = core_prim(program, set, expr->place);
+    } else {
+        return NULL;
+    }
+    Core *other = arena_copy(&opt->arena, expr, sizeof *expr);
+    other->prim.subject = &boxed;
+    Core *tag = opt_unary(opt, (CorePrim){.op = PRIM_TAG}, array, NULL);
+    CorePrim is_flat = {.op = PRIM_TEST,
+                        .condition = COND_EQ,
+                        .operands = CORE_VEC(program, tag, core_int(program, TAG_FLOAT_ARRAY))};
+    Core *choice = core_if(program, core_prim(program, is_flat, NULL), flat, other);
+    choice->type = expr->prim.op == PRIM_ARRAY_GET ? expr->prim.subject : NULL;
+    return simplify_value(opt, env_new(opt, NULL), choice);
+}
+
+static Core *int32_step(Optimiser *opt, CoreOp op, Core *left, Core *right) {
+    return fold_binary(opt, (CorePrim){.op = op, .rep = REP_INT32}, left, right);
+}
+
+static Core *int32_with(Optimiser *opt, CoreOp op, Core *left, int64_t constant) {
+    bool is_shift = op >= PRIM_SHIFT_LEFT;
+    return int32_step(opt, op, left,
+                      core_number(opt->program, is_shift ? REP_VALUE : REP_INT32, constant));
+}
+
+static Core *rotate(Optimiser *opt, Core *word, int count) {
+    Core *high = int32_with(opt, PRIM_SHIFT_LEFT, word, count);
+    return int32_step(opt, PRIM_OR, high,
+                      int32_with(opt, PRIM_SHIFT_RIGHT_LOGICAL, word, 32 - count));
+}
+
+static Core *xor_shifted(Optimiser *opt, Core *word, int count) {
+    return int32_step(opt, PRIM_XOR, word, int32_with(opt, PRIM_SHIFT_RIGHT_LOGICAL, word, count));
+}
+
+static Core *convert(Optimiser *opt, Core *number, Rep rep) {
+    Core *expr = opt_unary(opt, (CorePrim){.op = PRIM_CONVERT, .rep = number->rep}, number, NULL);
+    expr->rep = rep;
+    return fold_prim(opt, expr);
+}
+
+// The 32 bits that the hash takes from an integer: its tagged word, with the top half folded in.
+static Core *hashed_bits(Optimiser *opt, Core *integer) {
+    Core *low = int32_with(opt, PRIM_SHIFT_LEFT, convert(opt, integer, REP_INT32), 1);
+    Core *bits = int32_with(opt, PRIM_OR, low, 1);
+    if (opt->program->word_bytes == 4)
+        return bits;
+    for (int count = 31; count <= 62; count += 31) {
+        Core *high = fold_binary(opt, (CorePrim){.op = PRIM_SHIFT_RIGHT}, integer,
+                                 core_int(opt->program, count));
+        bits = int32_step(opt, PRIM_XOR, bits, convert(opt, high, REP_INT32));
+    }
+    return bits;
+}
+
+// caml_hash(count, limit, seed, integer): one round of MurmurHash3, then its final mix.
+static Core *fold_hash(Optimiser *opt, const CorePrim *prim) {
+    Core *const *operands = prim->operands.items;
+    if (!core_type_is_int(operands[3]->type) || operands[0]->kind != CORE_INT ||
+        operands[0]->integer <= 0)
+        return NULL;
+    Core *bits = int32_with(opt, PRIM_MUL, hashed_bits(opt, operands[3]), 0xCC9E2D51);
+    bits = int32_with(opt, PRIM_MUL, rotate(opt, bits, 15), 0x1B873593);
+    Core *hash =
+        rotate(opt, int32_step(opt, PRIM_XOR, convert(opt, operands[2], REP_INT32), bits), 13);
+    hash = int32_with(opt, PRIM_ADD, int32_with(opt, PRIM_MUL, hash, 5), 0xE6546B64);
+    hash = int32_with(opt, PRIM_MUL, xor_shifted(opt, hash, 16), 0x85EBCA6B);
+    hash = int32_with(opt, PRIM_MUL, xor_shifted(opt, hash, 13), 0xC2B2AE35);
+    return convert(opt, int32_with(opt, PRIM_AND, xor_shifted(opt, hash, 16), 0x3FFFFFFF),
+                   REP_VALUE);
+}
+
+Core *fold_polymorphic(Optimiser *opt, Core *expr) {
+    CorePrim *prim = &expr->prim;
+    switch (prim->op) {
+    case PRIM_POLY_TEST:
+    case PRIM_POLY_COMPARE:
+        return fold_comparison(opt, expr);
+    case PRIM_ARRAY_GET:
+    case PRIM_ARRAY_SET:
+        return core_type_unboxed_rep(prim->subject) == REP_FLOAT ? split_float_access(opt, expr)
+                                                                 : NULL;
+    case PRIM_MAKE_ARRAY:
+        if (!core_type_may_be_float(prim->subject))
+            *prim =
+                (CorePrim){.op = PRIM_MAKE_BLOCK, .is_mutable = true, .operands = prim->operands};
+        return NULL;
+    default:
+        return is_hash(prim) ? fold_hash(opt, prim) : NULL;
+    }
+}

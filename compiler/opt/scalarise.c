@@ -1,0 +1,116 @@
+// A mutable block whose fields are only read and written, in the function that makes it, becomes
+// one mutable variable a field. Most are the `ref`s of loops.
+#include "compiler/opt/optimiser.h"
+
+enum { MOST_FIELDS = 12 };
+
+typedef struct {
+    const Core *make;
+    uint32_t depth;      // of the functions around it
+    uint32_t field_uses; // it does not escape if these are all its uses
+    CoreVar *fields[MOST_FIELDS];
+} Candidate;
+
+typedef struct {
+    Optimiser *opt;
+    Map candidates; // by variable
+    uint32_t depth;
+    bool has_changed;
+} Scalariser;
+
+static bool is_candidate(const CoreBinding *binding) {
+    const CorePrim *prim = &binding->bound->prim;
+    return binding->var && binding->bound->kind == CORE_PRIM &&
+           (prim->op == PRIM_MAKE_BLOCK || prim->op == PRIM_MAKE_FLOATS) && prim->is_mutable &&
+           prim->operands.count <= MOST_FIELDS;
+}
+
+// The candidate whose field a primitive reads or writes, or NULL.
+static Candidate *accessed(const Scalariser *scalariser, const Core *expr) {
+    const CorePrim *prim = &expr->prim;
+    if (expr->kind != CORE_PRIM || prim->op < PRIM_FIELD || prim->op > PRIM_SET_FLOAT_FIELD ||
+        prim->operands.items[0]->kind != CORE_VAR)
+        return NULL;
+    Candidate *candidate = map_get(&scalariser->candidates, prim->operands.items[0]->var);
+    if (!candidate || prim->index >= candidate->make->prim.operands.count)
+        return NULL;
+    Rep rep = prim->operands.count == 2 ? prim->operands.items[1]->rep : expr->rep;
+    return rep == candidate->make->prim.operands.items[prim->index]->rep ? candidate : NULL;
+}
+
+static void count_field_uses(void *context, Core **slot) {
+    Scalariser *scalariser = context;
+    Arena *arena = &scalariser->opt->arena;
+    Core *expr = *slot;
+    if (expr->kind == CORE_LET) {
+        VEC_EACH (binding, &expr->let.bindings) {
+            if (is_candidate(binding)) {
+                Candidate candidate = {binding->bound, scalariser->depth};
+                map_put(arena, &scalariser->candidates, binding->var,
+                        arena_copy(arena, &candidate, sizeof candidate));
+            }
+        }
+    }
+    Candidate *candidate = accessed(scalariser, expr);
+    if (candidate && candidate->depth == scalariser->depth)
+        candidate->field_uses++;
+    scalariser->depth += expr->kind == CORE_FUNCTION;
+    core_visit_parts(expr, count_field_uses, scalariser);
+    scalariser->depth -= expr->kind == CORE_FUNCTION;
+}
+
+static void declare_fields(Optimiser *opt, const CoreVar *block, Candidate *candidate,
+                           CoreBindingVec *bindings) {
+    const CoreVec *initial = &candidate->make->prim.operands;
+    for (uint32_t i = 0; i < initial->count; i++) {
+        CoreVar *field = core_new_var(opt->program, block->name, initial->items[i]->rep, NULL);
+        field->is_mutable = true;
+        candidate->fields[i] = field;
+        VEC_PUSH(opt->program->arena, bindings, (CoreBinding){field, initial->items[i]});
+    }
+}
+
+static void rewrite_access(Optimiser *opt, CoreBinding *binding, const Candidate *candidate) {
+    const CorePrim *prim = &binding->bound->prim;
+    CoreVar *field = candidate->fields[prim->index];
+    if (prim->operands.count == 1) {
+        opt_info(opt, binding->var)->definition = NULL;
+        binding->bound = opt_atom(opt, field);
+        return;
+    }
+    binding->bound = core_new(opt->program, CORE_ASSIGN, REP_VALUE);
+    binding->bound->assign.var = field;
+    binding->bound->assign.value = prim->operands.items[1];
+}
+
+static void rewrite_bindings(Scalariser *scalariser, CoreBindingVec *bindings) {
+    Optimiser *opt = scalariser->opt;
+    CoreBindingVec rewritten = {0};
+    VEC_EACH (binding, bindings) {
+        Candidate *made = map_get(&scalariser->candidates, binding->var);
+        if (made && made->field_uses == opt_info(opt, binding->var)->uses) {
+            declare_fields(opt, binding->var, made, &rewritten);
+            scalariser->has_changed = true;
+            continue;
+        }
+        const Candidate *used = accessed(scalariser, binding->bound);
+        if (used && used->fields[0])
+            rewrite_access(opt, binding, used);
+        VEC_PUSH(opt->program->arena, &rewritten, *binding);
+    }
+    *bindings = rewritten;
+}
+
+static void rewrite(void *context, Core **slot) {
+    if ((*slot)->kind == CORE_LET)
+        rewrite_bindings(context, &(*slot)->let.bindings);
+    core_visit_parts(*slot, rewrite, context);
+}
+
+bool scalarise(Optimiser *opt, Core **body) {
+    Scalariser scalariser = {.opt = opt};
+    count_field_uses(&scalariser, body);
+    if (scalariser.candidates.count > 0)
+        rewrite(&scalariser, body);
+    return scalariser.has_changed;
+}

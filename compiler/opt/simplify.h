@@ -1,0 +1,183 @@
+// The simplifier: copies an expression into normal form, folding and inlining as it goes.
+//
+// It appends to the current *block* of the current *frame*. Blocks form a tree in which a parent
+// dominates its children, so whatever holds in a block on the path to the current one holds here.
+// A jump is only noted at its *target* until all of them are known. The code there then carries on
+// in place if there was one jump, and otherwise becomes a join where their paths meet.
+#pragma once
+#include "compiler/opt/optimiser.h"
+
+struct Block {
+    Core *let; // its body is NULL until the block ends
+    Block *parent;
+    Frame *frame;
+    uint32_t depth, try_depth;
+};
+
+typedef struct {
+    Block *block;
+    CoreVec arguments;
+} Arrival;
+
+typedef struct {
+    VEC(Arrival) arrivals;
+    uint32_t try_depth;
+} Target;
+
+struct Frame {
+    Frame *parent; // the function around it
+    Frame *root;   // the top-level function around it, or itself
+    KnownFunction *self;
+    CoreVarVec params;
+    Rep result;
+    Target restart;    // of the tail calls to itself
+    Block *block;      // NULL once the current one has ended
+    VEC(Block *) path; // from the first block to the current one
+    Map facts;
+    uint32_t loop_depth;
+    uint32_t nesting; // how many inlinings and specialisations are under way
+    bool runs_once;   // it is an initialiser
+    // In a root, and for all that it holds:
+    uint32_t size;
+    bool may_improve; // something was learnt too late for this round
+};
+
+// What the type variables of a copied function stand for.
+typedef struct {
+    uintptr_t id;
+    const CoreType *type;
+} TypeBinding;
+
+typedef struct {
+    VEC(TypeBinding) bindings;
+    const Frame *scope; // whose variables stand for themselves; any other gets a fresh name
+    Map instances;
+} TypeMap;
+
+// How to read the expression being copied. A variable that is not mapped stands for itself.
+struct Env {
+    Map *map; // from variables to atoms, and from joins to targets
+    const Env *outer;
+    TypeMap *types;        // or NULL
+    const CorePlace *call; // that is being inlined, or NULL
+    Map places;
+};
+
+// blocks.c
+
+Block *block_open(Optimiser *opt, Block *parent);
+void block_enter(Optimiser *opt, Block *block);
+void block_end(Optimiser *opt, Core *ending);
+void block_add(Optimiser *opt, CoreVar *var, Core *bound);
+Core *block_bind(Optimiser *opt, Core *bound); // to a new variable, whose atom it returns
+bool block_sees(Optimiser *opt, const Core *atom);
+
+// Ends the current block with a jump. A NULL target means to return the one argument.
+void target_jump(Optimiser *opt, Target *target, CoreVec arguments);
+void target_give(Optimiser *opt, Target *target, Core *atom);
+Target target_here(const Optimiser *opt);
+
+// Carries on at the target, and gives the atoms that stand for its parameters, whose reps and
+// types are those of `params`. Returns false if nothing jumps there.
+bool target_arrive(Optimiser *opt, Target *target, const CoreVarVec *params, CoreVec *atoms);
+
+// Makes a loop of `first`, a block whose parameters `params` start as `initial`, and of the jumps
+// to `again`. Returns the loop. A parameter that no jump changes is not one of the loop's: its
+// entry in `initial` is left alone, and the others are cleared.
+Core *target_close_loop(Optimiser *opt, Target *again, Block *first, const CoreVarVec *params,
+                        CoreVec *initial);
+
+// facts.c: results that are known here, of pure primitives and of branches taken.
+
+Core *fact_find(Optimiser *opt, const CorePrim *prim, Rep result);
+void fact_add(Optimiser *opt, const CorePrim *prim, Rep result, Core *atom);
+
+typedef enum { OUTLINE_UNKNOWN, OUTLINE_NOT_ZERO, OUTLINE_INT, OUTLINE_BLOCK } OutlineKind;
+
+// As much of a value as a branch looks at.
+typedef struct {
+    OutlineKind kind;
+    int64_t number; // the integer, or the tag
+} Outline;
+
+Outline fact_outline(Optimiser *opt, Core *atom);
+void fact_assume(Optimiser *opt, Core *atom, Outline outline);
+
+// env.c
+
+Env *env_new(Optimiser *opt, const Env *outer);
+void env_bind(Optimiser *opt, Env *env, const CoreVar *var, Core *atom);
+Core *env_find(Optimiser *opt, const Env *env, CoreVar *var);
+CoreVar *env_copy_var(Optimiser *opt, Env *env, const CoreVar *var); // does not bind it
+const CorePlace *env_place(Optimiser *opt, Env *env, const CorePlace *place);
+
+// types.c
+
+const CoreType *types_instance(Optimiser *opt, TypeMap *map, const CoreType *type);
+
+// What the callee's variables stand for, given the static types of a call's arguments.
+TypeMap *types_match(Optimiser *opt, const KnownFunction *callee, const CoreType *const *types);
+const CoreType *types_find(const TypeMap *map, uintptr_t variable);
+
+// simplify.c
+
+// Gives an atom for the result, or NULL if it never returns.
+Core *simplify_value(Optimiser *opt, Env *env, Core *expr);
+
+// Sends the result to `target`. No block is current afterwards.
+void simplify_into(Optimiser *opt, Env *env, Core *expr, Target *target);
+
+// Returns false if one of them never returns.
+bool simplify_operands(Optimiser *opt, Env *env, const CoreVec *operands, CoreVec *atoms);
+
+// branches.c
+
+void simplify_if(Optimiser *opt, Env *env, Core *expr, Target *target);
+void simplify_switch(Optimiser *opt, Env *env, Core *expr, Target *target);
+void simplify_try(Optimiser *opt, Env *env, Core *expr, Target *target);
+
+// joins.c
+
+void simplify_join(Optimiser *opt, Env *env, Core *expr, Target *target);
+
+// calls.c
+
+typedef struct {
+    Core *callee;
+    CoreVec arguments;
+    const CoreType **types;
+    const CorePlace *place;
+    CoreInline inlining;
+    Rep result;
+    const CoreType *result_type;
+} Call;
+
+void simplify_apply(Optimiser *opt, Env *env, Core *expr, Target *target);
+
+// inlining.c: whether to inline a call with all its arguments.
+bool inlining_pays(Optimiser *opt, const Call *call, KnownFunction *callee, bool is_tail);
+
+// specialise.c: redirects the call to a copy of the callee made for its function arguments or its
+// types, if that pays.
+void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee);
+
+// functions.c
+
+// Binds `var` to a function that is still to be simplified. Inside a frame, this adds the binding
+// to the current block, and the caller forces the function before it goes on.
+KnownFunction *function_declare(Optimiser *opt, CoreVar *var, const CoreFunction *source, Env *env);
+
+// fold.c: emits a primitive on atoms, or something simpler. Gives the atom for its result.
+Core *fold_prim(Optimiser *opt, Core *expr);
+Core *fold_unary(Optimiser *opt, CorePrim prim, Core *operand);
+Core *fold_binary(Optimiser *opt, CorePrim prim, Core *left, Core *right);
+
+// The operand of a variable's definition, if this frame may use it; otherwise NULL.
+Core *fold_operand(Optimiser *opt, const Core *definition, uint32_t index);
+
+// arithmetic.c and polymorphism.c: each gives an atom, or NULL if it knows nothing simpler.
+Core *fold_arithmetic(Optimiser *opt, Core *expr);
+Core *fold_polymorphic(Optimiser *opt, Core *expr);
+
+// The type that keeps a primitive slow while it is a variable, or NULL.
+const CoreType *polymorphic_subject(const CorePrim *prim);

@@ -1,0 +1,189 @@
+// The top level. Module expressions are evaluated here, at compile time: the members of a functor's
+// body become top-level bindings at each application. Functions are only declared, so those that
+// the program never reaches are never simplified.
+#include "compiler/opt/simplify.h"
+
+enum { DEEPEST_FUNCTOR_NESTING = 64 };
+
+// Whose value is being made, which is what a retainer path will call it.
+typedef struct {
+    Name name, path;
+    bool is_root;
+    uint32_t functor_depth;
+} Owner;
+
+static void add_bindings(Optimiser *opt, Env *env, const CoreBindingVec *bindings, Owner module,
+                         bool holds_modules);
+
+static CoreVar *new_global(Optimiser *opt, Owner owner, const CoreType *type) {
+    CoreVar *var = core_new_var(opt->program, owner.name, REP_VALUE, type);
+    var->path = owner.path;
+    var->is_root = owner.is_root;
+    return var;
+}
+
+static Core *add_initialiser(Optimiser *opt, Owner owner, Core *expr, const CoreType *type) {
+    CoreVar *var = new_global(opt, owner, type);
+    VEC_PUSH(&opt->arena, &opt->initialisers, (CoreBinding){var, expr});
+    return opt_atom(opt, var);
+}
+
+static bool holds_its_parts(const Core *expr) {
+    return expr->kind == CORE_FUNCTION ||
+           (expr->kind == CORE_PRIM && expr->prim.op == PRIM_MAKE_BLOCK && !expr->prim.is_mutable);
+}
+
+typedef struct {
+    Arena *arena;
+    Map vars;
+} Held;
+
+static void note_held(void *context, Core **slot) {
+    Held *held = context;
+    if ((*slot)->kind == CORE_VAR)
+        map_put(held->arena, &held->vars, (*slot)->var, *slot);
+    core_visit_parts(*slot, note_held, held);
+}
+
+// Whether a straight initialiser makes a function that is better at the top level, as in
+// `let f = let table = ... in fun x -> ...`. Its variables then live for good, so the result must
+// hold them anyway.
+static bool is_worth_hoisting(Optimiser *opt, Core *let) {
+    Held held = {&opt->arena};
+    note_held(&held, &let->let.body);
+    bool has_function = false;
+    for (uint32_t i = let->let.bindings.count; i-- > 0;) {
+        CoreBinding *binding = &let->let.bindings.items[i];
+        const CoreVar *var = binding->var;
+        bool is_held = map_get(&held.vars, var);
+        if (var &&
+            (var->is_mutable || var->rep != REP_VALUE || !(is_held || core_type_is_int(var->type))))
+            return false;
+        has_function |= binding->bound->kind == CORE_FUNCTION;
+        if (is_held && holds_its_parts(binding->bound))
+            note_held(&held, &binding->bound);
+    }
+    return has_function;
+}
+
+static Core *hoist(Optimiser *opt, Core *let, Owner owner) {
+    CoreVar *result = let->let.body->var;
+    VEC_EACH (binding, &let->let.bindings)
+        if (binding->var && binding->var->name && binding->var != result)
+            binding->var->role = ROLE_MEMBER;
+    Env *env = env_new(opt, NULL);
+    add_bindings(opt, env, &let->let.bindings, owner, false);
+    return env_find(opt, env, result);
+}
+
+// Gives a constant or a top-level variable for the result of an optimised initialiser.
+static Core *add_optimised(Optimiser *opt, Core *body, Owner owner, const CoreType *type) {
+    if (core_is_atom(body))
+        return body;
+    Core *result = body->kind == CORE_LET ? body->let.body : body;
+    if (!core_is_atom(result))
+        return add_initialiser(opt, owner, body, type);
+    if (result->kind != CORE_VAR || !opt_info(opt, result->var)->block) {
+        VEC_PUSH(&opt->arena, &opt->initialisers, (CoreBinding){NULL, body});
+        return result;
+    }
+    if (is_worth_hoisting(opt, body))
+        return hoist(opt, body, owner);
+    Core *atom = add_initialiser(opt, owner, body, type ? type : result->type);
+    Core *only = body->let.bindings.count == 1 ? body->let.bindings.items[0].bound : NULL;
+    if (only && only->kind == CORE_PRIM && only->prim.op == PRIM_MAKE_BLOCK)
+        opt_info(opt, atom->var)->definition = only;
+    return atom;
+}
+
+static Core *add_value(Optimiser *opt, Env *env, Core *expr, Owner owner) {
+    if (expr->kind == CORE_VAR)
+        return env_find(opt, env, expr->var);
+    if (expr->kind != CORE_FUNCTION)
+        return add_optimised(opt, function_optimise_initialiser(opt, env, expr), owner, expr->type);
+    return opt_atom(opt,
+                    function_declare(opt, new_global(opt, owner, NULL), expr->function, env)->var);
+}
+
+static Core *add_module(Optimiser *opt, Env *env, Core *expr, Owner owner);
+
+static CoreVec add_modules(Optimiser *opt, Env *env, const CoreVec *parts, Owner owner) {
+    CoreVec atoms;
+    VEC_ALLOC(&opt->arena, &atoms, parts->count);
+    for (uint32_t i = parts->count; i-- > 0;)
+        atoms.items[i] = add_module(opt, env, parts->items[i], owner);
+    return atoms;
+}
+
+static Core *apply_functor(Optimiser *opt, Env *env, const Core *expr, Owner owner) {
+    Core *call = arena_copy(&opt->arena, expr, sizeof *expr);
+    CoreVec arguments = call->apply.arguments =
+        add_modules(opt, env, &expr->apply.arguments, owner);
+    call->apply.callee = add_module(opt, env, expr->apply.callee, owner);
+    call->apply.types = ARENA_ARRAY(opt->program->arena, const CoreType *, arguments.count);
+    const KnownFunction *functor = opt_known_function(opt, call->apply.callee);
+    if (!functor || !functor->written->is_functor ||
+        functor->written->params.count != arguments.count ||
+        owner.functor_depth == DEEPEST_FUNCTOR_NESTING)
+        return add_value(opt, env, call, owner);
+    Env *inner = env_new(opt, functor->written_env);
+    for (uint32_t i = 0; i < arguments.count; i++)
+        env_bind(opt, inner, functor->written->params.items[i], arguments.items[i]);
+    owner.functor_depth++;
+    owner.is_root |= expr->place && !expr->place->in_library;
+    return add_module(opt, inner, functor->written->body, owner);
+}
+
+static Core *add_module(Optimiser *opt, Env *env, Core *expr, Owner owner) {
+    if (expr->kind == CORE_LET) {
+        add_bindings(opt, env, &expr->let.bindings, owner, true);
+        return add_module(opt, env, expr->let.body, owner);
+    }
+    if (expr->kind == CORE_APPLY && expr->rep == REP_VALUE)
+        return apply_functor(opt, env, expr, owner);
+    if (expr->kind == CORE_PRIM &&
+        (expr->prim.op == PRIM_MAKE_BLOCK || expr->prim.op == PRIM_FIELD)) {
+        Core *copy = arena_copy(&opt->arena, expr, sizeof *expr);
+        copy->prim.operands = add_modules(opt, env, &expr->prim.operands, owner);
+        expr = copy;
+        owner.is_root = false; // its members are
+    }
+    return add_value(opt, env, expr, owner);
+}
+
+static Owner owner_of(Optimiser *opt, const CoreVar *var, Owner module) {
+    if (!var || (var->role == ROLE_LOCAL && !var->path))
+        return module;
+    Owner owner = {var->name, var->path, var->is_root || module.is_root, module.functor_depth};
+    if (!owner.path && module.path && var->name)
+        owner.path = name_printf(opt->program->names, "%s.%s", module.path->text, var->name->text);
+    owner.path = owner.path ? owner.path : module.path;
+    return owner;
+}
+
+static void add_binding(Optimiser *opt, Env *env, const CoreBinding *binding, Owner module,
+                        bool holds_modules) {
+    const CoreVar *var = binding->var;
+    if (!var) {
+        Core *body = function_optimise_initialiser(opt, env, binding->bound);
+        VEC_PUSH(&opt->arena, &opt->initialisers, (CoreBinding){NULL, body});
+        return;
+    }
+    Owner owner = owner_of(opt, var, module);
+    bool is_module = var->role == ROLE_MODULE || (holds_modules && var->role == ROLE_LOCAL);
+    Core *atom = (is_module ? add_module : add_value)(opt, env, binding->bound, owner);
+    if (atom->kind == CORE_VAR && owner.is_root && var->role != ROLE_MODULE)
+        atom->var->is_root = true;
+    env_bind(opt, env, var, atom);
+}
+
+// A function may mention a later one, since none is simplified until all of its group are declared.
+static void add_bindings(Optimiser *opt, Env *env, const CoreBindingVec *bindings, Owner module,
+                         bool holds_modules) {
+    VEC_EACH (binding, bindings)
+        add_binding(opt, env, binding, module, holds_modules);
+}
+
+void top_simplify(Optimiser *opt) {
+    add_bindings(opt, env_new(opt, NULL), &opt->program->top, (Owner){0}, false);
+}
