@@ -42,7 +42,8 @@ libcommon_a_SOURCES = $(common_sources)
 libcompiler_a_SOURCES = $(compiler_sources)
 libprofiler_a_SOURCES = $(profiler_sources)
 bin_cria_SOURCES = $(cli_sources)
-tool_libraries = libcompiler.a libprofiler.a libcommon.a $(ZLIB_LIBS) -lm -lpthread
+tool_libraries = libcompiler.a libprofiler.a libcommon.a $(ZLIB_LIBS) $(JANSSON_LIBS) $(LIBDW_LIBS) \
+	-liberty -lm -lpthread
 bin_cria_LDADD = $(tool_libraries)
 bin_cria_DEPENDENCIES = $(noinst_LIBRARIES)
 nobase_dist_crialib_DATA = $(stdlib_sources)
@@ -52,7 +53,7 @@ dist_caml_DATA = $(runtime_headers)
 all-local: cria
 
 .PHONY: cria
-cria: bin/cria runtime/libcria.a
+cria: bin/cria runtime/libcria.a runtime/cria-preload.so
 	@$(MKDIR_P) lib/cria
 	@ln -sfn "$(abs_srcdir)/stdlib" lib/cria/stdlib
 	@ln -sfn "$(abs_srcdir)/runtime/include" lib/cria/include

@@ -28,6 +28,10 @@ AM_CONDITIONAL([TOOLS], [test "$enable_runtime_only" = no])
 
 AS_IF([test "$enable_runtime_only" = no], [
   CRIA_NEED_LIBRARY([ZLIB], [zlib], [zlib1g-dev])
+  CRIA_NEED_LIBRARY([JANSSON], [jansson], [libjansson-dev])
+  CRIA_NEED_LIBRARY([LIBDW], [libdw], [libdw-dev])
+  AC_CHECK_LIB([iberty], [cplus_demangle], [:],
+               [AC_MSG_ERROR([libiberty is missing (Debian: libiberty-dev)])])
   PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
                     [AC_MSG_WARN([`make check` needs Check (Debian: check)])])
 ])

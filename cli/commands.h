@@ -5,4 +5,8 @@ enum { EXIT_BAD_INPUT = 2 };
 
 int build_command(int argc, char **argv);
 int check_command(int argc, char **argv);
+int diff_command(int argc, char **argv);
+int profile_command(int argc, char **argv);
+int report_command(int argc, char **argv);
 int run_command(int argc, char **argv);
+int view_command(int argc, char **argv);

@@ -18,6 +18,10 @@ static const Command commands[] = {
     {"run", run_command, "compile a program and run it"},
     {"build", build_command, "compile a program to an executable"},
     {"check", check_command, "type-check a program"},
+    {"profile", profile_command, "run a program, and say where its memory went"},
+    {"report", report_command, "report on traces: text, JSON, flame graph, pprof or HTML"},
+    {"view", view_command, "explore traces in the browser"},
+    {"diff", diff_command, "compare two runs, and fail if memory grew"},
     {"help", help_command, "show this list, or the options of one command"},
 };
 

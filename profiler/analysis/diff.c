@@ -151,7 +151,15 @@ void diff_sort(Diff *diff, Metric metric) {
         qsort_r(diff->pairs.items, diff->pairs.count, sizeof(SitePair), by_change, &metric);
 }
 
-bool diff_exceeds(const Diff *diff, Metric metric, double percent) {
+bool gate_fails_on(const Gate *gate, const Diff *diff, Metric metric) {
     Change total = diff_total(diff, metric);
-    return change_is_real(total) && change_amount(total).bytes > total.before.bytes * percent / 100;
+    return gate->has_threshold && gate->metrics[metric] && change_is_real(total) &&
+           change_amount(total).bytes > total.before.bytes * gate->percent / 100;
+}
+
+bool gate_fails(const Gate *gate, const Diff *diff) {
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        if (gate_fails_on(gate, diff, metric))
+            return true;
+    return false;
 }

@@ -33,8 +33,16 @@ Change pair_change(const SitePair *pair, Metric metric);
 Amount change_amount(Change change);
 bool change_is_real(Change change);
 
-// Whether the total grew by more than `percent`, and by more than chance explains.
-bool diff_exceeds(const Diff *diff, Metric metric, double percent);
+// Which metrics a comparison shows, and how much their totals may grow.
+typedef struct {
+    bool metrics[METRIC_COUNT];
+    bool has_threshold;
+    double percent;
+} Gate;
+
+// Whether the total grew by more than the threshold, and by more than chance explains.
+bool gate_fails_on(const Gate *gate, const Diff *diff, Metric metric);
+bool gate_fails(const Gate *gate, const Diff *diff);
 
 static inline const SummarySite *pair_site(const SitePair *pair) {
     return pair->after ? pair->after : pair->before;

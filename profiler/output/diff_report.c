@@ -9,11 +9,6 @@
 static const char *const measures[METRIC_COUNT] = {"allocated", "promoted", "live at the peak",
                                                    "live at the end"};
 
-static bool fails(const Diff *diff, const Gate *gate, Metric metric) {
-    return gate->has_threshold && gate->metrics[metric] &&
-           diff_exceeds(diff, metric, gate->percent);
-}
-
 static const char *signed_bytes(Arena *arena, Change change) {
     Amount amount = change_amount(change);
     const char *text = words_bytes_and_error(arena, amount);
@@ -107,7 +102,9 @@ static void put_verdict(Page *page, Diff *diff, const Gate *gate, Metric metric)
     Arena *arena = page->arena;
     Change total = diff_total(diff, metric);
     double bytes = change_amount(total).bytes;
-    const char *verdict = !gate->has_threshold ? "" : fails(diff, gate, metric) ? "FAIL: " : "OK: ";
+    const char *verdict = !gate->has_threshold                ? ""
+                          : gate_fails_on(gate, diff, metric) ? "FAIL: "
+                                                              : "OK: ";
     const char *size =
         total.before.bytes > 0 ? signed_percent(arena, total) + 1 : words_bytes(arena, total.after);
     const char *what = change_is_real(total)
@@ -116,7 +113,7 @@ static void put_verdict(Page *page, Diff *diff, const Gate *gate, Metric metric)
     const char *limit = gate->has_threshold && change_is_real(total) && bytes > 0
                             ? arena_printf(arena, ", against a limit of %g%%", gate->percent)
                             : "";
-    page_wrap(page, fails(diff, gate, metric) ? INK_BAD : INK_BOLD, 0,
+    page_wrap(page, gate_fails_on(gate, diff, metric) ? INK_BAD : INK_BOLD, 0,
               arena_printf(arena, "%sBytes %s %s%s.%s", verdict, measures[metric], what, limit,
                            change_is_real(total) && bytes > 0 ? culprit(arena, diff, metric) : ""));
 }
@@ -136,7 +133,7 @@ static void put_notes(Page *page, const Diff *diff, const Gate *gate) {
         Change total = diff_total(diff, metric);
         double noise = DIFF_DEVIATIONS * sqrt(change_amount(total).variance);
         if (!gate->metrics[metric] || total.before.bytes == 0 ||
-            noise <= total.before.bytes * gate->percent / 100 || fails(diff, gate, metric))
+            noise <= total.before.bytes * gate->percent / 100 || gate_fails_on(gate, diff, metric))
             continue;
         page_wrap(
             page, INK_PLAIN, 0,
@@ -184,15 +181,12 @@ static void put_pair(JsonWriter *json, const SitePair *pair, Change change) {
 }
 
 void json_put_diff(JsonWriter *json, Diff *diff, const Gate *gate) {
-    bool failed = false;
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        failed |= fails(diff, gate, metric);
     write_integer(json, "format_version", REPORT_FORMAT_VERSION);
     write_string(json, "old", diff->before->path);
     write_string(json, "new", diff->after->path);
     write_bool(json, "truncated", diff->before->truncated || diff->after->truncated);
     if (gate->has_threshold)
-        write_bool(json, "failed", failed);
+        write_bool(json, "failed", gate_fails(gate, diff));
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         if (!gate->metrics[metric])
             continue;

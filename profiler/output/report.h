@@ -14,7 +14,8 @@ typedef struct {
     uint32_t details; // sites that it explains in full
     uint32_t width;
     bool colour;
-    const char *traces; // as the user would name them to another command; NULL if they are gone
+    bool follows_output; // the program's own, from which a blank line sets the text apart
+    const char *traces;  // as the user would name them to another command; NULL if they are gone
 } ReportOptions;
 
 // Write errors are left in the stream.
@@ -24,13 +25,6 @@ ReportWriter report_text, report_json;
 
 // These need whole stacks.
 ReportWriter report_folded, report_pprof, report_svg, report_html;
-
-// Which metrics a comparison shows and its gate tests.
-typedef struct {
-    bool metrics[METRIC_COUNT];
-    bool has_threshold;
-    double percent;
-} Gate;
 
 typedef void DiffWriter(Diff *diff, const Gate *gate, const ReportOptions *options, FILE *out);
 

@@ -417,6 +417,8 @@ void report_text(Profile *profile, const ReportOptions *options, FILE *out) {
                      .options = options,
                      .metric =
                          options->has_metric ? options->metric : findings_lead_metric(profile)};
+    if (options->follows_output)
+        page_end_line(&report.page);
     page_wrap(&report.page, INK_BOLD, 0, advice_headline(profile, report.metric));
     page_end_line(&report.page);
     put_totals(&report);

@@ -1,0 +1,104 @@
+// cria view.
+#include "cli/commands.h"
+#include "cli/compile.h"
+#include "cli/reporting.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: cria view [OPTION...] TRACE...\n"
+    "       cria view --compare OLD NEW\n"
+    "\n"
+    "Writes the interactive viewer as one HTML file, prints its path, and opens it in $BROWSER or\n"
+    "the desktop's browser. Over ssh, or with no display, it only prints the path.\n"
+    "\n"
+    "  --compare        show what changed between two traces, rather than merge them\n"
+    "  -o FILE          keep the page in FILE, rather than in a temporary folder\n"
+    "  --no-open        only print the path\n";
+
+// The browser reads the page after this command has ended, so it stays. An empty one is a
+// failure's.
+static char temporary_page[4096];
+
+static void remove_if_empty(void) {
+    int file = open(temporary_page, O_RDONLY | O_CLOEXEC);
+    if (file >= 0 && lseek(file, 0, SEEK_END) == 0)
+        unlink(temporary_page);
+}
+
+static const char *make_temporary_page(void) {
+    snprintf(temporary_page, sizeof temporary_page, "%s/cria-XXXXXX.html", driver_temporary_root());
+    int file = mkstemps(temporary_page, (int)strlen(".html"));
+    if (file < 0)
+        reporting_refuse("cannot make a file in %s: %s", driver_temporary_root(), strerror(errno));
+    close(file);
+    atexit(remove_if_empty);
+    return temporary_page;
+}
+
+static bool is_set(const char *variable) {
+    const char *value = getenv(variable);
+    return value && *value;
+}
+
+static void open_in_browser(Arena *arena, const char *page) {
+    bool has_desktop =
+        (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) && !is_set("SSH_CONNECTION");
+    if (!is_set("BROWSER") && !has_desktop)
+        return;
+    // By convention BROWSER is a list, with colons between.
+    const char *list = is_set("BROWSER") ? getenv("BROWSER") : "xdg-open";
+    char *arguments[] = {arena_string(arena, list, strcspn(list, ":")), (char *)page, NULL};
+    pid_t browser;
+    int failure = posix_spawnp(&browser, arguments[0], NULL, NULL, arguments, environ);
+    if (failure)
+        fprintf(stderr, "cria: cannot start %s (%s): open the page yourself\n", arguments[0],
+                strerror(failure));
+}
+
+static void view(ReportRequest *request, bool compares, bool opens) {
+    if (strcmp(request->format->name, "html") != 0)
+        reporting_refuse("the viewer is html; for %s, use 'cria report'", request->format->name);
+    if (!request->output)
+        request->output = make_temporary_page();
+    if (compares)
+        reporting_compare(request, (Gate){0});
+    else
+        reporting_run(request);
+    char *page = realpath(request->output, NULL);
+    if (!page)
+        return;
+    puts(page);
+    fflush(stdout);
+    if (opens)
+        open_in_browser(&request->arena, page);
+    free(page);
+}
+
+int view_command(int argc, char **argv) {
+    ReportRequest request = reporting_new(argv[0], "html");
+    bool compares = false;
+    bool opens = true;
+    bool wants_help = false;
+    for (int i = 1; i < argc && !wants_help;) {
+        if (strcmp(argv[i], "--compare") == 0) {
+            compares = true;
+            i++;
+        } else if (strcmp(argv[i], "--no-open") == 0) {
+            opens = false;
+            i++;
+        } else {
+            wants_help = !reporting_take_argument(&request, argc, argv, &i);
+        }
+    }
+    if (wants_help)
+        printf("%s\n%s", help, reporting_selection_help);
+    else
+        view(&request, compares, opens);
+    reporting_free(&request);
+    return 0;
+}
