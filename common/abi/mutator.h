@@ -19,8 +19,10 @@
 // A frame has one size for the whole of its function's body, and the return address into the
 // caller is the word just above it. So, at a call, the stack pointer is the frame's base, and
 // the word under the base is the return address that names the frame's descriptor (frames.h).
-// The stack pointer is 16-aligned at every call. Nothing points into a frame. A callee preserves
-// no register. The collector may swap a return address for a stub's, so code never reads one.
+// The stack pointer is 16-aligned at every call of OCaml or C; the runtime's entries below take
+// any alignment, since a path that needs no frame has one of no words. Nothing points into a frame.
+// A callee preserves no register. The collector may swap a return address for a stub's, so code
+// never reads one.
 //
 // Handlers
 //
@@ -42,10 +44,11 @@
 //
 //   cria_slow_path    Called when `r15 < young limit` after a bump (or with no bump: a poll), and
 //                     when `rsp < stack limit`. The descriptor lists the blocks, if any, and the
-//                     live registers. Every register is preserved, live values are updated, and
-//                     r15 comes back bumped for the blocks. It may raise. The extra arguments are
-//                     not preserved: a function reads them before its first safe point.
-//   cria_write_field  Stores r10 in the field at address r11, of a block that is not young or of
+//                     live registers. Every register but r11, xmm15 and the flags is preserved,
+//                     live values are updated, and r15 comes back bumped for the blocks. It may
+//                     raise. The extra arguments are not preserved: a function reads them before
+//                     its first safe point.
+//   cria_write_field  Stores r10 in the field at address r11, of a major or static block or of
 //                     the table of globals. Preserves all but those two and the flags, needs no
 //                     stack alignment, and is no safe point.
 //   cria_raise, cria_reraise
@@ -55,7 +58,7 @@
 // Around a call to C that may allocate or raise, emitted code stores r15 in MUTATOR_YOUNG_POINTER
 // and the frame's base in MUTATOR_EXIT_STACK, and afterwards reloads r15. If C takes arguments on
 // the stack, they are the lowest words of the frame. C runs on the same stack, in the room that
-// the runtime keeps under the stack limit.
+// the runtime keeps under the stack limit: 1 MiB beyond STACK_UNCHECKED_BYTES.
 //
 // The runtime also defines the static blocks caml_exn_NAME of the predefined exceptions, and the
 // custom operations caml_int32_ops, caml_int64_ops and caml_nativeint_ops.

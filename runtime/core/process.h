@@ -33,10 +33,10 @@ const char *process_parameters(void);
 // One line on standard error, after "cria: ".
 void process_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 
-// Has `hook` run at a safe point just before the process exits or is replaced.
+// Sets the one hook that runs, at a safe point, just before the process exits or is replaced.
 void process_at_end(void (*hook)(void));
 
-// Runs those hooks, but not Stdlib's at_exit functions, and exits.
+// Runs that hook, but not Stdlib's at_exit functions, and exits.
 _Noreturn void process_exit(int status);
 
 // Call these around whatever starts another program, so that it inherits no signal mask of the

@@ -1,0 +1,35 @@
+// Actions wait for a safe point. Requesting one raises the minor and stack limits, so that the
+// running code takes its slow path at the next allocation, loop or call.
+#pragma once
+#include <caml/mlvalues.h>
+
+// In the order that they run.
+typedef enum {
+    ACTION_COLLECT, // the collector has work that allocation outside the minor heap made due
+    ACTION_SERVICE, // the profiler's own chores
+    ACTION_SIGNALS,
+    ACTION_SAMPLES, // profiling callbacks
+    ACTION_FINALISE,
+    ACTION_YIELD,
+    ACTION_LOW_MEMORY,
+    ACTION_COUNT,
+} Action;
+
+// Returns (), or an exception as the _exn functions do. If it leaves work undone, it asks again.
+typedef value ActionHandler(void);
+
+void actions_set_handler(Action action, ActionHandler *handler);
+
+// Safe in a signal handler, and without the runtime lock.
+void actions_request(Action action);
+void actions_cancel(Action action);
+
+// Runs the requested actions of a set, a bit for each, until one raises.
+value actions_run_some(unsigned set);
+
+static inline value actions_run(void) {
+    return actions_run_some(~0U);
+}
+
+// Derives the limits that code tests from the collector's, the sampler's and the thread's.
+void actions_refresh_limits(void);

@@ -1,0 +1,42 @@
+// An engine runs OCaml code: natively, or in the bytecode machine. It has `main`, and fills in this
+// table, which is all that the rest of the runtime knows of frames.
+#pragma once
+#include "runtime/core/thread.h"
+
+typedef void RootVisitor(value *root);
+
+typedef enum {
+    ROOTS_ALL,
+    ROOTS_YOUNG, // may skip roots that cannot be young. The visitor must leave none young.
+} RootScope;
+
+// The functions that take no thread work on the running one, which is at a safe point.
+typedef struct {
+    // Gives `thread` a stack, and runs `body` on it, which starts without the runtime lock.
+    // False if there is no memory for the stack.
+    bool (*host)(Thread *thread, void (*body)(Thread *thread));
+
+    // Applies a function to 1 to PROGRAM_APPLY_COUNT arguments, and catches what it raises.
+    value (*apply)(value function, int count, const value *arguments);
+
+    // Jumps to the innermost handler.
+    __attribute__((noreturn)) void (*raise)(value exception);
+
+    // Visits the values in a parked thread's frames, keeping the site of the frame in `*site`.
+    void (*scan_stack)(Thread *thread, RootScope scope, RootVisitor *visit, uint32_t *site);
+
+    // Appends the sites of the youngest frames, innermost first, until `sites` has `limit` of them.
+    // With `to_handler`, it also stops after the frame of the innermost handler.
+    void (*list_sites)(Sites *sites, size_t limit, bool to_handler);
+
+    // Brings the thread's `call_stack` up to date, in time that follows how much has changed.
+    void (*update_call_stack)(void);
+
+    // Sets the thread's `stack_limit` from the settings, as far as its stack allows.
+    void (*limit_stack)(Thread *thread);
+
+    // Gives back the memory of a parked thread's stack that deeper calls once used.
+    void (*trim_stack)(Thread *thread);
+} Engine;
+
+extern const Engine *cria_engine;

@@ -1,0 +1,114 @@
+#include "runtime/core/exceptions.h"
+#include "runtime/core/backtrace.h"
+#include "runtime/core/engine.h"
+#include <caml/alloc.h>
+#include <caml/printexc.h>
+
+static _Noreturn void unwind(value exception, bool again) {
+    if (!cria_mutator.handler)
+        caml_fatal_uncaught_exception(exception);
+    if (cria_mutator.backtrace_active)
+        backtrace_record(exception, again);
+    // Every call into OCaml has a handler, so no C frame older than the last one is left.
+    caml_local_roots = cria_mutator.thread->entry_roots;
+    cria_engine->raise(exception);
+}
+
+void caml_raise(value exception) {
+    unwind(exception, false);
+}
+
+value caml_raise_if_exception(value outcome) {
+    if (Is_exception_result(outcome))
+        unwind(Extract_exception(outcome), true);
+    return outcome;
+}
+
+value caml_get_value_or_raise(caml_result result) {
+    if (result.is_exception)
+        unwind(result.data, true);
+    return result.data;
+}
+
+void caml_raise_constant(value constructor) {
+    caml_raise(constructor);
+}
+
+void caml_raise_with_arg(value constructor, value argument) {
+    caml_raise(caml_alloc_2(0, constructor, argument));
+}
+
+void caml_raise_with_args(value constructor, int count, value arguments[]) {
+    CAMLxparam1(constructor);
+    CAMLxparamN(arguments, count);
+    value exception = caml_alloc((mlsize_t)count + 1, 0);
+    caml_initialize(&Field(exception, 0), constructor);
+    for (int i = 0; i < count; i++)
+        caml_initialize(&Field(exception, i + 1), arguments[i]);
+    caml_raise(exception);
+}
+
+void caml_raise_with_string(value constructor, const char *text) {
+    CAMLxparam1(constructor);
+    value message = caml_copy_string(text);
+    caml_raise_with_arg(constructor, message);
+}
+
+void caml_failwith(const char *message) {
+    caml_failwith_value(caml_copy_string(message));
+}
+
+void caml_failwith_value(value message) {
+    caml_raise_with_arg((value)caml_exn_Failure, message);
+}
+
+void caml_invalid_argument(const char *message) {
+    caml_invalid_argument_value(caml_copy_string(message));
+}
+
+void caml_invalid_argument_value(value message) {
+    caml_raise_with_arg((value)caml_exn_Invalid_argument, message);
+}
+
+void caml_raise_sys_error(value message) {
+    caml_raise_with_arg((value)caml_exn_Sys_error, message);
+}
+
+// The exception is static, so that a failed bound check needs to keep nothing alive.
+void caml_array_bound_error(void) {
+    enum { LENGTH = sizeof "index out of bounds" - 1 };
+    static const struct {
+        header_t header;
+        char text[Bsize_wsize(Wsize_bsize(LENGTH) + 1) - 1], padding;
+    } message = {Caml_out_of_heap_header(Wsize_bsize(LENGTH) + 1, String_tag),
+                 "index out of bounds", sizeof message.text - LENGTH};
+    static const struct {
+        header_t header;
+        const void *fields[2];
+    } exception = {Caml_out_of_heap_header(2, 0), {caml_exn_Invalid_argument, message.text}};
+    caml_raise((value)exception.fields);
+}
+
+void caml_raise_end_of_file(void) {
+    caml_raise((value)caml_exn_End_of_file);
+}
+
+void caml_raise_not_found(void) {
+    caml_raise((value)caml_exn_Not_found);
+}
+
+void caml_raise_out_of_memory(void) {
+    caml_raise((value)caml_exn_Out_of_memory);
+}
+
+void caml_raise_stack_overflow(void) {
+    caml_raise((value)caml_exn_Stack_overflow);
+}
+
+void caml_raise_sys_blocked_io(void) {
+    caml_raise((value)caml_exn_Sys_blocked_io);
+}
+
+void caml_raise_zero_divide(void) {
+    caml_raise((value)caml_exn_Division_by_zero);
+}

@@ -1,0 +1,144 @@
+#include "runtime/core/signals.h"
+#include "runtime/core/actions.h"
+#include "runtime/core/mutator.h"
+#include <caml/alloc.h>
+#include <caml/callback.h>
+#include <caml/fail.h>
+#include <caml/signals.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+
+// The constant constructors of Sys.signal_behavior.
+#define BEHAVIOUR_DEFAULT Val_int(0)
+#define BEHAVIOUR_IGNORE Val_int(1)
+
+static atomic_bool arrived[NSIG];
+static bool some_deferred;
+static value behaviours[NSIG]; // as last set by the program, or 0
+static int reserved;
+
+// Sys.sigabrt is -1, and so on.
+static const int portable_signals[] = {
+    SIGABRT, SIGALRM, SIGFPE,  SIGHUP,  SIGILL,  SIGINT,  SIGKILL, SIGPIPE, SIGQUIT, SIGSEGV,
+    SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD, SIGCONT, SIGSTOP, SIGTSTP, SIGTTIN, SIGTTOU, SIGVTALRM,
+    SIGPROF, SIGBUS,  SIGPOLL, SIGSYS,  SIGTRAP, SIGURG,  SIGXCPU, SIGXFSZ,
+};
+
+int caml_convert_signal_number(int number) {
+    bool portable = number < 0 && number >= -(int)COUNT_OF(portable_signals);
+    return portable ? portable_signals[-number - 1] : number;
+}
+
+int caml_rev_convert_signal_number(int number) {
+    for (int i = 0; i < (int)COUNT_OF(portable_signals); i++)
+        if (portable_signals[i] == number)
+            return -i - 1;
+    return number;
+}
+
+static bool has_handler(int number) {
+    return behaviours[number] != 0 && Is_block(behaviours[number]);
+}
+
+static void take_note(int number) {
+    atomic_store(&arrived[number], true);
+    actions_request(ACTION_SIGNALS);
+}
+
+void signals_recheck(void) {
+    if (some_deferred)
+        actions_request(ACTION_SIGNALS);
+}
+
+static void change_mask(int how, int number, sigset_t *old) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    pthread_sigmask(how, &set, old);
+}
+
+// A handler is not interrupted by its own signal.
+static value run_handler(int number) {
+    static _Thread_local bool in_reserved_handler;
+    if (number == reserved && in_reserved_handler) {
+        atomic_store(&arrived[number], true);
+        some_deferred = true;
+        return Val_unit;
+    }
+    sigset_t mask;
+    change_mask(SIG_BLOCK, number, &mask);
+    in_reserved_handler |= number == reserved;
+    value outcome = caml_callback_exn(Field(behaviours[number], 0),
+                                      Val_int(caml_rev_convert_signal_number(number)));
+    in_reserved_handler &= number != reserved;
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    signals_recheck();
+    return outcome;
+}
+
+static value run_handlers(void) {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    some_deferred = false;
+    for (int number = 1; number < NSIG; number++) {
+        if (!atomic_load(&arrived[number]))
+            continue;
+        if (number != reserved && sigismember(&blocked, number)) {
+            some_deferred = true;
+            continue;
+        }
+        atomic_store(&arrived[number], false);
+        value outcome = has_handler(number) ? run_handler(number) : Val_unit;
+        if (Is_exception_result(outcome)) {
+            actions_request(ACTION_SIGNALS);
+            return outcome;
+        }
+    }
+    return Val_unit;
+}
+
+void signals_reserve(int number, void (*catcher)(int number)) {
+    reserved = number;
+    sigaction(number, &(struct sigaction){.sa_handler = catcher, .sa_flags = SA_RESTART}, NULL);
+    signals_block_reserved(true);
+}
+
+void signals_pass_on(int number) {
+    if (has_handler(number))
+        take_note(number);
+}
+
+void signals_block_reserved(bool blocked) {
+    if (reserved)
+        change_mask(blocked ? SIG_BLOCK : SIG_UNBLOCK, reserved, NULL);
+}
+
+// Returns the behaviour that it replaces.
+static value install(int number, value behaviour) {
+    if (number == reserved)
+        return behaviours[number] ? behaviours[number] : BEHAVIOUR_DEFAULT;
+    struct sigaction old, new = {.sa_handler = take_note, .sa_flags = SA_ONSTACK};
+    if (Is_long(behaviour))
+        new.sa_handler = behaviour == BEHAVIOUR_IGNORE ? SIG_IGN : SIG_DFL;
+    if (sigaction(number, &new, &old) != 0)
+        caml_raise_sys_error(caml_copy_string(strerror(errno)));
+    if (old.sa_handler == take_note)
+        return behaviours[number];
+    return old.sa_handler == SIG_IGN ? BEHAVIOUR_IGNORE : BEHAVIOUR_DEFAULT;
+}
+
+value caml_install_signal_handler(value signal, value behaviour) {
+    int number = caml_convert_signal_number(Int_val(signal));
+    if (number <= 0 || number >= NSIG)
+        caml_invalid_argument("Sys.signal: unavailable signal");
+    actions_set_handler(ACTION_SIGNALS, run_handlers);
+    value previous = install(number, behaviour);
+    if (!behaviours[number]) {
+        behaviours[number] = BEHAVIOUR_DEFAULT;
+        caml_register_generational_global_root(&behaviours[number]);
+    }
+    caml_modify_generational_global_root(&behaviours[number], behaviour);
+    return caml_process_pending_actions_with_root(previous);
+}

@@ -1,0 +1,181 @@
+#include "runtime/core/thread.h"
+#include "runtime/core/actions.h"
+#include "runtime/core/engine.h"
+#include "runtime/core/signals.h"
+#include <caml/fail.h>
+#include <caml/signals.h>
+#include <errno.h>
+#include <time.h>
+
+enum { TURN_NANOSECONDS = 10 * 1000 * 1000, NANOSECONDS = 1000 * 1000 * 1000 };
+
+const Engine *cria_engine;
+Thread *thread_list;
+void (*thread_switch_hook)(void);
+
+static _Thread_local Thread *self;
+
+static struct {
+    bool shared;
+    pthread_mutex_t mutex; // guards the rest
+    Thread *holder, *first_waiter, *last_waiter;
+} lock = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+
+void thread_init(Thread *thread) {
+    *thread = (Thread){.turn = PTHREAD_COND_INITIALIZER};
+    caml_units(thread->values, THREAD_VALUE_COUNT);
+}
+
+void thread_destroy(Thread *thread) {
+    TABLE_FREE(thread->backtrace);
+    TABLE_FREE(thread->call_stack);
+    pthread_cond_destroy(&thread->turn);
+}
+
+void thread_enlist(Thread *thread) {
+    static uint32_t enlisted;
+    thread->number = enlisted++;
+    thread->next = thread_list;
+    thread_list = thread;
+}
+
+void thread_delist(Thread *thread) {
+    Thread **link = &thread_list;
+    while (*link != thread)
+        link = &(*link)->next;
+    *link = thread->next;
+}
+
+void thread_park(void) {
+    Thread *thread = cria_mutator.thread;
+    thread->handler = cria_mutator.handler;
+    thread->mark_top = cria_mutator.mark_top;
+    thread->exit_stack = cria_mutator.exit_stack;
+    thread->saved_registers = cria_mutator.saved_registers;
+    thread->local_roots = caml_local_roots;
+}
+
+static void resume(Thread *thread) {
+    cria_mutator.thread = thread;
+    cria_mutator.handler = thread->handler;
+    cria_mutator.mark_top = thread->mark_top;
+    cria_mutator.exit_stack = thread->exit_stack;
+    cria_mutator.saved_registers = thread->saved_registers;
+    caml_local_roots = thread->local_roots;
+    if (thread_switch_hook)
+        thread_switch_hook();
+    signals_recheck();
+    actions_refresh_limits();
+}
+
+void thread_become_first(Thread *thread) {
+    self = lock.holder = thread;
+    thread_enlist(thread);
+    resume(thread);
+}
+
+// Only the thread that forked lives on.
+static void forget_others(void) {
+    pthread_mutex_init(&lock.mutex, NULL);
+    lock.first_waiter = lock.last_waiter = NULL;
+    if (lock.holder != self)
+        lock.holder = NULL;
+    thread_list = self;
+    if (self)
+        self->next = NULL;
+}
+
+static value yield_action(void) {
+    thread_yield();
+    return Val_unit;
+}
+
+void thread_share_lock(void) {
+    if (lock.shared)
+        return;
+    lock.shared = true;
+    actions_set_handler(ACTION_YIELD, yield_action);
+    pthread_atfork(NULL, NULL, forget_others);
+}
+
+static void join_queue(Thread *thread, bool urgent) {
+    thread->next_waiter = urgent ? lock.first_waiter : NULL;
+    if (urgent || !lock.first_waiter)
+        lock.first_waiter = thread;
+    else
+        lock.last_waiter->next_waiter = thread;
+    if (!thread->next_waiter)
+        lock.last_waiter = thread;
+}
+
+// The first in the queue times the holder's turn, so no thread is needed for ticks.
+static void wait_for_turn(Thread *thread) {
+    while (lock.holder != thread) {
+        if (lock.first_waiter != thread) {
+            pthread_cond_wait(&thread->turn, &lock.mutex);
+            continue;
+        }
+        struct timespec end;
+        clock_gettime(CLOCK_MONOTONIC, &end);
+        end.tv_nsec += TURN_NANOSECONDS;
+        end.tv_sec += end.tv_nsec / NANOSECONDS;
+        end.tv_nsec %= NANOSECONDS;
+        int status = pthread_cond_clockwait(&thread->turn, &lock.mutex, CLOCK_MONOTONIC, &end);
+        if (status == ETIMEDOUT && lock.first_waiter == thread)
+            actions_request(ACTION_YIELD);
+    }
+}
+
+void thread_acquire(Thread *thread, bool urgent) {
+    self = thread;
+    pthread_mutex_lock(&lock.mutex);
+    if (lock.holder) {
+        join_queue(thread, urgent);
+        if (urgent)
+            actions_request(ACTION_YIELD);
+        wait_for_turn(thread);
+    }
+    lock.holder = thread;
+    pthread_mutex_unlock(&lock.mutex);
+    resume(thread);
+}
+
+void thread_release(void) {
+    thread_park();
+    pthread_mutex_lock(&lock.mutex);
+    actions_cancel(ACTION_YIELD);
+    lock.holder = lock.first_waiter;
+    if (lock.holder) {
+        lock.first_waiter = lock.holder->next_waiter;
+        pthread_cond_signal(&lock.holder->turn);
+        if (lock.first_waiter)
+            pthread_cond_signal(&lock.first_waiter->turn);
+    }
+    pthread_mutex_unlock(&lock.mutex);
+}
+
+void thread_yield(void) {
+    if (!lock.shared)
+        return;
+    thread_release();
+    thread_acquire(self, false);
+}
+
+void caml_enter_blocking_section_no_pending(void) {
+    if (lock.shared)
+        thread_release();
+}
+
+void caml_enter_blocking_section(void) {
+    caml_raise_if_exception(actions_run_some(1U << ACTION_SERVICE | 1U << ACTION_SIGNALS));
+    caml_enter_blocking_section_no_pending();
+}
+
+void caml_leave_blocking_section(void) {
+    int saved_errno = errno;
+    if (lock.shared)
+        thread_acquire(self, false);
+    else
+        signals_recheck();
+    errno = saved_errno;
+}

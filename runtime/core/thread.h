@@ -1,0 +1,68 @@
+// Threads, and the runtime lock under which they take turns. The lock costs nothing until a second
+// thread exists. It is handed over in order of arrival, in blocking sections and at safe points.
+#pragma once
+#include "runtime/core/mutator.h"
+#include "runtime/core/table.h"
+#include <caml/memory.h>
+#include <pthread.h>
+
+typedef TABLE(uint32_t) Sites;
+
+// The values that a thread keeps alive.
+enum {
+    THREAD_LAST_EXCEPTION, // the one that `backtrace` belongs to
+    THREAD_DESCRIPTOR,     // its Thread.t
+    THREAD_DOMAIN,         // the state of the domain that it is part of
+    THREAD_VALUE_COUNT,
+};
+
+struct Thread {
+    Thread *next;    // in `thread_list`
+    uint32_t number; // 0 for the first
+
+    // Its part of the mutator state, valid while it is parked.
+    void *handler, *mark_top;
+    value *exit_stack, *saved_registers;
+    struct caml_root_group *local_roots;
+
+    struct caml_root_group *entry_roots; // the local roots when C last called OCaml
+    uintptr_t stack_limit;
+    void *stack; // the engine's
+    value values[THREAD_VALUE_COUNT];
+
+    Sites backtrace;
+    Sites call_stack;          // outermost first, as of the engine's last update
+    bool in_sampling_callback; // so profilers written in OCaml do not see its allocations
+
+    Thread *next_waiter;
+    pthread_cond_t turn;
+};
+
+// Every thread that has OCaml frames.
+extern Thread *thread_list;
+
+// Called with the lock, whenever that has passed to another thread.
+extern void (*thread_switch_hook)(void);
+
+void thread_init(Thread *thread);
+void thread_destroy(Thread *thread);
+
+// These two need the lock.
+void thread_enlist(Thread *thread);
+void thread_delist(Thread *thread);
+
+// Makes the calling system thread the first one, which has the lock.
+void thread_become_first(Thread *thread);
+
+// The holder calls this before it starts another system thread that will take the lock.
+void thread_share_lock(void);
+
+// An urgent thread goes first, and has the holder yield at its next safe point.
+void thread_acquire(Thread *thread, bool urgent);
+void thread_release(void);
+
+// Lets the threads that wait have their turn.
+void thread_yield(void);
+
+// Copies the running thread's part of the mutator state to it, where stack walks look.
+void thread_park(void);

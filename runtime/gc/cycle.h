@@ -1,0 +1,39 @@
+// The major cycle, and its pace. Its clock counts the words that enter the major heap, and those
+// that custom blocks take outside it.
+#pragma once
+#include "common/base/macros.h"
+#include <caml/mlvalues.h>
+
+typedef enum {
+    PHASE_IDLE,
+    PHASE_MARK,
+    PHASE_CLEAN, // marks are final, and weak references to unmarked blocks are being cleared
+    PHASE_SWEEP,
+} Phase;
+
+typedef struct {
+    Phase phase;
+    uint64_t direct_words, outside_words; // allocated in the major heap, and outside the heap
+    uint64_t completed, forced, compactions;
+    uintnat live_words; // as the last marking found
+} Cycle;
+
+extern Cycle major_cycle;
+
+// The words that may be allocated from one cycle to the next.
+uintnat cycle_allowance(void);
+
+// Whether a cycle should start, which needs an empty minor heap.
+bool cycle_is_due(void);
+
+// Whether the running cycle is behind the clock.
+bool cycle_is_behind(void);
+
+// Starts a cycle if one is due and can start, and does a slice of the work that is owed.
+void cycle_keep_pace(void);
+
+// Does this much work, starting a cycle if need be. The minor heap must then be empty.
+void cycle_work(intnat budget);
+
+// Ends the running cycle, if there is one.
+void cycle_finish(void);

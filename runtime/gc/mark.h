@@ -1,0 +1,27 @@
+// Marking from a snapshot: every block that was reachable when the cycle began gets marked. The
+// roots are shaded once, with the minor heap empty. Blocks made later count as marked, and the
+// write barrier hands over the values that stores overwrite.
+#pragma once
+#include "runtime/gc/heap.h"
+
+// The words of the blocks that this cycle has marked, without those made since it began.
+extern uintnat mark_live_words;
+
+// Marks a value, of any kind, and queues its fields.
+void mark_shade(value v);
+
+// Marks until the budget, in words, is spent. True if nothing is left to do.
+bool mark_drain(intnat *budget);
+
+// Frees the mark stack between cycles.
+void mark_finish(void);
+
+// Whether the cycle keeps this value, so far. Meaningful until sweeping starts.
+static inline bool mark_is_kept(value v) {
+    if (Is_long(v) || is_young_address((uintptr_t)v) || header_is_static(Hd_val(v)))
+        return true;
+    size_t words = Whsize_val(v);
+    if (words > MAX_SLOT_WORDS)
+        return large_of(v)->marked;
+    return bitmap_has(page_of(v)->marked, slot_number(v, words));
+}

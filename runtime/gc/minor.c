@@ -1,0 +1,178 @@
+#include "runtime/gc/minor.h"
+#include "runtime/core/actions.h"
+#include "runtime/gc/barrier.h"
+#include "runtime/gc/custom.h"
+#include "runtime/gc/ephemerons.h"
+#include "runtime/gc/finalisers.h"
+#include "runtime/gc/heap.h"
+#include "runtime/gc/observer.h"
+#include "runtime/gc/roots.h"
+#include "runtime/gc/verify.h"
+#include <sys/mman.h>
+
+enum {
+    LEAST_WORDS = 4096,
+    FIRST_WORDS = 32 << 10, // a short program never faults in more than this
+    USUAL_WORDS = 256 << 10,
+    MOST_WORDS = 1 << 20, // of a heap that sizes itself
+    MOST_CHOSEN_WORDS = 1 << (sizeof(value) == 8 ? 28 : 25),
+    ALIGNMENT = 2 << 20,
+    PREFETCH_DISTANCE = 8,
+};
+
+MinorHeap minor_heap;
+
+static bool sizes_itself;
+
+// The fields of moved blocks that still point into the minor heap. There is room for every word of
+// that heap, so pushing needs no test.
+static value **unvisited;
+
+// A forced lazy value stands for its result, unless that could be taken for something else.
+static bool can_short_cut(value result) {
+    if (Is_long(result))
+        return true;
+    value moved = minor_survivor(result);
+    tag_t tag = Tag_val(moved ? moved : result);
+    return tag != Forward_tag && tag != Lazy_tag && tag != Forcing_tag && tag != Double_tag;
+}
+
+// Goes depth first, and to the first field first, so that a block lies near those it points to.
+static inline __attribute__((always_inline)) void promote(value *slot, value block) {
+    const uintptr_t young_start = cria_mutator.young_start, young_bytes = cria_mutator.young_bytes;
+    value **const bottom = unvisited, **top = bottom;
+    uintnat promoted_words = 0;
+    for (;;) {
+        header_t header = Hd_val(block);
+        if (header == 0) {
+            *slot = Field(block, 0);
+        } else if (UNLIKELY(Tag_hd(header) == Forward_tag) && can_short_cut(Forward_val(block))) {
+            *slot = block = Forward_val(block);
+            if (is_young_block(block))
+                continue;
+        } else {
+            size_t fields = Wosize_hd(header);
+            header_t *room = heap_take_slot(fields + 1);
+            if (UNLIKELY(!room))
+                caml_fatal_error("out of memory");
+            *room = header;
+            value *copy = Op_val(Val_hp(room));
+            promoted_words += fields + 1;
+            if (LIKELY(Tag_hd(header) < No_scan_tag)) {
+                // A closure's code is never young, so it needs no care here.
+                do {
+                    value field = Field(block, --fields);
+                    copy[fields] = field;
+                    *top = &copy[fields];
+                    top += Is_block(field) & ((uintptr_t)field - young_start < young_bytes);
+                } while (fields > 0);
+            } else {
+                do {
+                    fields--;
+                    copy[fields] = Field(block, fields);
+                } while (fields > 0);
+            }
+            Hd_val(block) = 0;
+            *slot = Field(block, 0) = Val_op(copy);
+        }
+        if (top == bottom)
+            break;
+        slot = *--top;
+        block = *slot;
+    }
+    minor_heap.promoted_words += promoted_words;
+}
+
+void minor_promote(value *root) {
+    if (is_young_block(*root))
+        promote(root, *root);
+}
+
+static void promote_remembered(void) {
+    value **end = cria_mutator.remembered_next;
+    for (value **entry = barrier_remembered_first(); entry < end; entry++) {
+        if (entry + PREFETCH_DISTANCE < end)
+            __builtin_prefetch(entry[PREFETCH_DISTANCE], 1);
+        if (is_young_block(**entry))
+            promote(*entry, **entry);
+    }
+    barrier_forget_remembered();
+}
+
+static void map_heap(uintnat words) {
+    size_t bytes = (Bsize_wsize(words) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (bytes == cria_mutator.young_bytes)
+        return;
+    char *memory = pages_map(2 * bytes, ALIGNMENT);
+    if (!memory && unvisited)
+        return;
+    if (!memory)
+        caml_fatal_error("not enough memory for the minor heap");
+    if (unvisited)
+        munmap((void *)cria_mutator.young_start, 2 * cria_mutator.young_bytes);
+    cria_mutator.young_start = (uintptr_t)memory;
+    cria_mutator.young_bytes = bytes;
+    unvisited = (value **)(memory + bytes);
+    cria_mutator.young_pointer = minor_heap.top = (value *)(memory + bytes);
+}
+
+void minor_set_size(uintnat words) {
+    sizes_itself = words == 0;
+    words = sizes_itself ? FIRST_WORDS : MIN(MAX(words, LEAST_WORDS), MOST_CHOSEN_WORDS);
+    map_heap(sizes_itself ? MOST_WORDS : words);
+    minor_heap.floor = minor_heap.top - MIN(words, Wsize_bsize(cria_mutator.young_bytes));
+}
+
+uintnat minor_nominal_size(void) {
+    return sizes_itself ? USUAL_WORDS : minor_size();
+}
+
+// A larger heap gives blocks more time to die, but only pays while it is a small part of the whole.
+static void adapt_size(void) {
+    uintnat words = minor_size();
+    if (words < USUAL_WORDS)
+        words = USUAL_WORDS;
+    else if (words < MOST_WORDS && heap_words() >= 16 * words)
+        words *= 2;
+    else
+        return;
+    minor_heap.floor = minor_heap.top - words;
+    madvise(minor_heap.floor, Bsize_wsize(words), MADV_HUGEPAGE);
+}
+
+bool minor_reserve_room(void) {
+    return pages_reserve(2 * (minor_size() + minor_size() / 4) / PAGE_WORDS + MAX_SIZE_CLASSES);
+}
+
+void minor_request(void) {
+    minor_heap.requested = true;
+    actions_request(ACTION_COLLECT);
+}
+
+void minor_collect(void) {
+    minor_heap.requested = false;
+    if (minor_is_empty()) {
+        barrier_forget_remembered();
+        return;
+    }
+    promote_remembered();
+    roots_scan(ROOTS_YOUNG, minor_promote);
+    ephemerons_promote_data();
+
+    ephemerons_after_minor();
+    finalisers_after_minor();
+    if (heap_observer)
+        heap_observer->after_minor();
+    custom_after_minor();
+
+    uintnat used = (uintnat)(minor_heap.top - cria_mutator.young_pointer);
+    verify_poison((header_t *)cria_mutator.young_pointer, used);
+    minor_heap.earlier_words += used;
+    minor_heap.collections++;
+    cria_mutator.young_pointer = minor_heap.top;
+    if (sizes_itself && used > minor_size() / 2)
+        adapt_size();
+    if (!minor_reserve_room())
+        actions_request(ACTION_LOW_MEMORY);
+    verify_after_minor(used);
+}

@@ -1,0 +1,36 @@
+// What the collector tells the memory profiler. Young allocations reach it only when they pass the
+// mutator's `sampler_limit`, or take the slow path for another reason.
+#pragma once
+#include "common/abi/frames.h"
+#include "runtime/core/engine.h"
+
+// In the order of Gc.Memprof.allocation_source.
+typedef enum { SOURCE_NORMAL, SOURCE_MARSHAL, SOURCE_CUSTOM } AllocationSource;
+
+// The blocks that OCaml code allocates at once.
+typedef struct {
+    const FrameBlock *blocks;
+    size_t count, words;
+    void *samples; // the observer's, from `announce` to `commit`
+} BlockGroup;
+
+typedef struct {
+    // The group is about to be allocated. This may run OCaml code, and raise.
+    void (*announce)(BlockGroup *group);
+    // The group now starts at the allocation pointer, with its headers not yet written.
+    void (*commit)(BlockGroup *group);
+    // C has just made a block and written its header. For SOURCE_CUSTOM, the words are those that
+    // it owns outside the heap.
+    void (*allocated)(value block, uintnat words, AllocationSource source);
+
+    // Sets `sampler_limit`, after any of the above and whenever the allocation pointer has jumped.
+    void (*set_limit)(void);
+
+    void (*after_minor)(void);              // minor_survivor is meaningful
+    void (*after_marking)(void);            // mark_is_kept is final
+    void (*scan_roots)(RootVisitor *visit); // it puts the young ones in the remembered set
+    void (*scan_weak)(RootVisitor *visit);  // the pointers that keep nothing alive, for compaction
+} HeapObserver;
+
+// NULL until something is profiled.
+extern const HeapObserver *heap_observer;

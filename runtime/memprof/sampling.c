@@ -1,0 +1,309 @@
+#include "runtime/memprof/sampling.h"
+#include "runtime/core/actions.h"
+#include "runtime/core/process.h"
+#include "runtime/gc/barrier.h"
+#include "runtime/gc/mark.h"
+#include "runtime/gc/minor.h"
+#include <caml/fail.h>
+#include <string.h>
+
+enum { SLAB_SAMPLES = 256 };
+
+// In order of birth.
+typedef struct {
+    Sample *first, **end;
+} SampleList;
+
+static Consumer *consumers; // all that have ever started
+static SampleList young = {.end = &young.first}, old = {.end = &old.first};
+
+// Slabs are never freed, since the remembered set may point into them.
+static TABLE(Sample *) slabs;
+static Sample *free_samples;
+
+// The consumers' gaps are right as of this many young words. Those that are counting owe the rest.
+static uint64_t settled_words;
+static bool ocaml_suspended;
+
+static void append(SampleList *list, Sample *sample) {
+    sample->next = NULL;
+    *list->end = sample;
+    list->end = &sample->next;
+}
+
+static Sample *take_all(SampleList *list) {
+    Sample *first = list->first;
+    *list = (SampleList){.end = &list->first};
+    return first;
+}
+
+static void free_sample(Sample *sample) {
+    *sample = (Sample){.next = free_samples, .profile = Val_unit, .data = Val_unit};
+    free_samples = sample;
+}
+
+static Sample *new_sample(Consumer *consumer, uintnat count, uintnat size,
+                          AllocationSource source) {
+    if (!free_samples) {
+        Sample *slab = table_zeroed(SLAB_SAMPLES, sizeof(Sample));
+        TABLE_PUSH(slabs, slab);
+        for (size_t i = SLAB_SAMPLES; i-- > 0;)
+            free_sample(&slab[i]);
+    }
+    Sample *sample = free_samples;
+    free_samples = sample->next;
+    sample->consumer = consumer;
+    sample->count = count;
+    sample->size = size;
+    sample->source = source;
+    sample->holds = 1;
+    return sample;
+}
+
+void sample_let_go(Sample *sample) {
+    if (--sample->holds > 0)
+        return;
+    if (sample->sites)
+        free(sample->sites);
+    free_sample(sample);
+}
+
+void sample_set_root(value *root, value content) {
+    *root = content;
+    if (is_young_block(content))
+        barrier_remember(root);
+}
+
+void sample_keep_stack(Sample *sample, Birthplace place, size_t limit) {
+    static Sites sites;
+    if (limit == 0)
+        return;
+    // The first item is room for the block's own site, should the frame have none.
+    TABLE_RESERVE(sites, 2);
+    sites.count = 1;
+    cria_engine->list_sites(&sites, MIN(limit, SIZE_MAX - 2) + 2, false);
+    size_t first = place.frame_site ? 2 : 1;
+    if (place.site)
+        sites.items[--first] = place.site;
+    sample->depth = (uint32_t)MIN(sites.count - first, limit);
+    sample->sites = table_zeroed(sample->depth, sizeof(uint32_t));
+    memcpy(sample->sites, sites.items + first, sample->depth * sizeof(uint32_t));
+}
+
+static bool is_counting(const Consumer *consumer) {
+    return consumer->active && !(consumer->announced && ocaml_suspended);
+}
+
+// No gap runs out here: the allocation that would have used it up took the slow path.
+static void settle_to(uint64_t words) {
+    for (Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (is_counting(consumer))
+            consumer->sampler.gap -= words - settled_words;
+    settled_words = words;
+}
+
+static void settle(void) {
+    settle_to(minor_allocated_words());
+}
+
+static void set_limit(void) {
+    settle();
+    uint64_t gap = SAMPLER_NEVER;
+    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (is_counting(consumer))
+            gap = MIN(gap, consumer->sampler.gap);
+    bool in_reach = gap < (uint64_t)(cria_mutator.young_pointer - minor_heap.floor);
+    cria_mutator.sampler_limit = in_reach ? (uintptr_t)(cria_mutator.young_pointer - gap) : 0;
+}
+
+static void rearm(void) {
+    set_limit();
+    actions_refresh_limits();
+}
+
+static void follow_thread(void) {
+    settle();
+    ocaml_suspended = cria_mutator.thread->in_sampling_callback;
+    rearm();
+}
+
+void sampling_set_in_callback(bool inside) {
+    cria_mutator.thread->in_sampling_callback = inside;
+    follow_thread();
+}
+
+static void track(Sample *sample, value block) {
+    sample->block = block;
+    append(is_young_block(block) ? &young : &old, sample);
+}
+
+static void allocated(value block, uintnat words, AllocationSource source) {
+    bool born_young = is_young_block(block), outside = source == SOURCE_CUSTOM;
+    settle_to(minor_allocated_words() - (born_young && !outside ? words : 0));
+    settled_words = minor_allocated_words();
+    for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
+        uintnat count =
+            is_counting(consumer) ? (uintnat)sampler_count(&consumer->sampler, words) : 0;
+        if (count == 0)
+            continue;
+        Sample *sample = new_sample(consumer, count, outside ? words : words - 1, source);
+        sample->tag = Tag_val(block);
+        sample->born_young = born_young;
+        track(sample, block);
+        consumer->born(sample, (Birthplace){0});
+    }
+}
+
+// Draws for one block of a group. Returns its sample, which has no address yet, or NULL.
+static Sample *draw_block(Consumer *consumer, const BlockGroup *group, size_t index) {
+    const FrameBlock *block = &group->blocks[index];
+    uintnat count = (uintnat)sampler_count(&consumer->sampler, block->words);
+    if (count == 0)
+        return NULL;
+    Sample *sample = new_sample(consumer, count, block->words - 1, SOURCE_NORMAL);
+    sample->born_young = true;
+    if (consumer->announced && block->site)
+        sample->tag = (uint8_t)cria_process.program->sites[block->site].tag;
+    consumer->born(sample, (Birthplace){block->site, group->blocks[0].site});
+    return sample;
+}
+
+static void bury(Sample *sample) {
+    sample->block = 0;
+    if (!sample->dropped && sample->consumer->died)
+        sample->consumer->died(sample);
+    sample_let_go(sample);
+}
+
+// Until it is committed, a sample's id is the index of its block.
+static void announce(BlockGroup *group) {
+    SampleList announced = {.end = &announced.first};
+    for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
+        for (size_t i = 0; consumer->announced && is_counting(consumer) && i < group->count; i++) {
+            settle();
+            Sample *sample = draw_block(consumer, group, i);
+            if (!sample)
+                continue;
+            sample->id = i;
+            append(&announced, sample);
+            value outcome = consumer->announced(sample);
+            if (!Is_exception_result(outcome))
+                continue;
+            for (Sample *next, *unborn = announced.first; unborn; unborn = next) {
+                next = unborn->next;
+                bury(unborn);
+            }
+            caml_raise_if_exception(outcome);
+        }
+    }
+    group->samples = announced.first;
+}
+
+static value address_in_group(const BlockGroup *group, size_t index) {
+    value *header = cria_mutator.young_pointer;
+    for (size_t i = index + 1; i < group->count; i++)
+        header += group->blocks[i].words;
+    return Val_hp(header);
+}
+
+static void commit(BlockGroup *group) {
+    settle_to(minor_allocated_words() - group->words);
+    settled_words += group->words;
+    for (Sample *next, *sample = group->samples; sample; sample = next) {
+        next = sample->next;
+        if (sample->dropped) {
+            sample_let_go(sample);
+            continue;
+        }
+        track(sample, address_in_group(group, (size_t)sample->id));
+        if (sample->consumer->placed)
+            sample->consumer->placed(sample);
+    }
+    for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
+        for (size_t i = 0; !consumer->announced && consumer->active && i < group->count; i++) {
+            Sample *sample = draw_block(consumer, group, i);
+            if (sample)
+                track(sample, address_in_group(group, i));
+        }
+    }
+}
+
+static void after_minor(void) {
+    for (Sample *next, *sample = take_all(&young); sample; sample = next) {
+        next = sample->next;
+        value moved = minor_survivor(sample->block);
+        if (!moved || sample->dropped) {
+            bury(sample);
+            continue;
+        }
+        track(sample, moved);
+        if (sample->consumer->promoted)
+            sample->consumer->promoted(sample);
+    }
+}
+
+static void after_marking(void) {
+    for (Sample *next, *sample = take_all(&old); sample; sample = next) {
+        next = sample->next;
+        if (next)
+            __builtin_prefetch(Hp_val(next->block));
+        if (!sample->dropped && mark_is_kept(sample->block))
+            append(&old, sample);
+        else
+            bury(sample);
+    }
+    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (consumer->active && consumer->marking_ended)
+            consumer->marking_ended();
+}
+
+static void scan_roots(RootVisitor *visit) {
+    for (size_t i = 0; i < slabs.count; i++) {
+        for (Sample *sample = slabs.items[i]; sample < slabs.items[i] + SLAB_SAMPLES; sample++) {
+            if (Is_block(sample->profile)) {
+                visit(&sample->profile);
+                visit(&sample->data);
+            }
+        }
+    }
+}
+
+static void scan_weak(RootVisitor *visit) {
+    for (Sample *sample = old.first; sample; sample = sample->next)
+        visit(&sample->block);
+}
+
+static const HeapObserver observer = {
+    announce, commit, allocated, set_limit, after_minor, after_marking, scan_roots, scan_weak,
+};
+
+void sampling_start(Consumer *consumer, double rate, uint64_t seed) {
+    settle();
+    Consumer **link = &consumers;
+    while (*link && *link != consumer)
+        link = &(*link)->next;
+    *link = consumer;
+    sampler_init(&consumer->sampler, rate, seed);
+    consumer->active = true;
+    heap_observer = &observer;
+    thread_switch_hook = follow_thread;
+    rearm();
+}
+
+void sampling_stop(Consumer *consumer) {
+    settle();
+    consumer->active = false;
+    rearm();
+}
+
+void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample)) {
+    Sample *lists[] = {old.first, young.first};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (Sample *sample = lists[i]; sample; sample = sample->next)
+            if (!sample->dropped && (!consumer || sample->consumer == consumer))
+                visit(sample);
+}
+
+void sampling_forget(const Consumer *consumer) {
+    sampling_each(consumer, sample_drop);
+}

@@ -1,0 +1,81 @@
+// Sampling, and the tracking of sampled blocks. Each consumer draws its own samples, at its own
+// rate, and hears of their births, promotions and deaths. The nearest sample of any of them is
+// folded into the minor limit, so allocations in between cost nothing.
+#pragma once
+#include "common/trace/sampler.h"
+#include "runtime/gc/observer.h"
+
+typedef struct Consumer Consumer;
+
+typedef struct Sample {
+    struct Sample *next; // in the list of young samples, old ones, announced ones or free ones
+    Consumer *consumer;
+    value block;   // 0 before it is allocated, and once it is dead
+    uintnat size;  // in words, without the header
+    uintnat count; // how many of its words were drawn
+    AllocationSource source : 8;
+    uint8_t tag;
+    uint8_t holds; // it is freed when the last is let go; tracking is one
+    bool born_young, dropped;
+
+    // For its consumer. The values are roots.
+    uint8_t state;
+    uint32_t depth;
+    uint32_t *sites; // innermost first
+    uint64_t id;
+    value profile, data;
+    struct Sample *next_due;
+} Sample;
+
+// How a sample's call stack differs from that of the frames, in a group of blocks: its site stands
+// for the youngest frame's. Both are 0 for a block that C makes.
+typedef struct {
+    uint32_t site, frame_site;
+} Birthplace;
+
+// The collector calls `born`, `placed`, `promoted`, `died` and `marking_ended`, so they must not
+// allocate in the heap. Any but `born` may be NULL.
+struct Consumer {
+    void (*born)(Sample *sample, Birthplace place);
+    void (*promoted)(Sample *sample);
+    void (*died)(Sample *sample);
+    void (*marking_ended)(void);
+
+    // Only for consumers that run OCaml code. When OCaml code allocates, they hear of it first, in
+    // `born` and `announced`, which returns as the _exn functions do; then comes `placed`.
+    value (*announced)(Sample *sample);
+    void (*placed)(Sample *sample);
+
+    // The rest is the sampler's.
+    Sampler sampler;
+    bool active;
+    Consumer *next;
+};
+
+void sampling_start(Consumer *consumer, double rate, uint64_t seed);
+
+// Takes no more samples, but goes on tracking those that it has.
+void sampling_stop(Consumer *consumer);
+
+// Drops all its samples.
+void sampling_forget(const Consumer *consumer);
+
+// Says whether the running thread is in a profiling callback, where only consumers in C sample.
+void sampling_set_in_callback(bool inside);
+
+// Visits the samples that are tracked, of one consumer or with NULL of all.
+void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample));
+
+// Records up to `limit` sites of the call stack in a sample that is being born.
+void sample_keep_stack(Sample *sample, Birthplace place, size_t limit);
+
+// Stores in `profile` or `data`.
+void sample_set_root(value *root, value content);
+
+// Its consumer hears no more of it.
+static inline void sample_drop(Sample *sample) {
+    sample->dropped = true;
+    sample->profile = sample->data = Val_unit;
+}
+
+void sample_let_go(Sample *sample);

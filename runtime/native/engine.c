@@ -1,0 +1,35 @@
+#include "runtime/core/process.h"
+#include "runtime/gc/collector.h"
+#include "runtime/native/stack.h"
+#include <caml/fail.h>
+
+static value apply(value function, int count, const value *arguments) {
+    return native_call(cria_process.program->apply[count - 1], function, arguments);
+}
+
+void native_slow_path(void) {
+    const FrameDescriptor *frame = stack_find_frame((uintptr_t)cria_mutator.exit_stack[-1])->frame;
+    if (frame->block_count == 0) {
+        if ((uintptr_t)cria_mutator.exit_stack < cria_mutator.thread->stack_limit)
+            caml_raise_stack_overflow();
+        collector_poll();
+        return;
+    }
+    const FrameBlock *blocks = frame_blocks(frame);
+    size_t words = 0;
+    for (size_t i = 0; i < frame->block_count; i++)
+        words += blocks[i].words;
+    cria_mutator.young_pointer += words;
+    collector_allocate_group(blocks, frame->block_count, words);
+}
+
+const Engine native_engine = {
+    .host = stack_host,
+    .apply = apply,
+    .raise = native_raise,
+    .scan_stack = stack_scan,
+    .list_sites = stack_list_sites,
+    .update_call_stack = stack_update_call_stack,
+    .limit_stack = stack_limit,
+    .trim_stack = stack_trim,
+};

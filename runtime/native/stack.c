@@ -1,0 +1,127 @@
+#include "runtime/native/stack.h"
+#include "runtime/core/process.h"
+
+enum { FRAMES_BETWEEN_MARKS = 64 };
+
+_Static_assert(sizeof(MarkNote) == NOTE_WORDS * sizeof(value), "the assembly steps through notes");
+
+CachedFrame stack_frame_cache[FRAME_CACHE_SIZE];
+
+void stack_fill_cache(CachedFrame *entry, uintptr_t return_address) {
+    const Program *program = cria_process.program;
+    const FrameDescriptor *frame = frame_tables_find(
+        program->frame_tables, program->frame_table_count, (const void *)return_address);
+    if (!frame)
+        caml_fatal_error("no frame descriptor for the return address %p", (void *)return_address);
+    *entry = (CachedFrame){(uint32_t)return_address, frame->frame_words, frame};
+}
+
+// Chooses where a walk leaves marks: only above the first that it meets, so notes stay in order.
+typedef struct {
+    size_t frames;
+    MarkNote *first_met;
+} MarkPlan;
+
+static TABLE(MarkNote) planned; // youngest first
+
+static inline void plan_mark(MarkPlan *plan, const StackWalk *walk, size_t depth, bool all_old) {
+    if (plan->first_met)
+        return;
+    plan->first_met = walk->mark;
+    if (++plan->frames < FRAMES_BETWEEN_MARKS || walk->mark || walk->called_c)
+        return;
+    plan->frames = 0;
+    TABLE_PUSH(planned, (MarkNote){walk->base - 1, (const void *)walk->base[-1], depth, all_old});
+}
+
+static void place_marks(Thread *thread, const MarkPlan *plan) {
+    NativeStack *stack = thread->stack;
+    stack->notes.count = plan->first_met ? (size_t)(plan->first_met - stack->notes.items) + 1 : 1;
+    while (planned.count > 0) {
+        MarkNote note = planned.items[--planned.count];
+        *note.slot = (value)native_mark_return;
+        TABLE_PUSH(stack->notes, note);
+    }
+    thread->mark_top = &stack->notes.items[stack->notes.count - 1];
+    if (thread == cria_mutator.thread)
+        cria_mutator.mark_top = thread->mark_top;
+}
+
+static inline void scan_frame(const StackWalk *walk, bool only_young, RootVisitor *visit) {
+    const uint32_t *slots = frame_live_slots(walk->frame);
+    for (uint32_t i = 0; i < walk->frame->live_slot_count; i++)
+        if (!only_young || is_young_block(walk->base[slots[i]]))
+            visit(&walk->base[slots[i]]);
+    for (uint32_t live = walk->frame->live_registers; live != 0; live &= live - 1)
+        visit(&walk->registers[__builtin_ctz(live)]);
+}
+
+static void scan_young(Thread *thread, RootVisitor *visit) {
+    MarkPlan plan = {0};
+    for (StackWalk walk = walk_start(thread); walk_step(&walk);) {
+        plan_mark(&plan, &walk, DEPTH_UNKNOWN, true);
+        if (walk.mark && walk.mark->all_old)
+            break;
+        if (walk.mark)
+            walk.mark->all_old = true;
+        scan_frame(&walk, true, visit);
+    }
+    place_marks(thread, &plan);
+}
+
+void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, uint32_t *site) {
+    if (!thread->exit_stack)
+        return;
+    if (scope == ROOTS_YOUNG) {
+        scan_young(thread, visit);
+        return;
+    }
+    for (StackWalk walk = walk_start(thread); walk_step(&walk);) {
+        *site = walk.frame->site;
+        scan_frame(&walk, false, visit);
+    }
+}
+
+void stack_list_sites(Sites *sites, size_t limit, bool to_handler) {
+    thread_park();
+    uintptr_t end = to_handler ? (uintptr_t)cria_mutator.handler : UINTPTR_MAX;
+    StackWalk walk = walk_start(cria_mutator.thread);
+    while (sites->count < limit && walk_step(&walk) && (uintptr_t)walk.base <= end)
+        if (walk.frame->site != 0)
+            TABLE_PUSH(*sites, walk.frame->site);
+}
+
+// On the way down, a note's depth counts the sites above it. It is turned round at the end.
+void stack_update_call_stack(void) {
+    static Sites fresh;
+    static TABLE(MarkNote *) passed;
+    Thread *thread = cria_mutator.thread;
+    thread_park();
+    MarkPlan plan = {0};
+    size_t unchanged = 0;
+    for (StackWalk walk = walk_start(thread); walk_step(&walk);) {
+        plan_mark(&plan, &walk, fresh.count, false);
+        if (walk.mark && walk.mark->depth != DEPTH_UNKNOWN) {
+            unchanged = walk.mark->depth;
+            break;
+        }
+        if (walk.mark) {
+            walk.mark->depth = fresh.count;
+            TABLE_PUSH(passed, walk.mark);
+        }
+        if (walk.frame->site != 0)
+            TABLE_PUSH(fresh, walk.frame->site);
+    }
+
+    size_t depth = unchanged + fresh.count;
+    TABLE_RESERVE(thread->call_stack, depth + 1); // the caller may add one
+    thread->call_stack.count = depth;
+    for (size_t i = 0; i < fresh.count; i++)
+        thread->call_stack.items[depth - 1 - i] = fresh.items[i];
+    for (size_t i = 0; i < passed.count; i++)
+        passed.items[i]->depth = depth - passed.items[i]->depth;
+    for (size_t i = 0; i < planned.count; i++)
+        planned.items[i].depth = depth - planned.items[i].depth;
+    fresh.count = passed.count = 0;
+    place_marks(thread, &plan);
+}

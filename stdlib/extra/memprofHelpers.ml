@@ -1,0 +1,1 @@
+external start : float -> int -> int -> unit = "cria_memprof_start_dumps"
