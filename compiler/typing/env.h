@@ -18,7 +18,9 @@ const Env *env_add_module(Typer *typer, const Env *env, Ident *ident, const Modu
 // A functor's parameter: a module that cannot be aliased.
 const Env *env_add_parameter(Typer *typer, const Env *env, Ident *ident, const ModuleType *type);
 const Env *env_add_item(Typer *typer, const Env *env, const SignatureItem *item);
-const Env *env_add_signature(Typer *typer, const Env *env, Signature *signature);
+const Env *env_add_items(Typer *typer, const Env *env, const SignatureItemVec *items);
+// Makes their paths known, but binds no name.
+const Env *env_declare_items(Typer *typer, const Env *env, const SignatureItemVec *items);
 
 // A local equation: from here on, env_find_type of `path` gives `type`. It also serves to declare
 // an existential type that has no name in the source.
@@ -89,12 +91,16 @@ const ModuleType *env_find_module(Typer *typer, const Env *env, Path *path);
 const ModuleType *env_find_module_type(Typer *typer, const Env *env, Path *path);
 const ClassDeclaration *env_find_class_type(Typer *typer, const Env *env, Path *path);
 
-// The same module, type or module type, reached through no module alias. Two type paths that
-// differ may still be equal once normalised: expansion must try that before it gives up.
+// The same module, type or module type, reached through no module alias. Lookups by name give
+// types in this form, and env_find_type makes any other form an abbreviation of it.
 Path *env_normalize_module(Typer *typer, const Env *env, Path *path);
 Path *env_normalize_type(Typer *typer, const Env *env, Path *path);
 // Also follows module types that merely name another: the form in which packages are compared.
 Path *env_normalize_module_type(Typer *typer, const Env *env, Path *path);
+
+// False for a functor's parameter or result, a recursive module in its own definition, and what
+// lies inside them.
+bool env_is_aliasable(const Env *env, const Path *module);
 
 // Run-time addresses
 

@@ -8,7 +8,7 @@ typedef struct ModuleState ModuleState;
 // In the three below, the caller has raised the level, so that what they bind cannot escape from
 // the body; `*env` gains the bindings. Each gives the item to run before the body.
 
-// `let module name = syntax in`. The name is NULL for `_`.
+// `let module name = syntax in`. The name is NULL for `_`. An alias gives NULL.
 TypedItem *type_local_module(Typer *typer, const Env **env, Name name, const AstModuleExpr *syntax,
                              Span span);
 // `let open syntax in`. NULL if there is nothing to run.

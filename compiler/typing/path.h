@@ -33,9 +33,7 @@ struct Path {
     Name name; // the last component; NULL for PATH_APPLY
 
     Map children;                      // the paths built on this one
-    struct TypeEntry *global_type;     // what env.c has found out about a global path
-    struct ModuleEntry *global_module; // likewise
-    Path *global_normal;               // likewise: the module path without aliases
+    struct Entry *global_type, *global_module; // what lookups have found, if it is global
 };
 
 struct Ident {
@@ -44,6 +42,7 @@ struct Ident {
     int scope;       // a type that names it may not be unified with a variable of a lower level
     Unit *unit;      // set if it names a compilation unit
     bool predefined; // a built-in type or exception
+    uint32_t uses;   // how often code has named it, or something inside it, as a run-time value
     Path *path;      // the path made of it alone
 };
 
@@ -56,7 +55,11 @@ Path *path_dot(Typer *typer, Path *parent, Name name);
 Path *path_apply(Typer *typer, Path *functor, Path *argument);
 Path *path_inline(Typer *typer, Path *parent, Name constructor);
 
-bool path_mentions(const Path *path, const Ident *ident);
+// The identifier of a unit, made on first use.
+Ident *unit_ident(Typer *typer, Unit *unit);
+
+// An identifier of `path` that is a key of `idents`, or NULL.
+Ident *path_find_ident(const Path *path, const Map *idents);
 bool path_has_apply(const Path *path);
 
 // As users write it: Stdlib__List.t and Stdlib.List.t are List.t, and Stdlib.ref is ref.

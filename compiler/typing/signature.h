@@ -9,7 +9,6 @@ typedef struct ModuleType ModuleType;
 typedef struct Signature Signature;
 typedef struct Subst Subst;
 typedef struct TypeDeclaration TypeDeclaration;
-typedef struct ClassDeclaration ClassDeclaration; // class_types.h; also describes a class type
 
 // Values
 
@@ -62,13 +61,12 @@ typedef enum {
     VARIANCE_INJECTIVE = 8,
     VARIANCE_POS = 16,
     VARIANCE_NEG = 32,
-    VARIANCE_INVARIANT = 64,
 
     VARIANCE_UNUSED = 0,
     VARIANCE_UNKNOWN = 7,
     VARIANCE_COVARIANT = 1 | 8 | 16,
     VARIANCE_CONTRAVARIANT = 2 | 4 | 8 | 32,
-    VARIANCE_FULL = 127
+    VARIANCE_FULL = 63
 } VarianceBit;
 
 typedef uint8_t Variance;
@@ -182,6 +180,39 @@ struct LabelDescription {
     Span span;
 };
 
+// Classes
+
+typedef struct {
+    ArgLabel label;
+    Type *type;
+} ClassParameter;
+
+// An instance variable or a method.
+typedef struct {
+    Name name;
+    Type *type; // a method's is a TYPE_POLY
+    bool is_mutable, is_private, is_virtual;
+} ClassMember;
+
+typedef VEC(ClassMember) ClassMemberVec;
+
+typedef struct {
+    VEC(ClassParameter) parameters; // none in a `class type`
+    Type *self;                     // an open object type, with the public methods only
+    ClassMemberVec variables, methods;
+} ClassType;
+
+// A class or a class type. Its types are one scheme.
+typedef struct {
+    TypeVec params;
+    Variance *variance;
+    ClassType type;
+    Path *object_path; // the type of its objects
+    Type *constructor; // the type of `new`; NULL if it is virtual, or a class type
+    bool is_virtual;
+    Span span;
+} ClassDeclaration;
+
 // Modules
 
 typedef enum {
@@ -236,8 +267,6 @@ struct Signature {
     SignatureItemVec items;
     Signature *source;
     const Subst *pending;
-    Path *strengthen; // pending too: the module whose types these are
-    bool aliasable;
 };
 
 const SignatureItemVec *signature_items(Typer *typer, Signature *signature);
@@ -248,6 +277,12 @@ static inline bool item_has_field(const SignatureItem *item) {
            : item->kind == ITEM_MODULE ? !item->is_absent
                                        : item->kind == ITEM_EXTENSION || item->kind == ITEM_CLASS;
 }
+
+// The hidden type `t#row` that comes before a private row type `t`.
+bool item_is_row_type(const SignatureItem *item);
+
+// "value", "module type" and so on.
+const char *item_kind_text(ItemKind kind);
 
 Signature *signature_new(Typer *typer, SignatureItemVec items);
 const ModuleType *module_type_named(Typer *typer, Path *path);

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef VEC(DelayedVariable) DelayedVariables;
 
-// For patterns and coercions. The result has fresh variables, and is fully generalised; the named
+// For patterns and coercions. The result has fresh variables at the current level; the named
 // ones are added to `delayed`, to be tied to the phrase's by type_variables_force.
 Type *type_from_syntax_delayed(Typer *typer, const Env *env, const AstType *syntax,
                                DelayedVariables *delayed);
@@ -45,3 +45,12 @@ void type_variables_leave(Typer *typer, TypeVariableScope outer);
 
 // A new variable for a declaration's parameter, `'a` or `_`.
 Type *type_parameter_from_syntax(Typer *typer, const AstType *syntax);
+
+// Gives the name a new variable, in place of any that it had.
+Type *type_variable_bind(Typer *typer, AstName name);
+
+// Reports an error unless the bound names still stand for distinct variables.
+void type_variables_check_general(Typer *typer, AstNames names);
+
+// Unifies a written type with what its place requires, or reports an error.
+void type_unify_written(Typer *typer, const Env *env, Span span, Type *written, Type *expected);

@@ -1,0 +1,139 @@
+#include "compiler/typing/packages.h"
+
+#include "compiler/typing/declaration_map.h"
+#include "compiler/typing/inclusion.h"
+#include "compiler/typing/module_types.h"
+#include "compiler/typing/module_typing.h"
+#include "compiler/typing/representation.h"
+#include "compiler/typing/subst.h"
+#include "compiler/typing/type_expand.h"
+#include "compiler/typing/type_print.h"
+
+// Takes the first component off a dotted name. `*rest` becomes NULL after the last.
+static Name next_component(Typer *typer, const char **rest) {
+    const char *dot = strchr(*rest, '.');
+    Name name = name_intern(typer->names, *rest, dot ? (size_t)(dot - *rest) : strlen(*rest));
+    *rest = dot ? dot + 1 : NULL;
+    return name;
+}
+
+static const TypeDeclaration *define_type(Typer *typer, const Env *env, const TypeDeclaration *old,
+                                          const PackageConstraint *constraint, Span span) {
+    if (old->params.count || old->kind != DECL_ABSTRACT || old->manifest)
+        REJECT(typer, span,
+               "A package can only constrain an abstract type without parameters, which %s is not",
+               constraint->name->text);
+    TypeDeclaration *type = declaration_copy(typer, old);
+    type->manifest = type_duplicate(typer, constraint->type);
+    Immediacy immediacy = type_immediacy(typer, env, type->manifest);
+    if (immediacy < old->immediacy && !type_is_var(type->manifest))
+        REJECT(typer, span, "The type %s must be immediate, and %s is not", constraint->name->text,
+               type_text(typer, type->manifest));
+    type->immediacy = MAX(immediacy, old->immediacy);
+    return type;
+}
+
+// `rest` is what remains of the constraint's name.
+static const ModuleType *constrain(Typer *typer, const Env *env, const ModuleType *type,
+                                   const PackageConstraint *constraint, const char *rest,
+                                   Span span) {
+    Name name = next_component(typer, &rest);
+    Signature *signature = module_type_signature_of(typer, env, type, span);
+    SignatureItemVec items = signature_refresh(typer, signature, KEEP_SCOPE);
+    VEC_EACH (item, &items) {
+        if (item->ident->name != name || item->kind != (rest ? ITEM_MODULE : ITEM_TYPE))
+            continue;
+        if (rest)
+            item->module = constrain(typer, env_declare_items(typer, env, &items), item->module,
+                                     constraint, rest, span);
+        else
+            item->type = define_type(typer, env, item->type, constraint, span);
+        return module_type_signature(typer, signature_new(typer, items));
+    }
+    REJECT(typer, span, "The signature constrained by with has no component named %s",
+           constraint->name->text);
+}
+
+static bool has_variables(Typer *typer, Type *type) {
+    return type_free_variables(typer, NULL, type).count > 0;
+}
+
+// With `only_known`, constraints whose types have variables are left out.
+static const ModuleType *package_module_type(Typer *typer, const Env *env, Type *package,
+                                             bool only_known, Span span) {
+    package = type_repr(package);
+    const ModuleType *type = module_type_named(typer, package->package.path);
+    VEC_EACH (constraint, &package->package.constraints)
+        if (!only_known || !has_variables(typer, constraint->type))
+            type = constrain(typer, env, type, constraint, constraint->name->text, span);
+    return type;
+}
+
+void package_check(Typer *typer, const Env *env, Type *package, Span span) {
+    package_module_type(typer, env, package, false, span);
+}
+
+const ModuleType *unpacked_module_type(Typer *typer, const Env *env, Type *type, Span span) {
+    Type *package = type_expand_head(typer, env, type);
+    if (package->kind == TYPE_VAR)
+        REJECT(typer, span, "The signature for this packaged module couldn't be inferred.");
+    if (package->kind != TYPE_PACKAGE)
+        REJECT(typer, span, "This expression is not a packed module. It has type %s",
+               type_text(typer, type));
+    if (has_variables(typer, package))
+        REJECT(typer, span, "The type of this packed module contains variables:\n%s",
+               type_text(typer, type));
+    return package_module_type(typer, env, package, false, span);
+}
+
+const Env *env_add_unpacked(Typer *typer, const Env *env, Ident *ident, Type *package, Span span) {
+    return env_add_module(typer, env, ident, unpacked_module_type(typer, env, package, span));
+}
+
+bool package_is_subtype(Typer *typer, const Env *env, Type *sub, Type *super) {
+    Span span = typer->modules->last_lookup;
+    return module_type_fits_as_is(typer, env, package_module_type(typer, env, sub, true, span),
+                                  package_module_type(typer, env, super, true, span));
+}
+
+// Unifies the type that a constraint wants with the one that the module at `path` has.
+static void unify_component(Typer *typer, const Env *env, Path *path,
+                            const PackageConstraint *constraint, int outer_level, Span span) {
+    for (const char *rest = constraint->name->text; rest;)
+        path = path_dot(typer, path, next_component(typer, &rest));
+    const TypeDeclaration *declaration = env_find_type(typer, env, path);
+    if (!declaration || declaration->params.count)
+        return; // inclusion says what is wrong
+    Type *type = type_new_constr0(typer, path);
+    if (type_lower_level(typer, env, type, outer_level).kind != ESCAPE_NONE)
+        REJECT(typer, span, "The type %s in this module cannot be exported:\nit has local dependencies.",
+               constraint->name->text);
+    TypeMismatch mismatch = {0};
+    if (!type_unify(typer, env, type, constraint->type, &mismatch))
+        REJECT(typer, span, "In this packed module, the type %s does not match.\n%s",
+               constraint->name->text,
+               type_mismatch_text(typer, env, &mismatch, "It is", "but the package expects"));
+}
+
+TypedModule *type_packed_module(Typer *typer, const Env *env, const AstModuleExpr *syntax,
+                                Type *package, Span span) {
+    package = type_repr(package);
+    SavedLevel outer = typer_enter_level(typer);
+    TypeVariableScope variables = type_variables_enter(typer);
+    TypedModule *module = type_module(typer, env, syntax, (ModulePlace){0});
+    type_variables_leave(typer, variables);
+    module_type_lower_weak(typer, module->type, outer.level);
+
+    if (package->package.constraints.count) {
+        Ident *ident = ident_new(typer, typer_name(typer, "_"), typer_new_scope(typer));
+        const Env *inner = env_add_module(typer, env, ident, module->type);
+        Path *path = module->kind == TYPED_MODULE_PATH ? module->path : ident->path;
+        VEC_EACH (constraint, &package->package.constraints)
+            unify_component(typer, inner, path, constraint, outer.level, span);
+    }
+    typer_restore_level(typer, outer);
+    const ModuleType *expected = package_module_type(typer, env, package, false, span);
+    const Coercion *coercion =
+        include_module_type(typer, env, module->type, expected, module->span, "Signature mismatch:");
+    return module_coerced(typer, module, coercion, expected);
+}

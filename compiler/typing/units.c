@@ -1,0 +1,92 @@
+#include "compiler/typing/units.h"
+
+#include "compiler/typing/env_tables.h"
+#include "compiler/typing/expr.h"
+#include "compiler/typing/inclusion.h"
+#include "compiler/typing/module_types.h"
+#include "compiler/typing/module_typing.h"
+#include "compiler/typing/predef.h"
+
+Typer *typer_create(Arena *arena, NameTable *names, Diagnostics *diagnostics, UnitLoader loader) {
+    Typer *typer = ARENA_NEW(arena, Typer);
+    typer->arena = arena;
+    typer->names = names;
+    typer->diagnostics = diagnostics;
+    typer->modules = ARENA_NEW(arena, ModuleState);
+    typer->modules->loader = loader;
+    predef_init(typer);
+    return typer;
+}
+
+// What the unit that is being interrupted will need again.
+typedef struct {
+    SuspendedUnit core;
+    ModuleState modules;
+} Interruption;
+
+static Interruption begin_unit(Typer *typer) {
+    Interruption outer = {typer_begin_unit(typer), *typer->modules};
+    typer->modules->is_sketching = false;
+    type_variables_reset(typer);
+    return outer;
+}
+
+static void end_unit(Typer *typer, Interruption outer) {
+    typer_end_unit(typer, outer.core);
+    outer.modules.last_ident_stamp = typer->modules->last_ident_stamp;
+    *typer->modules = outer.modules;
+}
+
+static const Longident *parse_dotted(Typer *typer, const char *text, size_t length) {
+    size_t start = length;
+    while (start > 0 && text[start - 1] != '.')
+        start--;
+    Longident *name = ARENA_NEW(typer->arena, Longident);
+    name->kind = start ? LONGIDENT_DOT : LONGIDENT_NAME;
+    name->name = name_intern(typer->names, text + start, length - start);
+    name->prefix = start ? parse_dotted(typer, text, start - 1) : NULL;
+    return name;
+}
+
+static const Env *initial_env(Typer *typer, const Unit *unit, const UnitOptions *options) {
+    const Env *env = env_for_unit(typer, unit);
+    if (options->open_stdlib)
+        env = env_open_stdlib(typer, env, SPAN_NONE);
+    VEC_EACH (name, &options->opens) {
+        AstPath path = {parse_dotted(typer, (*name)->text, (*name)->length), SPAN_NONE};
+        env = env_open(typer, env, path, NULL);
+    }
+    return env;
+}
+
+void unit_check_interface(Typer *typer, Unit *unit, const AstSignature *syntax,
+                          const UnitOptions *options) {
+    Interruption outer = begin_unit(typer);
+    unit_ident(typer, unit);
+    unit->signature = signature_from_syntax(typer, initial_env(typer, unit, options), syntax);
+    unit->has_interface = true;
+    end_unit(typer, outer);
+}
+
+TypedUnit *unit_check_implementation(Typer *typer, Unit *unit, const AstStructure *syntax,
+                                     const UnitOptions *options, Span file) {
+    Interruption outer = begin_unit(typer);
+    unit_ident(typer, unit);
+    StructureResult result =
+        type_structure(typer, initial_env(typer, unit, options), syntax, (ModulePlace){0});
+    TypedUnit *typed = ARENA_NEW(typer->arena, TypedUnit);
+    *typed = (TypedUnit){unit, result.structure, .signature = result.signature};
+
+    Signature *exported = unit->has_interface ? unit->signature : result.signature;
+    const ModuleType *type = module_type_signature(typer, exported);
+    if (!unit->has_interface)
+        module_type_check_general(typer, result.env, type);
+    if (exported != result.layout)
+        typed->coercion = include_module_type(
+            typer, result.env, module_type_signature(typer, result.layout), type, file,
+            arena_printf(typer->arena, "The implementation of %s does not match its interface:",
+                         path_text(typer, unit->ident->path)));
+    unit->signature = exported;
+    end_unit(typer, outer);
+    return typed;
+}
