@@ -291,9 +291,8 @@ let get_utf_8_uchar b i =
     continue_utf_8 b i 1 width (lead land (0x7F lsr width)) low high
 
 let set_utf_8_uchar b i u =
-  check_index b i;
   let code = Uchar.to_int u and width = Uchar.utf_8_byte_length u in
-  if i + width > length b then 0
+  if width > 1 && i + width > length b then 0
   else begin
     let marker = if width = 1 then 0 else 0xF00 lsr width in
     set_uint8 b i (marker lor (code lsr (6 * (width - 1))));

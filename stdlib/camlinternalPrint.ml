@@ -81,6 +81,9 @@ let rec fold_types :
 
 let string_of_fmtty types = fold_types (fun text _ rest -> text ^ rest) "" types
 
+let count_readers types =
+  fold_types (fun text _ rest -> if text = "%r" || text = "%_r" then rest + 1 else rest) 0 types
+
 (* Conversions *)
 
 (* The length of the sign or the base prefix that zeros go after. *)

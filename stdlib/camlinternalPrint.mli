@@ -37,3 +37,6 @@ val char_of_iconv : int_conv -> char
 val string_of_formatting_lit : formatting_lit -> string
 val string_of_fmtty : ('a, 'b, 'c, 'd, 'e, 'f) fmtty -> string
 (** Source text. *)
+
+val count_readers : ('a, 'b, 'c, 'd, 'e, 'f) fmtty -> int
+(** How many [%r] conversions there are. *)

@@ -107,4 +107,8 @@ end)
 
 include MD5
 
-let from_hex = of_hex
+let from_hex text =
+  if String.length text <> 2 * hash_length then invalid_arg "Digest.from_hex";
+  of_hex text
+
+let of_hex = from_hex

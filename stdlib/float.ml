@@ -115,10 +115,7 @@ module Array = struct
   let require condition caller = if not condition then invalid_arg ("Float.Array." ^ caller)
   let is_slice a pos len = pos >= 0 && len >= 0 && pos <= length a - len
 
-  let make count x =
-    let a = create count in
-    Array.fill (view a) 0 count x;
-    a
+  let make count x = flat (Array.make count x)
 
   let init count f =
     require (count >= 0) "init";

@@ -24,7 +24,7 @@ let blit = Bytes.blit_string
 let cat = ( ^ )
 let concat separator pieces = freeze (Bytes.concat (view separator) (view_all pieces))
 let split_on_char separator s = freeze_all (Bytes.split_on_char separator (view s))
-let sub s pos len = if len = length s && pos = 0 then s else Bytes.sub_string (view s) pos len
+let sub s pos len = Bytes.sub_string (view s) pos len
 let starts_with ~prefix s = Bytes.starts_with ~prefix:(view prefix) (view s)
 let ends_with ~suffix s = Bytes.ends_with ~suffix:(view suffix) (view s)
 let iter f s = Bytes.iter f (view s)

@@ -18,7 +18,7 @@ let pred = function 0 -> invalid_arg "U+0000 has no predecessor" | 0xE000 -> 0xD
 let is_valid n = n >= 0 && n <= max && n land 0x1FF800 <> 0xD800
 
 let of_int n =
-  if is_valid n then n else invalid_arg (format_int "%X" n ^ " is not an Unicode scalar value")
+  if is_valid n then n else invalid_arg (format_int "%X" n ^ " is not a Unicode scalar value")
 
 let unsafe_of_int (n : int) = n
 let to_int (u : t) = u
