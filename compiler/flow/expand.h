@@ -1,0 +1,30 @@
+// What the parts of the expansion to machine Flow share. Each function takes an instruction of high
+// Flow whose operands are already expanded, appends what stands for it, and gives its result.
+#pragma once
+#include "compiler/flow/fold.h"
+#include "compiler/flow/program.h"
+
+// expand_numbers.c: the primitives from PRIM_ADD to PRIM_REINTERPRET.
+Inst *expand_arithmetic(Cursor *cursor, const Inst *inst);
+
+// expand_memory.c: boxes, blocks, arrays and strings.
+Inst *expand_memory(Cursor *cursor, const Inst *inst);
+Inst *expand_closure(Cursor *cursor, const Inst *inst);
+
+// expand_switch.c. `targets` has a block without parameters for each successor.
+void expand_switch(Cursor *cursor, const Inst *inst, const BlockVec *targets);
+
+// expand.c
+
+// Calls a function of the runtime that may allocate.
+Inst *expand_runtime_call(Cursor *cursor, const char *name, Inst *a, Inst *b);
+
+// Two paths that meet again, each with a result. expand_fork leaves the cursor on the first,
+// expand_otherwise moves it to the second, and expand_meet past them both.
+typedef struct {
+    Block *otherwise, *after;
+} Fork;
+
+Fork expand_fork(Cursor *cursor, Comparison comparison);
+void expand_otherwise(Cursor *cursor, const Fork *fork, Inst *result);
+Inst *expand_meet(Cursor *cursor, const Fork *fork, Inst *result, Kind kind);
