@@ -12,9 +12,13 @@ typedef enum {
 
 // The functions that take no thread work on the running one, which is at a safe point.
 typedef struct {
-    // Gives `thread` a stack, and runs `body` on it, which starts without the runtime lock.
-    // False if there is no memory for the stack.
-    bool (*host)(Thread *thread, void (*body)(Thread *thread));
+    // Gives a new thread a stack, unless there is no memory for one. A `foreign` thread is the
+    // calling one, which C code started, and stays on the stack that it has.
+    bool (*create_stack)(Thread *thread, bool foreign);
+    void (*destroy_stack)(Thread *thread);
+
+    // Runs `body` on the thread's stack. Needs no lock.
+    void (*host)(Thread *thread, void (*body)(Thread *thread));
 
     // Applies a function to 1 to PROGRAM_APPLY_COUNT arguments, and catches what it raises.
     value (*apply)(value function, int count, const value *arguments);

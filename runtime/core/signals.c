@@ -142,3 +142,15 @@ value caml_install_signal_handler(value signal, value behaviour) {
     caml_modify_generational_global_root(&behaviours[number], behaviour);
     return caml_process_pending_actions_with_root(previous);
 }
+
+value caml_wait_signal(value signals) {
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    for (; signals != Val_emptylist; signals = Field(signals, 1))
+        sigaddset(&awaited, caml_convert_signal_number(Int_val(Field(signals, 0))));
+    int number = 0;
+    caml_enter_blocking_section();
+    sigwait(&awaited, &number);
+    caml_leave_blocking_section();
+    return Val_int(caml_rev_convert_signal_number(number));
+}

@@ -46,6 +46,14 @@ void thread_delist(Thread *thread) {
     *link = thread->next;
 }
 
+Thread *thread_self(void) {
+    return self;
+}
+
+void thread_forget_self(void) {
+    self = NULL;
+}
+
 void thread_park(void) {
     Thread *thread = cria_mutator.thread;
     thread->handler = cria_mutator.handler;
@@ -96,6 +104,10 @@ void thread_share_lock(void) {
     lock.shared = true;
     actions_set_handler(ACTION_YIELD, yield_action);
     pthread_atfork(NULL, NULL, forget_others);
+}
+
+bool thread_lock_is_shared(void) {
+    return lock.shared;
 }
 
 static void join_queue(Thread *thread, bool urgent) {

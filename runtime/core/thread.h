@@ -56,6 +56,7 @@ void thread_become_first(Thread *thread);
 
 // The holder calls this before it starts another system thread that will take the lock.
 void thread_share_lock(void);
+bool thread_lock_is_shared(void);
 
 // An urgent thread goes first, and has the holder yield at its next safe point.
 void thread_acquire(Thread *thread, bool urgent);
@@ -63,6 +64,10 @@ void thread_release(void);
 
 // Lets the threads that wait have their turn.
 void thread_yield(void);
+
+// The calling system thread's, or NULL if it has never had the lock. Needs no lock.
+Thread *thread_self(void);
+void thread_forget_self(void);
 
 // Copies the running thread's part of the mutator state to it, where stack walks look.
 void thread_park(void);

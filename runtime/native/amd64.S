@@ -185,11 +185,11 @@ function native_call
         push_word %\register
         .cfi_rel_offset %\register, 0
         .endr
-        grow_stack 8
+        push_word %rcx
         leaq cria_mutator(%rip), %r14
         push_word STATE(MUTATOR_SAVED_REGISTERS)
         push_word STATE(MUTATOR_EXIT_STACK)
-        leaq .Lcaught(%rip), %rax
+        leaq native_call_handler(%rip), %rax
         push_word %rax
         grow_stack 8
         movq STATE(MUTATOR_HANDLER), %rax
@@ -219,7 +219,8 @@ native_call_return:
         .endr
         ret
         .cfi_restore_state
-.Lcaught:
+        .globl native_call_handler
+native_call_handler:
         orq $2, %rax
         jmp .Lleave
 end native_call
@@ -239,6 +240,24 @@ native_mark_return:
         movq %r11, STATE(MUTATOR_MARK_TOP)
         jmp *8*(NOTE_WORDS+NOTE_RETURN_ADDRESS)(%r11)
 end mark_stub
+
+function native_resume
+        .cfi_undefined %rip
+        addq $8, %rsp
+        .globl native_fetch_return
+native_fetch_return:
+        movq %rsp, %r11
+        movq 8*ENTRY_PROMPT(%r11), %r10
+        subq 8*PROMPT_NEXT_BYTES(%r10), %rsp
+        subq $SAVED_BYTES+16, %rsp
+        each_register save
+        movq %r15, STATE(MUTATOR_YOUNG_POINTER)
+        movq %r11, %rdi
+        call native_fetch_frames
+        each_register restore
+        addq $SAVED_BYTES+16, %rsp
+        jmp *-8(%rsp)
+end native_resume
 
 function native_switch_stack
         push_word %rbp

@@ -4,7 +4,7 @@
 #include <caml/fail.h>
 
 static value apply(value function, int count, const value *arguments) {
-    return native_call(cria_process.program->apply[count - 1], function, arguments);
+    return native_call(cria_process.program->apply[count - 1], function, arguments, NULL);
 }
 
 void native_slow_path(void) {
@@ -24,6 +24,8 @@ void native_slow_path(void) {
 }
 
 const Engine native_engine = {
+    .create_stack = stack_create,
+    .destroy_stack = stack_destroy,
     .host = stack_host,
     .apply = apply,
     .raise = native_raise,

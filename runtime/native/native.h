@@ -7,16 +7,31 @@
 #define NOTE_WORDS 4
 #define ENTRY_EXIT_STACK 2
 #define ENTRY_SAVED_REGISTERS 3
+#define ENTRY_PROMPT 4
+#define PROMPT_NEXT_BYTES 0
 
 #ifndef __ASSEMBLER__
 #include "runtime/core/engine.h"
+
+// A call into OCaml that delimits effects. The frames above it may be only the youngest of a
+// continuation, with the rest still in the heap (continuations.h).
+typedef struct {
+    size_t next_bytes; // of the first chunk of `pending`
+    value pending;     // a root
+    value *exception;  // if not NULL, what to raise in the next frames fetched
+    bool raises_again, suspended;
+} Prompt;
 
 // In assembly.
 
 // Calls OCaml code with a closure and three arguments, under a handler. Its frame starts with an
 // entry record, which leads a walk over the C frames to the OCaml frames beyond them.
-value native_call(const void *code, value closure, const value *arguments);
-extern const char native_call_return[];
+value native_call(const void *code, value closure, const value *arguments, Prompt *prompt);
+extern const char native_call_return[], native_call_handler[];
+
+// Stands in for native_call_return while frames are pending: it fetches the next, and returns the
+// result to them. native_resume is code for native_call that does the same with its argument.
+extern const char native_fetch_return[], native_resume[];
 
 // What a marked return address is swapped for.
 extern const char native_mark_return[];
@@ -26,8 +41,12 @@ __attribute__((noreturn)) void native_raise(value exception);
 // Runs `body` with the stack pointer at `top`.
 void native_switch_stack(Thread *thread, void (*body)(Thread *thread), void *top);
 
-// In C, for cria_slow_path.
+// In C, for the assembly.
+
 void native_slow_path(void);
+
+// Copies the prompt's next chunk under this entry record, with its return address under that.
+void native_fetch_frames(value *entry);
 
 extern const Engine native_engine;
 #endif

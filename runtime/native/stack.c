@@ -1,7 +1,11 @@
 #include "runtime/native/stack.h"
 #include "runtime/core/process.h"
+#include "runtime/native/continuations.h"
 
-enum { FRAMES_BETWEEN_MARKS = 64 };
+enum {
+    FRAMES_BETWEEN_MARKS = 64,
+    MAX_PENDING_SITES = 4096, // frames in the heap have no marks, so their cost is capped
+};
 
 _Static_assert(sizeof(MarkNote) == NOTE_WORDS * sizeof(value), "the assembly steps through notes");
 
@@ -86,9 +90,12 @@ void stack_list_sites(Sites *sites, size_t limit, bool to_handler) {
     thread_park();
     uintptr_t end = to_handler ? (uintptr_t)cria_mutator.handler : UINTPTR_MAX;
     StackWalk walk = walk_start(cria_mutator.thread);
-    while (sites->count < limit && walk_step(&walk) && (uintptr_t)walk.base <= end)
-        if (walk.frame->site != 0)
+    while (sites->count < limit && walk_step(&walk) && (uintptr_t)walk.base <= end) {
+        if (UNLIKELY(Is_block(walk.pending)))
+            continuation_list_sites(walk.pending, sites, limit);
+        if (walk.frame->site != 0 && sites->count < limit)
             TABLE_PUSH(*sites, walk.frame->site);
+    }
 }
 
 // On the way down, a note's depth counts the sites above it. It is turned round at the end.
@@ -100,6 +107,8 @@ void stack_update_call_stack(void) {
     MarkPlan plan = {0};
     size_t unchanged = 0;
     for (StackWalk walk = walk_start(thread); walk_step(&walk);) {
+        if (UNLIKELY(Is_block(walk.pending)))
+            continuation_list_sites(walk.pending, &fresh, fresh.count + MAX_PENDING_SITES);
         plan_mark(&plan, &walk, fresh.count, false);
         if (walk.mark && walk.mark->depth != DEPTH_UNKNOWN) {
             unchanged = walk.mark->depth;

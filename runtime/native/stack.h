@@ -20,7 +20,8 @@ typedef struct {
 } MarkNote;
 
 typedef struct {
-    char *low, *high;
+    char *low, *high, *lowest_limit;
+    bool foreign;
     TABLE(MarkNote) notes; // up to the thread's `mark_top`; the first is a blank
 } NativeStack;
 
@@ -52,6 +53,7 @@ typedef struct {
     value *registers;
     MarkNote *mark;   // on this frame, or NULL
     bool called_c;    // so its return address must not be marked
+    value pending;    // frames in the heap that come between this one and the last, or ()
     value *next_base; // the rest is the walk's own
     MarkNote *next_note;
 } StackWalk;
@@ -63,24 +65,31 @@ static inline StackWalk walk_start(const Thread *thread) {
                        .next_note = thread->mark_top};
 }
 
-// Moves to the next older OCaml frame, if there is one.
+// Moves to the next older OCaml frame, if there is one. The runtime's own return addresses are
+// never in the cache, so the usual step does not test for them.
 static inline __attribute__((always_inline)) bool walk_step(StackWalk *walk) {
     walk->called_c = walk->base == NULL;
     walk->mark = NULL;
+    walk->pending = Val_unit;
     for (value *base = walk->next_base; base; base = (value *)base[ENTRY_EXIT_STACK]) {
-        const void *address = (const void *)base[-1];
-        if (UNLIKELY(address == native_call_return)) {
-            walk->registers = (value *)base[ENTRY_SAVED_REGISTERS];
-            walk->called_c = true;
-            continue;
+        const char *address = (const char *)base[-1];
+        const CachedFrame *entry = stack_cache_entry((uintptr_t)address);
+        if (UNLIKELY(entry->return_address != (uintptr_t)address)) {
+            if (address == native_call_return || address == native_fetch_return) {
+                if (address == native_fetch_return)
+                    walk->pending = ((const Prompt *)base[ENTRY_PROMPT])->pending;
+                walk->registers = (value *)base[ENTRY_SAVED_REGISTERS];
+                walk->called_c = true;
+                continue;
+            }
+            if (address == native_mark_return) {
+                while (walk->next_note->slot != base - 1)
+                    walk->next_note--;
+                walk->mark = walk->next_note;
+                address = walk->mark->return_address;
+            }
+            entry = stack_find_frame((uintptr_t)address);
         }
-        if (UNLIKELY(address == native_mark_return)) {
-            while (walk->next_note->slot != base - 1)
-                walk->next_note--;
-            walk->mark = walk->next_note;
-            address = walk->mark->return_address;
-        }
-        const CachedFrame *entry = stack_find_frame((uintptr_t)address);
         walk->base = base;
         walk->frame = entry->frame;
         walk->next_base = base + entry->frame_words + 1;
@@ -90,7 +99,9 @@ static inline __attribute__((always_inline)) bool walk_step(StackWalk *walk) {
 }
 
 // The engine's functions of the same names.
-bool stack_host(Thread *thread, void (*body)(Thread *thread));
+bool stack_create(Thread *thread, bool foreign);
+void stack_destroy(Thread *thread);
+void stack_host(Thread *thread, void (*body)(Thread *thread));
 void stack_limit(Thread *thread);
 void stack_trim(Thread *thread);
 void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, uint32_t *site);

@@ -38,6 +38,7 @@ static bool map_stack(NativeStack *stack) {
         if (stack->low == MAP_FAILED)
             continue;
         stack->high = stack->low + total;
+        stack->lowest_limit = stack->low + BELOW_LIMIT_BYTES;
         mprotect(stack->low, GUARD_BYTES, PROT_NONE);
         return true;
     }
@@ -46,30 +47,54 @@ static bool map_stack(NativeStack *stack) {
 
 void stack_limit(Thread *thread) {
     const NativeStack *stack = thread->stack;
-    size_t room = (size_t)(stack->high - stack->low) - BELOW_LIMIT_BYTES;
+    size_t room = (size_t)(stack->high - stack->lowest_limit);
     thread->stack_limit = (uintptr_t)stack->high - MIN(room, setting_bytes());
 }
 
-bool stack_host(Thread *thread, void (*body)(Thread *thread)) {
-    NativeStack stack = {0};
-    if (!map_stack(&stack))
+// A foreign stack may be small, and then C keeps half of it.
+static bool find_foreign_stack(NativeStack *stack) {
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
         return false;
-    TABLE_PUSH(stack.notes, (MarkNote){0});
-    thread->stack = &stack;
-    thread->mark_top = stack.notes.items;
-    stack_limit(thread);
-    native_switch_stack(thread, body, stack.high);
-    thread->stack = NULL;
-    munmap(stack.low, (size_t)(stack.high - stack.low));
-    TABLE_FREE(stack.notes);
+    void *low;
+    size_t bytes;
+    pthread_attr_getstack(&attributes, &low, &bytes);
+    pthread_attr_destroy(&attributes);
+    *stack = (NativeStack){.low = low, .high = (char *)low + bytes, .foreign = true};
+    stack->lowest_limit = stack->low + MIN(bytes / 2, BELOW_LIMIT_BYTES);
     return true;
+}
+
+bool stack_create(Thread *thread, bool foreign) {
+    NativeStack *stack = calloc(1, sizeof *stack);
+    if (!stack || !(foreign ? find_foreign_stack(stack) : map_stack(stack))) {
+        free(stack);
+        return false;
+    }
+    TABLE_PUSH(stack->notes, (MarkNote){0});
+    thread->stack = stack;
+    thread->mark_top = stack->notes.items;
+    stack_limit(thread);
+    return true;
+}
+
+void stack_destroy(Thread *thread) {
+    NativeStack *stack = thread->stack;
+    if (!stack->foreign)
+        munmap(stack->low, (size_t)(stack->high - stack->low));
+    TABLE_FREE(stack->notes);
+    free(stack);
+}
+
+void stack_host(Thread *thread, void (*body)(Thread *thread)) {
+    native_switch_stack(thread, body, ((NativeStack *)thread->stack)->high);
 }
 
 // A thread in a blocking section may be running C under its youngest frame, so it is left alone.
 void stack_trim(Thread *thread) {
-    if (thread != cria_mutator.thread)
-        return;
     const NativeStack *stack = thread->stack;
+    if (thread != cria_mutator.thread || stack->foreign)
+        return;
     uintptr_t end = ((uintptr_t)__builtin_frame_address(0) / GUARD_BYTES - 1) * GUARD_BYTES;
     if (end > (uintptr_t)stack->low)
         madvise(stack->low, end - (uintptr_t)stack->low, MADV_DONTNEED);

@@ -1,0 +1,136 @@
+// Starting and ending threads: the primitives under Thread and Domain.
+#include "runtime/core/engine.h"
+#include <caml/alloc.h>
+#include <caml/callback.h>
+#include <caml/fail.h>
+#include <caml/threads.h>
+#include <string.h>
+
+// A thread leaves its system stack at once, for the engine's.
+enum { SYSTEM_STACK_BYTES = 128 << 10 };
+
+static Thread *new_thread(bool foreign) {
+    Thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    thread_init(thread);
+    if (cria_engine->create_stack(thread, foreign))
+        return thread;
+    free(thread);
+    return NULL;
+}
+
+static void free_thread(Thread *thread) {
+    cria_engine->destroy_stack(thread);
+    thread_destroy(thread);
+    free(thread);
+}
+
+// Until it runs, a thread keeps its function in place of its descriptor.
+static void run_function(Thread *thread) {
+    thread_acquire(thread, false);
+    value function = thread->values[THREAD_DESCRIPTOR];
+    thread->values[THREAD_DESCRIPTOR] = Val_unit;
+    caml_callback_exn(function, Val_unit);
+    thread_delist(thread);
+    thread_release();
+}
+
+static void *thread_main(void *thread) {
+    cria_engine->host(thread, run_function);
+    free_thread(thread);
+    return NULL;
+}
+
+static int start_system_thread(Thread *thread) {
+    pthread_t id;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, SYSTEM_STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    int error = pthread_create(&id, &attributes, thread_main, thread);
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+
+// The function must catch every exception.
+value cria_thread_start(value function) {
+    Thread *thread = new_thread(false);
+    if (!thread)
+        caml_raise_out_of_memory();
+    thread->values[THREAD_DESCRIPTOR] = function;
+    thread->values[THREAD_DOMAIN] = cria_mutator.thread->values[THREAD_DOMAIN];
+    thread_share_lock();
+    int error = start_system_thread(thread);
+    if (error) {
+        free_thread(thread);
+        caml_raise_sys_error(caml_alloc_sprintf("Thread.create: %s", strerror(error)));
+    }
+    thread_enlist(thread);
+    return Val_unit;
+}
+
+// The Thread module calls this as it starts, so that C's threads find the lock in use.
+value cria_thread_initialise(value unit CAMLunused) {
+    thread_share_lock();
+    return Val_unit;
+}
+
+// An option, for the Thread module to fill.
+value cria_thread_descriptor(value unit CAMLunused) {
+    return cria_mutator.thread->values[THREAD_DESCRIPTOR];
+}
+
+value cria_thread_set_descriptor(value descriptor) {
+    cria_mutator.thread->values[THREAD_DESCRIPTOR] = descriptor;
+    return Val_unit;
+}
+
+value caml_thread_yield(value unit CAMLunused) {
+    thread_yield();
+    caml_process_pending_actions();
+    return Val_unit;
+}
+
+value caml_domain_dls_get(value unit CAMLunused) {
+    return cria_mutator.thread->values[THREAD_DOMAIN];
+}
+
+static value first_domain = Val_unit;
+
+// The first domain has no state until it spawns another, and then all threads so far are its own.
+value caml_domain_dls_set(value state) {
+    cria_mutator.thread->values[THREAD_DOMAIN] = state;
+    if (first_domain != Val_unit)
+        return Val_unit;
+    first_domain = state;
+    caml_register_generational_global_root(&first_domain);
+    for (Thread *thread = thread_list; thread; thread = thread->next)
+        thread->values[THREAD_DOMAIN] = state;
+    return Val_unit;
+}
+
+int caml_c_thread_register(void) {
+    if (!thread_lock_is_shared())
+        caml_fatal_error("caml_c_thread_register needs a program that uses the Thread module");
+    Thread *thread = thread_self() ? NULL : new_thread(true);
+    if (!thread)
+        return 0;
+    thread_acquire(thread, false);
+    thread->values[THREAD_DOMAIN] = first_domain;
+    thread_enlist(thread);
+    thread_release();
+    return 1;
+}
+
+int caml_c_thread_unregister(void) {
+    Thread *thread = thread_self();
+    if (!thread)
+        return 0;
+    thread_acquire(thread, false);
+    thread_delist(thread);
+    thread_release();
+    thread_forget_self();
+    free_thread(thread);
+    return 1;
+}
