@@ -31,6 +31,7 @@ static const Pass passes[] = {
     {"hoist", flow_hoist_invariants, true},
     {"numbering", flow_number_values, true},
     {"dead code", flow_remove_dead_code, false},
+    {"counters", flow_rotate_counters, true},
     {"choose", flow_convert_branches, true},
     {"combine", flow_combine_allocations, false},
 };

@@ -27,5 +27,8 @@ void flow_hoist_invariants(FlowFunction *function);
 // numbering.c: drops the computations, loads, checks and branches that repeat an earlier one.
 void flow_number_values(FlowFunction *function);
 
+// loops.c: makes the test of a `for` loop over an array its jump back.
+void flow_rotate_counters(FlowFunction *function);
+
 // choose.c: turns short branches that only pick a value into FLOW_CHOOSE.
 void flow_convert_branches(FlowFunction *function);

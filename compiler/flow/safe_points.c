@@ -1,5 +1,5 @@
 // Polls, stack checks and combined allocations.
-#include "compiler/flow/fold.h"
+#include "compiler/flow/loops.h"
 #include "compiler/flow/passes.h"
 #include "compiler/flow/program.h"
 
@@ -35,46 +35,6 @@ static void add_stack_checks(FlowFunction *function) {
     }
 }
 
-static const Inst *without_offsets(const Inst *index) {
-    while (index->op == FLOW_UNTAG || fold_matches(index, FLOW_ADD))
-        index = index->operands[0];
-    return index;
-}
-
-// Whether each trip round the loop moves the parameter the same way.
-static bool is_counter(const Block *header, const Inst *param) {
-    if (param->op != FLOW_PARAM || param->block != header)
-        return false;
-    uint32_t index = 0;
-    while (header->params.items[index] != param)
-        index++;
-    bool rises = false;
-    bool falls = false;
-    VEC_EACH (edge, &header->predecessors) {
-        const Inst *next = (*edge)->arguments.items[index];
-        if (!flow_goes_back(*edge))
-            continue;
-        if (!fold_matches(next, FLOW_ADD) || next->operands[0] != param)
-            return false;
-        rises |= next->operands[1]->number > 0;
-        falls |= next->operands[1]->number < 0;
-    }
-    return rises != falls;
-}
-
-// A loop that indexes memory with a counter on each trip ends within the size of that memory. It
-// does without a poll, which lets its loads be hoisted.
-static bool walks_an_array(const Edge *back) {
-    const Block *header = back->to;
-    if (!flow_heads_loop(header) || header->loop->has_inner || !flow_dominates(header, back->from))
-        return false;
-    for (const Block *block = back->from; block != header->dominator; block = block->dominator)
-        EACH_INST (inst, block)
-            if (inst->has_index && is_counter(header, without_offsets(inst->operands[1])))
-                return true;
-    return false;
-}
-
 static bool polls(const Block *block) {
     EACH_INST (inst, block)
         if (inst->op == FLOW_RESERVE || inst->op == FLOW_CHECK_STACK)
@@ -95,7 +55,8 @@ void flow_add_polls(FlowFunction *function) {
                 earliest = MIN(earliest, unpolled_from[(*edge)->from->order]);
         earliest = unpolled_from[block->order] = polls(block) ? NO_UNPOLLED_PATH : earliest;
         VEC_EACH (edge, &block->successors)
-            if (flow_goes_back(*edge) && earliest <= (*edge)->to->order && !walks_an_array(*edge))
+            if (flow_goes_back(*edge) && earliest <= (*edge)->to->order &&
+                !loops_array_counter(*edge))
                 VEC_PUSH(function->arena, &needy, *edge);
         // A routine without a source has no cycle of its own: it only passes a call on.
         if (flow_is_tail_call(block->last) && earliest == 0 && function->routine->source &&
