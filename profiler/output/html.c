@@ -4,7 +4,7 @@
 #include "profiler/analysis/scores.h"
 #include "profiler/analysis/sources.h"
 #include "profiler/output/json.h"
-#include "profiler/viewer/assets.h"
+#include "profiler/output/viewer_assets.h"
 
 #include <stdlib.h>
 

@@ -13,7 +13,7 @@ grep -rHo --include='*.[chS]' --exclude-dir=node_modules '^#include "[a-z0-9]*/[
       layers("common", "base abi trace")
       layers("compiler", "source syntax typing+core lower+opt+flow amd64 driver")
       layers("runtime", "include core gc memprof prims native")
-      layers("profiler", "preload analysis native output viewer")
+      layers("profiler", "preload analysis output native+viewer")
     }
     {
       user = $1 "/" $2

@@ -1,0 +1,220 @@
+// The sortable table, by site or by a coarser grouping.
+import { functionOf, positionOf, processLabel, stepOf } from "./data.js";
+import { emptyView, h } from "./dom.js";
+import { searchBox } from "./flame.js";
+import { formatAmount, formatShare, formatWithError, percentage, shortFunction } from "./format.js";
+import { MEASURES, countsIn, describe, matcher, remember, tally } from "./selection.js";
+import { choice, go, link } from "./state.js";
+import { swatch } from "./timeline.js";
+
+/** @typedef {import("./format.js").Estimate} Estimate */
+/** @typedef {import("./selection.js").Selection} Selection */
+/** @typedef {import("./state.js").State} State */
+
+/**
+ * @typedef {object} Grouping
+ * @property {string} title
+ * @property {(i: number) => number} keyOf Negative for a sample that is in no group.
+ * @property {(key: number) => string} label
+ * @property {(key: number) => Partial<State>} target Where a click on the row leads.
+ */
+
+/** @typedef {{key: number, label: string, amounts: Record<string, Estimate>}} Row */
+
+const ROWS_AT_FIRST = 50;
+const NOTHING = { value: 0, variance: 0 };
+
+/** @type {Record<string, string>} */
+export const FINDING_TITLES = {
+  growing: "Growing",
+  churn: "Churn",
+  peak: "Sets the peak",
+  never_read: "Never read",
+  oversized: "Oversized",
+  kept_past_last_use: "Kept past last use",
+};
+
+/** @param {string} kind */
+export const findingBadge = (kind) => h(`span.badge.${kind}`, {}, FINDING_TITLES[kind]);
+
+/** @param {Selection} selection @returns {Record<string, Grouping>} */
+function groupingsOf({ run, siteOf }) {
+  const { frames, samples, texts } = run;
+  const text = (/** @type {number} */ key) => texts[key];
+  return {
+    "": {
+      title: "Site",
+      keyOf: (i) => siteOf[i],
+      label: (frame) => `${positionOf(run, frame)} ${functionOf(run, frame)}`,
+      target: (frame) => ({ site: String(frame), function: "" }),
+    },
+    function: {
+      title: "Function",
+      keyOf: (i) => frames.name[siteOf[i]],
+      label: text,
+      target: (key) => ({ function: texts[key], site: "" }),
+    },
+    file: {
+      title: "File",
+      keyOf: (i) => frames.file[siteOf[i]],
+      label: text,
+      target: (key) => ({ view: "source", file: texts[key] }),
+    },
+    type: {
+      title: "Type",
+      keyOf: (i) => samples.type[i],
+      label: text,
+      target: (key) => ({ type: texts[key], group: "" }),
+    },
+    root: {
+      title: "Held by",
+      keyOf: (i) => run.root[samples.retainer[i]] ?? -1,
+      label: (root) => stepOf(run, root),
+      target: (root) => ({ root: stepOf(run, root), group: "" }),
+    },
+    process: {
+      title: "Process",
+      keyOf: (i) => samples.process[i],
+      label: (process) => processLabel(run, process),
+      target: (process) => ({ process: String(process), group: "" }),
+    },
+  };
+}
+
+/** The measure comes first. @param {Selection} selection */
+function measureColumns({ measure, run }) {
+  const usual = run.native ? ["allocated", "peak", "end"] : ["allocated", "promoted", "peak", "end"];
+  return [measure, ...usual.filter((name) => name !== measure)];
+}
+
+/** @param {Selection} selection @param {Grouping} grouping @returns {Row[]} */
+function tableRows(selection, { keyOf, label }) {
+  const { run, inRange, chosen, measure } = selection;
+  /** @type {Map<number, Row>} */
+  const rows = new Map();
+  for (const name of measureColumns(selection)) {
+    const samples = name === measure ? chosen : inRange.filter(countsIn(run, name));
+    for (const amount of tally(selection, keyOf, samples)) {
+      const row = rows.get(amount.key) ?? { key: amount.key, label: label(amount.key), amounts: {} };
+      row.amounts[name] = amount;
+      rows.set(amount.key, row);
+    }
+  }
+  return [...rows.values()];
+}
+
+/** "name" or a measure; a minus reverses the usual order. @param {Row[]} rows @param {string} sort */
+function sortedRows(rows, sort) {
+  const column = sort.replace(/^-/, "");
+  const sign = sort.startsWith("-") ? -1 : 1;
+  const names = new Intl.Collator("en", { numeric: true });
+  /** @param {Row} row */
+  const size = (row) => row.amounts[column]?.value ?? 0;
+  return [...rows].sort((a, b) => sign * (column === "name" ? names.compare(a.label, b.label) : size(b) - size(a)));
+}
+
+/** @param {string} title @param {string} column @param {string} sort */
+function sortHeading(title, column, sort) {
+  const isOn = sort.replace(/^-/, "") === column;
+  const rises = sort.startsWith("-") !== (column === "name");
+  const onclick = () => go({ sort: sort === column ? `-${column}` : column });
+  return h(column === "name" ? "th" : "th.number",
+    { "aria-sort": isOn && (rises ? "ascending" : "descending") },
+    h("button", { onclick, "data-key": `sort ${column}` }, title),
+  );
+}
+
+/** A figure over a bar as long as its share. @param {string} text @param {number} share */
+export const barCell = (text, share) =>
+  h("td.number.measured", { style: `--share: ${percentage(share || 0)}` }, text);
+
+/** @param {Selection} selection @param {number[]} frames @returns {Map<number, Int32Array>} */
+function samplesBySite({ inRange, siteOf }, frames) {
+  /** @type {Map<number, number[]>} */
+  const lists = new Map(frames.map((frame) => [frame, []]));
+  for (const i of inRange) lists.get(siteOf[i])?.push(i);
+  return new Map(Array.from(lists, ([frame, list]) => [frame, new Int32Array(list)]));
+}
+
+/** Type, holder and findings, for each of the sites. @param {Selection} selection @param {number[]} frames */
+function answerColumns(selection, frames) {
+  const { run } = selection;
+  const answers = Array.from(samplesBySite(selection, frames).values(), (samples) => describe(selection, samples));
+  const columns = {
+    Type: answers.map(({ type }) => type && h("code", { title: type }, type)),
+    "Held by": answers.map(({ retainer }) => retainer >= 0 && h("code", {}, stepOf(run, run.root[retainer]))),
+    Findings: frames.map((frame) => {
+      const findings = run.answers.get(frame)?.findings ?? [];
+      return findings.length > 0 && h("span", {}, findings.map(findingBadge));
+    }),
+  };
+  return Object.entries(columns).filter(([, cells]) => cells.some(Boolean));
+}
+
+/** @param {Selection} selection @param {Row} row @param {boolean} isSite */
+function rowName(selection, { key, label }, isSite) {
+  const { run } = selection;
+  if (!isSite) return [h("code", {}, label)];
+  return [swatch(selection, key), h("code", {}, positionOf(run, key)), h("span.faint", {}, shortFunction(functionOf(run, key)))];
+}
+
+/** @param {Selection} selection @param {State} state @param {number} limit */
+export function amountsTable(selection, state, limit) {
+  const { total, unit, measure } = selection;
+  const groupings = groupingsOf(selection);
+  const grouping = Object.hasOwn(groupings, state.group) ? groupings[state.group] : groupings[""];
+  const isSite = grouping === groupings[""];
+  const sort = state.sort || measure;
+  const isMatch = matcher(state.search, "i");
+  const all = remember(selection, "rows", state.group, () => tableRows(selection, grouping));
+  const matching = sortedRows(all.filter(({ label }) => isMatch(label)), sort);
+  const rows = matching.slice(0, limit);
+  if (rows.length === 0) return emptyView("No rows", "No sample passes the filters and the search.");
+  const [, ...others] = measureColumns(selection);
+  const keys = rows.map(({ key }) => key);
+  const answers = isSite ? answerColumns(selection, keys) : [];
+  const body = rows.map((row, index) => {
+    const amount = row.amounts[measure] ?? NOTHING;
+    return h(isSite && String(row.key) === state.site ? "tr.current" : "tr", { "data-value": Math.round(amount.value) },
+      h("td.name", { title: row.label }, link(".entry", grouping.target(row.key), rowName(selection, row, isSite))),
+      barCell(amount.value ? formatWithError(amount, unit) : "–", amount.value / total.value),
+      h("td.number.faint", {}, formatShare(amount.value, total.value)),
+      others.map((name) => h("td.number", {}, row.amounts[name] ? formatAmount(row.amounts[name], unit) : "–")),
+      answers.map(([, cells]) => h("td.clipped", {}, cells[index])),
+    );
+  });
+  const more = matching.length - rows.length;
+  return h("div.scroll", {},
+    h("table", { id: "amounts" },
+      h("thead", {}, h("tr", {},
+        sortHeading(grouping.title, "name", sort),
+        sortHeading(MEASURES[measure], measure, sort),
+        h("th.number", {}, "Share"),
+        others.map((name) => sortHeading(MEASURES[name], name, sort)),
+        answers.map(([title]) => h("th", {}, title)),
+      )),
+      h("tbody", {}, body),
+    ),
+    more > 0 && link(".more", { view: "table", rows: String(Math.max(limit * 4, ROWS_AT_FIRST)) }, `Show more of the other ${more}`),
+  );
+}
+
+/** @param {Selection} selection @param {State} state */
+export function tableView(selection, state) {
+  const { run } = selection;
+  const offered = Object.entries(groupingsOf(selection)).filter(([key]) => key !== "process" || run.heaps.length > 1);
+  const labels = Object.fromEntries(offered.map(([key, { title }]) => [key, title]));
+  const lacksTypes = state.group === "type" && run.samples.type.every((type) => type < 0);
+  const lacksRoots = state.group === "root" && run.root.length === 0;
+  return h("div", {},
+    h("div.bar", {}, h("span.faint", {}, "By"), choice("group", state.group, labels, { rows: "" }), searchBox(state, "Search rows")),
+    lacksTypes || lacksRoots ? onlyFromCria(lacksTypes ? "types" : "holders") : amountsTable(selection, state, +state.rows || ROWS_AT_FIRST),
+  );
+}
+
+/** @param {string} what */
+export const onlyFromCria = (what) =>
+  emptyView(
+    `This trace has no ${what}`,
+    "They are recorded for OCaml programs that Cria built. Run “cria profile SOURCE…”, or set MEMTRACE for such a program and let it exit normally.",
+  );
