@@ -25,6 +25,12 @@ const Target amd64_target = {
     .c_preserved = REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BIT(R12) | REGISTER_BIT(R13),
     .select = amd64_select,
     .constrain = amd64_constrain,
-    .emit_function = amd64_emit_function,
+    .jump = "jmp",
+    .spell = amd64_spell,
+    .emit_inst = amd64_emit_inst,
+    .emit_branch = amd64_emit_branch,
+    .emit_table = amd64_emit_table,
+    .emit_limit_test = amd64_emit_limit_test,
+    .emit_slow_path = amd64_emit_slow_path,
     .emit_support = amd64_emit_support,
 };

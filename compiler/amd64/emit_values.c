@@ -1,5 +1,4 @@
 // Moves, arithmetic, comparisons, loads and stores, in SSE2 and nothing newer.
-#include "common/abi/mutator.h"
 #include "compiler/amd64/machine.h"
 
 static bool is_register(Position position) {
@@ -22,14 +21,14 @@ static bool is_immediate(Position position) {
 static void load_immediate(Emitter *emitter, Position from, Position to) {
     int64_t number = is_constant(from) ? from.value->number : 0;
     if (is_register(to) && number == (uint32_t)number) {
-        amd64_line(emitter, "movl @l, @l", from, to);
+        emitter_line(emitter, "movl @l, @l", from, to);
     } else if (amd64_fits_immediate(number)) {
-        amd64_line(emitter, "movq @q, @q", from, to);
+        emitter_line(emitter, "movq @q, @q", from, to);
     } else if (is_register(to)) {
-        amd64_line(emitter, "movabsq @q, @q", from, to);
+        emitter_line(emitter, "movabsq @q, @q", from, to);
     } else {
-        amd64_line(emitter, "movabsq @q, @r", from, SCRATCH);
-        amd64_line(emitter, "movq @r, @q", SCRATCH, to);
+        emitter_line(emitter, "movabsq @q, @r", from, SCRATCH);
+        emitter_line(emitter, "movq @r, @q", SCRATCH, to);
     }
 }
 
@@ -40,53 +39,53 @@ void amd64_move(Emitter *emitter, Position from, Position to) {
         load_immediate(emitter, from, to);
     } else if (!is_register(from) && !is_register(to)) {
         // The integer scratch register may be breaking a cycle of moves.
-        amd64_line(emitter, "movq @q, @r", from, FLOAT_SCRATCH);
-        amd64_line(emitter, "movq @r, @q", FLOAT_SCRATCH, to);
+        emitter_line(emitter, "movq @q, @r", from, FLOAT_SCRATCH);
+        emitter_line(emitter, "movq @r, @q", FLOAT_SCRATCH, to);
     } else if (is_float_register(from) && is_float_register(to)) {
-        amd64_line(emitter, "movaps @q, @q", from, to);
+        emitter_line(emitter, "movaps @q, @q", from, to);
     } else if (from.location == IMMEDIATE && from.value->op == FLOW_REAL &&
                from.value->number == 0) {
-        amd64_line(emitter, "xorps @q, @q", to, to);
+        emitter_line(emitter, "xorps @q, @q", to, to);
     } else {
-        amd64_line(emitter, "movq @q, @q", from, to);
+        emitter_line(emitter, "movq @q, @q", from, to);
     }
 }
 
 static void move_to(Emitter *emitter, Position from, Location to) {
-    amd64_move(emitter, from, amd64_register(to));
+    amd64_move(emitter, from, emitter_register(to));
 }
 
 static void emit_binary(Emitter *emitter, const Inst *inst, const char *mnemonic) {
-    Position a = amd64_operand(inst, 0);
-    Position b = amd64_operand(inst, 1);
+    Position a = emitter_operand(inst, 0);
+    Position b = emitter_operand(inst, 1);
     Location work = inst->result;
     if (b.location == work && flow_is(inst, COMMUTES)) {
         b = a;
-        a = amd64_register(work);
+        a = emitter_register(work);
     } else if (b.location == work && a.location != work) {
         work = inst->kind == KIND_FLOAT ? FLOAT_SCRATCH : SCRATCH;
     }
     move_to(emitter, a, work);
-    amd64_line(emitter, "@s @q, @r", mnemonic, b, work);
-    move_to(emitter, amd64_register(work), inst->result);
+    emitter_line(emitter, "@s @q, @r", mnemonic, b, work);
+    move_to(emitter, emitter_register(work), inst->result);
 }
 
 static void emit_add(Emitter *emitter, const Inst *inst) {
-    Position a = amd64_operand(inst, 0);
-    Position b = amd64_operand(inst, 1);
+    Position a = emitter_operand(inst, 0);
+    Position b = emitter_operand(inst, 1);
     bool is_in_place = a.location == inst->result || b.location == inst->result;
     if (!is_in_place && is_register(a) && is_constant(b))
-        amd64_line(emitter, "leaq @d(@q), @r", b.value->number, a, inst->result);
+        emitter_line(emitter, "leaq @d(@q), @r", b.value->number, a, inst->result);
     else if (!is_in_place && is_register(a) && is_register(b))
-        amd64_line(emitter, "leaq (@q,@q), @r", a, b, inst->result);
+        emitter_line(emitter, "leaq (@q,@q), @r", a, b, inst->result);
     else
         emit_binary(emitter, inst, "addq");
 }
 
 static void emit_multiply(Emitter *emitter, const Inst *inst) {
-    if (is_constant(amd64_operand(inst, 1)))
-        amd64_line(emitter, "imulq @q, @q, @r", amd64_operand(inst, 1), amd64_operand(inst, 0),
-                   inst->result);
+    if (is_constant(emitter_operand(inst, 1)))
+        emitter_line(emitter, "imulq @q, @q, @r", emitter_operand(inst, 1),
+                     emitter_operand(inst, 0), inst->result);
     else
         emit_binary(emitter, inst, "imulq");
 }
@@ -94,29 +93,29 @@ static void emit_multiply(Emitter *emitter, const Inst *inst) {
 // One operand goes in rax, and the results come in rax and rdx.
 static void emit_wide(Emitter *emitter, const Inst *inst) {
     bool divides = inst->op != FLOW_MUL_HIGH;
-    Position in_rax = amd64_operand(inst, divides ? 0 : 1);
-    Position other = amd64_operand(inst, divides ? 1 : 0);
+    Position in_rax = emitter_operand(inst, divides ? 0 : 1);
+    Position other = emitter_operand(inst, divides ? 1 : 0);
     if (other.location == RAX || (divides && other.location == RDX)) {
         move_to(emitter, other, SCRATCH);
-        other = amd64_register(SCRATCH);
+        other = emitter_register(SCRATCH);
     }
     move_to(emitter, in_rax, RAX);
     if (divides)
-        amd64_line(emitter, "cqto");
-    amd64_line(emitter, divides ? "idivq @q" : "imulq @q", other);
-    move_to(emitter, amd64_register(inst->op == FLOW_DIV ? RAX : RDX), inst->result);
+        emitter_line(emitter, "cqto");
+    emitter_line(emitter, divides ? "idivq @q" : "imulq @q", other);
+    move_to(emitter, emitter_register(inst->op == FLOW_DIV ? RAX : RDX), inst->result);
 }
 
 static void emit_shift(Emitter *emitter, const Inst *inst, const char *mnemonic) {
-    Position a = amd64_operand(inst, 0);
-    Position count = amd64_operand(inst, 1);
+    Position a = emitter_operand(inst, 0);
+    Position count = emitter_operand(inst, 1);
     if (inst->operands[1]->op == FLOW_CONSTANT) {
         int64_t bits = count.value->number;
         if (inst->op == FLOW_SHIFT_LEFT && bits == 1 && is_register(a)) {
-            amd64_line(emitter, "leaq (@q,@q), @r", a, a, inst->result);
+            emitter_line(emitter, "leaq (@q,@q), @r", a, a, inst->result);
         } else {
             move_to(emitter, a, inst->result);
-            amd64_line(emitter, "@s $@d, @r", mnemonic, bits, inst->result);
+            emitter_line(emitter, "@s $@d, @r", mnemonic, bits, inst->result);
         }
         return;
     }
@@ -124,60 +123,77 @@ static void emit_shift(Emitter *emitter, const Inst *inst, const char *mnemonic)
     Location work = is_in_the_way ? SCRATCH : inst->result;
     move_to(emitter, a, work);
     move_to(emitter, count, RCX);
-    amd64_line(emitter, "@s %cl, @r", mnemonic, work);
-    move_to(emitter, amd64_register(work), inst->result);
+    emitter_line(emitter, "@s %cl, @r", mnemonic, work);
+    move_to(emitter, emitter_register(work), inst->result);
 }
 
 // Works in place on a copy of the operand. `format` may name the register twice.
 static void emit_unary(Emitter *emitter, const Inst *inst, const char *format) {
-    move_to(emitter, amd64_operand(inst, 0), inst->result);
-    amd64_line(emitter, format, inst->result, inst->result);
+    move_to(emitter, emitter_operand(inst, 0), inst->result);
+    emitter_line(emitter, format, inst->result, inst->result);
 }
 
-const char *amd64_compare(Emitter *emitter, const Inst *inst, bool if_holds) {
+// Sets the flags for the condition of `inst`, and gives the suffix of an instruction that acts if
+// it holds, or else if it does not. Equality of floats also depends on the parity flag.
+static const char *compare(Emitter *emitter, const Inst *inst, bool if_holds) {
     static const char *const suffixes[] = {"e", "ne", "l",  "ge", "le", "g",
                                            "b", "ae", "be", "a",  "ne", "e"};
-    Position a = amd64_operand(inst, 0);
-    Position b = amd64_operand(inst, 1);
-    Condition condition = inst->op == FLOW_CHECK ? IF_BELOW : inst->condition;
+    Position a = emitter_operand(inst, 0);
+    Position b = emitter_operand(inst, 1);
+    Condition condition = inst->condition;
     if (a.value->kind == KIND_FLOAT) {
         // A NaN sets the flags as "below" does, so every test is put as "above".
         bool swaps = condition == IF_LT || condition == IF_LE;
-        amd64_line(emitter, "ucomisd @q, @q", swaps ? a : b, swaps ? b : a);
+        emitter_line(emitter, "ucomisd @q, @q", swaps ? a : b, swaps ? b : a);
         if (condition > IF_NE)
             condition = condition == IF_LT || condition == IF_GT ? IF_ABOVE : IF_NOT_BELOW;
     } else if (condition >= IF_ANY_BIT) {
         bool is_byte = is_constant(b) && b.value->number == (uint8_t)b.value->number;
-        amd64_line(emitter, is_byte ? "testb @b, @b" : "testq @q, @q", b, a);
+        emitter_line(emitter, is_byte ? "testb @b, @b" : "testq @q, @q", b, a);
     } else if (is_constant(b) && b.value->number == 0 && is_register(a)) {
-        amd64_line(emitter, "testq @q, @q", a, a);
+        emitter_line(emitter, "testq @q, @q", a, a);
     } else {
-        amd64_line(emitter, "cmpq @q, @q", b, a);
+        emitter_line(emitter, "cmpq @q, @q", b, a);
     }
     return suffixes[if_holds ? condition : flow_opposite(condition)];
 }
 
+void amd64_emit_branch(Emitter *emitter, const Inst *inst, bool if_holds, Label target,
+                       Label other) {
+    const char *suffix = compare(emitter, inst, if_holds);
+    if (inst->operands[0]->kind == KIND_FLOAT && inst->condition <= IF_NE)
+        emitter_line(emitter, "jp @L", if_holds == (inst->condition == IF_NE) ? target : other);
+    emitter_line(emitter, "j@s @L", suffix, target);
+}
+
+void amd64_emit_table(Emitter *emitter, const Inst *jump, Label table) {
+    int64_t stride = WORD >> jump->scale;
+    emitter_line(emitter, "jmp *@L+@d(,@q,@d)", table, -jump->number * stride,
+                 emitter_operand(jump, 0), stride);
+}
+
 static void emit_test(Emitter *emitter, const Inst *inst) {
-    Position result = amd64_register(inst->result);
-    amd64_line(emitter, "set@s %r11b", amd64_compare(emitter, inst, true));
+    Position result = emitter_register(inst->result);
+    emitter_line(emitter, "set@s %r11b", compare(emitter, inst, true));
     if (inst->operands[0]->kind == KIND_FLOAT && inst->condition <= IF_NE) {
-        amd64_line(emitter, inst->condition == IF_EQ ? "setnp @b" : "setp @b", result);
-        amd64_line(emitter, inst->condition == IF_EQ ? "andb @b, %r11b" : "orb @b, %r11b", result);
+        emitter_line(emitter, inst->condition == IF_EQ ? "setnp @b" : "setp @b", result);
+        emitter_line(emitter, inst->condition == IF_EQ ? "andb @b, %r11b" : "orb @b, %r11b",
+                     result);
     }
-    amd64_line(emitter, "movzbl %r11b, @l", result);
+    emitter_line(emitter, "movzbl %r11b, @l", result);
 }
 
 static void emit_choose(Emitter *emitter, const Inst *inst) {
     bool starts_as_true = inst->locations[2] == inst->result;
-    Position start = amd64_operand(inst, starts_as_true ? 2 : 3);
-    Position other = amd64_operand(inst, starts_as_true ? 3 : 2);
-    const char *suffix = amd64_compare(emitter, inst, !starts_as_true);
+    Position start = emitter_operand(inst, starts_as_true ? 2 : 3);
+    Position other = emitter_operand(inst, starts_as_true ? 3 : 2);
+    const char *suffix = compare(emitter, inst, !starts_as_true);
     if (is_immediate(other)) {
         move_to(emitter, other, SCRATCH);
-        other = amd64_register(SCRATCH);
+        other = emitter_register(SCRATCH);
     }
     move_to(emitter, start, inst->result);
-    amd64_line(emitter, "cmov@s @q, @r", suffix, other, inst->result);
+    emitter_line(emitter, "cmov@s @q, @r", suffix, other, inst->result);
 }
 
 static void emit_load(Emitter *emitter, const Inst *inst) {
@@ -188,9 +204,9 @@ static void emit_load(Emitter *emitter, const Inst *inst) {
         [CELL_WORD] = "movq @a, @r",     [CELL_FLOAT32] = "movss @a, @r",
         [CELL_FLOAT64] = "movsd @a, @r",
     };
-    amd64_line(emitter, formats[inst->cell], inst, inst->result);
+    emitter_line(emitter, formats[inst->cell], inst, inst->result);
     if (inst->cell == CELL_FLOAT32)
-        amd64_line(emitter, "cvtss2sd @r, @r", inst->result, inst->result);
+        emitter_line(emitter, "cvtss2sd @r, @r", inst->result, inst->result);
 }
 
 static void emit_store(Emitter *emitter, const Inst *inst) {
@@ -201,27 +217,23 @@ static void emit_store(Emitter *emitter, const Inst *inst) {
         [CELL_WORD] = "movq @q, @a",     [CELL_FLOAT32] = "movss @q, @a",
         [CELL_FLOAT64] = "movsd @q, @a",
     };
-    Position value = amd64_operand(inst, inst->count - 1);
+    Position value = emitter_operand(inst, inst->count - 1);
     if (inst->cell == CELL_FLOAT32) {
         move_to(emitter, value, FLOAT_SCRATCH);
-        value = amd64_register(FLOAT_SCRATCH);
-        amd64_line(emitter, "cvtsd2ss @q, @q", value, value);
+        value = emitter_register(FLOAT_SCRATCH);
+        emitter_line(emitter, "cvtsd2ss @q, @q", value, value);
     }
-    amd64_line(emitter, formats[inst->cell], value, inst);
+    emitter_line(emitter, formats[inst->cell], value, inst);
 }
 
 static void emit_extra_argument(Emitter *emitter, const Inst *inst) {
-    Arena *arena = emitter->function->arena;
-    int index = (int)inst->number;
-    const char *address =
-        index < MUTATOR_EXTRA_ARGUMENT_COUNT
-            ? arena_printf(arena, "%d(%%r14)", (MUTATOR_EXTRA_ARGUMENTS + index) * WORD)
-            : arena_printf(arena, ARGUMENT_OVERFLOW_SYMBOL "+%d(%%rip)",
-                           (index - MUTATOR_EXTRA_ARGUMENT_COUNT) * WORD);
+    bool overflows;
+    int64_t offset = emitter_argument_offset(emitter, inst, &overflows);
+    const char *base = overflows ? "+" ARGUMENT_OVERFLOW_SYMBOL "(%rip)" : "(%r14)";
     if (inst->op == FLOW_GET_ARGUMENT)
-        amd64_line(emitter, "movq @s, @r", address, inst->result);
+        emitter_line(emitter, "movq @d@s, @r", offset, base, inst->result);
     else
-        amd64_line(emitter, "movq @q, @s", amd64_operand(inst, 0), address);
+        emitter_line(emitter, "movq @q, @d@s", emitter_operand(inst, 0), offset, base);
 }
 
 // The instructions that the tables of `amd64_emit_value` do not cover.
@@ -234,33 +246,33 @@ static void emit_special(Emitter *emitter, const Inst *inst) {
     case FLOW_GET_CELL:
     case FLOW_FLOAT_OF_BITS:
     case FLOW_BITS_OF_FLOAT:
-        move_to(emitter, amd64_operand(inst, 0), inst->result);
+        move_to(emitter, emitter_operand(inst, 0), inst->result);
         break;
     case FLOW_NEW_CELL:
-        amd64_line(emitter, "movq @q, @d(%rsp)", amd64_operand(inst, 0),
-                   (int64_t)inst->slot * WORD);
+        emitter_line(emitter, "movq @q, @d(%rsp)", emitter_operand(inst, 0),
+                     (int64_t)inst->slot * WORD);
         break;
     case FLOW_SET_CELL:
-        amd64_move(emitter, amd64_operand(inst, 1), amd64_operand(inst, 0));
+        amd64_move(emitter, emitter_operand(inst, 1), emitter_operand(inst, 0));
         break;
     case FLOW_SET_C_ARGUMENT:
-        amd64_line(emitter, "movq @q, @d(%rsp)", amd64_operand(inst, 0), inst->number * WORD);
+        emitter_line(emitter, "movq @q, @d(%rsp)", emitter_operand(inst, 0), inst->number * WORD);
         break;
     case FLOW_EXTEND:
-        amd64_line(emitter, "movslq @l, @r", amd64_operand(inst, 0), inst->result);
+        emitter_line(emitter, "movslq @l, @r", emitter_operand(inst, 0), inst->result);
         break;
     case FLOW_SUM:
-        amd64_line(emitter, "leaq @a, @r", inst, inst->result);
+        emitter_line(emitter, "leaq @a, @r", inst, inst->result);
         break;
     case FLOW_YOUNG:
-        amd64_line(emitter, "leaq @d(%r15), @r", inst->number, inst->result);
+        emitter_line(emitter, "leaq @d(%r15), @r", inst->number, inst->result);
         break;
     case FLOW_FLOAT_OF_INT: // the conversion would wait for the register's old contents
-        amd64_line(emitter, "xorps @r, @r", inst->result, inst->result);
-        amd64_line(emitter, "cvtsi2sdq @q, @r", amd64_operand(inst, 0), inst->result);
+        emitter_line(emitter, "xorps @r, @r", inst->result, inst->result);
+        emitter_line(emitter, "cvtsi2sdq @q, @r", emitter_operand(inst, 0), inst->result);
         break;
     case FLOW_INT_OF_FLOAT:
-        amd64_line(emitter, "cvttsd2siq @q, @r", amd64_operand(inst, 0), inst->result);
+        emitter_line(emitter, "cvttsd2siq @q, @r", emitter_operand(inst, 0), inst->result);
         break;
     default:
         UNREACHABLE();

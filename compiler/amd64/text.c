@@ -79,13 +79,13 @@ static void add_address(Buffer *out, const Inst *inst) {
     buffer_add_char(out, ')');
 }
 
-static void add_directive(Emitter *emitter, char directive, va_list *arguments) {
+void amd64_spell(Emitter *emitter, char letter, va_list *arguments) {
     static const char widths[] = "qlwb";
     Buffer *out = emitter->out;
-    switch (directive) {
+    switch (letter) {
     case 'r':
     case 'e':
-        add_register(out, (Location)va_arg(*arguments, int), directive == 'r' ? BITS_64 : BITS_32);
+        add_register(out, (Location)va_arg(*arguments, int), letter == 'r' ? BITS_64 : BITS_32);
         break;
     case 'a':
         add_address(out, va_arg(*arguments, const Inst *));
@@ -94,30 +94,8 @@ static void add_directive(Emitter *emitter, char directive, va_list *arguments) 
         assembly_add_number(out, (int64_t)va_arg(*arguments, int) * WORD);
         buffer_add_text(out, "(%r14)");
         break;
-    case 'd':
-        assembly_add_number(out, va_arg(*arguments, int64_t));
-        break;
-    case 's':
-        buffer_add_text(out, va_arg(*arguments, const char *));
-        break;
-    case 'L':
-        assembly_add_label(out, va_arg(*arguments, Label));
-        break;
     default:
         add_position(emitter, va_arg(*arguments, Position),
-                     (Width)(strchr(widths, directive) - widths));
+                     (Width)(strchr(widths, letter) - widths));
     }
-}
-
-void amd64_line(Emitter *emitter, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_add_char(emitter->out, '\t');
-    for (const char *at; (at = strchr(format, '@')); format = at + 2) {
-        buffer_add(emitter->out, format, (size_t)(at - format));
-        add_directive(emitter, at[1], &arguments);
-    }
-    buffer_add_text(emitter->out, format);
-    buffer_add_char(emitter->out, '\n');
-    va_end(arguments);
 }

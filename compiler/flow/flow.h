@@ -192,7 +192,7 @@ typedef struct {
     Map constants, reals, symbols;
 
     // The frame, from its base: arguments for C, handler records, slots.
-    uint32_t c_argument_words, frame_words;
+    uint32_t c_argument_words, handler_count, frame_words;
 } FlowFunction;
 
 // Appends instructions to a block.

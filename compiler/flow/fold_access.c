@@ -123,7 +123,7 @@ void fold_check(Cursor *cursor, Inst *tagged_index, Inst *tagged_length) {
         length = fold_untag(cursor, length);
     }
     if (decide(IF_BELOW, range_of(cursor->function, index), range_of(cursor->function, length)) < 1)
-        FLOW_EMIT(cursor, FLOW_CHECK, KIND_NONE, index, length);
+        FLOW_EMIT(cursor, FLOW_CHECK, KIND_NONE, index, length)->condition = IF_BELOW;
 }
 
 static Address simplify_address(Address address) {

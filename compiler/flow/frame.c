@@ -28,10 +28,11 @@ static Release *sorted_releases(const Allocator *allocator) {
 
 void frame_assign_slots(Allocator *allocator) {
     FlowFunction *function = allocator->function;
-    uint32_t words = function->c_argument_words;
     EACH_BLOCK (block, function)
         if (block->handler)
-            words = MAX(words, frame_handler_offset(function, block->handler) + 2);
+            function->handler_count = MAX(function->handler_count, block->handler->depth + 1);
+    function->c_argument_words += function->c_argument_words % 2; // keeps the records aligned
+    uint32_t words = function->c_argument_words + 2 * function->handler_count;
     const Release *release = sorted_releases(allocator);
     IndexVec free_slots[CLASS_COUNT] = {{0}};
     VEC_EACH (user, &allocator->slot_users) {

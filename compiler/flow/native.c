@@ -86,7 +86,7 @@ static void finish_function(Compiler *compiler, FlowFunction *function) {
     registers_allocate(function, target);
     dump(compiler, function, "registers");
     summarise(function);
-    target->emit_function(&compiler->assembly, function);
+    emitter_emit_function(target, &compiler->assembly, function);
     arena_free(function->arena);
 }
 
@@ -198,7 +198,7 @@ NativeOutput native_compile(CoreProgram *program, const NativeOptions *options) 
     Buffer data = {0};
     compile_statics(&compiler, &data);
     compile_appliers(&compiler); // now that all closures, and so all arities, are known
-    options->target->emit_support(&compiler.assembly);
+    emitter_emit_support(options->target, &compiler.assembly);
     tables_emit(&compiler.assembly, &data, start);
     NativeOutput output = {0};
     assembly_finish(&compiler.assembly, &data, &output);

@@ -132,7 +132,8 @@ void frame_assign_slots(Allocator *allocator);
 // Opens the frame on the paths that need it, and closes it where they end.
 void frame_place(Allocator *allocator);
 
-// In words from the frame's base.
+// In words from the frame's base. Inner records lie lower, so that a signal which comes while the
+// stack pointer is at a record overwrites nothing live.
 static inline uint32_t frame_handler_offset(const FlowFunction *function, const Handler *handler) {
-    return function->c_argument_words + 2 * handler->depth;
+    return function->c_argument_words + 2 * (function->handler_count - 1 - handler->depth);
 }

@@ -1,6 +1,6 @@
 // How a native back end describes itself to flow/.
 #pragma once
-#include "compiler/flow/assembly.h"
+#include "compiler/flow/emitter.h"
 
 typedef enum { CLASS_INTEGER, CLASS_FLOAT, CLASS_COUNT } RegisterClass;
 
@@ -37,10 +37,29 @@ struct Target {
     // Merges instructions of machine Flow into those that the target has.
     void (*select)(FlowFunction *function);
     Constraints (*constrain)(const Inst *inst);
-    void (*emit_function)(Assembly *assembly, FlowFunction *function);
 
-    // Emits the few pieces of code that all functions share.
-    void (*emit_support)(Assembly *assembly);
+    const char *link_register; // NULL if a call pushes its return address
+    const char *jump;          // the mnemonic
+
+    // Spells the directive `letter` of emitter_line.
+    void (*spell)(Emitter *emitter, char letter, va_list *arguments);
+
+    // Emits any instruction that the next four do not.
+    void (*emit_inst)(Emitter *emitter, const Inst *inst);
+
+    // Jumps to `target` if the condition of a branch or a check holds, or else if it does not.
+    // Otherwise falls through, or jumps to `other`.
+    void (*emit_branch)(Emitter *emitter, const Inst *inst, bool if_holds, Label target,
+                        Label other);
+    void (*emit_table)(Emitter *emitter, const Inst *jump, Label table);
+
+    // Emits an allocation's bump, a poll or a stack check. Jumps to `target` if that has passed its
+    // limit, or else if it has not.
+    void (*emit_limit_test)(Emitter *emitter, const Inst *inst, bool if_passed, Label target);
+    void (*emit_slow_path)(Emitter *emitter, const SlowPath *path);
+
+    // Emits the body of UNWIND_SYMBOL, and any constants that all functions share.
+    void (*emit_support)(Emitter *emitter);
 };
 
 static inline RegisterClass target_class(const Inst *value) {
