@@ -78,8 +78,18 @@ void finalisers_after_minor(void) {
     calls.first_young = calls.entries.count;
 }
 
+// Of blocks that die together, the last to get its finaliser is the first to have it called.
+static void reverse_calls(size_t first) {
+    Finaliser *items = calls.entries.items;
+    for (size_t end = calls.entries.count; first + 1 < end; first++) {
+        Finaliser earlier = items[first];
+        items[first] = items[--end];
+        items[end] = earlier;
+    }
+}
+
 static void queue_dead(Finalisers *table) {
-    size_t kept = 0, old_count = table->first_young;
+    size_t first_call = calls.entries.count, kept = 0, old_count = table->first_young;
     for (size_t i = 0; i < table->entries.count; i++) {
         Finaliser entry = table->entries.items[i];
         if (mark_is_kept(entry.block)) {
@@ -90,6 +100,7 @@ static void queue_dead(Finalisers *table) {
         table->first_young -= i < old_count;
     }
     table->entries.count = kept;
+    reverse_calls(first_call);
 }
 
 void finalisers_revive_dead(void) {

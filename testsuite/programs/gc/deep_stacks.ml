@@ -6,8 +6,8 @@ let rec descend depth stop =
   if depth mod 700 = 0 then Gc.minor ();
   let below =
     if depth = 0 then raise (Back 0)
+    else if stop = 1 && depth = 1 then 0
     else if depth = stop then try descend (depth - 1) stop with Back n -> n + descend 300 1
-    else if depth = 1 && stop = 1 then 0
     else descend (depth - 1) stop
   in
   if depth mod 1100 = 0 then Gc.compact ();

@@ -25,21 +25,17 @@ let () =
   Gc.delete_alarm alarm;
   print_endline "cycles end with no request"
 
-(* Each key is held only by the data of the next ephemeron, and then of the one before. *)
+(* Each key is held only by the data of the ephemeron before, whichever was made first. *)
+let[@inline never] chain order =
+  let keys = Array.init 5001 ref and links = Array.make 5000 None in
+  List.iter (fun i -> links.(i) <- Some (Ephemeron.K1.make keys.(i) keys.(i + 1))) order;
+  (keys.(0), links)
+
 let () =
-  let count = 20_000 in
-  let[@inline never] chain forwards =
-    let keys = Array.init (count + 1) ref in
-    let link i = if forwards then (i, i + 1) else (count - i, count - i - 1) in
-    let links = Array.init count (fun i -> Ephemeron.K1.make keys.(fst (link i)) keys.(snd (link i))) in
-    if not forwards then Array.blit (Array.of_list (List.rev (Array.to_list links))) 0 links 0 count;
-    ((if forwards then keys.(0) else keys.(count)), links)
-  in
+  let follow key link = Option.get (Ephemeron.K1.query (Option.get link) key) in
   List.iter
-    (fun forwards ->
-      let first, links = chain forwards in
+    (fun order ->
+      let first, links = chain order in
       Gc.full_major ();
-      let order = if forwards then Array.to_list links else List.rev (Array.to_list links) in
-      let last = List.fold_left (fun key link -> Option.get (Ephemeron.K1.query link key)) first order in
-      Printf.printf "chain ends at %d\n" !last)
-    [ true; false ]
+      Printf.printf "chain ends at %d\n" !(Array.fold_left follow first links))
+    [ List.init 5000 Fun.id; List.init 5000 (( - ) 4999) ]

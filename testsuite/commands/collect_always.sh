@@ -1,0 +1,5 @@
+# Programs give the same output when every allocation collects, on the runtime that checks the heap.
+for name in effects/call_stacks memprof/every_block_lines memprof/hostile_callbacks threads/turns; do
+  CRIA_RUNTIME=debug "$CRIA" build -o program "$TESTSUITE/programs/$name.ml"
+  OCAMLRUNPARAM=Z ./program | diff -u "$TESTSUITE/programs/$name.expected" -
+done
