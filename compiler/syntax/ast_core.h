@@ -44,7 +44,7 @@ typedef enum {
     AST_TYPE_CLASS,     // (t1, t2) #path, in `constr`
     AST_TYPE_ALIAS,     // type as 'name
     AST_TYPE_VARIANT,   // [ fields ], [> fields ], [< fields > present ]
-    AST_TYPE_POLY,      // 'a 'b. body; for a method's type also with no variable
+    AST_TYPE_POLY,      // 'a 'b. body, with at least one variable
     AST_TYPE_PACKAGE,   // (module S with type t = u)
     AST_TYPE_OPEN,      // M.(body)
     AST_TYPE_EXTENSION, // [%name]

@@ -7,12 +7,12 @@
 
 typedef struct {
     Name name;
-    Span span;          // of the first use
+    Span span;          // of an early use
     bool is_alias_only; // every use is a `module N = Name`
 } Dependency;
 
 typedef VEC(Dependency) Dependencies;
 
-// The module names that are free in the file, in order of first use.
+// The module names that are free in the file, each once.
 Dependencies depend_on_implementation(Arena *arena, const AstStructure *structure);
 Dependencies depend_on_interface(Arena *arena, const AstSignature *signature);

@@ -1,0 +1,87 @@
+// The parser's entry points, its errors and its limit on depth.
+#include "compiler/syntax/parser.h"
+
+void parser_fail(Parser *parser, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vprintf(parser->arena, format, arguments);
+    va_end(arguments);
+    arena_free(&parser->scratch);
+    diagnostics_error(parser->diagnostics, span, "%s", message);
+}
+
+void fail_expecting(Parser *parser, const char *what) {
+    const Token *token = parser->token;
+    if (token->kind == TOKEN_ERROR)
+        parser_fail(parser, token->span, "%s", token->text->text);
+    if (!what)
+        parser_fail(parser, token->span, "Syntax error");
+    parser_fail(parser, token->span, "Syntax error: %s expected%s", what,
+                token->kind == TOKEN_EOF ? " before the end of the file" : "");
+}
+
+const Token *expect(Parser *parser, TokenKind kind) {
+    if (!at(parser, kind))
+        fail_expecting(parser, arena_printf(parser->arena, "'%s'", token_spelling(kind)));
+    return advance(parser);
+}
+
+void expect_closing(Parser *parser, TokenKind kind, const Token *opening) {
+    if (!at(parser, kind) && !at(parser, TOKEN_ERROR))
+        diagnostics_note(parser->diagnostics, opening->span, "This '%s' might be unmatched",
+                         token_spelling(opening->kind));
+    expect(parser, kind);
+}
+
+Span span_here(const Parser *parser) {
+    uint32_t end = parser->token[-1].span.end;
+    return (Span){end, end};
+}
+
+void nest_wrap(Parser *parser) {
+    if (++parser->deepest > PARSE_MAX_DEPTH)
+        parser_fail(parser, parser->token->span,
+                    "This phrase is nested too deeply: the limit is %d levels", PARSE_MAX_DEPTH);
+}
+
+uint32_t nest_enter(Parser *parser) {
+    uint32_t deepest_before = parser->deepest;
+    parser->deepest = parser->depth++;
+    nest_wrap(parser);
+    return deepest_before;
+}
+
+void nest_leave(Parser *parser, uint32_t entered) {
+    parser->depth--;
+    parser->deepest = MAX(parser->deepest, entered);
+}
+
+static void start(Parser *parser, SourceFile *file) {
+    Tokens tokens = lex_file(&parser->scratch, parser->names, parser->diagnostics, file);
+    parser->token = tokens.items;
+    parser->last = &VEC_LAST(&tokens);
+}
+
+static void finish(Parser *parser) {
+    if (!at(parser, TOKEN_EOF))
+        fail_expecting(parser, NULL);
+    arena_free(&parser->scratch);
+}
+
+AstStructure parse_implementation(Arena *arena, NameTable *names, Diagnostics *diagnostics,
+                                  SourceFile *file) {
+    Parser parser = {.arena = arena, .names = names, .diagnostics = diagnostics};
+    start(&parser, file);
+    AstStructure structure = parse_structure(&parser);
+    finish(&parser);
+    return structure;
+}
+
+AstSignature parse_interface(Arena *arena, NameTable *names, Diagnostics *diagnostics,
+                             SourceFile *file) {
+    Parser parser = {.arena = arena, .names = names, .diagnostics = diagnostics};
+    start(&parser, file);
+    AstSignature signature = parse_signature(&parser);
+    finish(&parser);
+    return signature;
+}
