@@ -90,11 +90,13 @@ FindingWords advice_for_finding(Profile *profile, const Finding *finding) {
     case FINDING_GROWING:
         return on_growing(profile, finding);
     case FINDING_CHURN:
-        return (FindingWords){
-            "churn",
-            arena_printf(arena, "%s allocated, and at most %s live: it costs time, not space.",
-                         bytes, estimate(profile, site, site->most_live)),
-            advice_on_churn(profile, site)};
+        return (FindingWords){"churn",
+                              arena_printf(arena, "%s allocated, and at most %s live: %s.", bytes,
+                                           estimate(profile, site, site->most_live),
+                                           site->findings & 1U << FINDING_GROWING
+                                               ? "the rest costs only time"
+                                               : "it costs time, not space"),
+                              advice_on_churn(profile, site)};
     case FINDING_PEAK:
         return (FindingWords){
             "peak",

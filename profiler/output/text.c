@@ -114,6 +114,13 @@ static void put_totals(Report *report) {
 
 // One site in full
 
+// A site of short-lived blocks has a holder only by the luck of the walk's moment.
+static bool has_holder(const SiteProfile *site) {
+    return site->retainer && (site->findings & ~(1U << FINDING_CHURN) ||
+                              site->most_live > site->amounts[METRIC_ALLOCATED].bytes / 5 ||
+                              site->amounts[METRIC_END].bytes > site->most_live / 2);
+}
+
 static void put_label(Report *report, Ink ink, const char *label) {
     page_pad(&report->page, LABEL_COLUMN);
     page_put(&report->page, ink, "%s ", label);
@@ -211,8 +218,7 @@ static void put_site(Report *report, const SiteProfile *site, uint32_t number) {
     put_site_heading(report, site, origin, number);
     put_source(report, site->frame);
     put_blocks(report, site, origin);
-    // A site of short-lived blocks has a holder only by the luck of the walk's moment.
-    if (site->retainer && !(site->findings & 1U << FINDING_CHURN))
+    if (has_holder(site))
         put_field(report, "held by", words_path(report->arena, site->retainer));
     if (site->access.bytes > 0)
         put_field(report, "scores",
@@ -293,7 +299,7 @@ static void put_site_table(Report *report, SiteVec sites, uint32_t first) {
         TableRow row = figures_row(report, i + 1, site->amounts);
         row.cells[3] = where(report, site);
         row.cells[4] = site->type ? site->type->text : NULL;
-        if (site->retainer && !(site->findings & 1U << FINDING_CHURN))
+        if (has_holder(site))
             row.cells[5] = site->retainer->root->name->text;
         row.cells[6] = finding_titles(report, site);
         VEC_PUSH(report->arena, &rows, row);

@@ -2,6 +2,7 @@
 
 #include "common/base/buffer.h"
 
+#include <ctype.h>
 #include <math.h>
 
 static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
@@ -90,7 +91,8 @@ const char *words_metric(const Profile *profile, Metric metric) {
 }
 
 const char *words_function(const char *function) {
-    return strncmp(function, "Stdlib__", 8) == 0 ? function + 8 : function;
+    return strncmp(function, "Stdlib__", 8) == 0 && isupper((uint8_t)function[8]) ? function + 8
+                                                                                  : function;
 }
 
 const char *words_path(Arena *arena, const Retainer *retainer) {

@@ -3,7 +3,7 @@ import { fileOf } from "./data.js";
 import { emptyView, h } from "./dom.js";
 import { formatAmount, percentage } from "./format.js";
 import { tally } from "./selection.js";
-import { link } from "./state.js";
+import { choice, link } from "./state.js";
 
 /** @typedef {import("./data.js").Source} Source */
 /** @typedef {import("./format.js").Estimate} Estimate */
@@ -11,7 +11,6 @@ import { link } from "./state.js";
 /** @typedef {import("./state.js").State} State */
 
 const CONTEXT_LINES = 3;
-const SHORT_FILE = 150; // lines; a longer one shows only the parts that allocate
 
 /** @type {Record<string, string>} */
 const WHY_NO_SOURCE = {
@@ -46,8 +45,8 @@ export function sourceExcerpt({ run }, { lines }, frame) {
   return h("div.scroll.excerpt", {}, h("table.source", {}, rows));
 }
 
-/** @param {Selection} selection @param {Source} source */
-function annotatedFile(selection, source) {
+/** @param {Selection} selection @param {Source} source @param {boolean} isWhole */
+function annotatedFile(selection, source, isWhole) {
   const { run, siteOf, unit } = selection;
   /** @type {Map<number, Estimate & {key: number}>} */
   const costs = new Map(); // by line; the key is its largest site
@@ -59,11 +58,11 @@ function annotatedFile(selection, source) {
   const most = Math.max(...Array.from(costs.values(), ({ value }) => value));
   /** @param {number} line */
   const isShown = (line) =>
-    source.lines.length <= SHORT_FILE ||
+    isWhole ||
     Array.from({ length: 2 * CONTEXT_LINES + 1 }).some((_, k) => costs.has(line - CONTEXT_LINES + k));
   const rows = source.lines.map((text, index) => {
     const cost = costs.get(index + 1);
-    if (!isShown(index + 1)) return isShown(index) && h("tr.gap", {}, h("td"), h("td.line", {}, "⋯"), h("td"));
+    if (!isShown(index + 1)) return index > 0 && isShown(index) && h("tr.gap", {}, h("td"), h("td.line", {}, "⋯"), h("td"));
     return h(cost ? "tr.hot" : "tr", {},
       h("td.number.measured", { style: `--share: ${percentage(cost ? cost.value / most : 0)}` },
         cost && link("", { site: String(cost.key), function: "" }, formatAmount(cost, unit)),
@@ -91,6 +90,8 @@ export function sourceView(selection, state) {
   });
   return h("div.files", {},
     h("nav", { "aria-label": "Files" }, list),
-    source?.state === "found" ? annotatedFile(selection, source) : emptyView(`${current} cannot be shown`, whyNoSource(source)),
+    source?.state === "found" ? h("div", {},
+      h("div.bar", {}, choice("lines", state.lines, { "": "Lines that allocate", all: "Whole file" })),
+      annotatedFile(selection, source, state.lines !== "")) : emptyView(`${current} cannot be shown`, whyNoSource(source)),
   );
 }

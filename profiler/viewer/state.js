@@ -9,7 +9,7 @@ export const FILTER_KEYS = /** @type {const} */ ([
 
 const STATE_KEYS = /** @type {const} */ ([
   "view", "measure", "unit", "from", "to", "at", "drag", ...FILTER_KEYS, "filters",
-  "group", "sort", "rows", "zoom", "search", "inverted", "file", "site", "function", "theme",
+  "group", "sort", "rows", "zoom", "search", "inverted", "file", "lines", "site", "function", "theme",
 ]);
 
 /** @typedef {Record<(typeof STATE_KEYS)[number], string>} State Times are in seconds. */

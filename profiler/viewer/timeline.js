@@ -56,8 +56,10 @@ function sizeCurve(run, kind) {
   const curve = new Float64Array(STRETCHES + 1);
   for (const { time, end, [kind]: sizes } of run.heaps) {
     for (let x = 0, point = -1; x <= STRETCHES && (x * run.duration) / STRETCHES <= end + 1; x++) {
-      while (time[point + 1] <= (x * run.duration) / STRETCHES) point++;
-      curve[x] += sizes[point] ?? 0;
+      const now = (x * run.duration) / STRETCHES;
+      while (time[point + 1] <= now) point++;
+      const slope = (sizes[point + 1] - sizes[point]) / (time[point + 1] - time[point]) || 0;
+      curve[x] += point < 0 ? 0 : sizes[point] + slope * (now - time[point]);
     }
   }
   return curve;
