@@ -3,6 +3,7 @@
 
 enum { EXIT_BAD_INPUT = 2 };
 
+int attach_command(int argc, char **argv);
 int build_command(int argc, char **argv);
 int check_command(int argc, char **argv);
 int diff_command(int argc, char **argv);

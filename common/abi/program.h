@@ -8,6 +8,7 @@ enum { PROGRAM_APPLY_COUNT = 3 };
 
 enum {
     PROGRAM_USES_MEMTRACE = 1, // it calls Memtrace.trace_if_requested, so tracing waits for that
+    PROGRAM_TRACKS_ACCESS = 2, // its code reports loads and stores (access.h)
 };
 
 // Names the fields of the blocks that carry its index in their headers, as steps of a retainer

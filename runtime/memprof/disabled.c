@@ -13,6 +13,7 @@ static void warn_if_set(const char *name) {
 
 void memprof_start_from_environment(void) {
     warn_if_set("CRIA_MEMPROF");
+    warn_if_set("CRIA_CONTROL");
     warn_if_set("MEMTRACE");
 }
 

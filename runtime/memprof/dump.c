@@ -1,5 +1,6 @@
 #include "runtime/memprof/dump.h"
 #include "runtime/core/process.h"
+#include "runtime/memprof/descriptor.h"
 #include "runtime/memprof/reach.h"
 #include "runtime/memprof/service.h"
 #include <caml/fail.h>
@@ -129,7 +130,7 @@ static bool append_tree(void) {
     print_tree(out);
     int file =
         fclose(out) == 0 ? open(DUMP_FILE, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
-    bool written = file >= 0 && service_write(file, text, length);
+    bool written = file >= 0 && descriptor_write(file, text, length);
     int cause = errno;
     if (file >= 0)
         close(file);

@@ -32,7 +32,10 @@ static void born(Sample *sample, Birthplace place) {
     }
 }
 
+// Of the callback and the address, whichever comes second sets the key.
 static void placed(Sample *sample) {
+    if (Is_long(sample->data))
+        return;
     if (sample->block)
         ephemeron_store(sample->data, EPHEMERON_FIRST_KEY, sample->block);
     sample_drop(sample);

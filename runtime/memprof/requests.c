@@ -1,6 +1,7 @@
 // How profiling is asked for: by the environment, and by the Memtrace module.
 #include "common/trace/sampler.h"
 #include "runtime/core/process.h"
+#include "runtime/memprof/control.h"
 #include "runtime/memprof/dump.h"
 #include "runtime/memprof/memprof.h"
 #include "runtime/memprof/tracer.h"
@@ -11,28 +12,11 @@
 #define DEFAULT_RATE 1e-4
 
 enum { DEFAULT_DUMP_DEPTH = 20, DEFAULT_DUMP_THRESHOLD = 100, MAX_DIGITS = 9 };
+enum { LEAST_TRACE_LIMIT = 64 << 10, MOST_KEPT_FILES = 1000 };
 
 static const char *variable(const char *name) {
     const char *text = secure_getenv(name);
     return text && *text ? text : NULL;
-}
-
-static void trace_if_requested(double rate, const char *context) {
-    const char *pattern = variable("MEMTRACE");
-    const char *rate_text = variable("MEMTRACE_RATE");
-    if (!pattern || tracer_is_running())
-        return;
-    if (rate_text && !sampler_parse_rate(rate_text, &rate)) {
-        process_warn("MEMTRACE_RATE is \"%s\", not a number above 0 and up to 1; running untraced",
-                     rate_text);
-        return;
-    }
-    const char *fault = tracer_start(pattern, rate, context);
-    if (fault)
-        process_warn("%s; running untraced", fault);
-    // The programs that this one starts must not write to the same file.
-    if (!strstr(pattern, "%p"))
-        setenv("MEMTRACE", "", true);
 }
 
 // Leaves the default for a field that is not there.
@@ -42,6 +26,47 @@ static bool parse_count(const char *text, size_t *count) {
     size_t digits = strspn(text, "0123456789");
     *count = strtoul(text, NULL, 10);
     return digits > 0 && digits <= MAX_DIGITS && text[digits] == '\0';
+}
+
+// Reads SIZE[,FILES], where the size may end in k, M or G.
+static bool parse_limit(const char *text, TraceRequest *request) {
+    static const char units[] = "kMG";
+    size_t digits = strspn(text, "0123456789"), files = 0;
+    const char *rest = text + digits, *unit = *rest ? strchr(units, *rest) : NULL;
+    request->byte_limit = strtoull(text, NULL, 10) << (unit ? 10 * (unit - units + 1) : 0);
+    rest += unit != NULL;
+    bool valid = *rest == ',' ? parse_count(rest + 1, &files) : *rest == '\0';
+    request->kept_files = (unsigned)files;
+    return valid && digits <= MAX_DIGITS && request->byte_limit >= LEAST_TRACE_LIMIT &&
+           files <= MOST_KEPT_FILES;
+}
+
+static bool read_trace_settings(TraceRequest *request) {
+    const char *rate = variable("MEMTRACE_RATE"), *limit = variable("CRIA_TRACE_LIMIT");
+    if (rate && !sampler_parse_rate(rate, &request->rate)) {
+        process_warn("MEMTRACE_RATE is \"%s\", not a number above 0 and up to 1; running untraced",
+                     rate);
+        return false;
+    }
+    if (limit && !parse_limit(limit, request)) {
+        process_warn("CRIA_TRACE_LIMIT is \"%s\", not SIZE[,FILES] from 64k and up to 1000 files, "
+                     "as in 100M,3; running untraced",
+                     limit);
+        return false;
+    }
+    return true;
+}
+
+static void trace_if_requested(double rate, const char *context) {
+    TraceRequest request = {.pattern = variable("MEMTRACE"), .rate = rate, .context = context};
+    if (!request.pattern || tracer_is_running() || !read_trace_settings(&request))
+        return;
+    const char *fault = tracer_start(&request);
+    if (fault)
+        process_warn("%s; running untraced", fault);
+    // The programs that this one starts must not write to the same file.
+    if (!strstr(request.pattern, "%p"))
+        setenv("MEMTRACE", "", true);
 }
 
 static void dump_if_requested(void) {
@@ -63,6 +88,9 @@ static void dump_if_requested(void) {
 
 void memprof_start_from_environment(void) {
     dump_if_requested();
+    const char *socket = variable("CRIA_CONTROL");
+    if (socket)
+        control_start(socket);
     if (!(cria_process.program->flags & PROGRAM_USES_MEMTRACE))
         trace_if_requested(DEFAULT_RATE, "");
 }
@@ -77,7 +105,8 @@ value cria_trace_start(value file, value rate, value context) {
         caml_invalid_argument("Memtrace.start_tracing: the rate must be above 0 and up to 1");
     if (tracer_is_running())
         caml_failwith("Memtrace.start_tracing: a trace is already running");
-    const char *fault = tracer_start(String_val(file), Double_val(rate), String_val(context));
+    const char *fault = tracer_start(&(TraceRequest){
+        .pattern = String_val(file), .rate = Double_val(rate), .context = String_val(context)});
     if (fault)
         caml_invalid_argument(fault);
     return Val_unit;

@@ -74,7 +74,7 @@ void sample_set_root(value *root, value content) {
         barrier_remember(root);
 }
 
-void sample_keep_stack(Sample *sample, Birthplace place, size_t limit) {
+void sample_keep_stack(Sample *sample, Birthplace birth, size_t limit) {
     static Sites sites;
     if (limit == 0)
         return;
@@ -82,9 +82,9 @@ void sample_keep_stack(Sample *sample, Birthplace place, size_t limit) {
     TABLE_RESERVE(sites, 2);
     sites.count = 1;
     cria_engine->list_sites(&sites, MIN(limit, SIZE_MAX - 2) + 2, false);
-    size_t first = place.frame_site ? 2 : 1;
-    if (place.site)
-        sites.items[--first] = place.site;
+    size_t first = birth.frame_site ? 2 : 1;
+    if (birth.site)
+        sites.items[--first] = birth.site;
     sample->depth = (uint32_t)MIN(sites.count - first, limit);
     sample->sites = table_zeroed(sample->depth, sizeof(uint32_t));
     memcpy(sample->sites, sites.items + first, sample->depth * sizeof(uint32_t));
@@ -137,6 +137,12 @@ static void track(Sample *sample, value block) {
     append(is_young_block(block) ? &young : &old, sample);
 }
 
+static void place(Sample *sample, value block) {
+    track(sample, block);
+    if (sample->consumer->placed)
+        sample->consumer->placed(sample);
+}
+
 static void allocated(value block, uintnat words, AllocationSource source) {
     bool born_young = is_young_block(block), outside = source == SOURCE_CUSTOM;
     settle_to(minor_allocated_words() - (born_young && !outside ? words : 0));
@@ -149,8 +155,9 @@ static void allocated(value block, uintnat words, AllocationSource source) {
         Sample *sample = new_sample(consumer, count, outside ? words : words - 1, source);
         sample->tag = Tag_val(block);
         sample->born_young = born_young;
-        track(sample, block);
+        sample->block = block;
         consumer->born(sample, (Birthplace){0});
+        place(sample, block);
     }
 }
 
@@ -211,19 +218,16 @@ static void commit(BlockGroup *group) {
     settled_words += group->words;
     for (Sample *next, *sample = group->samples; sample; sample = next) {
         next = sample->next;
-        if (sample->dropped) {
+        if (sample->dropped)
             sample_let_go(sample);
-            continue;
-        }
-        track(sample, address_in_group(group, (size_t)sample->id));
-        if (sample->consumer->placed)
-            sample->consumer->placed(sample);
+        else
+            place(sample, address_in_group(group, (size_t)sample->id));
     }
     for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
         for (size_t i = 0; !consumer->announced && consumer->active && i < group->count; i++) {
             Sample *sample = draw_block(consumer, group, i);
             if (sample)
-                track(sample, address_in_group(group, i));
+                place(sample, address_in_group(group, i));
         }
     }
 }
@@ -237,6 +241,8 @@ static void after_minor(void) {
             continue;
         }
         track(sample, moved);
+        if (sample->consumer->moved)
+            sample->consumer->moved(sample);
         if (sample->consumer->promoted)
             sample->consumer->promoted(sample);
     }
@@ -269,8 +275,11 @@ static void scan_roots(RootVisitor *visit) {
 }
 
 static void scan_weak(RootVisitor *visit) {
-    for (Sample *sample = old.first; sample; sample = sample->next)
+    for (Sample *sample = old.first; sample; sample = sample->next) {
         visit(&sample->block);
+        if (!sample->dropped && sample->consumer->moved)
+            sample->consumer->moved(sample);
+    }
 }
 
 static const HeapObserver observer = {

@@ -21,7 +21,10 @@ typedef struct Sample {
     // For its consumer. The values are roots.
     uint8_t state;
     uint32_t depth;
-    uint32_t *sites; // innermost first
+    union {
+        uint32_t *sites;     // innermost first
+        struct Watch *watch; // the tracer's (accesses.h)
+    };
     uint64_t id;
     value profile, data;
     struct Sample *next_due;
@@ -33,10 +36,12 @@ typedef struct {
     uint32_t site, frame_site;
 } Birthplace;
 
-// The collector calls `born`, `placed`, `promoted`, `died` and `marking_ended`, so they must not
-// allocate in the heap. Any but `born` may be NULL.
+// The collector calls all but `announced`, so they must not allocate in the heap. Any but `born`
+// may be NULL.
 struct Consumer {
     void (*born)(Sample *sample, Birthplace place);
+    void (*placed)(Sample *sample); // it has its address, though perhaps no header yet
+    void (*moved)(Sample *sample);  // by promotion or compaction
     void (*promoted)(Sample *sample);
     void (*died)(Sample *sample);
     void (*marking_ended)(void);
@@ -44,7 +49,6 @@ struct Consumer {
     // Only for consumers that run OCaml code. When OCaml code allocates, they hear of it first, in
     // `born` and `announced`, which returns as the _exn functions do; then comes `placed`.
     value (*announced)(Sample *sample);
-    void (*placed)(Sample *sample);
 
     // The rest is the sampler's.
     Sampler sampler;
@@ -67,7 +71,7 @@ void sampling_set_in_callback(bool inside);
 void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample));
 
 // Records up to `limit` sites of the call stack in a sample that is being born.
-void sample_keep_stack(Sample *sample, Birthplace place, size_t limit);
+void sample_keep_stack(Sample *sample, Birthplace birth, size_t limit);
 
 // Stores in `profile` or `data`.
 void sample_set_root(value *root, value content);

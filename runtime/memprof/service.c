@@ -2,10 +2,10 @@
 #include "runtime/core/actions.h"
 #include "runtime/core/process.h"
 #include "runtime/core/signals.h"
+#include "runtime/memprof/control.h"
 #include "runtime/memprof/dump.h"
 #include "runtime/memprof/reach.h"
 #include "runtime/memprof/tracer.h"
-#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -15,11 +15,17 @@ enum { STACK_BYTES = 256 << 10, TICK_MICROSECONDS = 500 * 1000, MICROSECONDS = 1
 
 static bool running, forked;
 static atomic_bool awaits_signal;
+static volatile sig_atomic_t signalled;
 static pthread_t service_thread;
 
-// Runs in a thread that was already there when the signal was reserved, and so does not block it.
-static void forward_signal(int number) {
-    if (running)
+// Only the service thread unblocks the signal, and only while it waits. But threads that were
+// already there when it was reserved may get it too.
+static void catch_signal(int number) {
+    if (!running)
+        return;
+    if (pthread_equal(pthread_self(), service_thread))
+        signalled = true;
+    else
         pthread_kill(service_thread, number);
 }
 
@@ -37,26 +43,31 @@ static struct timespec duration(uint64_t microseconds) {
                              (long)(microseconds % MICROSECONDS * 1000)};
 }
 
-static bool wait_for_signal_or_tick(void) {
-    sigset_t awaited;
-    sigemptyset(&awaited);
+// Waits for a tick, the signal or the control socket, and says whether it was the last.
+static bool wait_for_work(void) {
+    sigset_t blocked;
+    sigfillset(&blocked);
     if (atomic_load(&awaits_signal))
-        sigaddset(&awaited, SIGUSR1);
+        sigdelset(&blocked, SIGUSR1);
+    struct pollfd sockets[CONTROL_SOCKET_COUNT];
+    control_list_sockets(sockets);
     struct timespec tick = duration(TICK_MICROSECONDS);
-    return sigtimedwait(&awaited, NULL, &tick) == SIGUSR1;
+    return ppoll(sockets, CONTROL_SOCKET_COUNT, &tick, &blocked) > 0;
 }
 
 static void *serve(void *unused CAMLunused) {
     Thread thread;
     thread_init(&thread);
     for (;;) {
-        bool signalled = wait_for_signal_or_tick();
-        if (!signalled && !tracer_is_running())
+        bool called = wait_for_work();
+        if (!called && !signalled && !tracer_is_running() && !control_needs_upkeep())
             continue;
         thread_acquire(&thread, true);
         uint64_t start = tracer_clock();
         if (signalled)
             answer_signal();
+        signalled = false;
+        control_serve();
         tracer_tick();
         // However fast signals come, the program keeps two thirds of the time.
         struct timespec rest = duration(2 * (tracer_clock() - start));
@@ -70,6 +81,7 @@ static void note_fork(void) {
     running = false;
     forked = true;
     tracer_abandon();
+    control_abandon();
     actions_request(ACTION_SERVICE);
 }
 
@@ -77,11 +89,16 @@ static value do_chores(void) {
     if (forked) {
         forked = false;
         tracer_resume_in_child();
-        if (atomic_load(&awaits_signal))
+        if (atomic_load(&awaits_signal) || control_needs_upkeep())
             service_start();
     }
     tracer_do_chores();
     return Val_unit;
+}
+
+static void wind_up(void) {
+    tracer_stop();
+    control_remove_socket();
 }
 
 static int create_thread(void) {
@@ -105,6 +122,7 @@ void service_start(void) {
         thread_share_lock();
         actions_set_handler(ACTION_SERVICE, do_chores);
         pthread_atfork(NULL, NULL, note_fork);
+        process_at_end(wind_up);
     }
     int error = create_thread();
     running = error == 0;
@@ -116,27 +134,6 @@ void service_start(void) {
 
 void service_await_dump_signal(void) {
     atomic_store(&awaits_signal, true);
-    signals_reserve(SIGUSR1, forward_signal);
+    signals_reserve(SIGUSR1, catch_signal);
     service_start();
-}
-
-bool service_write(int file, const void *bytes, size_t length) {
-    sigset_t provoked, mask;
-    sigemptyset(&provoked);
-    sigaddset(&provoked, SIGPIPE);
-    sigaddset(&provoked, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &provoked, &mask);
-    int cause = 0;
-    for (size_t done = 0; done < length && cause == 0;) {
-        ssize_t count = write(file, (const char *)bytes + done, length - done);
-        if (count >= 0)
-            done += (size_t)count;
-        else if (errno != EINTR)
-            cause = errno;
-    }
-    if (cause == EPIPE || cause == EFBIG)
-        sigtimedwait(&provoked, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    errno = cause;
-    return cause == 0;
 }

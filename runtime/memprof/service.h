@@ -1,5 +1,6 @@
 // The service thread, which does what must happen even while the program blocks or spins: it
-// flushes the trace twice a second, and answers SIGUSR1. It works under the runtime lock.
+// flushes the trace twice a second, and answers SIGUSR1 and the control socket. It works under the
+// runtime lock.
 #pragma once
 #include "common/base/macros.h"
 
@@ -8,6 +9,3 @@ void service_start(void);
 
 // Starts it too. From now on SIGUSR1 goes to it, and interrupts no system call of the program's.
 void service_await_dump_signal(void);
-
-// Writes all the bytes, or sets errno. A closed pipe or a size limit raises no signal.
-bool service_write(int file, const void *bytes, size_t length);

@@ -1,19 +1,20 @@
 // The file that a trace goes to.
 #pragma once
-#include "common/base/macros.h"
+#include "runtime/memprof/descriptor.h"
 #include <limits.h>
-#include <sys/stat.h>
 
 typedef struct {
-    int descriptor;
-    struct stat identity;
+    Descriptor descriptor;
+    uint64_t bytes; // written so far
     char name[PATH_MAX];
 } TraceOutput;
 
-// Opens and empties the file, whose name has the process id for each %p. Returns NULL, or why not.
+// These take a file and empty it. They return NULL, or why they could not.
 const char *trace_file_open(TraceOutput *file, const char *pattern);
+const char *trace_file_adopt(TraceOutput *file, int descriptor);
 
 // A TraceSink, with the file for its context. It warns if it fails.
 bool trace_file_write(void *context, const uint8_t *bytes, size_t length);
 
-void trace_file_close(TraceOutput *file);
+// Renames the file NAME to NAME.1, that to NAME.2 and so on, as far as NAME.`kept`.
+void trace_file_rotate(const char *pattern, unsigned kept);

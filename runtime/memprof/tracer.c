@@ -4,6 +4,7 @@
 #include "runtime/gc/cycle.h"
 #include "runtime/gc/heap.h"
 #include "runtime/gc/minor.h"
+#include "runtime/memprof/accesses.h"
 #include "runtime/memprof/locations.h"
 #include "runtime/memprof/reach.h"
 #include "runtime/memprof/service.h"
@@ -26,8 +27,8 @@ enum {
 typedef struct {
     TraceWriter writer;
     TraceOutput file;
-    char *pattern, *context;
-    double rate;
+    TraceRequest request; // its texts are copies
+    uint64_t serial;
     uint64_t epoch; // the time of day, less tracer_clock
     uint64_t time, collections_at_time, heap_record_time;
     uintnat walked_words; // the live words at the last walk for a peak
@@ -51,6 +52,14 @@ uint64_t tracer_clock(void) {
 
 bool tracer_is_running(void) {
     return atomic_load(&running);
+}
+
+uint64_t tracer_serial(void) {
+    return trace ? trace->serial : 0;
+}
+
+static bool is_full(void) {
+    return trace->request.byte_limit != 0 && trace->file.bytes >= trace->request.byte_limit;
 }
 
 static uint64_t now(void) {
@@ -92,9 +101,23 @@ static void write_heap(void) {
 static uint64_t write_alloc(uintnat size, uintnat count, TraceSource source, Birthplace place) {
     Sites stack = locations_of_stack(&trace->writer, place);
     trace_write_thread(&trace->writer, cria_mutator.thread->number);
-    if (trace->writer.failed)
+    if (trace->writer.failed || is_full())
         actions_request(ACTION_SERVICE);
     return trace_write_alloc(&trace->writer, now(), size, count, source, stack.items, stack.count);
+}
+
+static bool tracks_access(void) {
+    return cria_process.program->flags & PROGRAM_TRACKS_ACCESS;
+}
+
+static void watch(Sample *sample) {
+    accesses_watch(sample, &trace->writer.clock);
+}
+
+static void write_accesses(Sample *sample) {
+    const TraceAccess *accesses = accesses_of(sample);
+    if (accesses)
+        trace_write_access(&trace->writer, sample->id, accesses);
 }
 
 static void born(Sample *sample, Birthplace place) {
@@ -109,6 +132,10 @@ static void promoted(Sample *sample) {
 }
 
 static void died(Sample *sample) {
+    if (tracks_access()) {
+        write_accesses(sample);
+        accesses_unwatch(sample);
+    }
     trace_write_collect(&trace->writer, time_of_collection(), sample->id);
 }
 
@@ -156,14 +183,27 @@ static void walk(TraceWalk reason) {
     reach_end();
 }
 
+static TraceRequest copy_request(TraceRequest request) {
+    if (request.pattern)
+        request.pattern = descriptor_absolute_name(request.pattern);
+    request.context = caml_stat_strdup(request.context);
+    return request;
+}
+
+static void free_request(TraceRequest request) {
+    free((void *)request.pattern);
+    free((void *)request.context);
+}
+
 static void discard_trace(void) {
     sampling_stop(&tracer);
+    if (tracks_access())
+        sampling_each(&tracer, accesses_unwatch);
     sampling_forget(&tracer);
     atomic_store(&running, false);
-    trace_file_close(&trace->file);
+    descriptor_close(&trace->file.descriptor);
     word_map_free(&trace->external_ids);
-    free(trace->pattern);
-    free(trace->context);
+    free_request(trace->request);
     free(trace);
     trace = NULL;
 }
@@ -173,6 +213,8 @@ void tracer_stop(void) {
         return;
     if (!trace->writer.failed) {
         write_heap();
+        if (tracks_access())
+            sampling_each(&tracer, write_accesses);
         walk(TRACE_WALK_EXIT);
         trace_writer_finish(&trace->writer, now());
     }
@@ -201,14 +243,15 @@ static void write_start(pid_t parent) {
     join_arguments(command, sizeof command);
     trace->epoch = microseconds(CLOCK_REALTIME) - tracer_clock();
     TraceInfo info = {
-        .rate = trace->rate,
+        .rate = trace->request.rate,
         .word_bits = 8 * sizeof(value),
         .pid = (uint64_t)getpid(),
         .start_time = now(),
         .executable = executable,
         .host = host,
         .parameters = process_parameters(),
-        .context = trace->context,
+        .context = trace->request.context,
+        .flags = tracks_access() ? TRACE_TRACKS_ACCESS : 0,
         .parent_pid = (uint64_t)parent,
         .command = command,
     };
@@ -216,34 +259,57 @@ static void write_start(pid_t parent) {
     write_heap();
 }
 
-static const char *start(const char *pattern, double rate, const char *context, uint64_t seed) {
+// The first trace of every run has the same seed, so that it can be repeated.
+static const char *start(const TraceRequest *request, uint64_t seed) {
     static char message[PATH_MAX + 128];
-    static bool hooked;
+    static uint64_t started;
     Trace *fresh = table_zeroed(1, sizeof *fresh);
-    const char *fault = trace_file_open(&fresh->file, pattern);
+    const char *fault = request->pattern ? trace_file_open(&fresh->file, request->pattern)
+                                         : trace_file_adopt(&fresh->file, request->descriptor);
     if (fault) {
         snprintf(message, sizeof message, "cannot write the trace %s: %s", fresh->file.name, fault);
         free(fresh);
         return message;
     }
     trace = fresh;
-    trace->pattern = caml_stat_strdup(pattern);
-    trace->context = caml_stat_strdup(context);
-    trace->rate = rate;
-    sampler_init(&trace->external, rate, ~seed);
+    trace->request = copy_request(*request);
+    trace->serial = ++started;
+    sampler_init(&trace->external, request->rate, ~seed - started);
     locations_reset();
     paths_reset();
     write_start(getppid());
     atomic_store(&running, true);
     service_start();
-    process_at_end(tracer_stop);
-    hooked = hooked || atexit(finish_at_c_exit) == 0;
-    sampling_start(&tracer, rate, seed);
+    if (started == 1)
+        atexit(finish_at_c_exit);
+    if (tracks_access())
+        tracer.placed = tracer.moved = watch;
+    sampling_start(&tracer, request->rate, seed + started);
     return NULL;
 }
 
-const char *tracer_start(const char *file_pattern, double rate, const char *context) {
-    return start(file_pattern, rate, context, TRACER_SEED);
+const char *tracer_start(const TraceRequest *request) {
+    return start(request, TRACER_SEED);
+}
+
+static void start_again(TraceRequest request) {
+    const char *fault = start(&request, (uint64_t)getpid() << 32);
+    if (fault)
+        process_warn("%s", fault);
+    free_request(request);
+}
+
+// Each file is a whole trace, of what was allocated in its time.
+static void end_full_trace(void) {
+    if (trace->request.kept_files == 0) {
+        process_warn("the trace %s has reached CRIA_TRACE_LIMIT; tracing stops", trace->file.name);
+        tracer_stop();
+        return;
+    }
+    TraceRequest request = copy_request(trace->request);
+    tracer_stop();
+    trace_file_rotate(request.pattern, request.kept_files);
+    start_again(request);
 }
 
 void tracer_tick(void) {
@@ -260,6 +326,10 @@ void tracer_do_chores(void) {
         discard_trace();
         return;
     }
+    if (is_full()) {
+        end_full_trace();
+        return;
+    }
     write_heap();
     if (trace->walk_due) {
         trace->walk_due = false;
@@ -272,22 +342,18 @@ void tracer_abandon(void) {
     if (!trace)
         return;
     trace->writer.failed = trace->abandoned = true;
-    trace_file_close(&trace->file);
+    descriptor_close(&trace->file.descriptor);
 }
 
 void tracer_resume_in_child(void) {
     if (!trace || !trace->abandoned)
         return;
-    char *pattern = trace->pattern, *context = trace->context;
-    double rate = trace->rate;
-    trace->pattern = trace->context = NULL;
+    TraceRequest request = copy_request(trace->request);
     discard_trace();
-    const char *fault =
-        strstr(pattern, "%p") ? start(pattern, rate, context, (uint64_t)getpid()) : NULL;
-    if (fault)
-        process_warn("%s", fault);
-    free(pattern);
-    free(context);
+    if (request.pattern && strstr(request.pattern, "%p"))
+        start_again(request);
+    else
+        free_request(request);
 }
 
 // Memtrace.External. Tokens are never used twice, so one from an earlier trace frees nothing.

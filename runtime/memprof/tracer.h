@@ -2,13 +2,25 @@
 #pragma once
 #include "common/trace/format.h"
 
+typedef struct {
+    const char *pattern; // the file's name, with %p for the process id; or NULL, and then:
+    int descriptor;      // an open file, which the tracer takes over
+    double rate;
+    const char *context;
+    uint64_t byte_limit; // past this the trace ends, unless it is 0
+    unsigned kept_files; // if not 0, another then starts, and this many older ones are kept
+} TraceRequest;
+
 // Returns NULL, or a line that says why the file cannot be written.
-const char *tracer_start(const char *file_pattern, double rate, const char *context);
+const char *tracer_start(const TraceRequest *request);
 
 // Finds what is still reachable, and ends the trace. Does nothing if none is running.
 void tracer_stop(void);
 
 bool tracer_is_running(void); // needs no lock
+
+// Tells one trace from the next; 0 if none is running.
+uint64_t tracer_serial(void);
 
 // Microseconds, on a clock that never goes back.
 uint64_t tracer_clock(void);

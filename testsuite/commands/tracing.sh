@@ -50,3 +50,10 @@ mkfifo pipe
 head -c 10 pipe >/dev/null &
 warns 'Broken pipe' env MEMTRACE=pipe MEMTRACE_RATE=1 ./cache
 wait
+
+warns CRIA_TRACE_LIMIT env MEMTRACE=capped.ctf MEMTRACE_RATE=1 CRIA_TRACE_LIMIT=64k ./cache
+[ "$(stat -c %s capped.ctf)" -lt 200000 ]
+mkdir rotated
+MEMTRACE=rotated/t MEMTRACE_RATE=1 CRIA_TRACE_LIMIT=64k,2 ./cache
+[ "$(echo rotated/*)" = "rotated/t rotated/t.1 rotated/t.2" ]
+"$CRIA" report --format json rotated/t.2 | grep '"truncated": *false' >/dev/null
