@@ -5,7 +5,3 @@
 
 // Reports an error at the first right side of a recursive group that is not allowed.
 void rec_check_bindings(Typer *typer, const TypedBindings *group);
-
-// Whether the size of the value is known before `expr` runs, so that its block can be made first
-// and filled in later. Any other right side may not mention the group at all.
-bool rec_check_is_static(Typer *typer, const TypedExpr *expr);

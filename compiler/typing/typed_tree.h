@@ -57,6 +57,7 @@ struct TypedPattern {
     Span span;
     Type *type;
     const Env *env;
+    Type *annotation; // the type written around it, or NULL
     union {
         Ident *var;
         struct {
@@ -98,7 +99,7 @@ typedef VEC(TypedCase) TypedCaseVec;
 
 // ---- Expressions
 
-typedef enum { INLINE_DEFAULT, INLINE_ALWAYS, INLINE_NEVER } InlineRequest;
+typedef enum { REQUEST_INLINE_DEFAULT, REQUEST_INLINE_ALWAYS, REQUEST_INLINE_NEVER } InlineRequest;
 
 typedef struct {
     TypedPattern *pattern; // a variable, under `let rec`
@@ -126,6 +127,7 @@ typedef struct {
     VEC(TypedParameter) parameters;
     TypedExpr *body;
     InlineRequest inlining; // from the expression, or from the `let` that binds it
+    bool tail_mod_cons;     // likewise
 } TypedFunction;
 
 typedef struct {

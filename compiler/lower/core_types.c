@@ -1,0 +1,116 @@
+// From the checker's types to what Core keeps of them.
+#include "compiler/lower/lowerer.h"
+#include "compiler/typing/holding.h"
+#include "compiler/typing/predef.h"
+
+// Passes walk a CoreType as a tree, so one with more nodes than this loses its last arguments.
+enum { MAX_TYPE_SIZE = 48, MAX_ARGUMENTS = 16 };
+
+typedef struct {
+    const CoreType *type;
+    uint32_t size;
+} SizedType;
+
+typedef struct {
+    Lowerer *lower;
+    const Env *env;
+    Map *known; // from a Type to its SizedType
+} Converter;
+
+static SizedType convert(Converter *converter, Type *type);
+
+static SizedType simple(CoreTypeKind kind) {
+    return (SizedType){core_simple_type(kind), 1};
+}
+
+static SizedType compound(Converter *converter, CoreTypeKind kind, const void *id,
+                          Type *const *parts, uint32_t count) {
+    const CoreType *arguments[MAX_ARGUMENTS];
+    if (count > MAX_ARGUMENTS) {
+        kind = kind == CORE_TYPE_TUPLE ? CORE_TYPE_DATA : kind;
+        count = 0;
+    }
+    uint32_t size = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        SizedType argument = convert(converter, parts[i]);
+        bool fits = size + argument.size <= MAX_TYPE_SIZE;
+        arguments[i] = fits ? argument.type : NULL;
+        size += fits ? argument.size : 0;
+    }
+    Arena *arena = converter->lower->arena;
+    return (SizedType){core_new_type(arena, kind, (uintptr_t)id, arguments, count), size};
+}
+
+static SizedType convert_named(Converter *converter, Type *head, Holding holding) {
+    static const struct {
+        PredefType name;
+        CoreTypeKind kind;
+    } simple_types[] = {{PREDEF_STRING, CORE_TYPE_STRING},
+                        {PREDEF_BYTES, CORE_TYPE_STRING},
+                        {PREDEF_INT32, CORE_TYPE_INT32},
+                        {PREDEF_INT64, CORE_TYPE_INT64},
+                        {PREDEF_NATIVEINT, CORE_TYPE_NATIVEINT}};
+    Typer *typer = converter->lower->typer;
+    Path *path = head->constr.path;
+    TypeVec arguments = head->constr.arguments;
+    for (size_t i = 0; i < COUNT_OF(simple_types); i++)
+        if (path == predef_path(typer, simple_types[i].name))
+            return simple(simple_types[i].kind);
+    if (path == predef_path(typer, PREDEF_ARRAY))
+        return compound(converter, CORE_TYPE_ARRAY, NULL, arguments.items, 1);
+    if (holding != HELD_UNKNOWN)
+        return compound(converter, CORE_TYPE_DATA, path, arguments.items, arguments.count);
+
+    // Inside its function, a locally abstract type plays the part of a variable.
+    const TypeDeclaration *declaration = env_find_type(typer, converter->env, path);
+    if (declaration && declaration->is_newtype && arguments.count == 0)
+        return compound(converter, CORE_TYPE_VARIABLE, path, NULL, 0);
+    return compound(converter, CORE_TYPE_ABSTRACT, path, arguments.items, arguments.count);
+}
+
+static SizedType convert_head(Converter *converter, Type *type) {
+    Type *head = type;
+    Holding holding = type_holding(converter->lower->typer, converter->env, type, &head);
+    if (holding == HELD_IMMEDIATE)
+        return simple(CORE_TYPE_INT);
+    if (holding == HELD_FLOAT)
+        return simple(CORE_TYPE_FLOAT);
+    if (head->kind == TYPE_CONSTR)
+        return convert_named(converter, head, holding);
+    if (head->kind == TYPE_TUPLE)
+        return compound(converter, CORE_TYPE_TUPLE, NULL, head->tuple.items, head->tuple.count);
+    if (head->kind == TYPE_ARROW) {
+        Type *parts[] = {head->arrow.parameter, head->arrow.result};
+        return compound(converter, CORE_TYPE_ARROW, NULL, parts, 2);
+    }
+    if (head->kind == TYPE_VAR && head->level == LEVEL_GENERIC)
+        return compound(converter, CORE_TYPE_VARIABLE, head, NULL, 0);
+    if (holding == HELD_OTHER)
+        return compound(converter, CORE_TYPE_DATA, NULL, NULL, 0);
+    return (SizedType){0};
+}
+
+static SizedType convert(Converter *converter, Type *type) {
+    type = type_repr(type);
+    SizedType *known = map_get(converter->known, type);
+    if (!known) {
+        // It is entered as unknown first, which cuts cycles.
+        Arena *scratch = converter->lower->scratch;
+        known = ARENA_NEW(scratch, SizedType);
+        map_put(scratch, converter->known, type, known);
+        *known = convert_head(converter, type);
+    }
+    return *known;
+}
+
+const CoreType *lower_type(Lowerer *lower, const Env *env, Type *type) {
+    if (!type)
+        return NULL;
+    Map local = {0};
+    Converter converter = {lower, env, env_has_equations(env) ? &local : &lower->core_types};
+    return convert(&converter, type).type;
+}
+
+const CoreType *lower_element_type(const CoreType *array) {
+    return array && array->kind == CORE_TYPE_ARRAY ? array->arguments[0] : NULL;
+}

@@ -1,0 +1,111 @@
+// Calls to C.
+#include "compiler/lower/builtins.h"
+
+// A function of the runtime that Core can do itself.
+typedef struct {
+    const char *name;
+    CoreOp op;
+    Rep from, to;
+} Intrinsic;
+
+static const Intrinsic intrinsics[] = {
+    {"caml_sqrt_float", PRIM_SQRT, REP_FLOAT, REP_FLOAT},
+    {"caml_int64_bits_of_float", PRIM_REINTERPRET, REP_FLOAT, REP_INT64},
+    {"caml_int64_float_of_bits", PRIM_REINTERPRET, REP_INT64, REP_FLOAT},
+    {"caml_int32_of_float", PRIM_CONVERT, REP_FLOAT, REP_INT32},
+    {"caml_int32_to_float", PRIM_CONVERT, REP_INT32, REP_FLOAT},
+    {"caml_int64_of_float", PRIM_CONVERT, REP_FLOAT, REP_INT64},
+    {"caml_int64_to_float", PRIM_CONVERT, REP_INT64, REP_FLOAT},
+    {"caml_nativeint_of_float", PRIM_CONVERT, REP_FLOAT, REP_WORD},
+    {"caml_nativeint_to_float", PRIM_CONVERT, REP_WORD, REP_FLOAT},
+    {"caml_int_compare", PRIM_COMPARE, REP_VALUE, REP_VALUE},
+    {"caml_float_compare", PRIM_COMPARE, REP_FLOAT, REP_VALUE},
+    {"caml_int32_compare", PRIM_COMPARE, REP_INT32, REP_VALUE},
+    {"caml_int64_compare", PRIM_COMPARE, REP_INT64, REP_VALUE},
+    {"caml_nativeint_compare", PRIM_COMPARE, REP_WORD, REP_VALUE},
+};
+
+// Each is caml_NAME_float.
+static const char *const pure_float_functions[] = {
+    "acos",      "acosh",    "asin",  "asinh",   "atan",  "atan2", "atanh", "cbrt",  "ceil",
+    "classify",  "copysign", "cos",   "cosh",    "erf",   "erfc",  "exp",   "exp2",  "expm1",
+    "floor",     "fma",      "fmod",  "hypot",   "ldexp", "log",   "log10", "log1p", "log2",
+    "nextafter", "power",    "round", "signbit", "sin",   "sinh",  "tan",   "tanh",  "trunc",
+};
+
+static const char *const other_pure_functions[] = {
+    "caml_int32_bits_of_float", "caml_int32_float_of_bits", "caml_string_equal",
+    "caml_string_notequal",     "caml_string_compare",      "caml_string_hash",
+};
+
+static bool is_pure(Name name) {
+    for (size_t i = 0; i < COUNT_OF(other_pure_functions); i++)
+        if (name_is(name, other_pure_functions[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(pure_float_functions); i++) {
+        char full_name[32];
+        (void)snprintf(full_name, sizeof full_name, "caml_%s_float", pure_float_functions[i]);
+        if (name_is(name, full_name))
+            return true;
+    }
+    return false;
+}
+
+static const Intrinsic *find_intrinsic(const External *external) {
+    for (size_t i = 0; i < COUNT_OF(intrinsics); i++)
+        if (name_is(external->name, intrinsics[i].name) &&
+            external->arity == (intrinsics[i].op == PRIM_COMPARE ? 2 : 1))
+            return &intrinsics[i];
+    return NULL;
+}
+
+static Core *lower_intrinsic(Call *call, const Intrinsic *intrinsic) {
+    Lowerer *lower = call->lower;
+    VEC_EACH (operand, &call->operands)
+        *operand = emit_unbox(lower, intrinsic->from, *operand);
+    CorePrim prim = {.op = intrinsic->op, .rep = intrinsic->from, .operands = call->operands};
+    Core *result = core_prim(lower->program, prim, NULL);
+    result->rep = intrinsic->to;
+    return emit_box(lower, result, call->span);
+}
+
+static Rep native_rep(NativeRepr repr) {
+    static const Rep reps[] = {
+        [NATIVE_VALUE] = REP_VALUE, [NATIVE_FLOAT] = REP_FLOAT,    [NATIVE_INT32] = REP_INT32,
+        [NATIVE_INT64] = REP_INT64, [NATIVE_NATIVEINT] = REP_WORD, [NATIVE_UNTAGGED] = REP_WORD};
+    return reps[repr];
+}
+
+static Core *to_native(Lowerer *lower, NativeRepr repr, Core *value) {
+    return repr == NATIVE_UNTAGGED ? emit_convert(lower, value, REP_WORD)
+                                   : emit_unbox(lower, native_rep(repr), value);
+}
+
+Core *lower_c_call(Call *call) {
+    Lowerer *lower = call->lower;
+    const External *declared = call->use->external;
+    const Intrinsic *intrinsic = find_intrinsic(declared);
+    if (intrinsic)
+        return lower_intrinsic(call, intrinsic);
+
+    bool is_native = !lower->options.bytecode;
+    NativeRepr result = is_native ? declared->result : NATIVE_VALUE;
+    if (is_native)
+        for (uint32_t i = 0; i < call->operands.count; i++)
+            call->operands.items[i] =
+                to_native(lower, declared->arguments[i], call->operands.items[i]);
+    CoreExternal *external = ARENA_NEW(lower->arena, CoreExternal);
+    *external = (CoreExternal){.name = declared->native_name,
+                               .bytecode_name = declared->name,
+                               .no_alloc = is_native && declared->noalloc,
+                               .is_pure = is_pure(declared->name),
+                               .span = declared->span};
+    Type *allocated = external->no_alloc ? NULL : call_source_type(call, declared->arity);
+    if (core_type_is_int(lower_type(lower, call->use->env, allocated)))
+        allocated = NULL;
+    CorePrim prim = {.op = PRIM_C_CALL, .external = external, .operands = call->operands};
+    Core *code = core_prim(lower->program, prim, lower_site(lower, call->span, allocated));
+    code->rep = native_rep(result);
+    return result == NATIVE_UNTAGGED ? emit_convert(lower, code, REP_VALUE)
+                                     : emit_box(lower, code, call->span);
+}

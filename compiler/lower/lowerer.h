@@ -1,0 +1,70 @@
+// The state of lowering, and what all its parts use: variables, addresses, types and places.
+#pragma once
+#include "compiler/lower/lower.h"
+#include "compiler/typing/typed_tree.h"
+
+// The definitions around the code, as backtraces name them.
+typedef struct {
+    Name name;         // "Main.parse.(fun)"
+    bool is_anonymous; // the name ends in "(fun)"
+} Scope;
+
+struct Lowerer {
+    CoreProgram *program;
+    Arena *arena;   // the program's
+    Arena *scratch; // the typer's
+    Typer *typer;
+    LowerOptions options;
+    Name temporary; // the name of variables that the source lacks
+
+    Map variables;  // from an Ident to its CoreVar
+    Map caught;     // the CoreVars that hold an exception being handled
+    Map core_types; // from a Type, outside GADT equations
+    Map type_texts; // from a Type
+    Map shapes;     // from a constructor, a label or the names of the fields
+    Map exceptions; // from the name of a predefined one to its CoreData
+    Map primitives; // from a name to its Builtin
+
+    // The unit being lowered.
+    const Unit *unit;
+    LoweredUnit *output;
+    Map needed;
+    Scope scope;
+};
+
+// lower.c: variables and addresses
+
+// Gives `ident` a new variable, for all the code lowered from now on.
+CoreVar *lower_bind(Lowerer *lower, const Ident *ident, const CoreType *type);
+CoreVar *lower_variable(const Lowerer *lower, const Ident *ident);
+Core *lower_address(Lowerer *lower, const Address *address, Span use);
+Core *lower_extension_slot(Lowerer *lower, const Env *env, Path *path, Span use);
+Core *lower_predefined_exception(Lowerer *lower, const char *name);
+Core *lower_library_value(Lowerer *lower, const char *unit, const char *name, Span use);
+Core *lower_library_call(Lowerer *lower, const char *unit, const char *name, CoreVec arguments,
+                         Span span);
+_Noreturn void lower_unsupported(Lowerer *lower, Span span, const char *what);
+
+// core_types.c
+
+// `type` may be NULL, and so may the result.
+const CoreType *lower_type(Lowerer *lower, const Env *env, Type *type);
+const CoreType *lower_element_type(const CoreType *array);
+
+// places.c
+
+// Each returns the scope to put back afterwards.
+Scope lower_enter_scope(Lowerer *lower, Name name);
+Scope lower_enter_anonymous(Lowerer *lower);
+
+const CorePlace *lower_place(Lowerer *lower, Span span);
+// The place of an allocation, whose type may be NULL.
+const CorePlace *lower_site(Lowerer *lower, Span span, Type *type);
+const CorePlace *lower_named_site(Lowerer *lower, Span span, const char *type);
+
+// "List.map" for "Stdlib__List.map".
+const char *lower_public_name(Name name);
+
+unsigned lower_shape(Lowerer *lower, const Name *fields, uint32_t count);
+unsigned lower_record_shape(Lowerer *lower, const LabelDescription *label);
+unsigned lower_constructor_shape(Lowerer *lower, const ConstructorDescription *constructor);
