@@ -417,6 +417,7 @@ static void walk_expr(Walk *walk, const AstExpr *expr) {
         walk_expr(walk, expr->while_loop.body);
         break;
     case AST_EXPR_FOR:
+        walk_pattern(walk, expr->for_loop.index);
         walk_expr(walk, expr->for_loop.first);
         walk_expr(walk, expr->for_loop.last);
         walk_expr(walk, expr->for_loop.body);

@@ -170,8 +170,8 @@ static AstExpr *parse_keyword_form(Parser *parser) {
 
 // Qualified forms
 
-// After the dot of M.(expr), M.[...], M.[|...|], M.{...} or M.{<...>}, which began at `start`.
-static AstExpr *parse_opened(Parser *parser, const Token *start) {
+// After the dot of M.(expr), M.[...], M.[|...|], M.{...} or M.{<...>}.
+static AstExpr *parse_opened(Parser *parser) {
     const Token *opening = parser->token;
     if (at_special_constructor(parser) && opening->kind != TOKEN_TRUE &&
         opening->kind != TOKEN_FALSE)
@@ -185,10 +185,7 @@ static AstExpr *parse_opened(Parser *parser, const Token *start) {
     if (closing_of(opening->kind) == TOKEN_EOF && !at(parser, TOKEN_BRACKET_BAR) &&
         !at(parser, TOKEN_BRACE_LESS))
         fail_expecting(parser, "a name or a bracketed expression");
-    AstExpr *body = parse_primary(parser);
-    if (opening->kind != TOKEN_OPEN_BRACKET && opening->kind != TOKEN_OPEN_PAREN)
-        body->span = span_from(parser, start);
-    return body;
+    return parse_primary(parser);
 }
 
 static AstExpr *parse_qualified(Parser *parser) {
@@ -198,7 +195,7 @@ static AstExpr *parse_qualified(Parser *parser) {
         return new_constructor(parser, path);
     if (at_value_name(parser))
         return new_ident(parser, extend_path(parser, path, parse_value_name(parser)));
-    AstExpr *body = parse_opened(parser, start);
+    AstExpr *body = parse_opened(parser);
     AstExpr *expr = new_expr(parser, AST_EXPR_OPEN, span_from(parser, start));
     expr->open.open = new_open(parser, new_module_ident(parser, path), false, path.span);
     expr->open.body = body;

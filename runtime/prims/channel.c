@@ -1,0 +1,233 @@
+#define _FILE_OFFSET_BITS 64
+#include "runtime/prims/channel.h"
+
+#include <caml/alloc.h>
+#include <caml/custom.h>
+#include <caml/memory.h>
+#include <caml/signals.h>
+#include <caml/sys.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+bool channel_warnings;
+
+static Channel *newest;
+
+// Life and death
+
+static size_t unwritten(const Channel *channel) {
+    return channel->is_output && channel->fd >= 0 ? (size_t)(channel->next - channel->buffer) : 0;
+}
+
+// A channel with unwritten bytes outlives its values, to be flushed at exit.
+static void drop_reference(Channel *channel) {
+    if (--channel->references > 0 || unwritten(channel) > 0)
+        return;
+    *(channel->newer ? &channel->newer->older : &newest) = channel->older;
+    if (channel->older)
+        channel->older->newer = channel->newer;
+    pthread_mutex_destroy(&channel->in_use);
+    caml_stat_free(channel->name);
+    caml_stat_free(channel);
+}
+
+static void finalize(value boxed) {
+    Channel *channel = channel_of(boxed);
+    if (!channel)
+        return;
+    if (channel_warnings && channel->references == 1 && channel->fd >= 0 && channel->name)
+        fprintf(stderr, "[ocaml] the channel on file '%s' dies without being closed%s\n",
+                channel->name, unwritten(channel) > 0 ? ", and with data to write" : "");
+    drop_reference(channel);
+}
+
+static int compare(value left, value right) {
+    uintptr_t a = (uintptr_t)channel_of(left), b = (uintptr_t)channel_of(right);
+    return (a > b) - (a < b);
+}
+
+static intnat hash(value boxed) {
+    return (intnat)channel_of(boxed);
+}
+
+static const struct custom_operations operations = {
+    .identifier = "_chan", .finalize = finalize, .compare = compare, .hash = hash};
+
+static value allocate_handle(Channel *channel, size_t outside_bytes) {
+    value boxed = caml_alloc_custom_mem(&operations, sizeof channel, outside_bytes);
+    *(Channel **)Data_custom_val(boxed) = channel;
+    return boxed;
+}
+
+value channel_open(int fd, bool is_output) {
+    value boxed = allocate_handle(NULL, sizeof(Channel));
+    Channel *channel = caml_stat_alloc(sizeof(Channel));
+    memset(channel, 0, offsetof(Channel, buffer));
+    channel->next = channel->buffer;
+    channel->end = channel->buffer + (is_output ? CHANNEL_BUFFER_SIZE : 0);
+    channel->fd = fd;
+    channel->is_output = is_output;
+    channel->position = lseek(fd, 0, SEEK_CUR);
+    pthread_mutex_init(&channel->in_use, NULL);
+    channel->references = 1;
+    channel->older = newest;
+    if (newest)
+        newest->newer = channel;
+    newest = channel;
+    *(Channel **)Data_custom_val(boxed) = channel;
+    return boxed;
+}
+
+// A handle holds its channel in the list while allocation finalises others.
+value channel_list_outputs(void) {
+    CAMLparam0();
+    CAMLlocal1(list);
+    for (Channel *channel = newest; channel; channel = channel->older) {
+        if (channel->is_output && channel->fd >= 0) {
+            channel->references++;
+            value handle = allocate_handle(channel, 0);
+            list = caml_alloc_2(Tag_cons, handle, list);
+        }
+    }
+    CAMLreturn(list);
+}
+
+// System calls
+
+// Runs any pending signal handlers first: they may use the channel too.
+static void acquire(Channel *channel) {
+    caml_process_pending_actions();
+    if (pthread_mutex_trylock(&channel->in_use) == 0)
+        return;
+    caml_enter_blocking_section_no_pending();
+    pthread_mutex_lock(&channel->in_use);
+    caml_leave_blocking_section();
+}
+
+// Raises if the call failed, unless a signal interrupted it.
+static void release(Channel *channel, bool failed) {
+    int cause = errno;
+    pthread_mutex_unlock(&channel->in_use);
+    errno = cause;
+    if (failed && cause != EINTR)
+        caml_sys_io_error(NO_ARG);
+}
+
+void channel_close(Channel *channel) {
+    acquire(channel);
+    int fd = channel->fd, outcome = 0;
+    channel->fd = -1;
+    channel->next = channel->end = channel->buffer;
+    if (fd >= 0) {
+        caml_enter_blocking_section_no_pending();
+        outcome = close(fd);
+        caml_leave_blocking_section();
+    }
+    release(channel, outcome < 0);
+}
+
+bool channel_fill(Channel *channel) {
+    int64_t position = channel->position;
+    for (;;) {
+        acquire(channel);
+        size_t kept = channel_available(channel);
+        if (channel->position != position || kept == CHANNEL_BUFFER_SIZE) {
+            release(channel, false); // Another thread, or a handler, has done the reading.
+            return true;
+        }
+        memmove(channel->buffer, channel->next, kept);
+        channel->next = channel->buffer;
+        channel->end = channel->buffer + kept;
+        caml_enter_blocking_section_no_pending();
+        ssize_t count = read(channel->fd, channel->buffer + kept, CHANNEL_BUFFER_SIZE - kept);
+        caml_leave_blocking_section();
+        channel->end += MAX(count, 0);
+        channel->position += MAX(count, 0);
+        release(channel, count < 0);
+        if (count >= 0)
+            return count > 0;
+    }
+}
+
+void channel_drain(Channel *channel) {
+    acquire(channel);
+    size_t length = unwritten(channel);
+    ssize_t count = 0;
+    if (length > 0 || channel->fd < 0) {
+        caml_enter_blocking_section_no_pending();
+        count = write(channel->fd, channel->buffer, length);
+        if (count < 0 && errno == EAGAIN) // A pipe takes a short write whole or not at all.
+            count = write(channel->fd, channel->buffer, 1);
+        caml_leave_blocking_section();
+    }
+    if (count > 0) {
+        memmove(channel->buffer, channel->buffer + count, unwritten(channel) - (size_t)count);
+        channel->next -= count;
+        channel->position += count;
+    } else if (count < 0 && (errno == EBADF || errno == EPIPE || errno == ECONNRESET)) {
+        channel->next = channel->buffer; // No later try would do better.
+    }
+    release(channel, count < 0);
+}
+
+void channel_flush(Channel *channel) {
+    while (unwritten(channel) > 0)
+        channel_drain(channel);
+}
+
+size_t channel_read(Channel *channel, void *bytes, size_t length) {
+    while (length > 0 && channel_available(channel) == 0)
+        if (!channel_fill(channel))
+            return 0;
+    size_t count = MIN(length, channel_available(channel));
+    memcpy(bytes, channel->next, count);
+    channel->next += count;
+    return count;
+}
+
+void channel_write(Channel *channel, const void *bytes, size_t length) {
+    for (size_t done = 0; done < length;) {
+        if (channel_available(channel) == 0)
+            channel_drain(channel);
+        size_t count = MIN(length - done, channel_available(channel));
+        memcpy(channel->next, (const char *)bytes + done, count);
+        channel->next += count;
+        done += count;
+    }
+    if (channel->is_unbuffered)
+        channel_flush(channel);
+}
+
+// Positions
+
+int64_t channel_position(const Channel *channel) {
+    return channel->is_output ? channel->position + (int64_t)unwritten(channel)
+                              : channel->position - (int64_t)channel_available(channel);
+}
+
+void channel_seek(Channel *channel, int64_t position) {
+    channel_flush(channel);
+    acquire(channel);
+    int64_t buffered = channel->is_output ? 0 : channel->end - channel->buffer;
+    if (buffered > 0 && position <= channel->position && position >= channel->position - buffered) {
+        channel->next = channel->end - (channel->position - position);
+        release(channel, false);
+        return;
+    }
+    bool failed = lseek(channel->fd, position, SEEK_SET) < 0;
+    if (!failed)
+        channel->position = position;
+    if (!failed && !channel->is_output)
+        channel->next = channel->end = channel->buffer;
+    release(channel, failed);
+}
+
+int64_t channel_size(Channel *channel) {
+    acquire(channel);
+    off_t here = lseek(channel->fd, 0, SEEK_CUR);
+    off_t size = here < 0 ? here : lseek(channel->fd, 0, SEEK_END);
+    release(channel, size < 0 || lseek(channel->fd, here, SEEK_SET) < 0);
+    return size;
+}

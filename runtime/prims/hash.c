@@ -1,0 +1,165 @@
+// Hashtbl.hash: MurmurHash3 over a breadth-first prefix of a value. The results are OCaml's, bit
+// for bit, since they decide the order in which programs see the keys of a table.
+#include "common/base/macros.h"
+
+#include <caml/custom.h>
+#include <caml/hash.h>
+#include <string.h>
+
+enum {
+    QUEUE_SIZE = 256,
+    MAX_FORWARDS = 1000, // a lazy value may lead to itself
+    RESULT_MASK = (1 << 30) - 1,
+    REFERENCE_SIZE_SHIFT = 10, // where OCaml's headers have the size
+};
+
+static inline uint32_t rotate(uint32_t bits, int count) {
+    return bits << count | bits >> (32 - count);
+}
+
+static inline uint32_t mix(uint32_t state, uint32_t word) {
+    return rotate(state ^ rotate(word * 0xCC9E2D51, 15) * 0x1B873593, 13) * 5 + 0xE6546B64;
+}
+
+static inline value finish(uint32_t state) {
+    state = (state ^ state >> 16) * 0x85EBCA6B;
+    state = (state ^ state >> 13) * 0xC2B2AE35;
+    return Val_long((state ^ state >> 16) & RESULT_MASK);
+}
+
+// A number that fits 32 bits mixes as itself, so targets agree.
+static inline uint32_t mix_word(uint32_t state, int64_t number) {
+    return mix(state, (uint32_t)(number ^ number >> 32 ^ number >> 63));
+}
+
+static inline uint32_t mix_string(uint32_t state, value string) {
+    mlsize_t length = caml_string_length(string);
+    const uint32_t *chunks = (const uint32_t *)string;
+    for (mlsize_t i = 0; i < length / 4; i++)
+        state = mix(state, chunks[i]);
+    if (length % 4 != 0) // The padding is zero, but for a count that can only be in the top byte.
+        state = mix(state, chunks[length / 4] & 0xFFFFFF);
+    return state ^ (uint32_t)length;
+}
+
+uint32_t caml_hash_mix_uint32(uint32_t state, uint32_t number) {
+    return mix(state, number);
+}
+
+uint32_t caml_hash_mix_intnat(uint32_t state, intnat number) {
+    return mix_word(state, number);
+}
+
+uint32_t caml_hash_mix_int64(uint32_t state, int64_t number) {
+    return mix(mix(state, (uint32_t)number), (uint32_t)(number >> 32));
+}
+
+uint32_t caml_hash_mix_string(uint32_t state, value string) {
+    return mix_string(state, string);
+}
+
+uint32_t caml_hash_mix_float(uint32_t state, float number) {
+    uint32_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return mix(state, __builtin_isnan(number) ? 0x7F800001 : number == 0 ? 0 : bits);
+}
+
+uint32_t caml_hash_mix_double(uint32_t state, double number) {
+    int64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return caml_hash_mix_int64(state, __builtin_isnan(number) ? 0x7FF0000000000001
+                                      : number == 0           ? 0
+                                                              : bits);
+}
+
+typedef struct {
+    uint32_t state;
+    intnat wanted; // how many more meaningful parts to mix
+} Hasher;
+
+static inline uint32_t mix_header(uint32_t state, value block) {
+    return mix(state, (uint32_t)(Wosize_val(block) << REFERENCE_SIZE_SHIFT | Tag_val(block)));
+}
+
+static Hasher mix_floats(Hasher hasher, value floats) {
+    for (mlsize_t i = 0; i < Wosize_val(floats) / Double_wosize && hasher.wanted >= 0; i++) {
+        hasher.state = caml_hash_mix_double(hasher.state, Double_flat_field(floats, i));
+        hasher.wanted--;
+    }
+    return hasher;
+}
+
+// Mixes a block whose fields are not looked into.
+static Hasher mix_leaf(Hasher hasher, value block) {
+    switch (Tag_val(block)) {
+    case String_tag:
+        return (Hasher){mix_string(hasher.state, block), hasher.wanted - 1};
+    case Double_tag:
+    case Double_array_tag:
+        return mix_floats(hasher, block);
+    case Object_tag:
+        return (Hasher){mix_word(hasher.state, Oid_val(block)), hasher.wanted - 1};
+    case Custom_tag:
+        if (!Custom_ops_val(block)->hash)
+            return hasher;
+        return (Hasher){mix(hasher.state, (uint32_t)Custom_ops_val(block)->hash(block)),
+                        hasher.wanted - 1};
+    default:
+        return hasher;
+    }
+}
+
+static value past_forwards(value item) {
+    for (int i = 0; i < MAX_FORWARDS && Is_block(item) && Tag_val(item) == Forward_tag; i++)
+        item = Forward_val(item);
+    return item;
+}
+
+static bool has_hashed_fields(tag_t tag) {
+    return tag <= Closure_tag && tag != Cont_tag;
+}
+
+static __attribute__((noinline)) value hash_block(Hasher hasher, mlsize_t limit, value root) {
+    value queue[QUEUE_SIZE];
+    mlsize_t count = 1;
+    queue[0] = root;
+    for (mlsize_t next = 0; next < count && hasher.wanted > 0; next++) {
+        value item = queue[next];
+        if (UNLIKELY(Is_block(item) && Tag_val(item) == Forward_tag))
+            item = past_forwards(item);
+        if (Is_long(item)) {
+            hasher = (Hasher){mix_word(hasher.state, item), hasher.wanted - 1};
+        } else if (has_hashed_fields(Tag_val(item))) {
+            hasher.state = mix_header(hasher.state, item);
+            mlsize_t i = 0;
+            if (UNLIKELY(Tag_val(item) == Closure_tag))
+                hasher.state = mix_word(hasher.state, Field(item, i++)); // its code
+            for (; i < Wosize_val(item) && count < limit; i++)
+                queue[count++] = Field(item, i);
+        } else {
+            hasher = mix_leaf(hasher, item);
+        }
+    }
+    return finish(hasher.state);
+}
+
+value caml_string_hash(value seed, value string) {
+    return finish(mix_string((uint32_t)Long_val(seed), string));
+}
+
+value caml_hash(value meaningful, value total, value seed, value subject) {
+    Hasher hasher = {(uint32_t)Long_val(seed), Long_val(meaningful)};
+    if (Is_long(subject) && hasher.wanted > 0)
+        return finish(mix_word(hasher.state, subject));
+    if (hasher.wanted > 0 && Tag_val(subject) == String_tag)
+        return finish(mix_string(hasher.state, subject));
+    return hash_block(hasher, MIN((mlsize_t)Long_val(total), QUEUE_SIZE), subject);
+}
+
+// The value of the polymorphic variant `name: 31 bits, with their sign.
+value caml_hash_variant(const char *name) {
+    uint32_t hash = 0;
+    for (; *name; name++)
+        hash = hash * 223 + (unsigned char)*name;
+    return (int32_t)(hash << 1 | 1);
+}

@@ -1,0 +1,255 @@
+// The primitives on channels. Those that move bytes register roots only when they must make a
+// system call.
+#include "common/abi/values.h"
+#include "runtime/prims/alias.h"
+#include "runtime/prims/channel.h"
+
+#include <caml/alloc.h>
+#include <caml/fail.h>
+#include <caml/memory.h>
+#include <caml/sys.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+// Opening and settings
+
+value caml_ml_open_descriptor_in(value fd) {
+    return channel_open(Int_val(fd), false);
+}
+
+value caml_ml_open_descriptor_out(value fd) {
+    return channel_open(Int_val(fd), true);
+}
+
+value caml_ml_close_channel(value boxed) {
+    CAMLparam1(boxed);
+    channel_close(channel_of(boxed));
+    CAMLreturn(Val_unit);
+}
+
+value caml_ml_out_channels_list(CAMLunused value unit) {
+    return channel_list_outputs();
+}
+
+value caml_ml_set_channel_name(value boxed, value name) {
+    char *copy = caml_stat_strdup(String_val(name));
+    caml_stat_free(channel_of(boxed)->name);
+    channel_of(boxed)->name = copy;
+    return Val_unit;
+}
+
+value caml_channel_descriptor(value boxed) {
+    if (channel_of(boxed)->fd < 0) {
+        errno = EBADF;
+        caml_sys_error(NO_ARG);
+    }
+    return Val_int(channel_of(boxed)->fd);
+}
+
+value caml_sys_isatty(value boxed) {
+    return Val_bool(isatty(channel_of(boxed)->fd));
+}
+
+// Text and binary mode are the same on every target.
+value caml_ml_set_binary_mode(CAMLunused value boxed, CAMLunused value is_binary) {
+    return Val_unit;
+}
+
+value caml_ml_is_binary_mode(CAMLunused value boxed) {
+    return Val_true;
+}
+
+value caml_ml_enable_runtime_warnings(value enabled) {
+    channel_warnings = Bool_val(enabled);
+    return Val_unit;
+}
+
+value caml_ml_runtime_warnings_enabled(CAMLunused value unit) {
+    return Val_bool(channel_warnings);
+}
+
+// Output
+
+value caml_ml_flush(value boxed) {
+    CAMLparam1(boxed);
+    channel_flush(channel_of(boxed));
+    CAMLreturn(Val_unit);
+}
+
+value caml_ml_set_buffered(value boxed, value is_buffered) {
+    channel_of(boxed)->is_unbuffered = !Bool_val(is_buffered);
+    return Bool_val(is_buffered) ? Val_unit : caml_ml_flush(boxed);
+}
+
+value caml_ml_is_buffered(value boxed) {
+    return Val_bool(!channel_of(boxed)->is_unbuffered);
+}
+
+static __attribute__((noinline)) value write_from_c(value boxed, const void *bytes, size_t length) {
+    CAMLparam1(boxed);
+    channel_write(channel_of(boxed), bytes, length);
+    CAMLreturn(Val_unit);
+}
+
+value caml_ml_output_char(value boxed, value character) {
+    Channel *channel = channel_of(boxed);
+    if (UNLIKELY(channel->next == channel->end || channel->is_unbuffered))
+        return write_from_c(boxed, &(char){(char)Long_val(character)}, 1);
+    *channel->next++ = (char)Long_val(character);
+    return Val_unit;
+}
+
+value caml_ml_output_int(value boxed, value number) {
+    uint32_t big_endian = __builtin_bswap32((uint32_t)Long_val(number));
+    return write_from_c(boxed, &big_endian, sizeof big_endian);
+}
+
+static __attribute__((noinline)) value write_in_parts(value boxed, value bytes, size_t index,
+                                                      size_t end) {
+    CAMLparam2(boxed, bytes);
+    Channel *channel = channel_of(boxed);
+    while (index < end) {
+        if (channel_available(channel) == 0)
+            channel_drain(channel);
+        size_t count = MIN(end - index, channel_available(channel));
+        memcpy(channel->next, &Byte(bytes, index), count);
+        channel->next += count;
+        index += count;
+    }
+    if (channel->is_unbuffered)
+        channel_flush(channel);
+    CAMLreturn(Val_unit);
+}
+
+value caml_ml_output_bytes(value boxed, value bytes, value index, value length) {
+    Channel *channel = channel_of(boxed);
+    size_t first = (size_t)Long_val(index), count = (size_t)Long_val(length);
+    if (UNLIKELY(count > channel_available(channel) || channel->is_unbuffered))
+        return write_in_parts(boxed, bytes, first, first + count);
+    char *room = channel->next;
+    channel->next += count;
+    memcpy(room, &Byte(bytes, first), count);
+    return Val_unit;
+}
+
+value caml_ml_output(value, value, value, value) ALIAS_OF(caml_ml_output_bytes);
+
+static char *bigarray_byte(value array, value index) {
+    return (char *)Field(array, BIGARRAY_DATA_FIELD) + Long_val(index);
+}
+
+value caml_ml_output_bigarray(value boxed, value array, value index, value length) {
+    CAMLparam1(array);
+    CAMLreturn(write_from_c(boxed, bigarray_byte(array, index), (size_t)Long_val(length)));
+}
+
+// Input
+
+// Waits for at least `count` bytes in the buffer.
+static __attribute__((noinline)) void require(value boxed, size_t count) {
+    CAMLparam1(boxed);
+    while (channel_available(channel_of(boxed)) < count) {
+        if (!channel_fill(channel_of(boxed))) {
+            channel_of(boxed)->next = channel_of(boxed)->end;
+            caml_raise_end_of_file();
+        }
+    }
+    CAMLreturn0;
+}
+
+value caml_ml_input_char(value boxed) {
+    Channel *channel = channel_of(boxed);
+    if (UNLIKELY(channel->next == channel->end))
+        require(boxed, 1);
+    return Val_int((unsigned char)*channel->next++);
+}
+
+value caml_ml_input_int(value boxed) {
+    Channel *channel = channel_of(boxed);
+    uint32_t big_endian;
+    require(boxed, sizeof big_endian);
+    channel_read(channel, &big_endian, sizeof big_endian);
+    return Val_long((int32_t)__builtin_bswap32(big_endian));
+}
+
+value caml_ml_input(value boxed, value bytes, value index, value length) {
+    CAMLparam2(boxed, bytes);
+    Channel *channel = channel_of(boxed);
+    while (Long_val(length) > 0 && channel_available(channel) == 0)
+        if (!channel_fill(channel))
+            CAMLreturn(Val_int(0));
+    size_t count = channel_read(channel, &Byte(bytes, Long_val(index)), (size_t)Long_val(length));
+    CAMLreturn(Val_long(count));
+}
+
+value caml_ml_input_bigarray(value boxed, value array, value index, value length) {
+    CAMLparam2(boxed, array);
+    size_t count =
+        channel_read(channel_of(boxed), bigarray_byte(array, index), (size_t)Long_val(length));
+    CAMLreturn(Val_long(count));
+}
+
+// The length of the next line with its newline, once that is in the buffer. If the file ends or
+// the buffer fills first, minus the number of bytes in the buffer.
+value caml_ml_input_scan_line(value boxed) {
+    CAMLparam1(boxed);
+    Channel *channel = channel_of(boxed);
+    for (;;) {
+        const char *newline = memchr(channel->next, '\n', channel_available(channel));
+        if (newline)
+            CAMLreturn(Val_long(newline + 1 - channel->next));
+        if (channel_available(channel) == CHANNEL_BUFFER_SIZE || !channel_fill(channel))
+            CAMLreturn(Val_long(channel->next - channel->end));
+    }
+}
+
+// Positions
+
+static value small_position(int64_t position) {
+    if (position > Max_long) {
+        errno = EOVERFLOW;
+        caml_sys_error(NO_ARG);
+    }
+    return Val_long(position);
+}
+
+static value seek(value boxed, int64_t position) {
+    CAMLparam1(boxed);
+    channel_seek(channel_of(boxed), position);
+    CAMLreturn(Val_unit);
+}
+
+static int64_t size_of(value boxed) {
+    CAMLparam1(boxed);
+    CAMLreturnT(int64_t, channel_size(channel_of(boxed)));
+}
+
+value caml_ml_seek_in(value boxed, value position) {
+    return seek(boxed, Long_val(position));
+}
+
+value caml_ml_seek_in_64(value boxed, value position) {
+    return seek(boxed, Int64_val(position));
+}
+
+value caml_ml_pos_in(value boxed) {
+    return small_position(channel_position(channel_of(boxed)));
+}
+
+value caml_ml_pos_in_64(value boxed) {
+    return caml_copy_int64(channel_position(channel_of(boxed)));
+}
+
+value caml_ml_channel_size(value boxed) {
+    return small_position(size_of(boxed));
+}
+
+value caml_ml_channel_size_64(value boxed) {
+    return caml_copy_int64(size_of(boxed));
+}
+
+value caml_ml_seek_out(value, value) ALIAS_OF(caml_ml_seek_in);
+value caml_ml_seek_out_64(value, value) ALIAS_OF(caml_ml_seek_in_64);
+value caml_ml_pos_out(value) ALIAS_OF(caml_ml_pos_in);
+value caml_ml_pos_out_64(value) ALIAS_OF(caml_ml_pos_in_64);
