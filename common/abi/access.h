@@ -1,13 +1,14 @@
 // Access tracking. Before a load or a store, code built with --track-access tests the block's byte
-// of cria_access_filter, and if that is not 0 it calls cria_note_access, which is no safe point.
+// of cria_access_filter. If that is not 0, it makes a call to C that allocates nothing:
 //
-// On amd64 the call takes the block in r10 and the access in r11, and preserves all but those two
-// and the flags. It needs no stack alignment.
+//     cria_note_access(block, offset, length, manner)
+//
+// The last three are tagged integers. The manner is ACCESS_UNIT times the bytes that the other two
+// count in, or 0 for the whole block; plus ACCESS_WRITES for a write.
 #pragma once
 
 #define ACCESS_FILTER_BYTES (1 << 20)
 #define ACCESS_FILTER_SHIFT 4 // a block's byte is at its address shifted by this, modulo the size
 
-// An access is one word: the offset in bytes, then the width in bytes, then 1 for a write.
-#define ACCESS_WIDTH_SHIFT 1
-#define ACCESS_OFFSET_SHIFT 6
+#define ACCESS_WRITES 1
+#define ACCESS_UNIT 2

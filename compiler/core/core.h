@@ -188,6 +188,7 @@ typedef struct {
     CoreOp op;
     Rep rep;
     bool is_mutable, in_bigarray;
+    bool was_read; // on an allocation, when accesses are tracked: opt/ has folded a load from it
     uint8_t tag, scale;
     union {
         uint32_t index;
@@ -297,6 +298,7 @@ typedef struct {
     CoreBindingVec top;
     VEC(CoreShape) shapes; // shape 0 has no fields
     uint32_t var_count, join_count, data_count;
+    bool tracks_access;
     bool uses_memtrace; // it calls Memtrace.trace_if_requested
 } CoreProgram;
 

@@ -66,12 +66,17 @@ static void generate_code(Build *build) {
 
 static void compile(Build *build) {
     core_program_init(&build->program, &build->arena, &build->names, sizeof(void *));
+    build->program.tracks_access = build->request->tracks_access;
     program_join_units(build);
     arena_free(&build->front_arena);
     inspect_core(build, "lower");
     if (!build->request->unoptimised) {
         opt_program(&build->program);
         inspect_core(build, "opt");
+    }
+    if (build->request->tracks_access) {
+        opt_track_access(&build->program);
+        inspect_core(build, "access");
     }
     generate_code(build);
     link_executable(build);

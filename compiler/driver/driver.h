@@ -15,7 +15,7 @@ typedef struct {
     const char *output;       // the executable; by default it is named after the last module
     const char *preprocessor; // a shell command that is given a file and prints its text
     bool check_only, print_signature;
-    bool unoptimised;
+    bool unoptimised, tracks_access;
     bool verify; // checks each pass's result
 } BuildRequest;
 

@@ -30,6 +30,8 @@ static Core *known_part(Optimiser *opt, const Core *expr, CoreOp op, CoreDataKin
         part = block->data->fields.items[index];
     else if (definition && definition->prim.op == op && !definition->prim.is_mutable)
         part = fold_operand(opt, definition, index);
+    if (part && definition && opt->program->tracks_access)
+        opt_info(opt, block->var)->definition->prim.was_read = true;
     return part && part->rep == expr->rep ? part : NULL;
 }
 

@@ -1,5 +1,6 @@
 // Drops what nothing reads. It works backwards, so one visit is enough: by the time it reaches a
 // binding it has seen every use that will survive.
+#include "compiler/opt/opt.h"
 #include "compiler/opt/optimiser.h"
 
 typedef struct {
@@ -56,7 +57,9 @@ static void prune_group(Pruner *pruner, CoreBinding *group, uint32_t count) {
 }
 
 static void prune_binding(Pruner *pruner, CoreBinding *binding) {
-    if (!is_read(pruner, binding->var)) {
+    bool is_tracked =
+        binding->var && pruner->opt->program->tracks_access && opt_is_load(binding->bound);
+    if (!is_read(pruner, binding->var) && !is_tracked) {
         binding->var = NULL;
         if (prune_can_drop(binding->bound)) {
             binding->bound = NULL;

@@ -3,7 +3,9 @@
 uint8_t cria_access_filter[ACCESS_FILTER_BYTES];
 void (*access_hook)(value block, size_t offset, size_t bytes, bool is_write);
 
-void access_note(value block, uintnat access) {
-    size_t width = access % (1U << ACCESS_OFFSET_SHIFT) >> ACCESS_WIDTH_SHIFT;
-    access_hook(block, access >> ACCESS_OFFSET_SHIFT, width, access & 1);
+value cria_note_access(value block, value offset, value length, value manner) {
+    size_t unit = Unsigned_long_val(manner) / ACCESS_UNIT;
+    size_t bytes = unit ? unit * Unsigned_long_val(length) : SIZE_MAX;
+    access_hook(block, unit * Unsigned_long_val(offset), bytes, Long_val(manner) & ACCESS_WRITES);
+    return Val_unit;
 }

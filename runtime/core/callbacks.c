@@ -1,12 +1,16 @@
 // Calls from C to OCaml, and the values that OCaml registers by name for them.
 #include "common/abi/program.h"
 #include "runtime/core/engine.h"
+#include "runtime/core/exceptions.h"
 #include <caml/callback.h>
 #include <caml/fail.h>
 #include <string.h>
 
 static value apply(value function, int count, const value *arguments) {
     Thread *thread = cria_mutator.thread;
+    // Code makes no stack check before it calls C, so this is the one for recursion through C.
+    if (cria_mutator.exit_stack && (uintptr_t)cria_mutator.exit_stack < thread->stack_limit)
+        return Make_exception_result((value)caml_exn_Stack_overflow);
     struct caml_root_group *outer_roots = thread->entry_roots;
     thread->entry_roots = caml_local_roots;
     value outcome = cria_engine->apply(function, count, arguments);

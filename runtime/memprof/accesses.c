@@ -13,7 +13,7 @@ enum {
 typedef struct Watch {
     TraceAccess accesses;
     value block;
-    uint64_t bytes;
+    size_t bytes;
     uint32_t first_thread;
     size_t rest_number; // 1 + its index in `resting`, or 0
 } Watch;
@@ -46,9 +46,10 @@ static bool may_rest(const Watch *watch) {
 
 static void note(value block, size_t offset, size_t bytes, bool is_write) {
     const WordEntry *entry = word_map_find(&watches, (uintptr_t)block);
-    if (!entry || bytes == 0)
+    Watch *watch = entry ? (Watch *)entry->content : NULL;
+    if (!watch || bytes == 0 || offset >= watch->bytes)
         return;
-    Watch *watch = (Watch *)entry->content;
+    bytes = MIN(bytes, watch->bytes - offset);
     TraceAccess *seen = &watch->accesses;
     if (seen->reads + seen->writes == 0) {
         *seen = (TraceAccess){.first = *trace_clock, .low = offset};
@@ -85,15 +86,19 @@ void accesses_watch(Sample *sample, const uint64_t *clock) {
         while (resting.count > 0)
             wake(resting.items[resting.count - 1]);
     }
-    if (sample->watch)
+    bool is_new = !sample->watch;
+    if (!is_new)
         withdraw(sample->watch);
     else
         sample->watch = table_zeroed(1, sizeof(Watch));
     Watch *watch = sample->watch;
     watch->block = sample->block;
-    watch->bytes = Bsize_wsize((uint64_t)sample->size);
+    watch->bytes = Bsize_wsize(sample->size);
     word_map_set(&watches, (uintptr_t)watch->block, (uintptr_t)watch);
     count_in_filter(watch, 1);
+    // A direct call reads a closure without saying so.
+    if (is_new && sample->tag == Closure_tag)
+        note(watch->block, 0, SIZE_MAX, false);
 }
 
 void accesses_unwatch(Sample *sample) {

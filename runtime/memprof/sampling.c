@@ -169,7 +169,7 @@ static Sample *draw_block(Consumer *consumer, const BlockGroup *group, size_t in
         return NULL;
     Sample *sample = new_sample(consumer, count, block->words - 1, SOURCE_NORMAL);
     sample->born_young = true;
-    if (consumer->announced && block->site)
+    if (block->site)
         sample->tag = (uint8_t)cria_process.program->sites[block->site].tag;
     consumer->born(sample, (Birthplace){block->site, group->blocks[0].site});
     return sample;

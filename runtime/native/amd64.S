@@ -152,17 +152,6 @@ function cria_write_field
         jmp .Lcheck_new
 end cria_write_field
 
-function cria_note_access
-        grow_stack SAVED_BYTES
-        each_register save
-        movq %r10, %rdi
-        movq %r11, %rsi
-        call_aligned access_note
-        each_register restore
-        grow_stack -SAVED_BYTES
-        ret
-end cria_note_access
-
 function cria_raise
         xorl %esi, %esi
         jmp .Lrecord

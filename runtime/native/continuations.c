@@ -173,8 +173,10 @@ void native_fetch_frames(value *entry) {
 
 // An exception that leaves the frames on the stack goes on through those that are pending.
 static value run(Prompt *prompt, const void *code, value closure, value argument) {
-    CAMLparam2(prompt->pending, argument);
     Thread *thread = cria_mutator.thread;
+    if ((uintptr_t)cria_mutator.exit_stack < thread->stack_limit)
+        caml_raise_stack_overflow();
+    CAMLparam2(prompt->pending, argument);
     struct caml_root_group *outer_roots = thread->entry_roots;
     thread->entry_roots = caml_local_roots;
     value outcome = native_call(code, closure, (value[PROGRAM_APPLY_COUNT]){argument}, prompt);

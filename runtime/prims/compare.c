@@ -1,5 +1,6 @@
 // Structural comparison. One loop serves `compare`, whose order is total, and `=`, `<` and the
 // rest, which are all false once they meet a NaN. Nothing here allocates on the OCaml heap.
+#include "runtime/core/access.h"
 #include "runtime/prims/strings.h"
 
 #include <caml/compare.h>
@@ -139,6 +140,8 @@ static inline Order compare_heads(Runs *runs, value *left, value *right, bool to
         if (total && *left == *right)
             return SAME;
         if (LIKELY(Is_block(*left | *right))) {
+            access_read(*left);
+            access_read(*right);
             tag_t left_tag = Tag_val(*left), right_tag = Tag_val(*right);
             if (LIKELY(left_tag < Forcing_tag && right_tag < Forcing_tag)) {
                 if (left_tag != right_tag)

@@ -1,6 +1,6 @@
 // Hashtbl.hash: MurmurHash3 over a breadth-first prefix of a value. The results are OCaml's, bit
 // for bit, since they decide the order in which programs see the keys of a table.
-#include "common/base/macros.h"
+#include "runtime/core/access.h"
 
 #include <caml/custom.h>
 #include <caml/hash.h>
@@ -125,6 +125,7 @@ static __attribute__((noinline)) value hash_block(Hasher hasher, mlsize_t limit,
     queue[0] = root;
     for (mlsize_t next = 0; next < count && hasher.wanted > 0; next++) {
         value item = queue[next];
+        access_read(item);
         if (UNLIKELY(Is_block(item) && Tag_val(item) == Forward_tag))
             item = past_forwards(item);
         if (Is_long(item)) {
