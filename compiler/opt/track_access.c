@@ -5,6 +5,7 @@
 // keep the reads that the optimiser would lose: it drops no load from a block that it does not see
 // made, and it sets `was_read` on the allocation of one whose field it folds.
 #include "common/abi/access.h"
+#include "common/base/map.h"
 #include "compiler/opt/opt.h"
 
 // The part of an operand that a C function touches. The numbers are those of other operands.
