@@ -15,9 +15,12 @@
 enum { DEFAULT_ROWS = 6, DEFAULT_WIDTH = 100, LEAST_WIDTH = 60, MOST_WIDTH = 140 };
 
 static const ReportFormat formats[] = {
-    {"text", report_text, diff_text},      {"json", report_json, diff_json},
-    {"folded", report_folded, NULL, true}, {"pprof", report_pprof, NULL, true, true},
-    {"svg", report_svg, NULL, true},       {"html", report_html, diff_html, true},
+    {"text", report_text, diff_text},
+    {"json", report_json, diff_json},
+    {"folded", report_folded, NULL, STACKS_OF_FUNCTIONS},
+    {"pprof", report_pprof, NULL, STACKS_OF_LINES, .is_binary = true},
+    {"svg", report_svg, NULL, STACKS_OF_FUNCTIONS},
+    {"html", report_html, diff_html, STACKS_OF_LINES},
 };
 
 const char reporting_selection_help[] =
@@ -202,7 +205,7 @@ void reporting_prepare(ReportRequest *request) {
     struct winsize window;
     if (request->profile.to > 0 && request->profile.from >= request->profile.to)
         reporting_refuse("--from must be earlier than --to");
-    if (request->report.has_grouping && request->format->needs_stacks)
+    if (request->report.has_grouping && request->format->stacks != STACKS_NONE)
         reporting_refuse("--group-by is for text and json, not %s", request->format->name);
     if (request->format->is_binary && is_terminal(request))
         reporting_refuse("%s is a binary format: name a file with -o", request->format->name);
@@ -211,7 +214,7 @@ void reporting_prepare(ReportRequest *request) {
     request->report.colour = request->colour == COLOUR_ALWAYS ||
                              (request->colour == COLOUR_AUTO && is_terminal(request) &&
                               is_capable && !(no_colour && *no_colour));
-    request->profile.whole_stacks = request->format->needs_stacks;
+    request->profile.stacks = request->format->stacks;
     request->profile.show_progress = isatty(STDERR_FILENO) && is_capable;
 }
 
@@ -320,7 +323,7 @@ bool reporting_compare(ReportRequest *request, Gate gate) {
         const char *error = summary_load(&runs[i], request->traces.items[i], &request->profile);
         if (error)
             reporting_refuse("%s", error);
-        if (request->format->needs_stacks && runs[i].profile->processes.count == 0)
+        if (request->format->stacks != STACKS_NONE && runs[i].profile->processes.count == 0)
             reporting_refuse("%s: the viewer needs a trace, not a saved report", runs[i].path);
     }
     check_patterns(request);

@@ -7,7 +7,8 @@ typedef struct {
     const char *name;
     ReportWriter *write;
     DiffWriter *write_diff; // or NULL
-    bool needs_stacks, is_binary;
+    StackDetail stacks;
+    bool is_binary;
 } ReportFormat;
 
 typedef enum { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER } ColourChoice;

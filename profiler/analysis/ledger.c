@@ -1,19 +1,11 @@
 #include "profiler/analysis/ledger.h"
 
 #include "profiler/analysis/kept.h"
-#include "profiler/analysis/origins.h"
+#include "profiler/analysis/live.h"
 
 #include <stdlib.h>
 
-// A leak keeps millions of these, so what few samples have is in a Note.
-typedef struct {
-    uint64_t id, born_time, born_clock;
-    uint32_t origin, length, samples;
-    uint32_t next, note; // indices; 0 is none
-    uint16_t thread;
-    uint8_t source;
-    bool promoted;
-} Live;
+enum { SMALL_BLOCK = 256 }; // words
 
 typedef struct {
     const Retainer *retainer;
@@ -21,50 +13,26 @@ typedef struct {
     uint32_t next_free;
 } Note;
 
-// Ids are mostly consecutive, so their low bits choose a chain: recent samples stay in the cache.
 struct Ledger {
     Profile *profile;
     Process *process;
-    Live *entries;
-    uint32_t *chains;
-    uint32_t used, capacity, first_free; // there are as many chains as there is room for entries
-    Note *notes;
+    Note *notes; // 0 is not used
     uint32_t notes_used, note_capacity, first_free_note;
-    uint64_t live, peak; // in samples
-    double blocks_per_sample_word;
+    uint64_t live, peak;                   // in samples
+    double blocks_per_sample[SMALL_BLOCK]; // by size; it saves a division an event
+    LiveTable table;
 };
 
-static void grow(Ledger *ledger) {
-    if (ledger->capacity > UINT32_MAX / 2)
-        out_of_memory();
-    ledger->capacity = MAX(ledger->capacity * 2, 4096U);
-    ledger->entries = array_resize(ledger->entries, ledger->capacity, sizeof(Live));
-    ledger->chains = array_resize(ledger->chains, ledger->capacity, sizeof(uint32_t));
-    memset(ledger->chains, 0, ledger->capacity * sizeof(uint32_t));
-    for (uint32_t i = 1; i < ledger->used; i++) { // none is free, or there would be no need to grow
-        uint32_t *chain = &ledger->chains[ledger->entries[i].id & (ledger->capacity - 1)];
-        ledger->entries[i].next = *chain;
-        *chain = i;
-    }
-}
-
 Ledger *ledger_new(Profile *profile, Process *process) {
-    Ledger *ledger = array_resize(NULL, 1, sizeof *ledger);
-    *ledger = (Ledger){.profile = profile,
-                       .process = process,
-                       .used = 1,
-                       .notes_used = 1,
-                       .blocks_per_sample_word = 1 / process->status.info.rate};
-    grow(ledger);
+    Ledger *ledger = calloc(1, sizeof *ledger);
+    if (!ledger)
+        out_of_memory();
+    ledger->profile = profile;
+    ledger->process = process;
+    ledger->notes_used = 1;
+    for (int words = 1; words < SMALL_BLOCK; words++)
+        ledger->blocks_per_sample[words] = 1 / process->status.info.rate / words;
     return ledger;
-}
-
-// The link that leads to the sample; it holds 0 if there is none.
-static inline uint32_t *find(Ledger *ledger, uint64_t id) {
-    uint32_t *link = &ledger->chains[id & (ledger->capacity - 1)];
-    while (*link && ledger->entries[*link].id != id)
-        link = &ledger->entries[*link].next;
-    return link;
 }
 
 static inline uint64_t words_of(const Live *live) {
@@ -72,8 +40,10 @@ static inline uint64_t words_of(const Live *live) {
 }
 
 static inline Count count_of(const Ledger *ledger, const Live *live) {
-    double words = (double)(int64_t)words_of(live);
-    return (Count){live->samples, live->samples * ledger->blocks_per_sample_word / words};
+    uint64_t words = words_of(live);
+    double blocks = LIKELY(words < SMALL_BLOCK) ? ledger->blocks_per_sample[words]
+                                                : ledger->blocks_per_sample[1] / (double)words;
+    return (Count){live->samples, live->samples * blocks};
 }
 
 static inline void count_add(Count *sum, Count count) {
@@ -83,45 +53,31 @@ static inline void count_add(Count *sum, Count count) {
 
 // What an origin has live now, it also had at the latest peak, unless it has changed since. So
 // this is called before each change, and no peak needs to visit every origin.
-static inline void catch_up_with_peak(Origin *origin) {
-    if (origin->peak_seen != origin->process->peak_clock) {
-        origin->peak_seen = origin->process->peak_clock;
+static inline void catch_up_with_peak(const Process *process, Origin *origin) {
+    if (origin->peak_seen != process->peak_clock) {
+        origin->peak_seen = process->peak_clock;
         origin->counts[METRIC_PEAK] = origin->counts[METRIC_END];
     }
 }
 
-static Live *add_entry(Ledger *ledger, const LedgerEvent *event) {
-    uint32_t index = ledger->first_free;
-    if (index) {
-        ledger->first_free = ledger->entries[index].next;
-    } else {
-        if (ledger->used == ledger->capacity)
-            grow(ledger);
-        index = ledger->used++;
-    }
-    uint32_t *chain = &ledger->chains[event->id & (ledger->capacity - 1)];
-    ledger->entries[index] = (Live){.id = event->id,
-                                    .born_time = event->time,
-                                    .born_clock = ledger->process->clock,
-                                    .origin = event->origin,
-                                    .length = event->length,
-                                    .samples = event->samples,
-                                    .next = *chain,
-                                    .thread = event->thread,
-                                    .source = event->source};
-    *chain = index;
-    return &ledger->entries[index];
-}
-
 static void allocate(Ledger *ledger, const LedgerEvent *event) {
     Process *process = ledger->process;
+    Origin *origin = event->origin;
     process->clock += event->samples;
-    if (event->origin == NO_ORIGIN)
+    if (!origin)
         return;
     process->allocs++;
-    Count count = count_of(ledger, add_entry(ledger, event));
-    Origin *origin = ledger->profile->origins.items[event->origin];
-    catch_up_with_peak(origin);
+    Live *live = live_add(&ledger->table, event->id);
+    *live = (Live){.id = event->id,
+                   .born_time = event->time,
+                   .born_clock = process->clock,
+                   .origin = origin,
+                   .length = event->length,
+                   .samples = event->samples,
+                   .thread = event->thread,
+                   .source = event->source};
+    Count count = count_of(ledger, live);
+    catch_up_with_peak(process, origin);
     count_add(&origin->counts[METRIC_ALLOCATED], count);
     count_add(&origin->counts[METRIC_END], count);
     SiteProfile *site = origin->user_site;
@@ -140,7 +96,7 @@ static void promote(Ledger *ledger, Live *live) {
         return;
     live->promoted = true;
     ledger->process->promotes++;
-    Origin *origin = ledger->profile->origins.items[live->origin];
+    Origin *origin = live->origin;
     count_add(&origin->counts[METRIC_PROMOTED], count_of(ledger, live));
 }
 
@@ -151,7 +107,7 @@ static inline void retire(Ledger *ledger, const Live *live, uint64_t time, bool 
                                 process->clock - live->born_clock, survived);
     if (!sample)
         return;
-    sample->origin = ledger->profile->origins.items[live->origin];
+    sample->origin = live->origin;
     sample->bytes = bytes;
     sample->blocks = count_of(ledger, live).blocks;
     sample->samples = live->samples;
@@ -170,12 +126,10 @@ static inline void retire(Ledger *ledger, const Live *live, uint64_t time, bool 
     }
 }
 
-static void collect(Ledger *ledger, uint32_t *link, uint64_t time) {
-    uint32_t index = *link;
-    Live *live = &ledger->entries[index];
-    Origin *origin = ledger->profile->origins.items[live->origin];
+static void collect(Ledger *ledger, Live *live, uint64_t time) {
+    Origin *origin = live->origin;
     Count count = count_of(ledger, live);
-    catch_up_with_peak(origin);
+    catch_up_with_peak(ledger->process, origin);
     count_add(&origin->counts[METRIC_END], (Count){-count.samples, -count.blocks});
     origin->user_site->live -= count.samples;
     ledger->live -= count.samples;
@@ -185,10 +139,7 @@ static void collect(Ledger *ledger, uint32_t *link, uint64_t time) {
         ledger->notes[live->note].next_free = ledger->first_free_note;
         ledger->first_free_note = live->note;
     }
-    *link = live->next;
-    live->next = ledger->first_free;
-    live->samples = 0; // marks the entry as free
-    ledger->first_free = index;
+    live_remove(&ledger->table, live);
 }
 
 void ledger_apply(Ledger *ledger, const LedgerEvent *event) {
@@ -196,18 +147,17 @@ void ledger_apply(Ledger *ledger, const LedgerEvent *event) {
         allocate(ledger, event);
         return;
     }
-    uint32_t *link = find(ledger, event->id);
-    if (*link && event->kind == TRACE_PROMOTE)
-        promote(ledger, &ledger->entries[*link]);
-    else if (*link)
-        collect(ledger, link, event->time);
+    Live *live = live_find(&ledger->table, event->id);
+    if (live && event->kind == TRACE_PROMOTE)
+        promote(ledger, live);
+    else if (live)
+        collect(ledger, live, event->time);
 }
 
 static Note *note_of(Ledger *ledger, uint64_t id) {
-    uint32_t index = *find(ledger, id);
-    if (!index)
+    Live *live = live_find(&ledger->table, id);
+    if (!live)
         return NULL;
-    Live *live = &ledger->entries[index];
     if (live->note)
         return &ledger->notes[live->note];
     if (ledger->first_free_note) {
@@ -238,20 +188,19 @@ void ledger_note_access(Ledger *ledger, uint64_t id, const TraceAccess *access) 
 
 void ledger_close(Ledger *ledger) {
     Process *process = ledger->process;
-    for (uint32_t i = 1; i < ledger->used; i++)
-        if (ledger->entries[i].samples)
-            retire(ledger, &ledger->entries[i], process->duration, true);
+    size_t position = 0;
+    for (const Live *live; (live = live_next(&ledger->table, &position));)
+        retire(ledger, live, process->duration, true);
     for (uint32_t i = ledger->profile->origins.count; i-- > 0;) {
         Origin *origin = ledger->profile->origins.items[i];
         if (origin->process != process)
             break;
-        catch_up_with_peak(origin);
+        catch_up_with_peak(ledger->process, origin);
         SiteProfile *site = origin->user_site;
         site->most_live += (double)site->most_live_samples * process->sample_bytes;
         site->live = site->most_live_samples = 0;
     }
-    free(ledger->entries);
-    free(ledger->chains);
+    live_table_free(&ledger->table);
     free(ledger->notes);
     free(ledger);
 }

@@ -5,7 +5,7 @@
 // An allocation, promotion or collection, with its call stack reduced to an origin.
 typedef struct {
     uint64_t time, id;
-    uint32_t origin; // NO_ORIGIN for an allocation that only moves the clock
+    Origin *origin; // NULL for an allocation that only moves the clock
     uint32_t length, samples;
     uint16_t thread;
     uint8_t kind, source; // a TraceItemKind and a TraceSource

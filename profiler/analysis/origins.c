@@ -2,26 +2,32 @@
 
 #include <stdlib.h>
 
-// How far out to look for callers, past recursion and the library's frames.
-enum { CALLER_REACH = 24 };
-
-// The places of a stack that an origin names.
-enum { KEY_INNERMOST, KEY_CALLEE, KEY_USER, KEY_CALLERS, KEY_SIZE = KEY_CALLERS + ORIGIN_CALLERS };
-
+// The places of a stack that an origin names, each as its id plus one, or 0.
 typedef struct {
-    const Place *places[KEY_SIZE];
+    uint32_t innermost;
+    uint32_t callee; // the outermost inside `user`
+    uint32_t user;
+    uint32_t callers[ORIGIN_CALLERS];
 } Key;
 
-typedef struct KeyedOrigin {
+// Of a stack's first so many entries: the lengths of the prefixes that end with its innermost user
+// frame, and with the innermost of another user function; or 0. These follow from those of the
+// prefix one entry shorter, so an allocation costs only the entries that changed.
+typedef struct {
+    uint32_t user, caller;
+} Prefix;
+
+typedef struct {
     Key key;
-    uint32_t origin;
-    struct KeyedOrigin *next;
-} KeyedOrigin;
+    Origin *origin; // NULL in a free slot
+} KeySlot;
 
 // What is known of one domain's previous stack.
 typedef struct {
-    uint32_t *prefixes; // prefixes[i] is the number of the stack's first i + 1 entries
-    uint32_t known, capacity;
+    Prefix *prefixes;     // by length
+    uint32_t *numbers;    // likewise, in Profile.stacks
+    uint32_t known;       // the entries that these are good for
+    uint32_t capacity;    // of each
     uint32_t focus_depth; // the length of its shortest prefix in focus, or 0
 } DomainStack;
 
@@ -30,9 +36,12 @@ struct OriginFinder {
     Process *process;
     Arena arena;
     VEC(DomainStack) domains;
-    Map by_key;
-    uint32_t *by_stack; // an origin's index plus one, or 0
+    KeySlot *by_key;
+    uint32_t key_count, key_capacity;
+    Origin **by_stack;
     uint32_t by_stack_count;
+    Pairs name_lists; // (shorter list, function)
+    Map by_name_list; // to the first place with those functions
 };
 
 OriginFinder *origin_finder_new(Profile *profile, Process *process) {
@@ -42,8 +51,12 @@ OriginFinder *origin_finder_new(Profile *profile, Process *process) {
 }
 
 void origin_finder_free(OriginFinder *finder) {
-    VEC_EACH (domain, &finder->domains)
+    VEC_EACH (domain, &finder->domains) {
         free(domain->prefixes);
+        free(domain->numbers);
+    }
+    pairs_free(&finder->name_lists);
+    free(finder->by_key);
     free(finder->by_stack);
     arena_free(&finder->arena);
     free(finder);
@@ -89,7 +102,19 @@ static Frame *intern_frame(Profile *profile, const TraceFrame *source) {
     return frame;
 }
 
-static Place *make_place(Profile *profile, TraceLocation *location) {
+static const Place *first_namesake(OriginFinder *finder, const Place *place) {
+    uint32_t list = UINT32_MAX;
+    for (uint32_t i = 0; i < place->count; i++) {
+        const Frame *frame = place->frames[i];
+        list = pairs_number(&finder->name_lists, list, frame->function->id * 2 + frame->hidden);
+    }
+    if (!map_get_int(&finder->by_name_list, list))
+        map_put_int(&finder->arena, &finder->by_name_list, list, place);
+    return map_get_int(&finder->by_name_list, list);
+}
+
+static Place *make_place(OriginFinder *finder, TraceLocation *location) {
+    Profile *profile = finder->profile;
     Place *place = ARENA_NEW(&profile->arena, Place);
     place->id = profile->places.count;
     place->count = location->count;
@@ -101,33 +126,63 @@ static Place *make_place(Profile *profile, TraceLocation *location) {
         if (!frame->library)
             place->user = frame;
     }
+    place->user_function = place->user ? place->user->function->id + 1 : 0;
+    bool by_name = profile->options->stacks == STACKS_OF_FUNCTIONS;
+    place->stack_entry = by_name ? first_namesake(finder, place)->id : place->id;
     VEC_PUSH(&profile->arena, &profile->places, place);
     return location->user = place;
 }
 
 static inline const Place *place_of(OriginFinder *finder, TraceLocation *location) {
-    return LIKELY(location->user) ? location->user : make_place(finder->profile, location);
+    return LIKELY(location->user) ? location->user : make_place(finder, location);
 }
 
 // Origins
 
-static inline Key key_of(OriginFinder *finder, TraceLocation *const *stack, uint32_t depth) {
-    Key key = {0};
-    while (depth > 0 && !key.places[KEY_USER]) {
-        const Place *place = place_of(finder, stack[--depth]);
-        if (place->count == 0)
-            continue;
-        if (!key.places[KEY_INNERMOST])
-            key.places[KEY_INNERMOST] = place;
-        key.places[place->user ? KEY_USER : KEY_CALLEE] = place;
+// Call stacks defeat branch prediction, so this uses masks.
+static inline uint32_t choose(bool condition, uint32_t if_true, uint32_t if_false) {
+    return if_false ^ ((if_true ^ if_false) & -(uint32_t)condition);
+}
+
+// The place at the end of a prefix, once extend_prefixes has seen it.
+static inline const Place *last_place(TraceLocation *const *stack, uint32_t length) {
+    return stack[length - 1]->user;
+}
+
+static inline void extend_prefixes(OriginFinder *finder, Prefix *prefixes,
+                                   TraceLocation *const *stack, uint32_t known, uint32_t depth) {
+    Prefix prefix = prefixes[known];
+    uint32_t function = prefix.user ? last_place(stack, prefix.user)->user_function : 0;
+    for (uint32_t i = known; i < depth; i++) {
+        uint32_t own = place_of(finder, stack[i])->user_function;
+        own = choose(own != 0, own, function);
+        prefix.caller = choose(own != function, prefix.user, prefix.caller);
+        prefix.user = choose(last_place(stack, i + 1)->user_function != 0, i + 1, prefix.user);
+        function = own;
+        prefixes[i + 1] = prefix;
     }
-    uint32_t last = KEY_USER;
-    for (int reach = CALLER_REACH; depth > 0 && reach > 0 && last + 1 < KEY_SIZE; reach--) {
-        const Place *place = place_of(finder, stack[--depth]);
-        if (place->user && place->user->function != key.places[last]->user->function)
-            key.places[++last] = place;
-    }
-    return key;
+}
+
+static inline uint32_t key_entry(TraceLocation *const *stack, uint32_t length) {
+    return length ? last_place(stack, length)->id + 1 : 0;
+}
+
+static inline Key key_of(const Prefix *prefixes, TraceLocation *const *stack, uint32_t depth) {
+    Prefix whole = prefixes[depth];
+    while (UNLIKELY(depth > whole.user && last_place(stack, depth)->count == 0))
+        depth--;
+    uint32_t callee = MIN(whole.user + 1, depth);
+    while (UNLIKELY(callee < depth && last_place(stack, callee)->count == 0))
+        callee++;
+    return (Key){.innermost = key_entry(stack, depth),
+                 .callee = choose(depth > whole.user, key_entry(stack, callee), 0),
+                 .user = key_entry(stack, whole.user),
+                 .callers = {key_entry(stack, whole.caller),
+                             key_entry(stack, prefixes[whole.caller].caller)}};
+}
+
+static const Place *place_in_key(const Profile *profile, uint32_t entry) {
+    return entry ? profile->places.items[entry - 1] : NULL;
 }
 
 static SiteProfile *site_of(Profile *profile, SiteVec *list, Frame *frame, SiteProfile **site) {
@@ -139,12 +194,14 @@ static SiteProfile *site_of(Profile *profile, SiteVec *list, Frame *frame, SiteP
     return *site;
 }
 
-static void find_callers(Origin *origin, const Key *key) {
-    Name previous = key->places[KEY_USER]->user->function;
+static void find_callers(const Profile *profile, Origin *origin, const Key *key) {
+    const uint32_t entries[] = {key->user, key->callers[0], key->callers[1]};
+    Name previous = origin->user_site->frame->function;
     uint32_t found = 0;
-    for (int k = KEY_USER; k < KEY_SIZE && key->places[k]; k++) {
-        for (uint32_t i = key->places[k]->count; i-- > 0 && found < ORIGIN_CALLERS;) {
-            Frame *frame = key->places[k]->frames[i];
+    for (size_t k = 0; k < COUNT_OF(entries) && entries[k]; k++) {
+        const Place *place = place_in_key(profile, entries[k]);
+        for (uint32_t i = place->count; i-- > 0 && found < ORIGIN_CALLERS;) {
+            Frame *frame = place->frames[i];
             if (frame->library || frame->function == previous)
                 continue;
             origin->callers[found++] = frame;
@@ -153,77 +210,100 @@ static void find_callers(Origin *origin, const Key *key) {
     }
 }
 
-static Frame *find_callee(const Key *key) {
-    const Place *place = key->places[KEY_USER];
+static Frame *find_callee(const Profile *profile, const Key *key) {
+    const Place *place = place_in_key(profile, key->user);
     for (uint32_t i = place->count - 1; i-- > 0;)
         if (place->frames[i] == place->user && place->frames[i + 1]->library)
             return place->frames[i + 1];
-    return key->places[KEY_CALLEE] ? key->places[KEY_CALLEE]->frames[0] : NULL;
+    return key->callee ? place_in_key(profile, key->callee)->frames[0] : NULL;
 }
 
-static uint32_t add_origin(OriginFinder *finder, const Key *key, uint32_t stack) {
+static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) {
     static const TraceFrame unknown = {"??", "<unknown>", 1, 1, 1};
     Profile *profile = finder->profile;
-    const Place *innermost = key->places[KEY_INNERMOST];
+    const Place *innermost = place_in_key(profile, key->innermost);
     Frame *frame =
         innermost ? innermost->frames[innermost->count - 1] : intern_frame(profile, &unknown);
-    Frame *user = key->places[KEY_USER] ? key->places[KEY_USER]->user : frame;
+    Frame *user = key->user ? place_in_key(profile, key->user)->user : frame;
     Origin *origin = ARENA_NEW(&profile->arena, Origin);
     origin->process = finder->process;
     origin->stack = stack;
     origin->type = innermost ? innermost->type : NULL;
     origin->site = site_of(profile, &profile->sites, frame, &frame->as_site);
     origin->user_site = site_of(profile, &profile->user_sites, user, &user->as_user_site);
-    if (key->places[KEY_USER]) {
-        origin->callee = find_callee(key);
-        find_callers(origin, key);
+    if (key->user) {
+        origin->callee = find_callee(profile, key);
+        find_callers(profile, origin, key);
     }
     VEC_PUSH(&profile->arena, &profile->origins, origin);
-    return profile->origins.count - 1;
+    return origin;
 }
 
-static uint32_t origin_by_key(OriginFinder *finder, const TraceItem *item) {
-    Key key = key_of(finder, item->alloc.stack, item->alloc.depth);
-    uint64_t hash = 0;
-    for (int k = 0; k < KEY_SIZE; k++)
-        hash = hash * 1000003 + (uintptr_t)key.places[k];
-    KeyedOrigin *first = map_get_int(&finder->by_key, hash);
-    for (KeyedOrigin *entry = first; entry; entry = entry->next)
-        if (memcmp(&entry->key, &key, sizeof key) == 0)
-            return entry->origin;
-    KeyedOrigin *entry = ARENA_NEW(&finder->arena, KeyedOrigin);
-    *entry = (KeyedOrigin){key, add_origin(finder, &key, 0), first};
-    map_put_int(&finder->arena, &finder->by_key, hash, entry);
-    return entry->origin;
-}
-
-static uint32_t number_stack(OriginFinder *finder, DomainStack *domain, const TraceItem *item) {
-    if (item->alloc.depth > domain->capacity) {
-        domain->capacity = item->alloc.depth * 2;
-        domain->prefixes = array_resize(domain->prefixes, domain->capacity, sizeof(uint32_t));
+static inline KeySlot *find_key(const OriginFinder *finder, Key key) {
+    uint64_t hash =
+        key.innermost * UINT64_C(0x9E3779B97F4A7C15) + key.callee * UINT64_C(0xBF58476D1CE4E5B9) +
+        key.user * UINT64_C(0x94D049BB133111EB) + key.callers[0] * UINT64_C(0xD6E8FEB86659FD93) +
+        key.callers[1] * UINT64_C(0xA0761D6478BD642F);
+    for (uint32_t at = (uint32_t)(hash >> 32);; at++) {
+        KeySlot *slot = &finder->by_key[at & (finder->key_capacity - 1)];
+        const Key *known = &slot->key;
+        uint32_t difference = (known->innermost ^ key.innermost) | (known->callee ^ key.callee) |
+                              (known->user ^ key.user) | (known->callers[0] ^ key.callers[0]) |
+                              (known->callers[1] ^ key.callers[1]);
+        if (LIKELY(!difference) || !slot->origin)
+            return slot;
     }
-    uint32_t stack = domain->known ? domain->prefixes[domain->known - 1] : 0;
-    for (; domain->known < item->alloc.depth; domain->known++) {
-        const Place *place = place_of(finder, item->alloc.stack[domain->known]);
-        stack = pairs_number(&finder->profile->stacks, stack, place->id);
-        domain->prefixes[domain->known] = stack;
-    }
-    return stack;
 }
 
-static uint32_t origin_by_stack(OriginFinder *finder, DomainStack *domain, const TraceItem *item) {
-    uint32_t stack = number_stack(finder, domain, item);
+static void grow_keys(OriginFinder *finder) {
+    KeySlot *old = finder->by_key;
+    uint32_t old_capacity = finder->key_capacity;
+    finder->key_capacity = MAX(old_capacity * 2, 4096U);
+    finder->by_key = array_resize(NULL, finder->key_capacity, sizeof(KeySlot));
+    memset(finder->by_key, 0, finder->key_capacity * sizeof(KeySlot));
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old[i].origin)
+            *find_key(finder, old[i].key) = old[i];
+    free(old);
+}
+
+static inline Origin *origin_by_key(OriginFinder *finder, Key key) {
+    if (UNLIKELY(finder->key_count >= finder->key_capacity / 4))
+        grow_keys(finder);
+    KeySlot *slot = find_key(finder, key);
+    if (UNLIKELY(!slot->origin)) {
+        slot->key = key;
+        slot->origin = add_origin(finder, &slot->key, 0);
+        finder->key_count++;
+    }
+    return slot->origin;
+}
+
+static Origin *origin_by_stack(OriginFinder *finder, DomainStack *domain, const TraceItem *item,
+                               uint32_t known, const Key *key) {
+    uint32_t stack = domain->numbers[known];
+    for (uint32_t i = known; i < item->alloc.depth; i++) {
+        const Place *place = item->alloc.stack[i]->user;
+        stack = pairs_number(&finder->profile->stacks, stack, place->stack_entry);
+        domain->numbers[i + 1] = stack;
+    }
     if (stack >= finder->by_stack_count) {
         uint32_t old = finder->by_stack_count;
         finder->by_stack_count = stack + stack / 2 + 1;
-        finder->by_stack = array_resize(finder->by_stack, finder->by_stack_count, sizeof stack);
-        memset(finder->by_stack + old, 0, (finder->by_stack_count - old) * sizeof stack);
+        finder->by_stack = array_resize(finder->by_stack, finder->by_stack_count, sizeof(Origin *));
+        memset(finder->by_stack + old, 0, (finder->by_stack_count - old) * sizeof(Origin *));
     }
-    if (!finder->by_stack[stack]) {
-        Key key = key_of(finder, item->alloc.stack, item->alloc.depth);
-        finder->by_stack[stack] = add_origin(finder, &key, stack) + 1;
-    }
-    return finder->by_stack[stack] - 1;
+    if (!finder->by_stack[stack])
+        finder->by_stack[stack] = add_origin(finder, key, stack);
+    return finder->by_stack[stack];
+}
+
+static void grow_domain(DomainStack *domain, uint32_t depth) {
+    domain->capacity = depth * 2 + 1;
+    domain->prefixes = array_resize(domain->prefixes, domain->capacity, sizeof(Prefix));
+    domain->numbers = array_resize(domain->numbers, domain->capacity, sizeof(uint32_t));
+    domain->prefixes[0] = (Prefix){0};
+    domain->numbers[0] = 0;
 }
 
 static bool is_in_focus(OriginFinder *finder, DomainStack *domain, const TraceItem *item) {
@@ -235,14 +315,21 @@ static bool is_in_focus(OriginFinder *finder, DomainStack *domain, const TraceIt
     return domain->focus_depth > 0;
 }
 
-uint32_t origin_find(OriginFinder *finder, const TraceItem *alloc, bool wanted) {
+Origin *origin_find(OriginFinder *finder, const TraceItem *alloc, bool wanted) {
     const ProfileOptions *options = finder->profile->options;
     while (UNLIKELY(alloc->domain >= finder->domains.count))
         VEC_PUSH(&finder->arena, &finder->domains, (DomainStack){0});
     DomainStack *domain = &finder->domains.items[alloc->domain];
     domain->known = MIN(domain->known, alloc->alloc.common);
     if ((options->focus.count && !is_in_focus(finder, domain, alloc)) || !wanted)
-        return NO_ORIGIN;
-    return options->whole_stacks ? origin_by_stack(finder, domain, alloc)
-                                 : origin_by_key(finder, alloc);
+        return NULL;
+    uint32_t known = domain->known;
+    uint32_t depth = domain->known = alloc->alloc.depth;
+    if (UNLIKELY(depth >= domain->capacity))
+        grow_domain(domain, depth);
+    TraceLocation *const *stack = alloc->alloc.stack;
+    extend_prefixes(finder, domain->prefixes, stack, known, depth);
+    Key key = key_of(domain->prefixes, stack, depth);
+    return options->stacks == STACKS_NONE ? origin_by_key(finder, key)
+                                          : origin_by_stack(finder, domain, alloc, known, &key);
 }

@@ -38,7 +38,9 @@ typedef struct {
 typedef struct {
     Frame **frames; // outermost first
     uint32_t count, id;
-    Frame *user; // the innermost outside the library, or NULL
+    uint32_t stack_entry;   // the place that stands for it in Profile.stacks
+    uint32_t user_function; // the id of the name of `user`, plus one; or 0
+    Frame *user;            // the innermost outside the library, or NULL
     Name type;
     bool focused;
 } Place;
@@ -78,7 +80,7 @@ typedef struct {
 typedef struct {
     Count counts[METRIC_COUNT]; // during the pass, METRIC_END is what is live so far
     uint64_t peak_seen;         // the peak_clock for which METRIC_PEAK was last brought up to date
-    SiteProfile *site, *user_site;
+    SiteProfile *user_site, *site;
     Process *process;
     Frame *callee;                  // the library function that the user's frame called, or NULL
     Frame *callers[ORIGIN_CALLERS]; // the next user functions outwards; NULL where none
@@ -176,10 +178,17 @@ typedef struct {
     };
 } Finding;
 
+// Memory follows the number of distinct stacks, so a report asks for no more than it shows.
+typedef enum {
+    STACKS_NONE,
+    STACKS_OF_FUNCTIONS, // stacks with the same names are one origin, so sites are not told apart
+    STACKS_OF_LINES,
+} StackDetail;
+
 typedef struct {
     Patterns focus, hide;
     double from, to; // seconds; a `to` of 0 is the end of the trace
-    bool whole_stacks;
+    StackDetail stacks;
     bool show_progress;
 } ProfileOptions;
 

@@ -57,6 +57,11 @@ static void grow(Queue *queue) {
 }
 
 void reorder_add(Reorder *reorder, uint32_t domain, const LedgerEvent *event) {
+    if (domain == 0 && reorder->queue_count == 1 && reorder->position >= WINDOW) {
+        reorder_drain(reorder);
+        ledger_apply(reorder->ledger, event);
+        return;
+    }
     while (UNLIKELY(domain >= reorder->queue_count)) {
         reorder->queues = array_resize(reorder->queues, reorder->queue_count + 1, sizeof(Queue));
         reorder->queues[reorder->queue_count++] = (Queue){0};
@@ -71,7 +76,8 @@ void reorder_add(Reorder *reorder, uint32_t domain, const LedgerEvent *event) {
 }
 
 void reorder_drain(Reorder *reorder) {
-    release(reorder, reorder->held);
+    if (reorder->held)
+        release(reorder, reorder->held);
 }
 
 void reorder_free(Reorder *reorder) {

@@ -2,6 +2,7 @@
 //
 // Each domain's events are in order, but its packets may be written long after another's. Only a
 // window of events is held, so one that is later than the whole window is applied when it comes.
+// Most traces have one domain: if a whole window shows no other, nothing is held until one appears.
 #pragma once
 #include "profiler/analysis/ledger.h"
 
