@@ -24,12 +24,14 @@ include cli/build.am
 
 # The runtime, which every compiled program links. The linker drops the sections it does not use.
 targetdir = $(crialibdir)/$(CRIA_TARGET)
-target_LIBRARIES = runtime/libcria.a runtime/libcria_debug.a
+target_LIBRARIES = runtime/libcria.a runtime/libcria_debug.a runtime/libcria_native.a
 runtime_cflags = $(AM_CFLAGS) -ffunction-sections -fdata-sections -fno-pie -fno-strict-aliasing
 runtime_libcria_a_SOURCES = $(runtime_sources)
 runtime_libcria_a_CFLAGS = $(runtime_cflags)
 runtime_libcria_debug_a_SOURCES = $(runtime_sources)
 runtime_libcria_debug_a_CFLAGS = $(runtime_cflags) -DCRIA_DEBUG
+runtime_libcria_native_a_SOURCES = $(native_sources)
+runtime_libcria_native_a_CFLAGS = $(runtime_cflags)
 
 # `cria` finds all that it needs in ../lib/cria, so an installed tree can be moved. The build tree
 # has the same layout, made of links.
@@ -45,15 +47,33 @@ bin_cria_SOURCES = $(cli_sources)
 tool_libraries = libcompiler.a libprofiler.a libcommon.a $(ZLIB_LIBS) $(JANSSON_LIBS) $(LIBDW_LIBS) \
 	-liberty -lm -lpthread
 bin_cria_LDADD = $(tool_libraries)
-bin_cria_DEPENDENCIES = $(noinst_LIBRARIES)
+bin_cria_DEPENDENCIES = libcompiler.a libprofiler.a libcommon.a
 nobase_dist_crialib_DATA = $(stdlib_sources)
 camldir = $(crialibdir)/include/caml
 dist_caml_DATA = $(runtime_headers)
 
+# The VM has all of the runtime, and exports it by name. It lies above its image (abi/bytecode.h).
+# GCC's merging of equal code would undo its threaded dispatch.
+vmdir = $(targetdir)
+vm_PROGRAMS = runtime/cria-vm runtime/cria-vm_debug
+noinst_LIBRARIES += libvm.a
+libvm_a_SOURCES = $(vm_sources)
+libvm_a_CFLAGS = $(runtime_cflags) -fno-crossjumping -fno-gcse -fno-tree-vectorize -fno-math-errno
+vm_flags = -no-pie -rdynamic -Wl,-Ttext-segment=0x60000000 -Wl,--strip-debug
+vm_libraries = -Wl,--no-whole-archive -Wl,--no-as-needed -lm -lpthread -ldl
+runtime_cria_vm_SOURCES =
+runtime_cria_vm_LDFLAGS = $(vm_flags) -Wl,--whole-archive
+runtime_cria_vm_LDADD = libvm.a runtime/libcria.a $(vm_libraries)
+runtime_cria_vm_DEPENDENCIES = libvm.a runtime/libcria.a
+runtime_cria_vm_debug_SOURCES =
+runtime_cria_vm_debug_LDFLAGS = $(runtime_cria_vm_LDFLAGS)
+runtime_cria_vm_debug_LDADD = libvm.a runtime/libcria_debug.a $(vm_libraries)
+runtime_cria_vm_debug_DEPENDENCIES = libvm.a runtime/libcria_debug.a
+
 all-local: cria
 
 .PHONY: cria
-cria: bin/cria runtime/libcria.a runtime/cria-preload.so
+cria: bin/cria runtime/libcria.a runtime/libcria_native.a runtime/cria-vm runtime/cria-preload.so
 	@$(MKDIR_P) lib/cria
 	@ln -sfn "$(abs_srcdir)/stdlib" lib/cria/stdlib
 	@ln -sfn "$(abs_srcdir)/runtime/include" lib/cria/include

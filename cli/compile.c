@@ -18,6 +18,7 @@ const char compile_options_help[] =
     "  -w LIST          turn warnings on and off, as in -w +a-4\n"
     "  --ccopt OPTION   pass an option to the C compiler\n"
     "  --cclib OPTION   pass a library or an option to the linker, as in --cclib -lz\n"
+    "  --bytecode       compile to bytecode, which needs no assembler or linker\n"
     "  --target amd64   the machine to compile for\n"
     "  --no-optimise    leave out every optional pass\n"
     "  --verify         check the result of each pass\n"
@@ -105,7 +106,9 @@ bool compile_take_argument(BuildRequest *request, int argc, char **argv, int *in
         request->unoptimised = true;
     else if (strcmp(word, "--verify") == 0)
         request->verify = true;
-    else if (strcmp(word, "--bytecode") == 0 || strcmp(word, "--track-access") == 0)
+    else if (strcmp(word, "--bytecode") == 0)
+        request->bytecode = true;
+    else if (strcmp(word, "--track-access") == 0)
         refuse("%s is not supported yet", word);
     else
         return take_valued_option(request, argc, argv, index);

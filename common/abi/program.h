@@ -4,6 +4,8 @@
 #include "common/abi/frames.h"
 #include "common/abi/sites.h"
 
+#define PROGRAM_SYMBOL "cria_program"
+
 enum { PROGRAM_APPLY_COUNT = 3 };
 
 enum {

@@ -2,6 +2,7 @@
 // and leave through the diagnostics; driver.c then cleans up.
 #pragma once
 #include "common/base/map.h"
+#include "compiler/bytecode/bytecode.h"
 #include "compiler/driver/driver.h"
 #include "compiler/flow/native.h"
 #include "compiler/lower/lower.h"
@@ -41,6 +42,8 @@ typedef struct {
     TextVec c_files;
     CoreProgram program;
     NativeOutput native;
+    BytecodeOutput bytecode;
+    Buffer packed; // the whole of a bytecode executable
 } Build;
 
 #define BUILD_FAIL(build, ...) diagnostics_error(&(build)->diagnostics, SPAN_NONE, __VA_ARGS__)
@@ -66,7 +69,28 @@ void program_join_units(Build *build);
 
 // link.c: from `build->native` and the C files to the executable.
 
-void link_executable(Build *build);
+void link_native(Build *build, const char *output);
+
+// Gives the path of a shared object that holds the C files and needs their libraries.
+const char *link_stubs(Build *build);
+
+// A file of the runtime, as CRIA_RUNTIME chooses it: `stem`, "_debug" or not, and `extension`.
+const char *link_runtime_file(Build *build, const char *stem, const char *extension);
+_Noreturn void link_report_missing(Build *build, const CoreExternal *external);
+
+// pack.c: from `build->bytecode` to the executable.
+
+void pack_bytecode(Build *build, const char *output);
+
+// output.c: the executable appears whole or not at all.
+
+typedef struct {
+    const char *path;
+    const char *provisional; // what to write
+} Output;
+
+Output output_begin(Build *build);
+void output_commit(Build *build, Output output);
 
 // commands.c: other programs, and the files that they work on.
 

@@ -49,7 +49,7 @@ static void check_sources(Build *build) {
     }
 }
 
-static void generate_code(Build *build) {
+static void generate_native(Build *build, const char *output) {
     const BuildRequest *request = build->request;
     NativeOptions options = {.target = &amd64_target,
                              .sources = &build->sources,
@@ -62,6 +62,13 @@ static void generate_code(Build *build) {
         VEC_EACH (shard, &build->native.shards)
             fputs(buffer_text(shard), stderr);
     }
+    link_native(build, output);
+}
+
+static void generate_bytecode(Build *build, const char *output) {
+    FILE *dump = wants_dump(build, "flow") ? stderr : NULL;
+    build->bytecode = bytecode_compile(&build->program, &build->diagnostics, dump);
+    pack_bytecode(build, output);
 }
 
 static void compile(Build *build) {
@@ -78,8 +85,9 @@ static void compile(Build *build) {
         opt_track_access(&build->program);
         inspect_core(build, "access");
     }
-    generate_code(build);
-    link_executable(build);
+    Output output = output_begin(build);
+    (build->request->bytecode ? generate_bytecode : generate_native)(build, output.provisional);
+    output_commit(build, output);
 }
 
 // Returns the build if it succeeded, and otherwise NULL.
@@ -118,6 +126,8 @@ bool driver_build(const BuildRequest *request) {
     scratch_remove(&build);
     VEC_EACH (shard, &build.native.shards)
         buffer_free(shard);
+    buffer_free(&build.bytecode.image);
+    buffer_free(&build.packed);
     buffer_free(&build.diagnostics.notes);
     source_set_free(&build.sources);
     name_table_free(&build.names);

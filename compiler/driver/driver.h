@@ -16,6 +16,7 @@ typedef struct {
     const char *preprocessor; // a shell command that is given a file and prints its text
     bool check_only, print_signature;
     bool unoptimised, tracks_access;
+    bool bytecode;
     bool verify; // checks each pass's result
 } BuildRequest;
 

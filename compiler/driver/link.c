@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef VEC(Command) CommandVec;
@@ -31,7 +30,7 @@ static Command assembler_command(Build *build, const Buffer *shard) {
 }
 
 static Command c_compiler_command(Build *build, const char *path) {
-    static const char *words[] = {"cc", "-c", "-O2", "-g", "-fno-strict-aliasing", "-fwrapv"};
+    static const char *words[] = {"cc", "-c", "-O2", "-g", "-fPIC", "-fno-strict-aliasing", "-fwrapv"};
     Command command = {0};
     command_add_all(build, &command, &(TextVec){words, COUNT_OF(words)});
     command_add(build, &command, arena_printf(&build->arena, "-I%s/include", build->home));
@@ -64,13 +63,13 @@ static TextVec make_objects(Build *build) {
     return objects;
 }
 
-static const char *runtime_library(Build *build) {
+const char *link_runtime_file(Build *build, const char *stem, const char *extension) {
     const char *variant = getenv("CRIA_RUNTIME");
     bool is_debug = variant && strcmp(variant, "debug") == 0;
     if (variant && *variant && !is_debug && strcmp(variant, "release") != 0)
         BUILD_FAIL(build, "CRIA_RUNTIME is '%s'; it can be 'debug' or 'release'", variant);
-    const char *path = arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/libcria%s.a",
-                                    build->home, is_debug ? "_debug" : "");
+    const char *path = arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/%s%s%s",
+ build->home, stem, is_debug ? "_debug" : "", extension);
     if (access(path, R_OK) != 0)
         BUILD_FAIL(build, "Cannot read Cria's runtime, %s: %s", path, strerror(errno));
     return path;
@@ -84,63 +83,34 @@ static bool quotes_symbol(const char *messages, Name symbol) {
     return false;
 }
 
+void link_report_missing(Build *build, const CoreExternal *external) {
+    diagnostics_error(&build->diagnostics, external->span,
+                      "The external function %s is defined nowhere.\n"
+                      "Add its .c file to the sources, or its library with --cclib.",
+                      external->name->text);
+}
+
 static void report_link_failure(Build *build, const char *messages) {
     if (!strstr(messages, "multiple definition")) {
         VEC_EACH (external, &build->native.externals)
             if (quotes_symbol(messages, (*external)->name))
-                diagnostics_error(&build->diagnostics, (*external)->span,
-                                  "The external function %s is defined nowhere.\n"
-                                  "Add its .c file to the sources, or its library with --cclib.",
-                                  (*external)->name->text);
+                link_report_missing(build, *external);
     }
     fputs(messages, stderr);
     BUILD_FAIL(build, "The linker failed; its messages are above");
 }
 
-// The executable appears whole or not at all, unless the output is something like /dev/null.
-static const char *provisional_output(Build *build, const char *output) {
-    struct stat status;
-    bool exists = stat(output, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        BUILD_FAIL(build, "Cannot write the executable %s: it is a folder", output);
-    if (exists && !S_ISREG(status.st_mode))
-        return output;
-    char *path = arena_printf(&build->arena, "%s.XXXXXX", output);
-    int descriptor = mkstemp(path);
-    if (descriptor < 0)
-        BUILD_FAIL(build, "Cannot write the executable %s: %s", output, strerror(errno));
-    close(descriptor);
-    unlink(path); // so that the linker gives it the usual permissions
-    VEC_PUSH(&build->arena, &build->scratch_files, path);
-    return path;
-}
-
-static const char *default_output(Build *build) {
-    const SourceUnit *last = build->last_unit;
-    if (last->unit.is_library)
-        last = VEC_LAST(&build->user_units);
-    const char *file = basename(last->implementation ? last->implementation : last->interface);
-    char *stem = arena_string(&build->arena, file, strcspn(file, "."));
-    struct stat status;
-    bool is_folder = stat(stem, &status) == 0 && S_ISDIR(status.st_mode);
-    return is_folder ? arena_printf(&build->arena, "%s.exe", stem) : stem;
-}
-
-void link_executable(Build *build) {
-    static const char *words[] = {"cc", "-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed", "-o"};
-    const char *output = build->request->output ? build->request->output : default_output(build);
-    const char *provisional = provisional_output(build, output);
-    const char *runtime = runtime_library(build);
+// `libraries` follow the user's objects and options.
+static void run_linker(Build *build, TextVec options, const char *output, TextVec libraries) {
     TextVec objects = make_objects(build);
-
     Command command = {.errors = scratch_file(build, ".txt")};
-    command_add_all(build, &command, &(TextVec){words, COUNT_OF(words)});
-    command_add(build, &command, as_operand(build, provisional));
+    command_add(build, &command, "cc");
+    command_add_all(build, &command, &options);
+    command_add(build, &command, "-o");
+    command_add(build, &command, as_operand(build, output));
     command_add_all(build, &command, &objects);
     command_add_all(build, &command, &build->request->link_options);
-    command_add(build, &command, runtime);
-    command_add(build, &command, "-lm");
-    command_add(build, &command, "-lpthread");
+    command_add_all(build, &command, &libraries);
     command_start(build, &command);
     bool is_linked = command_wait(&command);
 
@@ -150,6 +120,18 @@ void link_executable(Build *build) {
     if (!is_linked)
         report_link_failure(build, messages);
     fputs(messages, stderr);
-    if (provisional != output && rename(provisional, output) != 0)
-        BUILD_FAIL(build, "Cannot write the executable %s: %s", output, strerror(errno));
+}
+
+void link_native(Build *build, const char *output) {
+    const char *options[] = {"-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed"};
+    const char *glue = arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/libcria_native.a", build->home);
+    const char *libraries[] = {"-Wl,--start-group", glue, link_runtime_file(build, "libcria", ".a"), "-Wl,--end-group", "-lm", "-lpthread"};
+    run_linker(build, (TextVec){options, COUNT_OF(options)}, output, (TextVec){libraries, COUNT_OF(libraries)});
+}
+
+const char *link_stubs(Build *build) {
+    const char *options[] = {"-shared", "-Wl,--no-as-needed"}, *libraries[] = {"-lm"};
+    const char *output = scratch_file(build, ".so");
+    run_linker(build, (TextVec){options, COUNT_OF(options)}, output, (TextVec){libraries, COUNT_OF(libraries)});
+    return output;
 }

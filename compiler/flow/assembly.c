@@ -33,7 +33,18 @@ static void move_text(Buffer *out, const char *heading, Buffer *text) {
     buffer_free(text);
 }
 
-void assembly_finish(Assembly *assembly, Buffer *data, NativeOutput *output) {
+static void add_tables(Assembly *assembly, Image *data, const Routine *start) {
+    SymbolVec frame_tables = {0};
+    for (uint32_t i = 0; i < assembly->shards.count; i++) {
+        Symbol *symbol = ARENA_NEW(&assembly->arena, Symbol);
+        symbol->name = arena_printf(&assembly->arena, "cria.frames.%u", i);
+        VEC_PUSH(&assembly->arena, &frame_tables, symbol);
+    }
+    tables_add(data, &assembly->sites, start, &frame_tables);
+}
+
+void assembly_finish(Assembly *assembly, Image *data, const Routine *start, NativeOutput *output) {
+    add_tables(assembly, data, start);
     for (uint32_t i = 0; i < assembly->shards.count; i++) {
         Shard *shard = assembly->shards.items[i];
         Buffer *out = &shard->code;
@@ -45,10 +56,11 @@ void assembly_finish(Assembly *assembly, Buffer *data, NativeOutput *output) {
                       "%s.Lcode_start, .Lcode_end, .Lframe_entries, %u, .Ldescriptors\n",
                       i, i, assembly_word(assembly), shard->entry_count);
         if (i + 1 == assembly->shards.count)
-            move_text(out, "", data);
+            assembly_add_image(assembly, out, data);
         buffer_add_text(out, "\t.section .note.GNU-stack,\"\",%progbits\n");
         VEC_PUSH(assembly->program->core->arena, &output->shards, *out);
     }
+    buffer_free(&data->bytes);
     sites_free(&assembly->sites);
     arena_free(&assembly->arena);
 }

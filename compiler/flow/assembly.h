@@ -2,8 +2,7 @@
 // table, frame descriptors and data.
 #pragma once
 #include "compiler/flow/native.h"
-#include "compiler/flow/program.h"
-#include "compiler/flow/sites.h"
+#include "compiler/flow/image.h"
 
 // Holds the arguments for which even the mutator state has no room.
 #define ARGUMENT_OVERFLOW_SYMBOL "cria.argument_overflow"
@@ -36,8 +35,9 @@ typedef struct {
 
 void assembly_init(Assembly *assembly, FlowProgram *program, const NativeOptions *options);
 
-// Gives the text of the shards, one of which ends with `data`, and frees all the rest.
-void assembly_finish(Assembly *assembly, Buffer *data, NativeOutput *output);
+// Gives the text of the shards, one of which ends with `data` and the program's tables, and frees
+// all the rest.
+void assembly_finish(Assembly *assembly, Image *data, const Routine *start, NativeOutput *output);
 
 void assembly_begin_function(Assembly *assembly, const char *name);
 void assembly_end_function(Assembly *assembly, const char *name);
@@ -66,12 +66,6 @@ void assembly_add_quoted(Buffer *out, const char *bytes, size_t length);
 // The directive for a word of the target, between tabs.
 const char *assembly_word(const Assembly *assembly);
 
-// statics.c
+// assembly_data.c
 
-// Lays out a static block or closure. The blocks that it names join the program's `statics`.
-void statics_emit(const Assembly *assembly, Buffer *out, const Symbol *symbol);
-
-// tables.c
-
-// Emits the Program of common/abi/program.h, and its tables.
-void tables_emit(Assembly *assembly, Buffer *out, const Routine *start);
+void assembly_add_image(const Assembly *assembly, Buffer *out, const Image *image);

@@ -32,15 +32,8 @@ Inst *expand_runtime_call(Cursor *cursor, const char *name, Inst *a, Inst *b) {
 }
 
 static Inst *expand_polymorphic(Cursor *cursor, const Inst *inst) {
-    static const char *const tests[] = {
-        [COND_EQ] = "caml_equal",       [COND_NE] = "caml_notequal",
-        [COND_LT] = "caml_lessthan",    [COND_LE] = "caml_lessequal",
-        [COND_GT] = "caml_greaterthan", [COND_GE] = "caml_greaterequal",
-    };
-    const CorePrim *prim = &inst->prim->prim;
-    const char *name = prim->op == PRIM_POLY_COMPARE ? "caml_compare" : tests[prim->condition];
-    Inst *result = expand_runtime_call(cursor, name, inst->operands[0], inst->operands[1]);
-    result->kind = KIND_WORD;
+    Inst *result = FLOW_EMIT(cursor, FLOW_C_CALL, KIND_WORD, inst->operands[0], inst->operands[1]);
+    result->symbol = program_comparison_symbol(cursor->function->program, &inst->prim->prim);
     return result;
 }
 

@@ -71,6 +71,16 @@ Symbol *program_box_operations(FlowProgram *program, Rep rep) {
     return program_runtime_symbol(program, names[rep]);
 }
 
+Symbol *program_comparison_symbol(FlowProgram *program, const CorePrim *prim) {
+    static const char *const tests[] = {
+        [COND_EQ] = "caml_equal",       [COND_NE] = "caml_notequal",
+        [COND_LT] = "caml_lessthan",    [COND_LE] = "caml_lessequal",
+        [COND_GT] = "caml_greaterthan", [COND_GE] = "caml_greaterequal",
+    };
+    bool is_test = prim->op == PRIM_POLY_TEST;
+    return program_runtime_symbol(program, is_test ? tests[prim->condition] : "caml_compare");
+}
+
 Symbol *program_external_symbol(FlowProgram *program, const CoreExternal *external) {
     if (!map_get(&program->used_externals, external->name)) {
         map_put(&program->arena, &program->used_externals, external->name, external);

@@ -99,6 +99,7 @@ Symbol *program_data_symbol(FlowProgram *program, const CoreData *data);
 Symbol *program_static_closure(FlowProgram *program, Routine *routine);
 Symbol *program_runtime_symbol(FlowProgram *program, const char *name);
 Symbol *program_box_operations(FlowProgram *program, Rep rep); // of a boxed integer
+Symbol *program_comparison_symbol(FlowProgram *program, const CorePrim *prim); // polymorphic
 Symbol *program_external_symbol(FlowProgram *program, const CoreExternal *external);
 void program_add_global(FlowProgram *program, const CoreVar *var);
 

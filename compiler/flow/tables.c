@@ -1,130 +1,128 @@
 // What the program tells the runtime about itself, as common/abi/program.h lays it out.
-#include "common/abi/mutator.h"
 #include "common/abi/program.h"
-#include "compiler/flow/assembly.h"
+#include "compiler/flow/image.h"
 
 typedef struct {
-    Assembly *assembly;
-    Buffer *out;
+    const Symbol *start;
+    size_t count;
+} Table;
+
+typedef struct {
+    Image *image;
+    FlowProgram *program;
+    SiteTable *sites;
     IndexVec field_names;
-    uint32_t closure_shape_count;
 } Tables;
 
+static uint32_t text_of(const Tables *tables, Name name) {
+    return sites_text(tables->sites, name ? name->text : NULL);
+}
+
 static void add_field_name(Tables *tables, Name name) {
-    Assembly *assembly = tables->assembly;
-    VEC_PUSH(&assembly->arena, &tables->field_names,
-             sites_text(&assembly->sites, name ? name->text : NULL));
+    VEC_PUSH(&tables->program->arena, &tables->field_names, text_of(tables, name));
 }
 
-static void emit_globals(const Tables *tables) {
-    const FlowProgram *program = tables->assembly->program;
-    buffer_printf(tables->out, "\t.data\n\t.p2align 3\n\t.globl %s\n%s:\n\t.fill %u, %u, 1\n",
-                  program->globals.name, program->globals.name, program->global_vars.count + 1,
-                  program->core->word_bytes);
-    buffer_printf(tables->out, "\t.comm %s, %u, 8\n", program->raw_globals.name,
-                  8 * (program->raw_global_count + 1));
-    if (program->most_extra_arguments > MUTATOR_EXTRA_ARGUMENT_COUNT)
-        buffer_printf(tables->out, "\t.comm " ARGUMENT_OVERFLOW_SYMBOL ", %u, 8\n",
-                      8 * (program->most_extra_arguments - MUTATOR_EXTRA_ARGUMENT_COUNT));
-    buffer_add_text(tables->out, "\t.section .rodata\n\t.p2align 3\n.Lglobal_names:\n");
-    VEC_EACH (var, &program->global_vars) {
-        Name name = (*var)->path ? (*var)->path : (*var)->name;
-        uint32_t text = sites_text(&tables->assembly->sites, name ? name->text : NULL);
-        assembly_add_longs(tables->out, &text, 1);
-    }
+static Table begin_table(const Tables *tables, const char *name, size_t count) {
+    return (Table){image_add_table(tables->image, name, NULL, 0), count};
 }
 
-static void emit_shapes(Tables *tables) {
-    buffer_add_text(tables->out, ".Lshapes:\n");
-    VEC_EACH (shape, &tables->assembly->program->core->shapes) {
-        assembly_add_longs(tables->out,
-                           (uint32_t[]){shape->fields.count, tables->field_names.count}, 2);
+// Gives the table of their names.
+static Table add_globals(const Tables *tables) {
+    const FlowProgram *program = tables->program;
+    image_align(tables->image, 8);
+    image_define(tables->image, &program->raw_globals);
+    for (uint32_t i = 0; i < program->raw_global_count; i++)
+        image_add_number(tables->image, 0, 8);
+    image_define(tables->image, &program->globals);
+    for (uint32_t i = 0; i < program->global_vars.count; i++)
+        image_add_word(tables->image, 1);
+    Table names = begin_table(tables, "cria.global_names", program->global_vars.count);
+    VEC_EACH (var, &program->global_vars)
+        image_add_number(tables->image, text_of(tables, (*var)->path ? (*var)->path : (*var)->name), 4);
+    return names;
+}
+
+static Table add_shapes(Tables *tables) {
+    const CoreProgram *core = tables->program->core;
+    Table shapes = begin_table(tables, "cria.shapes", core->shapes.count);
+    VEC_EACH (shape, &core->shapes) {
+        Shape entry = {shape->fields.count, tables->field_names.count};
+        buffer_add(&tables->image->bytes, &entry, sizeof entry);
         VEC_EACH (field, &shape->fields)
             add_field_name(tables, *field);
     }
+    return shapes;
 }
 
-static void begin_closure_shape(Tables *tables, const Routine *routine) {
-    Name name = routine->source->name;
-    buffer_printf(tables->out, "%s%s,%u,%u\n", assembly_word(tables->assembly), routine->code.name,
-                  sites_text(&tables->assembly->sites, name ? name->text : NULL),
-                  tables->field_names.count);
-    tables->closure_shape_count++;
+static void begin_closure_shape(const Tables *tables, Table *shapes, const Routine *routine) {
+    image_add_address(tables->image, &routine->code);
+    image_add_word(tables->image, text_of(tables, routine->source->name));
+    image_add_word(tables->image, tables->field_names.count);
+    shapes->count++;
 }
 
-static void emit_closure_shapes(Tables *tables) {
-    const FlowProgram *program = tables->assembly->program;
-    buffer_add_text(tables->out, "\t.p2align 3\n.Lclosure_shapes:\n");
+static Table add_closure_shapes(Tables *tables) {
+    const FlowProgram *program = tables->program;
+    Table shapes = begin_table(tables, "cria.closure_shapes", 0);
     VEC_EACH (leader, &program->closure_leaders) {
         if (!(*leader)->is_compiled)
             continue;
         const Group *group = (*leader)->group;
-        begin_closure_shape(tables, *leader);
+        begin_closure_shape(tables, &shapes, *leader);
         VEC_EACH (var, &group->captures)
             add_field_name(tables, (*var)->name);
         for (uint32_t i = group->outer_count; i < group->captures.count; i++) {
-            begin_closure_shape(tables,
+            begin_closure_shape(tables, &shapes,
                                 program_variable(program, group->captures.items[i])->routine);
             add_field_name(tables, (*leader)->var->name);
         }
     }
-    buffer_add_text(tables->out, ".Lfield_names:\n");
-    VEC_EACH (name, &tables->field_names)
-        assembly_add_longs(tables->out, name, 1);
+    return shapes;
 }
 
-// Every target is little-endian, like the layout of these structures that is spelled out here.
-static void emit_sites(const Tables *tables) {
-    enum { LINE_BYTES = 1024 };
-    const SiteTable *table = &tables->assembly->sites;
-    buffer_add_text(tables->out, ".Lsites:\n");
-    VEC_EACH (site, &table->sites) {
-        const uint32_t fields[] = {site->file,       site->function,
-                                   site->line,       site->end_line,
-                                   site->start_char, site->end_char,
-                                   site->end_column, site->caller,
-                                   site->type,       site->tag | (uint32_t)site->flags << 16};
-        _Static_assert(sizeof fields == sizeof *site, "a field of Site is left out");
-        assembly_add_longs(tables->out, fields, COUNT_OF(fields));
-    }
-    buffer_add_text(tables->out, ".Lfiles:\n");
-    VEC_EACH (file, &table->files)
-        assembly_add_longs(tables->out, (uint32_t[]){file->name, file->path, file->checksum}, 3);
-    buffer_add_text(tables->out, ".Ltexts:\n");
-    for (size_t start = 0; start < table->texts.length; start += LINE_BYTES) {
-        buffer_add_text(tables->out, "\t.ascii\t");
-        assembly_add_quoted(tables->out, table->texts.bytes + start,
-                            MIN(table->texts.length - start, (size_t)LINE_BYTES));
-        buffer_add_char(tables->out, '\n');
-    }
+static Table add_frame_tables(const Tables *tables, const SymbolVec *symbols) {
+    Table list = begin_table(tables, "cria.frame_tables", symbols->count);
+    VEC_EACH (symbol, symbols)
+        image_add_address(tables->image, *symbol);
+    return list;
 }
 
-static void emit_program(const Tables *tables, const Routine *start) {
-    const Assembly *assembly = tables->assembly;
-    FlowProgram *program = assembly->program;
-    const char *word = assembly_word(assembly);
-    Buffer *out = tables->out;
-    buffer_add_text(out, "\t.p2align 3\n.Lframe_tables:\n");
-    for (uint32_t i = 0; i < assembly->shards.count; i++)
-        buffer_printf(out, "%scria.frames.%u\n", word, i);
-    buffer_printf(out, "\t.globl cria_program\ncria_program:\n%s%d, %s\n", word,
-                  program->core->uses_memtrace ? PROGRAM_USES_MEMTRACE : 0, start->code.name);
+static void add_counted(Image *image, Table table) {
+    image_add_address(image, table.start);
+    image_add_word(image, (int64_t)table.count);
+}
+
+// The items have no field that is a word, so they lie alike on the host and on the target.
+#define ADD_VECTOR(image, name, vec)                                                               \
+    ((Table){image_add_table(image, name, (vec)->items, (vec)->count * sizeof *(vec)->items),      \
+             (vec)->count})
+
+const Symbol *tables_add(Image *image, SiteTable *sites, const Routine *start,
+                         const SymbolVec *frame_tables) {
+    FlowProgram *program = image->program;
+    Tables tables = {image, program, sites};
+    Table global_names = add_globals(&tables);
+    Table frames = add_frame_tables(&tables, frame_tables);
+    Table shapes = add_shapes(&tables);
+    Table closure_shapes = add_closure_shapes(&tables);
+    Table field_names = ADD_VECTOR(image, "cria.field_names", &tables.field_names);
+    Table site_list = ADD_VECTOR(image, "cria.sites", &sites->sites);
+    Table files = ADD_VECTOR(image, "cria.files", &sites->files);
+    const Symbol *texts = image_add_table(image, "cria.texts", sites->texts.bytes, sites->texts.length);
+
+    const Symbol *whole = begin_table(&tables, PROGRAM_SYMBOL, 1).start;
+    image_add_word(image, program->core->uses_memtrace ? PROGRAM_USES_MEMTRACE : 0);
+    image_add_address(image, &start->code);
     for (uint32_t count = 1; count <= PROGRAM_APPLY_COUNT; count++)
-        buffer_printf(out, "%s%s\n", word, program_applier(program, count)->code.name);
-    buffer_printf(out, "%s.Lframe_tables, %u\n", word, assembly->shards.count);
-    buffer_printf(out, "%s%s, .Lglobal_names, %u\n", word, program->globals.name,
-                  program->global_vars.count);
-    buffer_printf(out, "%s.Ltexts, .Lsites, %u, .Lfiles, %u\n", word, assembly->sites.sites.count,
-                  assembly->sites.files.count);
-    buffer_printf(out, "%s.Lshapes, %u, .Lclosure_shapes, %u, .Lfield_names\n", word,
-                  program->core->shapes.count, tables->closure_shape_count);
-}
-
-void tables_emit(Assembly *assembly, Buffer *out, const Routine *start) {
-    Tables tables = {.assembly = assembly, .out = out};
-    emit_globals(&tables);
-    emit_shapes(&tables);
-    emit_closure_shapes(&tables);
-    emit_sites(&tables);
-    emit_program(&tables, start);
+        image_add_address(image, &program_applier(program, count)->code);
+    add_counted(image, frames);
+    image_add_address(image, &program->globals);
+    add_counted(image, global_names);
+    image_add_address(image, texts);
+    add_counted(image, site_list);
+    add_counted(image, files);
+    add_counted(image, shapes);
+    add_counted(image, closure_shapes);
+    image_add_address(image, field_names.start);
+    return whole;
 }

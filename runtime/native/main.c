@@ -1,32 +1,8 @@
-// The start of a native program.
-#include "common/trace/marker.h"
-#include "runtime/core/process.h"
-#include "runtime/gc/collector.h"
-#include "runtime/memprof/memprof.h"
+// The `main` of a native program.
 #include "runtime/native/native.h"
-#include <caml/printexc.h>
-
-TRACE_MARK_EXECUTABLE();
 
 extern const Program cria_program;
 
-static void run_program(Thread *thread) {
-    thread_become_first(thread);
-    collector_init();
-    memprof_start_from_environment();
-    value arguments[PROGRAM_APPLY_COUNT] = {Val_unit};
-    value outcome = native_call(cria_program.start, Val_unit, arguments, NULL);
-    if (Is_exception_result(outcome))
-        caml_fatal_uncaught_exception(Extract_exception(outcome));
-    process_exit(0);
-}
-
 int main(int count CAMLunused, char **arguments) {
-    static Thread first;
-    process_init(arguments, &cria_program);
-    cria_engine = &native_engine;
-    thread_init(&first);
-    if (native_engine.create_stack(&first, false))
-        native_engine.host(&first, run_program);
-    caml_fatal_error("not enough memory for the stack");
+    native_start(arguments, &cria_program);
 }

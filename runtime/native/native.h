@@ -1,4 +1,5 @@
-// The native engine: what its C and each target's assembly know of each other.
+// The native engine: what its C and each target's assembly know of each other. The VM (vm/) has the
+// same frames, and takes the place of the assembly.
 #pragma once
 
 // A mark's note is these words, and the words of an entry record that follow its handler record.
@@ -11,6 +12,7 @@
 #define PROMPT_NEXT_BYTES 0
 
 #ifndef __ASSEMBLER__
+#include "common/abi/program.h"
 #include "runtime/core/engine.h"
 
 // A call into OCaml that delimits effects. The frames above it may be only the youngest of a
@@ -47,6 +49,12 @@ void native_slow_path(void);
 
 // Copies the prompt's next chunk under this entry record, with its return address under that.
 void native_fetch_frames(value *entry);
+
+// Runs the program, and exits.
+_Noreturn void native_start(char **arguments, const Program *program);
+
+// Set by the VM, whose C runs on the system's stack and not under the OCaml frames.
+extern bool native_stack_is_apart;
 
 extern const Engine native_engine;
 #endif

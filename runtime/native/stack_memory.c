@@ -15,6 +15,8 @@ enum {
     SCARCE_THREAD_BYTES = 8 << 20,
 };
 
+bool native_stack_is_apart;
+
 static size_t setting_bytes(void) {
     return Bsize_wsize(MIN(cria_process.settings.stack_words, SIZE_MAX / 4 / sizeof(value)));
 }
@@ -67,7 +69,7 @@ static bool find_foreign_stack(NativeStack *stack) {
 
 bool stack_create(Thread *thread, bool foreign) {
     NativeStack *stack = calloc(1, sizeof *stack);
-    if (!stack || !(foreign ? find_foreign_stack(stack) : map_stack(stack))) {
+    if (!stack || !(foreign && !native_stack_is_apart ? find_foreign_stack(stack) : map_stack(stack))) {
         free(stack);
         return false;
     }
@@ -95,7 +97,8 @@ void stack_trim(Thread *thread) {
     const NativeStack *stack = thread->stack;
     if (thread != cria_mutator.thread || stack->foreign)
         return;
-    uintptr_t end = ((uintptr_t)__builtin_frame_address(0) / GUARD_BYTES - 1) * GUARD_BYTES;
-    if (end > (uintptr_t)stack->low)
+    const void *youngest = native_stack_is_apart ? cria_mutator.exit_stack : __builtin_frame_address(0);
+    uintptr_t end = ((uintptr_t)youngest / GUARD_BYTES - 1) * GUARD_BYTES;
+    if (youngest && end > (uintptr_t)stack->low)
         madvise(stack->low, end - (uintptr_t)stack->low, MADV_DONTNEED);
 }

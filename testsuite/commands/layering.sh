@@ -11,8 +11,8 @@ grep -rHo --include='*.[chS]' --exclude-dir=node_modules '^#include "[a-z0-9]*/[
     }
     BEGIN {
       layers("common", "base abi trace")
-      layers("compiler", "source syntax typing+core lower+opt+flow amd64 driver")
-      layers("runtime", "include core gc memprof prims native")
+      layers("compiler", "source syntax typing+core lower+opt+flow amd64+arm64+arm+bytecode driver")
+      layers("runtime", "include core gc memprof prims native vm")
       layers("profiler", "preload analysis output native+viewer")
     }
     {

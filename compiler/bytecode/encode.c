@@ -1,0 +1,89 @@
+// The words of instructions, and frame descriptors.
+#include "compiler/bytecode/encoder.h"
+
+enum { WORD = 8, CODE_WORD = sizeof(int32_t) };
+
+void encode_number(Encoder *encoder, int64_t number) {
+    image_add_number(&encoder->code->image, number, CODE_WORD);
+}
+
+void encode_op(Encoder *encoder, Opcode opcode) {
+    encoder->last_start = encoder->code->image.bytes.length;
+    encode_number(encoder, opcode);
+}
+
+void encode_paired_op(Encoder *encoder, Opcode single, Opcode pair) {
+    char *last = encoder->code->image.bytes.bytes + encoder->last_start;
+    if (encoder->last_start == 0 || memcmp(last, &(int32_t){single}, CODE_WORD) != 0)
+        encode_op(encoder, single);
+    else
+        memcpy(last, &(int32_t){pair}, CODE_WORD);
+}
+
+void encode_address(Encoder *encoder, const Symbol *symbol, int64_t offset) {
+    image_add_reference(&encoder->code->image, symbol, offset, CODE_WORD);
+}
+
+void encode_register(Encoder *encoder, uint32_t slot) {
+    encode_number(encoder, -WORD * ((int64_t)slot + 1));
+}
+
+void encode_operand(Encoder *encoder, const Inst *value) {
+    if (value->op == FLOW_CONSTANT)
+        encode_number(encoder, value->number);
+    else if (value->op == FLOW_SYMBOL)
+        encode_address(encoder, value->symbol, 0);
+    else
+        encode_register(encoder, value->slot);
+}
+
+void encode_operands(Encoder *encoder, const Inst *inst) {
+    for (uint32_t i = 0; i < inst->count; i++)
+        encode_operand(encoder, inst->operands[i]);
+}
+
+void encode_plain(Encoder *encoder, Opcode opcode, const Inst *inst) {
+    encode_op(encoder, opcode);
+    encode_register(encoder, inst->slot);
+    encode_operands(encoder, inst);
+}
+
+void encode_move(Encoder *encoder, uint32_t to, const Inst *value) {
+    bool is_number = value->op == FLOW_CONSTANT || value->op == FLOW_REAL;
+    if (value->op == FLOW_GLOBAL) {
+        encode_op(encoder, OP_GLOBAL);
+        encode_register(encoder, to);
+        encode_address(encoder, value->symbol, value->number);
+    } else if (is_number && (value->op == FLOW_REAL || value->number < 0 || value->number > INT32_MAX)) {
+        encode_op(encoder, OP_CONSTANT);
+        encode_register(encoder, to);
+        image_add_number(&encoder->code->image, value->number, WORD);
+    } else if (flow_is(value, FLOATING) || value->slot != to) {
+        encode_paired_op(encoder, OP_MOVE, OP_MOVE2);
+        encode_register(encoder, to);
+        encode_operand(encoder, value);
+    }
+}
+
+void encode_safe_point(Encoder *encoder, const InstVec *live, uint32_t site, const FrameBlock *block) {
+    Code *code = encoder->code;
+    Arena *arena = &code->image.program->arena;
+    FrameDescriptor head = {.frame_words = encoder->frame_words,
+                            .site = site,
+                            .live_slot_count = live->count,
+                            .block_count = block != NULL};
+    uint32_t *slots = ARENA_ARRAY(encoder->function->arena, uint32_t, live->count);
+    for (uint32_t i = 0; i < live->count; i++)
+        slots[i] = encoder->frame_words - 1 - live->items[i]->slot;
+    uint32_t start = code->descriptors.count;
+    VEC_PUSH(arena, &code->frame_entries, (FrameEntry){code->image.bytes.length, start});
+    for (size_t words = frame_descriptor_words(&head); words > 0; words--)
+        VEC_PUSH(arena, &code->descriptors, 0);
+    frame_descriptor_write(code->descriptors.items + start, &head, slots, block);
+}
+
+void encode_safe_op(Encoder *encoder, Opcode opcode, const Inst *inst, unsigned site_flags) {
+    encode_op(encoder, opcode);
+    encode_safe_point(encoder, &encoder->live_before[inst->id],
+                      sites_number(&encoder->code->sites, inst->place, site_flags, 0), NULL);
+}

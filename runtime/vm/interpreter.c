@@ -1,0 +1,409 @@
+// The VM. Its frames, handlers and descriptors are those of native code, so the native engine's C
+// walks them: this file takes the place of a target's assembly (native/native.h). OCaml frames have
+// the mapped stack to themselves, and C runs on the system's.
+#include "runtime/core/backtrace.h"
+#include "runtime/core/process.h"
+#include "runtime/gc/barrier.h"
+#include "runtime/native/stack.h"
+#include "runtime/vm/operations.h"
+#include <caml/fail.h>
+
+#include <math.h>
+
+// Returning to one of these leaves the frame pointer where it is, with the result under it.
+#define RETURN_POINT(opcode) __attribute__((aligned(4))) = {0, 0, 0, 0, 0, 0, 0, 0, opcode, 0, 0, 0}
+const char native_call_return[] RETURN_POINT(OP_STOP);
+const char native_mark_return[] RETURN_POINT(OP_MARK_RETURN);
+const char native_fetch_return[] RETURN_POINT(OP_FETCH);
+const char native_call_handler[] __attribute__((aligned(4))) = {OP_CAUGHT, 0, 0, 0};
+const char native_resume[] __attribute__((aligned(4))) = {OP_RESUME, 0, 0, 0};
+
+// A call from C into the VM, which is where an exception that C raises lands.
+typedef struct {
+    void *landing[5]; // for __builtin_setjmp
+    value exception;
+} Entry;
+
+static _Thread_local Entry *innermost_entry;
+
+// Hands the frame over to C. `key` finds its descriptor.
+static inline void leave_frame(value *frame, size_t frame_words, Code key) {
+    value *base = frame - frame_words;
+    base[-1] = (value)key;
+    cria_mutator.exit_stack = base;
+}
+
+__attribute__((noinline)) static void stop_at(value *frame, Code key) {
+    leave_frame(frame, stack_find_frame((uintptr_t)key)->frame_words, key);
+}
+
+// Allocates the block that the descriptor has, or polls.
+__attribute__((noinline, cold)) static void take_slow_path(value *frame, Code key) {
+    stop_at(frame, key);
+    native_slow_path();
+}
+
+__attribute__((noinline, cold)) _Noreturn static void fail_bound_check(value *frame, Code pc) {
+    stop_at(frame, pc + 1);
+    caml_array_bound_error();
+}
+
+static inline value *allocate(value *frame, Code key, header_t header, size_t fields) {
+    value *block = cria_mutator.young_pointer - (fields + 1);
+    cria_mutator.young_pointer = block;
+    if (UNLIKELY((uintptr_t)block < cria_mutator.young_limit)) {
+        take_slow_path(frame, key);
+        block = cria_mutator.young_pointer;
+    }
+    block[0] = (value)header;
+    return block + 1;
+}
+
+static inline value wide_operand(Code pc) {
+    value word;
+    memcpy(&word, pc, sizeof word);
+    return word;
+}
+
+static inline uintnat bytes_length(value bytes) {
+    uintnat last = Bosize_val(bytes) - 1;
+    return last - Byte_u(bytes, last);
+}
+
+static inline int float_order(double a, double b) {
+    return (a > b) - (a < b) + !isnan(a) - !isnan(b);
+}
+
+// Copies the operands of a call to the first registers of the frame `callee`.
+static inline void pass_arguments(value *frame, Code operands, int32_t count, value *callee) {
+    for (int32_t i = 0; i < count; i++)
+        callee[-1 - i] = frame_operand(frame, operands[i]);
+}
+
+// For a tail call, whose arguments may be in each other's registers.
+static inline void replace_arguments(value *frame, Code operands, int32_t count) {
+    value arguments[count + 1];
+    for (int32_t i = 0; i < count; i++)
+        arguments[i] = frame_operand(frame, operands[i]);
+    for (int32_t i = 0; i < count; i++) {
+        frame[-1 - i] = arguments[i];
+        __asm__ volatile(""); // keeps the loop from becoming vector code, which is slower here
+    }
+}
+
+static inline Code code_of(value closure, int32_t count, int32_t applier) {
+    bool fits = Field(closure, CLOSURE_ARITY_FIELD) == Val_long(count);
+    return LIKELY(fits) ? (Code)Field(closure, CLOSURE_CODE_FIELD) : (Code)(uintptr_t)applier;
+}
+
+static void leave_mark(value *frame) {
+    MarkNote *note = cria_mutator.mark_top;
+    while (note->slot != frame)
+        note--;
+    cria_mutator.mark_top = note - 1;
+    *frame = (value)note->return_address;
+}
+
+// Gives the address of the return address into the youngest of them.
+static value *fetch_frames(value *entry) {
+    size_t bytes = ((const Prompt *)entry[ENTRY_PROMPT])->next_bytes;
+    native_fetch_frames(entry);
+    return (value *)((char *)(entry - 1) - bytes);
+}
+
+#define R(n) (*frame_register(frame, pc[n]))
+#define X(n) frame_operand(frame, pc[n])
+#define F(n) float_of_bits(R(n))
+#define U(word) ((uintnat)(word))
+#define ADDRESS(n) ((Code)(uintptr_t)(uint32_t)pc[n])
+
+// clang-format off
+#define CASE(name) do_##name:
+#define NEXT(length) do { pc += (length); goto *handlers[*pc]; } while (0)
+#define GO(target) do { pc = (target); goto *handlers[*pc]; } while (0)
+#define GIVE(result, length) do { R(1) = (value)(result); NEXT(length); } while (0)
+#define BRANCH(condition, n) do { if (condition) GO(ADDRESS(n)); NEXT((n) + 1); } while (0)
+#define CHECK(index, length) if (UNLIKELY(U(Long_val(index)) >= U(length))) fail_bound_check(frame, pc)
+
+// The stack limit also stands for a request to poll.
+#define ENTER(target) do { \
+        pc = (target); \
+        if (UNLIKELY(U(frame) < cria_mutator.stack_limit)) \
+            take_slow_path(frame, pc); \
+        goto *handlers[*pc]; \
+    } while (0)
+
+// `first` is the index of the first of `count` operands, which the return point follows.
+#define CALL(first, count, target) do { \
+        Code back = pc + (first) + (count); \
+        value *callee = (value *)((char *)frame - back[1]); \
+        *callee = (value)back; \
+        pass_arguments(frame, pc + (first), count, callee); \
+        frame = callee; \
+        ENTER(target); \
+    } while (0)
+
+// One function, as threaded dispatch needs: each instruction ends with its own jump to the next.
+// With no `pc`, it raises `accumulator`.
+// NOLINTNEXTLINE(readability-function-size)
+__attribute__((noinline)) static value interpret(Code pc, value *frame, value accumulator) {
+    static const void *const handlers[] = {
+#define OPCODE(name) &&do_##name,
+#include "common/abi/opcodes.def"
+#undef OPCODE
+    };
+    if (!pc)
+        goto raise;
+    GO(pc);
+
+    CASE(STOP) return *frame;
+    CASE(CAUGHT) return Make_exception_result(accumulator);
+    CASE(MARK_RETURN) accumulator = *frame; leave_mark(frame); goto give_back;
+    CASE(RESUME) *frame = frame[-1];
+    CASE(FETCH) accumulator = *frame; frame = fetch_frames(frame + 1); goto give_back;
+    CASE(UNREACHABLE) caml_fatal_error("the program has reached code that its types rule out");
+
+    CASE(MOVE) GIVE(X(2), 3);
+    CASE(MOVE2) R(1) = X(2); R(3) = X(4); NEXT(5);
+    CASE(CONSTANT) GIVE(wide_operand(pc + 2), 4);
+    CASE(GLOBAL) GIVE(*(const value *)ADDRESS(2), 3);
+    CASE(SET_GLOBAL) field_store((value *)ADDRESS(1), X(2)); NEXT(3);
+
+    CASE(ADD) GIVE(U(R(2)) + U(R(3)) - 1, 4);
+    CASE(SUB) GIVE(U(X(2)) - U(R(3)) + 1, 4);
+    CASE(MUL) GIVE((U(R(2)) - 1) * U(Long_val(X(3))) + 1, 4);
+    CASE(DIV) GIVE(Val_long(Long_val(R(2)) / Long_val(X(3))), 4);
+    CASE(MOD) GIVE(Val_long(Long_val(R(2)) % Long_val(X(3))), 4);
+    CASE(AND) GIVE(R(2) & X(3), 4);
+    CASE(OR) GIVE(R(2) | X(3), 4);
+    CASE(XOR) GIVE((R(2) ^ X(3)) | 1, 4);
+    CASE(SHIFT_LEFT) GIVE(((U(R(2)) - 1) << (Long_val(X(3)) & 63)) + 1, 4);
+    CASE(SHIFT_RIGHT) GIVE(R(2) >> (Long_val(X(3)) & 63) | 1, 4);
+    CASE(SHIFT_RIGHT_LOGICAL) GIVE(U(R(2)) >> (Long_val(X(3)) & 63) | 1, 4);
+    CASE(RAW_ADD) GIVE(U(R(2)) + U(R(3)), 4);
+    CASE(RAW_SUB) GIVE(U(R(2)) - U(X(3)), 4);
+    CASE(RAW_MUL) GIVE(U(R(2)) * U(X(3)), 4);
+    CASE(RAW_DIV) GIVE(X(3) == -1 ? (value)-U(R(2)) : R(2) / X(3), 4);
+    CASE(RAW_MOD) GIVE(X(3) == -1 ? 0 : R(2) % X(3), 4);
+    CASE(RAW_XOR) GIVE(R(2) ^ X(3), 4);
+    CASE(RAW_SHIFT_LEFT) GIVE(U(R(2)) << (Long_val(X(3)) & 63), 4);
+    CASE(RAW_SHIFT_RIGHT) GIVE(R(2) >> (Long_val(X(3)) & 63), 4);
+    CASE(RAW_SHIFT_RIGHT_LOGICAL) GIVE(U(R(2)) >> (Long_val(X(3)) & 63), 4);
+    CASE(RAW32_SHIFT_RIGHT_LOGICAL) GIVE((int32_t)((uint32_t)R(2) >> (Long_val(X(3)) & 31)), 4);
+    CASE(COMPARE) GIVE(Val_long((R(2) > X(3)) - (R(2) < X(3))), 4);
+    CASE(OFFSET) GIVE(U(R(2)) + U((value)pc[3]), 4);
+    CASE(TEST) GIVE(Val_bool(operation_test(pc[4], R(2), X(3))), 5);
+    CASE(BYTE_SWAP) GIVE(__builtin_bswap64(U(R(2))) >> (64 - pc[3]), 4);
+    CASE(TAG_INT) GIVE(Val_long(R(2)), 3);
+    CASE(UNTAG_INT) GIVE(Long_val(R(2)), 3);
+    CASE(EXTEND32) GIVE((int32_t)R(2), 3);
+
+    CASE(FLOAT_OF_RAW) GIVE(bits_of_float((double)R(2)), 3);
+    CASE(RAW_OF_FLOAT) GIVE((value)F(2), 3);
+    CASE(FLOAT_NEGATE) GIVE(bits_of_float(-F(2)), 3);
+    CASE(FLOAT_ABS) GIVE(bits_of_float(fabs(F(2))), 3);
+    CASE(FLOAT_SQRT) GIVE(bits_of_float(sqrt(F(2))), 3);
+    CASE(FLOAT_ADD) GIVE(bits_of_float(F(2) + F(3)), 4);
+    CASE(FLOAT_SUB) GIVE(bits_of_float(F(2) - F(3)), 4);
+    CASE(FLOAT_MUL) GIVE(bits_of_float(F(2) * F(3)), 4);
+    CASE(FLOAT_DIV) GIVE(bits_of_float(F(2) / F(3)), 4);
+    CASE(FLOAT_COMPARE) GIVE(Val_long(float_order(F(2), F(3))), 4);
+    CASE(FLOAT_TEST) GIVE(Val_bool(float_condition_holds(pc[4], F(2), F(3))), 5);
+
+    CASE(IS_INT) GIVE(Val_bool(Is_long(R(2))), 3);
+    CASE(TAG_OF) GIVE(Val_long(Tag_val(R(2))), 3);
+    CASE(ARRAY_LENGTH) GIVE(Val_long(Wosize_val(R(2))), 3);
+    CASE(BYTES_LENGTH) GIVE(Val_long(bytes_length(R(2))), 3);
+    CASE(UNBOX_INT32) GIVE((int32_t)Field(R(2), CUSTOM_DATA_FIELD), 3);
+    CASE(FIELD) GIVE(Field(R(2), pc[3]), 4);
+    CASE(FIELD2) R(1) = Field(R(2), pc[3]); R(4) = Field(R(5), pc[6]); NEXT(7);
+    CASE(SET_FIELD) field_store(&Field(R(1), pc[2]), X(3)); NEXT(4);
+    CASE(SET_RAW_FIELD) Field(R(1), pc[2]) = X(3); NEXT(4);
+
+    // A checked access goes on to the unchecked one.
+    CASE(CHECK_BOUND) CHECK(X(1), Long_val(X(2))); NEXT(3);
+    CASE(CHECK_ARRAY) CHECK(X(1), Wosize_val(R(2))); NEXT(3);
+    CASE(CHECK_BYTES) CHECK(X(1), bytes_length(R(2))); NEXT(3);
+    CASE(CHECKED_ARRAY_GET) {
+        value array = R(2), index = X(3);
+        CHECK(index, Wosize_val(array));
+        GIVE(Field(array, Long_val(index)), 4);
+    }
+    CASE(ARRAY_GET) GIVE(Field(R(2), Long_val(X(3))), 4);
+    CASE(CHECKED_ANY_ARRAY_GET) CHECK(X(3), Wosize_val(R(2)));
+    CASE(ANY_ARRAY_GET) {
+        value element = Field(R(2), Long_val(X(3)));
+        if (Tag_val(R(2)) != Double_array_tag)
+            GIVE(element, 4);
+        value *box = allocate(frame, pc + 2, Make_header(1, Double_tag, 0), 1);
+        *box = element;
+        GIVE(box, 4);
+    }
+    CASE(CHECKED_BYTE_GET) CHECK(X(3), bytes_length(R(2)));
+    CASE(BYTE_GET) GIVE(Val_long(Byte_u(R(2), Long_val(X(3)))), 4);
+    CASE(CHECKED_ARRAY_SET) CHECK(X(2), Wosize_val(R(1)));
+    CASE(ARRAY_SET) field_store(&Field(R(1), Long_val(X(2))), X(3)); NEXT(4);
+    CASE(CHECKED_RAW_ARRAY_SET) CHECK(X(2), Wosize_val(R(1)));
+    CASE(RAW_ARRAY_SET) Field(R(1), Long_val(X(2))) = X(3); NEXT(4);
+    CASE(CHECKED_ANY_ARRAY_SET) CHECK(X(2), Wosize_val(R(1)));
+    CASE(ANY_ARRAY_SET)
+        if (Tag_val(R(1)) != Double_array_tag)
+            goto do_ARRAY_SET;
+        Field(R(1), Long_val(X(2))) = Field(X(3), 0);
+        NEXT(4);
+    CASE(CHECKED_BYTE_SET) CHECK(X(2), bytes_length(R(1)));
+    CASE(BYTE_SET) Byte_u(R(1), Long_val(X(2))) = (unsigned char)Long_val(X(3)); NEXT(4);
+    CASE(LOAD) GIVE(operation_load(R(2), X(3), pc[4]), 5);
+    CASE(STORE) operation_store(R(1), X(2), X(3), pc[4]); NEXT(5);
+
+#define MAKE(count) do { \
+        size_t fields = (count); \
+        value *block = allocate(frame, pc + 1, U(wide_operand(pc + 2)), fields); \
+        for (size_t i = 0; i < fields; i++) \
+            block[i] = X(4 + i); \
+        GIVE(block, 4 + fields); \
+    } while (0)
+    CASE(MAKE1) MAKE(1);
+    CASE(MAKE2) MAKE(2);
+    CASE(MAKE3) MAKE(3);
+    CASE(MAKE) MAKE(Wosize_hd(U(wide_operand(pc + 2))));
+    CASE(MAKE_LARGE)
+        stop_at(frame, pc + 1);
+        accumulator = operation_make_large(frame, pc);
+        GIVE(accumulator, 4 + Wosize_val(accumulator));
+    CASE(FLATTEN) operation_flatten(R(1)); NEXT(2);
+
+    CASE(JUMP) GO(ADDRESS(1));
+    CASE(LOOP)
+        if (UNLIKELY(U(frame) < cria_mutator.stack_limit))
+            take_slow_path(frame, pc + 1);
+        GO(ADDRESS(1));
+    CASE(IF_EQ) BRANCH(R(1) == R(2), 3);
+    CASE(IF_NE) BRANCH(R(1) != R(2), 3);
+    CASE(IF_LT) BRANCH(R(1) < R(2), 3);
+    CASE(IF_GE) BRANCH(R(1) >= R(2), 3);
+    CASE(IF_LE) BRANCH(R(1) <= R(2), 3);
+    CASE(IF_GT) BRANCH(R(1) > R(2), 3);
+    CASE(IF_EQ_LITERAL) BRANCH(R(1) == pc[2], 3);
+    CASE(IF_NE_LITERAL) BRANCH(R(1) != pc[2], 3);
+    CASE(IF_LT_LITERAL) BRANCH(R(1) < pc[2], 3);
+    CASE(IF_GE_LITERAL) BRANCH(R(1) >= pc[2], 3);
+    CASE(IF_LE_LITERAL) BRANCH(R(1) <= pc[2], 3);
+    CASE(IF_GT_LITERAL) BRANCH(R(1) > pc[2], 3);
+    CASE(IF_FLOAT) BRANCH(float_condition_holds(pc[3], F(1), F(2)), 4);
+    CASE(IF_NOT_FLOAT) BRANCH(!float_condition_holds(pc[3], F(1), F(2)), 4);
+    CASE(IF_INT) BRANCH(Is_long(R(1)), 2);
+    CASE(IF_BLOCK) BRANCH(Is_block(R(1)), 2);
+    CASE(SWITCH) GO(ADDRESS(3 + ((R(1) - pc[2]) >> 1)));
+    CASE(SWITCH_TAG) GO(ADDRESS(2 + Tag_val(R(1))));
+
+    CASE(CALL1) CALL(2, 1, ADDRESS(1));
+    CASE(CALL2) CALL(2, 2, ADDRESS(1));
+    CASE(CALL3) CALL(2, 3, ADDRESS(1));
+    CASE(CALL4) CALL(2, 4, ADDRESS(1));
+    CASE(CALL) CALL(3, pc[2], ADDRESS(1));
+    CASE(APPLY1) CALL(2, 2, code_of(frame[-2], 1, pc[1]));
+    CASE(APPLY2) CALL(2, 3, code_of(frame[-3], 2, pc[1]));
+    CASE(APPLY) CALL(3, pc[2], code_of(frame[-pc[2]], pc[2] - 1, pc[1]));
+    CASE(TAIL_CALL2) replace_arguments(frame, pc + 2, 2); ENTER(ADDRESS(1));
+    CASE(TAIL_CALL3) replace_arguments(frame, pc + 2, 3); ENTER(ADDRESS(1));
+    CASE(TAIL_CALL) replace_arguments(frame, pc + 3, pc[2]); ENTER(ADDRESS(1));
+    CASE(TAIL_APPLY1) replace_arguments(frame, pc + 2, 2); ENTER(code_of(frame[-2], 1, pc[1]));
+    CASE(TAIL_APPLY2) replace_arguments(frame, pc + 2, 3); ENTER(code_of(frame[-3], 2, pc[1]));
+    CASE(TAIL_APPLY)
+        replace_arguments(frame, pc + 3, pc[2]);
+        ENTER(code_of(frame[-pc[2]], pc[2] - 1, pc[1]));
+    CASE(RETURN)
+        accumulator = X(1);
+    give_back:
+        pc = (Code)*frame;
+        frame = (value *)((char *)frame + pc[1]);
+        R(0) = accumulator;
+        NEXT(2);
+
+    CASE(C_CALL) {
+        // A callee ignores the arguments after its own, which repeat its last.
+        value (*callee)(value, value, value, value, value) = *(void *const *)ADDRESS(2);
+        int32_t count = pc[4];
+        leave_frame(frame, (size_t)pc[3], pc + 1);
+        if (count <= 2)
+            GIVE(callee(X(5), X(4 + count), 0, 0, 0), 5 + count);
+        GIVE(callee(X(5), X(6), X(7), X(4 + MIN(count, 4)), X(4 + count)), 5 + count);
+    }
+    CASE(C_CALL_FLOAT)
+        leave_frame(frame, (size_t)pc[3], pc + 1);
+        GIVE(operation_call_with_floats(frame, pc), 6 + pc[4]);
+
+    CASE(PUSH_HANDLER) {
+        value *record = &R(1);
+        record[0] = (char *)cria_mutator.handler - (char *)record;
+        record[1] = (value)ADDRESS(2);
+        cria_mutator.handler = record;
+        NEXT(3);
+    }
+    CASE(POP_HANDLER) cria_mutator.handler = (char *)&R(1) + R(1); NEXT(2);
+    CASE(CATCH) frame = frame_register(frame, -pc[2]); GIVE(accumulator, 3);
+    CASE(RAISE)
+        accumulator = X(1);
+        if (UNLIKELY(cria_mutator.backtrace_active) && pc[2] != BYTECODE_RAISE_UNTRACED) {
+            stop_at(frame, pc + 1);
+            backtrace_record(accumulator, pc[2] == BYTECODE_RAISE_AGAIN);
+        }
+    raise:
+        frame = cria_mutator.handler;
+        cria_mutator.handler = (char *)frame + frame[0];
+        GO((Code)frame[1]);
+}
+// clang-format on
+
+__attribute__((noinline)) static value run_entry(Entry *entry, Code code, value *frame) {
+    if (__builtin_setjmp(entry->landing))
+        return interpret(NULL, NULL, innermost_entry->exception);
+    return interpret(code, frame, Val_unit);
+}
+
+static int argument_count(const void *code) {
+    for (int count = PROGRAM_APPLY_COUNT; count > 1; count--)
+        if (code == cria_process.program->apply[count - 1])
+            return count;
+    return 1;
+}
+
+// The entry record lies under the youngest frame and its return address, as in native code.
+value native_call(const void *code, value closure, const value *arguments, Prompt *prompt) {
+    value *exit_stack = cria_mutator.exit_stack;
+    void *handler = cria_mutator.handler;
+    const NativeStack *stack = cria_mutator.thread->stack;
+    value *record = (exit_stack ? exit_stack - 1 : (value *)stack->high) - (ENTRY_PROMPT + 1);
+    record[0] = (char *)handler - (char *)record;
+    record[1] = (value)native_call_handler;
+    record[ENTRY_EXIT_STACK] = (value)exit_stack;
+    record[ENTRY_SAVED_REGISTERS] = 0;
+    record[ENTRY_PROMPT] = (value)prompt;
+    cria_mutator.handler = record;
+
+    int count = argument_count(code);
+    value *frame = record - 1;
+    *frame = (value)native_call_return;
+    for (int i = 0; i < count; i++)
+        frame[-1 - i] = arguments[i];
+    frame[-1 - count] = closure;
+
+    Entry entry, *outer = innermost_entry;
+    innermost_entry = &entry;
+    value outcome = run_entry(&entry, code, frame);
+    innermost_entry = outer;
+    cria_mutator.handler = handler;
+    cria_mutator.exit_stack = exit_stack;
+    return outcome;
+}
+
+void native_raise(value exception) {
+    innermost_entry->exception = exception;
+    __builtin_longjmp(innermost_entry->landing, 1);
+}
+
+void native_switch_stack(Thread *thread, void (*body)(Thread *thread), void *top) {
+    (void)top; // native_call puts the first frame there
+    body(thread);
+}
