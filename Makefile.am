@@ -59,15 +59,16 @@ vm_PROGRAMS = runtime/cria-vm runtime/cria-vm_debug
 noinst_LIBRARIES += libvm.a
 libvm_a_SOURCES = $(vm_sources)
 libvm_a_CFLAGS = $(runtime_cflags) -fno-crossjumping -fno-gcse -fno-tree-vectorize -fno-math-errno
-vm_flags = -no-pie -rdynamic -Wl,-Ttext-segment=0x60000000 -Wl,--strip-debug
-vm_libraries = -Wl,--no-whole-archive -Wl,--no-as-needed -lm -lpthread -ldl
+vm_flags = -no-pie -rdynamic -Wl,-Ttext-segment=0x60000000,--strip-debug,--no-as-needed
 runtime_cria_vm_SOURCES =
-runtime_cria_vm_LDFLAGS = $(vm_flags) -Wl,--whole-archive
-runtime_cria_vm_LDADD = libvm.a runtime/libcria.a $(vm_libraries)
+runtime_cria_vm_LDFLAGS = $(vm_flags) \
+	-Wl,--whole-archive,libvm.a,runtime/libcria.a,--no-whole-archive
+runtime_cria_vm_LDADD = -lm -lpthread -ldl
 runtime_cria_vm_DEPENDENCIES = libvm.a runtime/libcria.a
 runtime_cria_vm_debug_SOURCES =
-runtime_cria_vm_debug_LDFLAGS = $(runtime_cria_vm_LDFLAGS)
-runtime_cria_vm_debug_LDADD = libvm.a runtime/libcria_debug.a $(vm_libraries)
+runtime_cria_vm_debug_LDFLAGS = $(vm_flags) \
+	-Wl,--whole-archive,libvm.a,runtime/libcria_debug.a,--no-whole-archive
+runtime_cria_vm_debug_LDADD = $(runtime_cria_vm_LDADD)
 runtime_cria_vm_debug_DEPENDENCIES = libvm.a runtime/libcria_debug.a
 
 all-local: cria

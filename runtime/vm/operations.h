@@ -1,6 +1,7 @@
 // The work of the instructions that are too long or too rare for the interpreter's loop.
 #pragma once
 #include "common/abi/bytecode.h"
+#include "common/abi/values.h"
 #include "runtime/core/mutator.h"
 
 #include <string.h>
