@@ -68,7 +68,8 @@ static SourceUnit *next_user_unit(const Build *build) {
 }
 
 void program_join_units(Build *build) {
-    Joiner joiner = {build, lowerer_create(&build->program, build->typer, (LowerOptions){0})};
+    Joiner joiner = {build, lowerer_create(&build->program, build->typer,
+                                           (LowerOptions){.bytecode = build->request->bytecode})};
     VEC_EACH (source, &build->user_units)
         if ((*source)->typed)
             (*source)->lowered = lower_unit(joiner.lowerer, (*source)->typed);

@@ -40,7 +40,7 @@ void block_add(Optimiser *opt, CoreVar *var, Core *bound) {
         opt_info(opt, var)->block = block;
 }
 
-Core *block_bind(Optimiser *opt, Core *bound) {
+Core *block_add_result(Optimiser *opt, Core *bound) {
     CoreVar *var = opt_temporary(opt, bound->rep, bound->type);
     block_add(opt, var, bound);
     if (bound->kind == CORE_PRIM)

@@ -22,7 +22,7 @@ static void emit_call(Optimiser *opt, const Call *call, Target *target) {
         block_add(opt, NULL, node);
         block_end(opt, core_new(opt->program, CORE_UNREACHABLE, REP_VALUE));
     } else if (target) {
-        target_give(opt, target, block_bind(opt, node));
+        target_give(opt, target, block_add_result(opt, node));
     } else {
         block_end(opt, node);
     }

@@ -152,7 +152,7 @@ Core *fold_prim(Optimiser *opt, Core *expr) {
         block_add(opt, NULL, expr);
         atom = core_int(opt->program, 0);
     } else {
-        atom = block_bind(opt, expr);
+        atom = block_add_result(opt, expr);
     }
     if (may_repeat)
         fact_add(opt, prim, expr->rep, atom);

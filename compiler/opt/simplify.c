@@ -14,7 +14,7 @@ bool simplify_operands(Optimiser *opt, Env *env, const CoreVec *operands, CoreVe
 static Core *simplify_var(Optimiser *opt, Env *env, const Core *expr) {
     Core *atom = env_find(opt, env, expr->var);
     if (expr->var->is_mutable)
-        return block_bind(opt, atom);
+        return block_add_result(opt, atom);
     KnownFunction *known = opt_known_function(opt, atom);
     if (known && known->state == FUNCTION_RUNNING)
         known->is_recursive = true;

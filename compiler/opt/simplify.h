@@ -69,7 +69,7 @@ Block *block_open(Optimiser *opt, Block *parent);
 void block_enter(Optimiser *opt, Block *block);
 void block_end(Optimiser *opt, Core *ending);
 void block_add(Optimiser *opt, CoreVar *var, Core *bound);
-Core *block_bind(Optimiser *opt, Core *bound); // to a new variable, whose atom it returns
+Core *block_add_result(Optimiser *opt, Core *bound); // to a new variable, whose atom it returns
 bool block_sees(Optimiser *opt, const Core *atom);
 
 // Ends the current block with a jump. A NULL target means to return the one argument.
