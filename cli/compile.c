@@ -19,6 +19,7 @@ const char compile_options_help[] =
     "  --ccopt OPTION   pass an option to the C compiler\n"
     "  --cclib OPTION   pass a library or an option to the linker, as in --cclib -lz\n"
     "  --bytecode       compile to bytecode, which needs no assembler or linker\n"
+    "  --track-access   also record reads and writes of sampled blocks\n"
     "  --target amd64   the machine to compile for\n"
     "  --no-optimise    leave out every optional pass\n"
     "  --verify         check the result of each pass\n"
@@ -109,7 +110,7 @@ bool compile_take_argument(BuildRequest *request, int argc, char **argv, int *in
     else if (strcmp(word, "--bytecode") == 0)
         request->bytecode = true;
     else if (strcmp(word, "--track-access") == 0)
-        refuse("%s is not supported yet", word);
+        request->tracks_access = true;
     else
         return take_valued_option(request, argc, argv, index);
     ++*index;

@@ -133,11 +133,10 @@ typedef struct {
 } CoreData;
 
 typedef struct {
-    Name name;          // the native entry
-    Name bytecode_name; // takes values only, and an array of them past five
-    bool no_alloc;      // neither allocates, raises nor runs OCaml code
-    bool is_pure;       // the same operands give the same result, and it has no effect
-    Span span;          // of its declaration, should it not link
+    Name name;     // the native entry, which bytecode calls too
+    bool no_alloc; // neither allocates, raises nor runs OCaml code
+    bool is_pure;  // the same operands give the same result, and it has no effect
+    Span span;     // of its declaration, should it not link
 } CoreExternal;
 
 // What a primitive may do besides computing. Each of the first three may be dropped if unused.

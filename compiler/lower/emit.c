@@ -230,7 +230,7 @@ Core *emit_array_get(Lowerer *lower, Core *array, Core *index, const CoreType *e
 static Core *runtime_call(Lowerer *lower, const char *name, bool no_alloc, CoreVec operands,
                           const CorePlace *place) {
     CoreExternal *external = ARENA_NEW(lower->arena, CoreExternal);
-    external->name = external->bytecode_name = name_of(lower->program->names, name);
+    external->name = name_of(lower->program->names, name);
     external->no_alloc = no_alloc;
     external->span = place->span;
     CorePrim call = {.op = PRIM_C_CALL, .external = external, .operands = operands};

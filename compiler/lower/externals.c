@@ -88,16 +88,13 @@ Core *lower_c_call(Call *call) {
     if (intrinsic)
         return lower_intrinsic(call, intrinsic);
 
-    bool is_native = !lower->options.bytecode;
-    NativeRepr result = is_native ? declared->result : NATIVE_VALUE;
-    if (is_native)
-        for (uint32_t i = 0; i < call->operands.count; i++)
-            call->operands.items[i] =
-                to_native(lower, declared->arguments[i], call->operands.items[i]);
+    NativeRepr result = declared->result;
+    for (uint32_t i = 0; i < call->operands.count; i++)
+        call->operands.items[i] = to_native(lower, declared->arguments[i], call->operands.items[i]);
     CoreExternal *external = ARENA_NEW(lower->arena, CoreExternal);
     *external = (CoreExternal){.name = declared->native_name,
-                               .bytecode_name = declared->name,
-                               .no_alloc = is_native && declared->noalloc,
+
+                               .no_alloc = declared->noalloc,
                                .is_pure = is_pure(declared->name),
                                .span = declared->span};
     Type *allocated = external->no_alloc ? NULL : call_source_type(call, declared->arity);

@@ -19,7 +19,7 @@ typedef struct {
 } LoweredUnit;
 
 typedef struct {
-    bool bytecode;  // externals take and give values only
+    bool bytecode;  // for Sys.backend_type
     bool unsafe;    // no bound checks
     bool no_assert; // no assertions but `assert false`
 } LowerOptions;

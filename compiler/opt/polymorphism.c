@@ -21,7 +21,7 @@ const CoreType *polymorphic_subject(const CorePrim *prim) {
 
 static Core *call_string_function(Optimiser *opt, const char *name, const Core *expr) {
     CoreExternal *external = ARENA_NEW(opt->program->arena, CoreExternal);
-    external->name = external->bytecode_name = name_of(opt->program->names, name);
+    external->name = name_of(opt->program->names, name);
     external->no_alloc = external->is_pure = true;
     CorePrim prim = {.op = PRIM_C_CALL, .external = external, .operands = expr->prim.operands};
     Core *call = core_prim(opt->program, prim, expr->place);
