@@ -68,7 +68,9 @@ let align ?(limit = max_int) options =
     | key, Symbol _, _ -> String.length key
     | key, _, doc -> String.length key + String.length (fst (split_doc doc))
   in
-  let column = min limit (List.fold_left (fun widest option -> max widest (width option)) 0 options) in
+  let column =
+    min limit (List.fold_left (fun widest option -> max widest (width option)) 0 options)
+  in
   let spaces count = String.make (max 0 count) ' ' in
   let pad ((key, spec, doc) as option) =
     let name, description = split_doc doc in
@@ -118,7 +120,8 @@ let rec perform state key attached spec =
   | Int use -> with_value int_of_string_opt "an integer" use
   | Float use -> with_value float_of_string_opt "a float" use
   | Symbol (words, use) ->
-      with_value (fun given -> List.find_opt (( = ) given) words) ("one of: " ^ choices "" " " "" words) use
+      let wanted = "one of: " ^ choices "" " " "" words in
+      with_value (fun given -> List.find_opt (( = ) given) words) wanted use
   | Unit use ->
       no_value ();
       use ()
@@ -144,7 +147,8 @@ let rec perform state key attached spec =
 let parse_option state options word =
   let find key = List.find_map (fun (k, spec, _) -> if k = key then Some spec else None) options in
   let unknown () =
-    raise (if word = "-help" || word = "--help" then Help_wanted else Misuse ("unknown option '" ^ word ^ "'"))
+    if word = "-help" || word = "--help" then raise Help_wanted
+    else raise (Misuse ("unknown option '" ^ word ^ "'"))
   in
   match (find word, String.index_opt word '=') with
   | Some spec, _ -> perform state word None spec
@@ -161,7 +165,8 @@ let parse_all ({ position; argv; _ } as state) options anonymous heading =
   try
     while remaining state >= 0 do
       let word = !argv.(!position) in
-      if String.starts_with ~prefix:"-" word then parse_option state !options word else anonymous word;
+      if String.starts_with ~prefix:"-" word then parse_option state !options word
+      else anonymous word;
       incr position
     done
   with

@@ -61,7 +61,9 @@ let append front back =
   else append_both front back
 
 let sub a pos len = if is_slice a pos len then unsafe_sub a pos len else invalid_arg "Array.sub"
-let fill a pos len x = if is_slice a pos len then unsafe_fill a pos len x else invalid_arg "Array.fill"
+
+let fill a pos len x =
+  if is_slice a pos len then unsafe_fill a pos len x else invalid_arg "Array.fill"
 
 let blit source from target into len =
   if is_slice source from len && is_slice target into len then

@@ -17,7 +17,8 @@ let to_bytes b = Bytes.sub b.buffer 0 b.position
 let contents b = Bytes.unsafe_to_string (to_bytes b)
 
 let sub b pos len =
-  if is_slice pos len b.position then Bytes.sub_string b.buffer pos len else invalid_arg "Buffer.sub"
+  if is_slice pos len b.position then Bytes.sub_string b.buffer pos len
+  else invalid_arg "Buffer.sub"
 
 let blit b from target into len =
   if is_slice from len b.position && is_slice into len (Bytes.length target) then

@@ -152,7 +152,8 @@ let rcontains_from b i c =
   previous b i c >= 0
 
 let rec matches_at part b offset i =
-  i = length part || (unsafe_get part i = unsafe_get b (offset + i) && matches_at part b offset (i + 1))
+  i = length part
+  || (unsafe_get part i = unsafe_get b (offset + i) && matches_at part b offset (i + 1))
 
 let starts_with ~prefix b = length prefix <= length b && matches_at prefix b 0 0
 

@@ -9,7 +9,7 @@ val set : 'a key -> 'a -> unit
 (** {!Domain.DLS} documents these. *)
 
 val prepare_child : unit -> unit -> unit
-(** A domain calls this before it spawns another, which must call the result before anything else. *)
+(** A domain calls this before it spawns another, which must call the result first of all. *)
 
 val is_main_domain : unit -> bool
 (** Whether the caller runs in the domain that the program began in. *)

@@ -74,8 +74,11 @@ let parse_as text wanted shown =
   if signature fmt = wanted then Format (cast fmt, text)
   else failwith ("bad input: format type mismatch between " ^ quoted text ^ " and " ^ quoted shown)
 
-let format_of_string_fmtty text types = parse_as text (string_of_fmtty types) (string_of_fmtty types)
-let format_of_string_format text (Format (model, shown)) = parse_as text (signature (cast model)) shown
+let format_of_string_fmtty text types =
+  parse_as text (string_of_fmtty types) (string_of_fmtty types)
+
+let format_of_string_format text (Format (model, shown)) =
+  parse_as text (signature (cast model)) shown
 
 let open_box_of_string description =
   let invalid () = failwith ("invalid box description " ^ quoted description) in
@@ -90,8 +93,9 @@ let open_box_of_string description =
   let name, i = word (function 'a' .. 'z' -> true | _ -> false) (blanks 0) in
   let number, i = word (function '0' .. '9' | '-' -> true | _ -> false) i in
   let kinds =
-    [ ("", Pp_box); ("b", Pp_box); ("h", Pp_hbox); ("v", Pp_vbox); ("hv", Pp_hvbox); ("hov", Pp_hovbox) ]
+    [ ("b", Pp_box); ("h", Pp_hbox); ("v", Pp_vbox); ("hv", Pp_hvbox); ("hov", Pp_hovbox) ]
   in
+  let name = if name = "" then "b" else name in
   match (int_of_string_opt (if number = "" then "0" else number), List.assoc_opt name kinds) with
   | Some indent, Some kind when i = String.length description -> (indent, kind)
   | _ -> invalid ()

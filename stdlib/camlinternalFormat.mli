@@ -61,7 +61,7 @@ val type_format :
 (** A format at the given type. It raises an exception if the arguments differ. *)
 
 val fmt_ebb_of_string : ?legacy_behavior:bool -> string -> ('b, 'c, 'e, 'f) fmt_ebb
-(** Parses a format. Without [legacy_behavior], which is the default, flags that mean nothing are
+(** Parses a format. If [legacy_behavior] is false, flags that mean nothing are
     errors. @raise Failure on bad syntax. *)
 
 val format_of_string_fmtty :

@@ -60,7 +60,8 @@ let rec types_of : type a b c d e f. (a, b, c, d, e, f) fmt -> loose_types =
   | Formatting_gen (Open_box (Format (inner, _)), next) -> types_of (concat_fmt inner next)
   | Formatting_gen (Open_tag (Format (inner, _)), next) -> types_of (concat_fmt inner next)
   | Ignored_param (Ignored_reader, next) -> cast (Ignored_reader_ty (types_of next))
-  | Ignored_param (Ignored_format_subst (_, inner), next) -> concat_fmtty (cast inner) (types_of next)
+  | Ignored_param (Ignored_format_subst (_, inner), next) ->
+      concat_fmtty (cast inner) (types_of next)
   | Ignored_param (_, next) -> types_of next
 
 (* The input *)
@@ -71,10 +72,17 @@ type cursor = { text : string; mutable pos : int; stop : int; legacy : bool }
 let quoted text = "\"" ^ String.escaped text ^ "\""
 let quoted_char c = "'" ^ Char.escaped c ^ "'"
 let fail input problem = failwith ("invalid format " ^ quoted input.text ^ ": " ^ problem)
-let fail_at input pos problem = fail input ("at character number " ^ string_of_int pos ^ ", " ^ problem)
+
+let fail_at input pos problem =
+  fail input ("at character number " ^ string_of_int pos ^ ", " ^ problem)
+
 let ended input = input.pos >= input.stop
 let advance input = input.pos <- input.pos + 1
-let peek input = if ended input then fail_at input input.stop "unexpected end of format" else input.text.[input.pos]
+
+let peek input =
+  if ended input then fail_at input input.stop "unexpected end of format"
+  else input.text.[input.pos]
+
 let sees input c = (not (ended input)) && peek input = c
 let since input start = String.sub input.text start (input.pos - start)
 
@@ -117,7 +125,8 @@ let rec read_flags input seen =
   | _ -> seen
 
 let read_amount input =
-  if accept input '*' then Star else if is_digit (peek input) then Given (natural input 0) else Absent
+  if accept input '*' then Star
+  else if is_digit (peek input) then Given (natural input 0) else Absent
 
 let read_spec input start =
   let skip = accept input '_' in
@@ -129,7 +138,8 @@ let read_spec input start =
     let flags = if minus && width = Absent then flags ^ "-" else flags in
     match read_amount input with
     | Absent when not input.legacy -> fail_at input (input.pos - 1) "'.' without precision"
-    | digits -> { start; skip; flags; width; digits = (if digits = Absent then Given 0 else digits) }
+    | digits ->
+        { start; skip; flags; width; digits = (if digits = Absent then Given 0 else digits) }
 
 let has spec flag = String.contains spec.flags flag
 
@@ -211,7 +221,9 @@ let integer input spec size letter : loose -> loose =
 
 let float input spec letter : loose -> loose =
   allow input spec letter "_0-#wp+ ";
-  let sign = if has spec '+' then Float_flag_p else if has spec ' ' then Float_flag_s else Float_flag_ in
+  let sign =
+    if has spec '+' then Float_flag_p else if has spec ' ' then Float_flag_s else Float_flag_
+  in
   let kind = if letter = 'F' && has spec '#' then Float_CF else List.assoc letter float_letters in
   if spec.skip then
     ignoring (Ignored_float (limit input spec '_' spec.width, limit input spec '_' spec.digits))
@@ -221,7 +233,9 @@ let float input spec letter : loose -> loose =
 (* For these, a precision alone counts as a width. *)
 let word input spec letter : loose -> loose =
   allow input spec letter "_-wp";
-  let amount = if spec.width = Absent then spec.digits else spec.width in
+  let amount =
+    if spec.width = Absent && (has spec '-' || not (has spec '0')) then spec.digits else spec.width
+  in
   let width () = padding ~zeros:false spec amount and most () = limit input spec '_' amount in
   match (letter, spec.skip) with
   | 's', true -> ignoring (Ignored_string (most ()))
@@ -267,7 +281,8 @@ let rec skip_nested input closing =
     match next input with
     | c when c = closing -> percent
     | ('}' | ')') as c ->
-        fail_at input (input.pos - 1) ("character " ^ quoted_char closing ^ " expected, read " ^ quoted_char c)
+        fail_at input (input.pos - 1)
+          ("character " ^ quoted_char closing ^ " expected, read " ^ quoted_char c)
     | c ->
         if c = '{' || c = '(' then ignore (skip_nested input (if c = '{' then '}' else ')'));
         skip_nested input closing
@@ -320,7 +335,9 @@ and conversion input spec : loose -> loose =
     allow input spec letter "";
     fun rest -> cast (item rest)
   in
-  let counter which = plain (Ignored_scan_get_counter which) (fun rest -> Scan_get_counter (which, rest)) in
+  let counter which =
+    plain (Ignored_scan_get_counter which) (fun rest -> Scan_get_counter (which, rest))
+  in
   let most () =
     allow input spec letter "_w";
     limit input spec letter spec.width
@@ -353,7 +370,8 @@ and conversion input spec : loose -> loose =
   | '{' | '(' -> nested input spec letter (most ())
   | '0' | '-' | '+' | '#' | ' ' | '_' ->
       fail_at input spec.start
-        ("flag " ^ quoted_char letter ^ " is only allowed after the '%', before padding and precision")
+        ("flag " ^ quoted_char letter
+       ^ " is only allowed after the '%', before padding and precision")
   | _ -> fail_at input (input.pos - 1) ("invalid conversion \"%" ^ String.make 1 letter ^ "\"")
 
 and nested input spec opening width : loose -> loose =
@@ -404,7 +422,9 @@ and opening input kind : loose -> loose =
   (match if sees input '<' then String.index_from_opt input.text start '>' else None with
   | Some closing when closing < input.stop -> input.pos <- closing + 1
   | _ -> ());
-  let description = Format (parse_items { input with pos = start; stop = input.pos }, since input start) in
+  let description =
+    Format (parse_items { input with pos = start; stop = input.pos }, since input start)
+  in
   fun rest -> Formatting_gen (kind description, rest)
 
 let parse ~legacy text = parse_items { text; pos = 0; stop = String.length text; legacy }

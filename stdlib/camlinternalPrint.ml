@@ -131,7 +131,8 @@ let show_float (flag, kind) digits x =
   | Float_h -> hexadecimal ()
   | Float_H -> String.uppercase_ascii (hexadecimal ())
   | (Float_F | Float_CF) when x <> x -> "nan"
-  | (Float_F | Float_CF) when abs_float x = infinity -> if x > 0. then "infinity" else "neg_infinity"
+  | (Float_F | Float_CF) when abs_float x = infinity ->
+      if x > 0. then "infinity" else "neg_infinity"
   | Float_CF -> hexadecimal ()
   | Float_F ->
       let text = decimal "g" in
@@ -166,8 +167,8 @@ let ignored_arguments : type a b c d e f. (a, b, c, d, e, f) ignored -> int = fu
   | Ignored_format_subst (_, types) -> fold_types (fun _ count rest -> count + rest) 0 types
   | _ -> 0
 
-let rec make_printf : type a b c d e f. ((b, c) acc -> f) -> (b, c) acc -> (a, b, c, d, e, f) fmt -> a
-    =
+let rec make_printf :
+    type a b c d e f. ((b, c) acc -> f) -> (b, c) acc -> (a, b, c, d, e, f) fmt -> a =
  fun finish acc fmt ->
   match fmt with
   | End_of_format -> finish acc
@@ -184,7 +185,8 @@ let rec make_printf : type a b c d e f. ((b, c) acc -> f) -> (b, c) acc -> (a, b
       field finish acc next width No_precision 0 (fun _ text -> quote "\"" (String.escaped text))
   | Bool (width, next) -> field finish acc next width No_precision 0 (fun _ b -> string_of_bool b)
   | Int (Int_d, No_padding, No_precision, next) -> fun n -> data finish acc next (string_of_int n)
-  | Int (conv, width, digits, next) -> field finish acc next width digits 0 (show_integer format_int conv)
+  | Int (conv, width, digits, next) ->
+      field finish acc next width digits 0 (show_integer format_int conv)
   | Int32 (conv, width, digits, next) ->
       field finish acc next width digits 0 (show_integer format_int32 conv)
   | Int64 (conv, width, digits, next) ->
@@ -212,7 +214,8 @@ let rec make_printf : type a b c d e f. ((b, c) acc -> f) -> (b, c) acc -> (a, b
   | Ignored_param (skipped, next) ->
       dropping (ignored_arguments skipped) (fun () -> refuse finish acc next "%_")
 
-and data : type a b c d e f. ((b, c) acc -> f) -> (b, c) acc -> (a, b, c, d, e, f) fmt -> string -> a =
+and data :
+    type a b c d e f. ((b, c) acc -> f) -> (b, c) acc -> (a, b, c, d, e, f) fmt -> string -> a =
  fun finish acc next text -> make_printf finish (Acc_data_string (acc, text)) next
 
 and refuse :

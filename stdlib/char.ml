@@ -20,7 +20,9 @@ let escaped = function
       let text = create_bytes 1 in
       set_byte text 0 c;
       freeze text
-  | c -> (if code c < 10 then "\\00" else if code c < 100 then "\\0" else "\\") ^ string_of_int (code c)
+  | c ->
+      (if code c < 10 then "\\00" else if code c < 100 then "\\0" else "\\")
+      ^ string_of_int (code c)
 
 let lowercase_ascii c = if c >= 'A' && c <= 'Z' then unsafe_chr (code c lor 0x20) else c
 let uppercase_ascii c = if c >= 'a' && c <= 'z' then unsafe_chr (code c lxor 0x20) else c

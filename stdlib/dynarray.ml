@@ -20,7 +20,9 @@ let[@inline never] resized caller before after =
     ("a length change from " ^ string_of_int before ^ " to " ^ string_of_int after
    ^ " occurred during iteration")
 
-let[@inline] check_length caller a before = if a.length <> before then resized caller before a.length
+let[@inline] check_length caller a before =
+  if a.length <> before then resized caller before a.length
+
 let create () = { length = 0; cells = [||] }
 let length a = a.length
 let is_empty a = a.length = 0
@@ -97,8 +99,8 @@ let append_array a array =
 let blit ~src ~src_pos ~dst ~dst_pos ~len =
   let refuse side pos (a : _ t) =
     fail "blit"
-      ("invalid " ^ side ^ " region (" ^ string_of_int pos ^ ".." ^ string_of_int (pos + len) ^ ") in "
-     ^ side ^ " dynarray of length " ^ string_of_int a.length)
+      ("invalid " ^ side ^ " region (" ^ string_of_int pos ^ ".." ^ string_of_int (pos + len)
+     ^ ") in " ^ side ^ " dynarray of length " ^ string_of_int a.length)
   in
   if len < 0 then fail "blit" ("invalid blit length (" ^ string_of_int len ^ ")");
   if src_pos < 0 || src_pos > src.length - len then refuse "source" src_pos src;
@@ -152,7 +154,8 @@ let iteri f a = fold "iteri" (fun () i x -> f i x) () a
 
 let fold_right f a initial =
   let length = a.length in
-  fold "fold_right" (fun state i _ -> f (steady "fold_right" a length (length - 1 - i)) state) initial a
+  let step state i _ = f (steady "fold_right" a length (length - 1 - i)) state in
+  fold "fold_right" step initial a
 
 let transform caller f a =
   let result = { length = a.length; cells = Array.make a.length Vacant } in
@@ -180,7 +183,9 @@ let search caller f a =
   check_length caller a length;
   found
 
-let any caller test a = Option.is_some (search caller (fun _ x -> if test x then Some () else None) a)
+let any caller test a =
+  Option.is_some (search caller (fun _ x -> if test x then Some () else None) a)
+
 let exists test a = any "exists" test a
 let for_all test a = not (any "for_all" (fun x -> not (test x)) a)
 let mem wanted a = any "mem" (fun x -> compare x wanted = 0) a

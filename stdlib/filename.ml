@@ -81,8 +81,8 @@ let with_fresh_name dir prefix suffix create =
   in
   attempt 20
 
-let open_temp_file ?(mode = [ Open_text ]) ?(perms = 0o600) ?(temp_dir = get_temp_dir_name ()) prefix
-    suffix =
+let open_temp_file ?(mode = [ Open_text ]) ?(perms = 0o600) ?(temp_dir = get_temp_dir_name ())
+    prefix suffix =
   let flags = [ Open_wronly; Open_creat; Open_excl ] @ mode in
   with_fresh_name temp_dir prefix suffix (open_out_gen flags perms)
 

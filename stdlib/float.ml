@@ -139,7 +139,8 @@ module Array = struct
     Array.fill (view a) pos len x
 
   let blit source from target into len =
-    if not (is_slice source from len && is_slice target into len) then invalid_arg "Float.array.blit";
+    if not (is_slice source from len && is_slice target into len) then
+      invalid_arg "Float.array.blit";
     Array.blit (view source) from (view target) into len
 
   let iter2 f a b =

@@ -1,6 +1,6 @@
-(* Oppen's algorithm. Items wait in a queue until their size is known or is sure not to fit. The size
-   of a box is that of its contents, and the size of a hint that of the text up to the next hint in
-   its box. Sizes are differences of the running total of queued lengths. *)
+(* Oppen's algorithm. Items wait in a queue until their size is known or is sure not to fit. The
+   size of a box is that of its contents, and the size of a hint that of the text up to the next
+   hint in its box. Sizes are differences of the running total of queued lengths. *)
 
 open CamlinternalFormatBasics
 open CamlinternalPrint
@@ -96,7 +96,8 @@ let write_slice f size source pos len =
   f.out.out_string source pos len;
   f.at_line_start <- false
 
-let write_text f text = if text <> "" then write_slice f (String.length text) text 0 (String.length text)
+let write_text f text =
+  if text <> "" then write_slice f (String.length text) text 0 (String.length text)
 
 let stay_on_line f (before, spaces, after) =
   write_text f before;
@@ -162,7 +163,8 @@ let print_token f size token =
   | If_newline, _, _ -> if column f <> f.indentation then drop_next_item f
   | Begin_tabs, _, enclosing -> f.tab_stops <- [] :: enclosing
   | End_tabs, _, stops -> f.tab_stops <- outer stops
-  | Set_tab, _, stops :: enclosing -> f.tab_stops <- List.merge compare stops [ column f ] :: enclosing
+  | Set_tab, _, stops :: enclosing ->
+      f.tab_stops <- List.merge compare stops [ column f ] :: enclosing
   | Tab_hint (spaces, offset), _, stops :: _ -> move_to_tab f stops spaces offset
   | Hint _, [], _ | (Set_tab | Tab_hint _), _, [] -> ()
   | Mark_open tag, _, _ ->
@@ -338,7 +340,8 @@ let pp_set_margin f width =
     let width = finite width in
     f.line_width <- width;
     pp_set_max_indent f
-      (if f.indent_limit <= width then f.indent_limit else Int.max (width - f.least_room) (width / 2))
+      (if f.indent_limit <= width then f.indent_limit
+       else Int.max (width - f.least_room) (width / 2))
   end
 
 let geometry_fault { max_indent; margin } =
@@ -356,7 +359,8 @@ let pp_update_geometry f update =
   pp_set_max_indent f wanted.max_indent
 
 let pp_safe_set_geometry f ~max_indent ~margin =
-  if check_geometry { max_indent; margin } then pp_update_geometry f (fun _ -> { max_indent; margin })
+  if check_geometry { max_indent; margin } then
+    pp_update_geometry f (fun _ -> { max_indent; margin })
 
 let pp_set_geometry f ~max_indent ~margin =
   match geometry_fault { max_indent; margin } with
@@ -383,7 +387,10 @@ let pp_set_formatter_stag_functions f functions = f.tags <- functions
 let pp_get_formatter_stag_functions f () = f.tags
 let pp_set_formatter_out_functions f functions = f.out <- functions
 let pp_get_formatter_out_functions f () = f.out
-let pp_set_formatter_output_functions f out_string out_flush = f.out <- { f.out with out_string; out_flush }
+
+let pp_set_formatter_output_functions f out_string out_flush =
+  f.out <- { f.out with out_string; out_flush }
+
 let pp_get_formatter_output_functions f () = (f.out.out_string, f.out.out_flush)
 
 (* Destinations *)
@@ -436,13 +443,19 @@ let formatter_of_out_functions out =
   f
 
 let make_formatter out_string out_flush =
-  let out = { out_string; out_flush; out_newline = ignore; out_spaces = ignore; out_indent = ignore } in
+  let out =
+    { out_string; out_flush; out_newline = ignore; out_spaces = ignore; out_indent = ignore }
+  in
   let f = formatter_of_out_functions out in
   redirect f out_string out_flush;
   f
 
-let pp_set_formatter_out_channel f channel = redirect f (output_substring channel) (fun () -> flush channel)
-let formatter_of_out_channel channel = make_formatter (output_substring channel) (fun () -> flush channel)
+let pp_set_formatter_out_channel f channel =
+  redirect f (output_substring channel) (fun () -> flush channel)
+
+let formatter_of_out_channel channel =
+  make_formatter (output_substring channel) (fun () -> flush channel)
+
 let formatter_of_buffer buffer = make_formatter (Buffer.add_substring buffer) ignore
 
 let take_contents buffer f =
@@ -467,7 +480,8 @@ let make_synchronized_formatter out_string out_flush =
 let synchronized_formatter_of_out_channel channel =
   make_synchronized_formatter (output_substring channel) (fun () -> flush channel)
 
-let per_domain first create = Dls.new_key (fun () -> if Dls.is_main_domain () then first else create ())
+let per_domain first create =
+  Dls.new_key (fun () -> if Dls.is_main_domain () then first else create ())
 
 let standard_key first channel =
   per_domain first (fun () ->
@@ -530,9 +544,16 @@ let pp_print_iter ?(pp_sep = pp_print_cut) iter print f collection =
 let pp_print_list ?pp_sep print f list = pp_print_iter ?pp_sep List.iter print f list
 let pp_print_array ?pp_sep print f array = pp_print_iter ?pp_sep Array.iter print f array
 let pp_print_seq ?pp_sep print f seq = pp_print_iter ?pp_sep Seq.iter print f seq
-let pp_print_option ?(none = pp_print_nothing) print f = function Some x -> print f x | None -> none f ()
+
+let pp_print_option ?(none = pp_print_nothing) print f = function
+  | Some x -> print f x
+  | None -> none f ()
+
 let pp_print_result ~ok ~error f = function Ok x -> ok f x | Error problem -> error f problem
-let pp_print_either ~left ~right f = function Either.Left x -> left f x | Either.Right y -> right f y
+
+let pp_print_either ~left ~right f = function
+  | Either.Left x -> left f x
+  | Either.Right y -> right f y
 
 let pp_print_text f text =
   let start = ref 0 in
@@ -608,14 +629,20 @@ and render run acc =
 (* The text between the angle brackets of a box or a tag. *)
 and description run acc =
   let text =
-    match acc with End_of_acc -> "" | Acc_string_literal (End_of_acc, text) -> text | _ -> render run acc
+    match acc with
+    | End_of_acc -> ""
+    | Acc_string_literal (End_of_acc, text) -> text
+    | _ -> render run acc
   in
   if String.length text < 2 then text else String.sub text 1 (String.length text - 2)
 
 let run_printer _ f (printer : formatter -> unit) = printer f
 let run_converter earlier f convert = print_after earlier f (convert ())
 let collect finish (Format (fmt, _)) = make_printf finish End_of_acc fmt
-let kdprintf continue format = collect (fun acc -> continue (fun f -> replay run_printer f acc)) format
+
+let kdprintf continue format =
+  collect (fun acc -> continue (fun f -> replay run_printer f acc)) format
+
 let kasprintf continue format = collect (fun acc -> continue (render run_printer acc)) format
 let ksprintf continue format = collect (fun acc -> continue (render run_converter acc)) format
 

@@ -109,7 +109,8 @@ let[@inline] push table hash key data =
 let rec unlink_after doomed successor = function
   | Empty -> ()
   | Cons cell ->
-      if cell.next == doomed then cell.next <- successor else unlink_after doomed successor cell.next
+      if cell.next == doomed then cell.next <- successor
+      else unlink_after doomed successor cell.next
 
 let unlink table i = function
   | Empty -> ()
@@ -131,7 +132,9 @@ let[@inline] traversing table walk =
       raise exn
 
 let rec fold_bucket f bucket state =
-  match bucket with Empty -> state | Cons { key; data; next } -> fold_bucket f next (f key data state)
+  match bucket with
+  | Empty -> state
+  | Cons { key; data; next } -> fold_bucket f next (f key data state)
 
 let fold f table initial =
   traversing table (Array.fold_left (fun state bucket -> fold_bucket f bucket state) initial)
@@ -166,7 +169,8 @@ let stats table =
 let rec seq_from read buckets i bucket () =
   match bucket with
   | Cons { key; data; next } -> Seq.Cons (read key data, seq_from read buckets i next)
-  | Empty -> if i < Array.length buckets then seq_from read buckets (i + 1) buckets.(i) () else Seq.Nil
+  | Empty ->
+      if i < Array.length buckets then seq_from read buckets (i + 1) buckets.(i) () else Seq.Nil
 
 let to_seq table = seq_from (fun key data -> (key, data)) table.data 0 Empty
 let to_seq_keys table = seq_from (fun key _ -> key) table.data 0 Empty

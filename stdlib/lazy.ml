@@ -17,4 +17,6 @@ let from_val (v : 'a) : 'a t =
   else Obj.magic v
 
 let map f suspended = lazy (f (force suspended))
-let map_val f suspended = if is_val suspended then from_val (f (force suspended)) else map f suspended
+
+let map_val f suspended =
+  if is_val suspended then from_val (f (force suspended)) else map f suspended

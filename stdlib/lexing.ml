@@ -47,7 +47,7 @@ let end_of_input = 256
 let[@inline] lookup ~moves ~owners ~defaults state base c =
   if entry owners (base + c) = state then entry moves (base + c) else entry defaults state
 
-(* A program is pairs of bytes, a register and its source, up to a 255. The source 255 is [fresh]. *)
+(* A program is pairs of bytes, a register and its source, up to a 255. Source 255 is [fresh]. *)
 let rec run_program code pc registers fresh =
   let target = String.get_uint8 code pc in
   if target <> 255 then begin
@@ -89,7 +89,8 @@ let rec run ~records tables state lexbuf =
     else
       let c = if buffered then Bytes.get_uint8 lexbuf.lex_buffer pos else end_of_input in
       let next =
-        lookup ~moves:tables.lex_trans ~owners:tables.lex_check ~defaults:tables.lex_default state base c
+        lookup ~moves:tables.lex_trans ~owners:tables.lex_check ~defaults:tables.lex_default
+          state base c
       in
       if next < 0 then backtrack lexbuf
       else begin
@@ -187,7 +188,10 @@ let flush_input lexbuf =
 
 let sub_lexeme lexbuf start stop = Bytes.sub_string lexbuf.lex_buffer start (stop - start)
 let sub_lexeme_char lexbuf i = Bytes.get lexbuf.lex_buffer i
-let sub_lexeme_opt lexbuf start stop = if start < 0 then None else Some (sub_lexeme lexbuf start stop)
+
+let sub_lexeme_opt lexbuf start stop =
+  if start < 0 then None else Some (sub_lexeme lexbuf start stop)
+
 let sub_lexeme_char_opt lexbuf i = if i < 0 then None else Some (sub_lexeme_char lexbuf i)
 let lexeme lexbuf = sub_lexeme lexbuf lexbuf.lex_start_pos lexbuf.lex_curr_pos
 let lexeme_char lexbuf i = sub_lexeme_char lexbuf (lexbuf.lex_start_pos + i)

@@ -157,7 +157,10 @@ let rec for_all test = function [] -> true | x :: rest -> test x && for_all test
 let rec exists test = function [] -> false | x :: rest -> test x || exists test rest
 let rec mem wanted = function [] -> false | x :: rest -> compare x wanted = 0 || mem wanted rest
 let rec memq wanted = function [] -> false | x :: rest -> x == wanted || memq wanted rest
-let rec find test = function [] -> raise Not_found | x :: rest -> if test x then x else find test rest
+
+let rec find test = function
+  | [] -> raise Not_found
+  | x :: rest -> if test x then x else find test rest
 
 let rec find_opt test = function
   | [] -> None
@@ -245,7 +248,8 @@ let[@tail_mod_cons] rec combine xs ys =
 
 let[@tail_mod_cons] rec merge order early late =
   match (early, late) with
-  | x :: xs, y :: ys -> if order x y <= 0 then x :: merge order xs late else y :: merge order early ys
+  | x :: xs, y :: ys ->
+      if order x y <= 0 then x :: merge order xs late else y :: merge order early ys
   | [], rest | rest, [] -> rest
 
 let rec merge_rising order early late onto =

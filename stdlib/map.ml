@@ -52,7 +52,9 @@ module type S = sig
 end
 
 (* The trees of Set, with a datum [d] beside each key [v]. As there, shapes are OCaml's. *)
-type ('k, 'a) tree = Empty | Node of { l : ('k, 'a) tree; v : 'k; d : 'a; r : ('k, 'a) tree; h : int }
+type ('k, 'a) tree =
+  | Empty
+  | Node of { l : ('k, 'a) tree; v : 'k; d : 'a; r : ('k, 'a) tree; h : int }
 
 (* Bindings still to visit: one, then a subtree, then the others. *)
 type ('k, 'a) pending = Done | Next of 'k * 'a * ('k, 'a) tree * ('k, 'a) pending
@@ -123,7 +125,8 @@ module Tree = struct
 
   let rec first_passing test best = function
     | Empty -> best
-    | Node n as here -> if test n.v then first_passing test here n.l else first_passing test best n.r
+    | Node n as here ->
+        if test n.v then first_passing test here n.l else first_passing test best n.r
 
   let rec last_passing test best = function
     | Empty -> best
@@ -260,7 +263,8 @@ module Make (Ord : OrderedType) = struct
           | Some d -> if d == n.d then map else Node { n with v = key; d }
           | None -> bridge balance n.l n.r)
 
-  let add_to_list key x map = update key (function Some xs -> Some (x :: xs) | None -> Some [ x ]) map
+  let add_to_list key x map =
+    update key (function Some xs -> Some (x :: xs) | None -> Some [ x ]) map
 
   let rec split key = function
     | Empty -> (Empty, None, Empty)

@@ -67,11 +67,13 @@ let trace_token tables state token =
 let lookup tables rows row key =
   let base = entry rows row in
   let i = base + key in
-  if base <> 0 && i >= 0 && i <= tables.tablesize && entry tables.check i = key then entry tables.table i
+  if base <> 0 && i >= 0 && i <= tables.tablesize && entry tables.check i = key then
+    entry tables.table i
   else -1
 
 let symbol_of tables token =
-  if Obj.is_int token then tables.transl_const.(Obj.obj token) else tables.transl_block.(Obj.tag token)
+  if Obj.is_int token then tables.transl_const.(Obj.obj token)
+  else tables.transl_block.(Obj.tag token)
 
 let read_token p state =
   let token = p.read () in
@@ -153,7 +155,9 @@ and unwind p frames =
 (* An action may run another parser, so the outer one's view is put back at the end. *)
 let yyparse tables entry_symbol lexer (lexbuf : Lexing.lexbuf) =
   let { frames; length } = env in
-  let bottom = { state = 0; value = nothing; start = lexbuf.lex_curr_p; stop = lexbuf.lex_curr_p } in
+  let bottom =
+    { state = 0; value = nothing; start = lexbuf.lex_curr_p; stop = lexbuf.lex_curr_p }
+  in
   let read () = Obj.repr (lexer lexbuf) in
   let p = { tables; read; lexbuf; symbol = entry_symbol; ahead = bottom; recovering = 0 } in
   try step p [ bottom ]

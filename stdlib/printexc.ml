@@ -162,7 +162,9 @@ let raw_backtrace_to_string backtrace =
       let line i slot = match Slot.format i slot with Some text -> text ^ "\n" | None -> "" in
       String.concat "" (Array.to_list (Array.mapi line slots))
 
-let print_raw_backtrace channel backtrace = output_string channel (raw_backtrace_to_string backtrace)
+let print_raw_backtrace channel backtrace =
+  output_string channel (raw_backtrace_to_string backtrace)
+
 let print_backtrace channel = print_raw_backtrace channel (get_raw_backtrace ())
 let get_backtrace () = raw_backtrace_to_string (get_raw_backtrace ())
 

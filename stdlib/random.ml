@@ -9,7 +9,9 @@ module State = struct
   external word : t -> int -> int64 = "%caml_bytes_get64u"
   external set_word : t -> int -> int64 -> unit = "%caml_bytes_set64u"
 
-  let[@inline] rotate x count = Int64.(logor (shift_left x count) (shift_right_logical x (64 - count)))
+  let[@inline] rotate x count =
+    Int64.(logor (shift_left x count) (shift_right_logical x (64 - count)))
+
   let[@inline] fold_halves x = Int64.(logxor x (shift_right_logical x 32))
   let[@inline] scramble x = Int64.mul (fold_halves x) 0xdaba0b6eb09322e3L
 
@@ -26,7 +28,9 @@ module State = struct
     let state = Bytes.create 32 in
     for i = 0 to 3 do
       let w = nth i in
-      let w = if i = 0 then Int64.logor w 1L else if i > 1 && w = 0L then Int64.of_int (i - 1) else w in
+      let w =
+        if i = 0 then Int64.logor w 1L else if i > 1 && w = 0L then Int64.of_int (i - 1) else w
+      in
       set_word state (8 * i) w
     done;
     state
@@ -56,7 +60,8 @@ module State = struct
   let of_binary_string text =
     if String.length text <> 37 || not (String.starts_with ~prefix:magic text) then
       failwith
-        ("Random.State.of_binary_string: expected a format compatible with OCaml " ^ Sys.ocaml_version);
+        ("Random.State.of_binary_string: expected a format compatible with OCaml "
+       ^ Sys.ocaml_version);
     of_words (fun i -> String.get_int64_le text (5 + (8 * i)))
 
   let max_30_bits = 0x3FFF_FFFF
@@ -105,7 +110,9 @@ module State = struct
     else until_within min max (fun () -> (int_bits state lsl spare) asr spare)
 
   (* Boxed integers of [width] bits are all drawn as [int64]. *)
-  let signed_bits state width = Int64.(shift_right (shift_left (bits64 state) (64 - width)) (64 - width))
+  let signed_bits state width =
+    Int64.(shift_right (shift_left (bits64 state) (64 - width)) (64 - width))
+
   let greatest64 width = Int64.shift_right_logical (-1L) (65 - width)
 
   let rec below64 state width bound =
@@ -114,7 +121,8 @@ module State = struct
     let result = Int64.rem drawn bound in
     if Int64.(sub drawn result <= succ (sub limit bound)) then result else below64 state width bound
 
-  let boxed caller width state bound = if bound <= 0L then invalid_arg caller else below64 state width bound
+  let boxed caller width state bound =
+    if bound <= 0L then invalid_arg caller else below64 state width bound
 
   let boxed_in_range caller width state low high =
     if low > high then invalid_arg caller;

@@ -91,7 +91,9 @@ let skip source =
   source.ahead <- -1;
   source.chars <- source.chars + 1
 
-let expect source wanted = if peek source = wanted then skip source else mismatch wanted (peek source)
+let expect source wanted =
+  if peek source = wanted then skip source else mismatch wanted (peek source)
+
 let is_blank c = c = ' ' || c = '\t' || c = '\n' || c = '\r'
 
 let match_literal source = function
@@ -136,7 +138,8 @@ let token { source; _ } =
   source.tokens <- source.tokens + 1;
   text
 
-let too_short what = fail ("scanning of " ^ what ^ " failed: the specified length was too short for token")
+let too_short what =
+  fail ("scanning of " ^ what ^ " failed: the specified length was too short for token")
 
 (* The next character of something that is not finished. *)
 let demand field what =
@@ -160,7 +163,10 @@ let digits field base =
   if field.room = 0 then too_short (if base = 10 then "decimal digits" else "digits");
   let first = peek field.source in
   if digit_value first >= base then begin
-    let name = List.assoc base [ (2, "valid binary"); (8, "valid octal"); (10, "decimal"); (16, "valid hexadecimal") ] in
+    let name =
+      List.assoc base
+        [ (2, "valid binary"); (8, "valid octal"); (10, "decimal"); (16, "valid hexadecimal") ]
+    in
     fail ("character " ^ shown first ^ " is not a " ^ name ^ " digit")
   end;
   more_digits field base
@@ -218,7 +224,9 @@ let hexadecimal_body precision field =
 
 let hexadecimal_float precision field =
   let need found = if not found then fail "not a valid float in hexadecimal notation" in
-  let spell = String.iter (fun c -> need (sees field (fun x -> Char.lowercase_ascii x = c)); keep field) in
+  let spell =
+    String.iter (fun c -> need (sees field (fun x -> Char.lowercase_ascii x = c)); keep field)
+  in
   need (sees field (fun _ -> true));
   sign field;
   if accept field "nN" then spell "an"
@@ -264,7 +272,8 @@ let set_token set terminator field =
 
 let boolean field =
   let first = peek field.source in
-  if first <> 't' && first <> 'f' then fail ("the character " ^ shown first ^ " cannot start a boolean");
+  if first <> 't' && first <> 'f' then
+    fail ("the character " ^ shown first ^ " cannot start a boolean");
   let text = word None { field with room = (if first = 't' then 4 else 5) } in
   match bool_of_string_opt text with Some b -> b | None -> fail ("invalid boolean '" ^ text ^ "'")
 
@@ -351,8 +360,8 @@ let precision_of : type x y. (x, y) precision -> int = function
   | Arg_precision -> bad_conversion "*"
 
 (* The character of an indication [@c] at the start of a format, and what is left to match. *)
-let split_terminator : type a b c d e f. (a, b, c, d, e, f) fmt -> char option * (a, b, c, d, e, f) fmt
-    = function
+let split_terminator :
+    type a b c d e f. (a, b, c, d, e, f) fmt -> char option * (a, b, c, d, e, f) fmt = function
   | Formatting_lit (indication, next) ->
       let text = CamlinternalPrint.string_of_formatting_lit indication in
       (Some text.[1], String_literal (String.sub text 2 (String.length text - 2), next))
@@ -362,7 +371,8 @@ let split_terminator : type a b c d e f. (a, b, c, d, e, f) fmt -> char option *
 
 let read_format types field =
   let text = string_literal field in
-  try CamlinternalFormat.format_of_string_fmtty text (erase_rel types) with Failure message -> fail message
+  try CamlinternalFormat.format_of_string_fmtty text (erase_rel types)
+  with Failure message -> fail message
 
 let rec scan : type a b c d e f. in_channel -> Obj.t list -> (a, b, c, d, e, f) fmt -> Obj.t list =
  fun source readers fmt ->
@@ -403,7 +413,8 @@ let rec scan : type a b c d e f. in_channel -> Obj.t list -> (a, b, c, d, e, f) 
   | Int (conv, width, digits, next) -> yield (int_of_string (integer conv width digits)) next
   | Int32 (conv, width, digits, next) -> yield (Int32.of_string (integer conv width digits)) next
   | Int64 (conv, width, digits, next) -> yield (Int64.of_string (integer conv width digits)) next
-  | Nativeint (conv, width, digits, next) -> yield (Nativeint.of_string (integer conv width digits)) next
+  | Nativeint (conv, width, digits, next) ->
+      yield (Nativeint.of_string (integer conv width digits)) next
   | Float ((_, kind), width, digits, next) ->
       yield (float_token kind (precision_of digits) (field width)) next
   | Scan_get_counter (Line_counter, next) -> yield source.lines next
@@ -420,7 +431,9 @@ let rec scan : type a b c d e f. in_channel -> Obj.t list -> (a, b, c, d, e, f) 
       let (Format (inner, _) as format) = read_format types (within limit) in
       yield format (concat_fmt (cast inner) next)
   | Ignored_param (skipped, next) ->
-      let (Param_format_EBB ordinary) = CamlinternalFormat.param_format_of_ignored_format skipped next in
+      let (Param_format_EBB ordinary) =
+        CamlinternalFormat.param_format_of_ignored_format skipped next
+      in
       List.tl (scan source readers ordinary)
   | Alpha _ -> bad_conversion "a"
   | Theta _ -> bad_conversion "t"
@@ -441,7 +454,8 @@ let run source (Format (fmt, text)) ~failed ~succeeded =
         invalid_arg (problem ^ " in format \"" ^ String.escaped text ^ "\"")
   in
   let types = CamlinternalFormatParser.types_of (cast fmt) in
-  with_readers (CamlinternalPrint.count_readers types) [] (fun readers -> Obj.repr (scan_for readers))
+  let count = CamlinternalPrint.count_readers types in
+  with_readers count [] (fun readers -> Obj.repr (scan_for readers))
 
 let report source = function
   | Scan_failure problem | Failure problem ->

@@ -24,13 +24,17 @@ let rec fold_from f state index seq =
 let length seq = fold_left (fun count _ -> count + 1) 0 seq
 let fold_lefti f state seq = fold_from f state 0 seq
 let iteri f seq = fold_from (fun () index x -> f index x) () 0 seq
-let rec exists test seq = match seq () with Nil -> false | Cons (x, rest) -> test x || exists test rest
+
+let rec exists test seq =
+  match seq () with Nil -> false | Cons (x, rest) -> test x || exists test rest
+
 let for_all test seq = not (exists (fun x -> not (test x)) seq)
 
 let rec search_from f index seq =
   match seq () with
   | Nil -> None
-  | Cons (x, rest) -> ( match f index x with None -> search_from f (index + 1) rest | found -> found)
+  | Cons (x, rest) -> (
+      match f index x with None -> search_from f (index + 1) rest | found -> found)
 
 let find_mapi f seq = search_from f 0 seq
 let find_map f seq = search_from (fun _ x -> f x) 0 seq
@@ -87,7 +91,8 @@ let rec ints first () = Cons (first, ints (first + 1))
 let rec append front back () =
   match front () with Cons (x, rest) -> Cons (x, append rest back) | Nil -> back ()
 
-let rec cycle seq () = match seq () with Cons (x, rest) -> Cons (x, append rest (cycle seq)) | Nil -> Nil
+let rec cycle seq () =
+  match seq () with Cons (x, rest) -> Cons (x, append rest (cycle seq)) | Nil -> Nil
 
 let rec successors f previous () =
   let x = f previous in

@@ -92,8 +92,10 @@ module Tree = struct
   let rec join l v r =
     match (l, r) with
     | Empty, Empty -> singleton v
-    | Node tall, _ when r == Empty || tall.h > height r + 2 -> balance tall.l tall.v (join tall.r v r)
-    | _, Node tall when l == Empty || tall.h > height l + 2 -> balance (join l v tall.l) tall.v tall.r
+    | Node tall, _ when r == Empty || tall.h > height r + 2 ->
+        balance tall.l tall.v (join tall.r v r)
+    | _, Node tall when l == Empty || tall.h > height l + 2 ->
+        balance (join l v tall.l) tall.v tall.r
     | _ -> node l v r
 
   let rec leftmost = function Node { l = Node _ as l; _ } -> leftmost l | tree -> tree
@@ -120,7 +122,8 @@ module Tree = struct
 
   let rec first_passing test best = function
     | Empty -> best
-    | Node n as here -> if test n.v then first_passing test here n.l else first_passing test best n.r
+    | Node n as here ->
+        if test n.v then first_passing test here n.l else first_passing test best n.r
 
   let rec last_passing test best = function
     | Empty -> best
@@ -144,11 +147,17 @@ module Tree = struct
     | Node { l = Empty; v; r; _ } -> fold f r (f v state)
     | Node n -> fold f n.r (f n.v (fold f n.l state))
 
-  let rec exists test = function Empty -> false | Node n -> test n.v || exists test n.l || exists test n.r
+  let rec exists test = function
+    | Empty -> false
+    | Node n -> test n.v || exists test n.l || exists test n.r
+
   let for_all test set = not (exists (fun v -> not (test v)) set)
   let rec count total = function Empty -> total | Node n -> count (count (total + 1) n.l) n.r
   let cardinal set = count 0 set
-  let rec prepend set later = match set with Empty -> later | Node n -> prepend n.l (n.v :: prepend n.r later)
+
+  let rec prepend set later =
+    match set with Empty -> later | Node n -> prepend n.l (n.v :: prepend n.r later)
+
   let elements set = prepend set []
   let to_list = elements
 
@@ -178,8 +187,11 @@ module Tree = struct
       input := List.tl !input;
       node l v (build ((size - 1) / 2) input)
 
-  let rec down_left set later = match set with Empty -> later | Node n -> down_left n.l (Next (n.v, n.r, later))
-  let rec down_right set later = match set with Empty -> later | Node n -> down_right n.r (Next (n.v, n.l, later))
+  let rec down_left set later =
+    match set with Empty -> later | Node n -> down_left n.l (Next (n.v, n.r, later))
+
+  let rec down_right set later =
+    match set with Empty -> later | Node n -> down_right n.r (Next (n.v, n.l, later))
 
   let rec walk descend pending () =
     match pending with
@@ -219,7 +231,8 @@ module Make (Ord : OrderedType) = struct
     | Node n as set ->
         let sign = Ord.compare x n.v in
         if sign < 0 then match remove x n.l with l when l == n.l -> set | l -> balance l n.v n.r
-        else if sign > 0 then match remove x n.r with r when r == n.r -> set | r -> balance n.l n.v r
+        else if sign > 0 then
+          match remove x n.r with r when r == n.r -> set | r -> balance n.l n.v r
         else bridge balance n.l n.r
 
   let rec split x = function

@@ -37,8 +37,11 @@ let for_all test s = Bytes.for_all test (view s)
 let exists test s = Bytes.exists test (view s)
 
 let trim s =
-  let is_blank i = match unsafe_get s i with '\t' | '\n' | '\012' | '\r' | ' ' -> true | _ -> false in
-  if length s > 0 && (is_blank 0 || is_blank (length s - 1)) then freeze (Bytes.trim (view s)) else s
+  let is_blank i =
+    match unsafe_get s i with '\t' | '\n' | '\012' | '\r' | ' ' -> true | _ -> false
+  in
+  if length s > 0 && (is_blank 0 || is_blank (length s - 1)) then freeze (Bytes.trim (view s))
+  else s
 
 let escaped s = freeze (Bytes.unsafe_escape (view s))
 let uppercase_ascii s = freeze (Bytes.uppercase_ascii (view s))

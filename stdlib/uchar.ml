@@ -43,5 +43,8 @@ let utf_decode_invalid length = (length lsl 24) lor rep
 let utf_decode_is_valid outcome = outcome land valid_bit <> 0
 let utf_decode_length outcome = (outcome lsr 24) land 7
 let utf_decode_uchar outcome = outcome land 0xFF_FFFF
-let utf_8_byte_length u = if u < 0x80 then 1 else if u < 0x800 then 2 else if u < 0x10000 then 3 else 4
+
+let utf_8_byte_length u =
+  if u < 0x80 then 1 else if u < 0x800 then 2 else if u < 0x10000 then 3 else 4
+
 let utf_16_byte_length u = if u < 0x10000 then 2 else 4

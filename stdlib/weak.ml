@@ -95,7 +95,9 @@ module Make (H : Hashtbl.HashedType) = struct
   let widen { cells; hashes } =
     let used = Array.length hashes in
     let extra = (used / 2) + 3 in
-    let wider = { cells = allocate (used + extra); hashes = Array.append hashes (Array.make extra 0) } in
+    let wider =
+      { cells = allocate (used + extra); hashes = Array.append hashes (Array.make extra 0) }
+    in
     blit cells 0 wider.cells 0 used;
     wider
 
@@ -114,7 +116,9 @@ module Make (H : Hashtbl.HashedType) = struct
     let live = count set and size = Array.length set.buckets in
     if live > target_load * size then begin
       let buckets = Array.make (bucket_count ((2 * size) + 1)) no_bucket in
-      let transfer old i () = place buckets old.hashes.(i) 0 (fun cells j -> move old.cells i cells j 1) in
+      let transfer old i () =
+        place buckets old.hashes.(i) 0 (fun cells j -> move old.cells i cells j 1)
+      in
       fold_full transfer set ();
       set.buckets <- buckets
     end;
@@ -140,7 +144,10 @@ module Make (H : Hashtbl.HashedType) = struct
   let add set v = insert set (H.hash v) v
   let find set v = search set v ~found:(fun _ _ v _ -> v) ~absent:(fun _ -> raise Not_found)
   let find_opt set v = search set v ~found:(fun _ _ v _ -> Some v) ~absent:(fun _ -> None)
-  let find_all set v = List.rev (search set v ~found:(fun _ _ v more -> v :: more ()) ~absent:(fun _ -> []))
+
+  let find_all set v =
+    List.rev (search set v ~found:(fun _ _ v more -> v :: more ()) ~absent:(fun _ -> []))
+
   let mem set v = search set v ~found:(fun _ _ _ _ -> true) ~absent:(fun _ -> false)
   let remove set v = search set v ~found:(fun cells i _ _ -> erase cells i) ~absent:ignore
 

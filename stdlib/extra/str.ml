@@ -24,7 +24,8 @@ type tree =
   | Same_as of int
 
 let class_of ~fold test =
-  set_of (if fold then fun c -> test (Char.lowercase_ascii c) || test (Char.uppercase_ascii c) else test)
+  let either_case c = test (Char.lowercase_ascii c) || test (Char.uppercase_ascii c) in
+  set_of (if fold then either_case else test)
 
 let literal ~fold c = One_of (class_of ~fold (Char.equal c))
 
@@ -47,7 +48,9 @@ let parse ~fold source =
   let bracket () =
     let negated = accept "^" in
     let ranges = ranges [] in
-    let set = class_of ~fold (fun c -> List.exists (fun (low, high) -> low <= c && c <= high) ranges) in
+    let set =
+      class_of ~fold (fun c -> List.exists (fun (low, high) -> low <= c && c <= high) ranges)
+    in
     One_of (if negated then set_of (fun c -> not (is_in set c)) else set)
   in
   let rec suffixes tree =
@@ -84,7 +87,7 @@ let parse ~fold source =
   if !pos < length then failwith "spurious \\) in regular expression";
   (tree, !groups)
 
-(* Programs. Jumps are relative. Registers hold the bounds of groups, then where loops began a turn. *)
+(* Programs. Jumps are relative. Registers hold groups' bounds, then where loops began a turn. *)
 
 type instruction =
   | Take of string
@@ -129,7 +132,10 @@ let compile (tree, groups) =
 
 let regexp source = compile (parse ~fold:false source)
 let regexp_case_fold source = compile (parse ~fold:true source)
-let exactly ~fold text = compile (Sequence (List.map (literal ~fold) (List.of_seq (String.to_seq text))), 1)
+
+let exactly ~fold text =
+  compile (Sequence (List.map (literal ~fold) (List.of_seq (String.to_seq text))), 1)
+
 let regexp_string text = exactly ~fold:false text
 let regexp_string_case_fold text = exactly ~fold:true text
 
@@ -166,9 +172,10 @@ let rec run a pc pos =
   | Accept -> true
   | Take _ when pos = String.length a.text -> out_of_text a
   | Take set -> is_in set a.text.[pos] && run a (pc + 1) (pos + 1)
+  | Take_many set when a.partial && span set a.text pos = String.length a.text -> out_of_text a
   | Take_many set -> giving_back a (pc + 1) pos (span set a.text pos)
-  | Check anchor when holds anchor a.text pos -> run a (pc + 1) pos
-  | Check anchor -> pos = String.length a.text && (anchor = Line_start || pos = 0) && out_of_text a
+  | Check Word_edge when a.text = "" -> out_of_text a
+  | Check anchor -> holds anchor a.text pos && run a (pc + 1) pos
   | Check_moved register -> a.marks.(register) <> pos && run a (pc + 1) pos
   | Jump offset -> run a (pc + offset) pos
   | Try_else offset -> run a (pc + 1) pos || run a (pc + offset) pos
@@ -203,7 +210,10 @@ let search caller ?(partial = false) regexp text start last =
 let or_raise pos = if pos < 0 then raise Not_found else pos
 let next_match regexp text start = search "search_forward" regexp text start (String.length text)
 let string_match regexp text pos = search "string_match" regexp text pos pos >= 0
-let string_partial_match regexp text pos = search "string_partial_match" ~partial:true regexp text pos pos >= 0
+
+let string_partial_match regexp text pos =
+  search "string_partial_match" ~partial:true regexp text pos pos >= 0
+
 let search_forward regexp text start = or_raise (next_match regexp text start)
 let search_backward regexp text start = or_raise (search "search_backward" regexp text start 0)
 
@@ -282,7 +292,8 @@ let[@tail_mod_cons] rec cut regexp text start limit =
   | -1 -> [ Text (string_after text start) ]
   | pos ->
       let stop = match_end () in
-      Text (between text start pos) :: Delim (between text pos stop) :: cut regexp text stop (limit - 1)
+      let delimiter = Delim (between text pos stop) in
+      Text (between text start pos) :: delimiter :: cut regexp text stop (limit - 1)
 
 let pieces parts = List.filter_map (function Text piece -> Some piece | Delim _ -> None) parts
 
@@ -291,7 +302,9 @@ let bounded_split regexp text limit =
   match List.rev (pieces (cut regexp text start limit)) with
   | "" :: latest_first | latest_first -> List.rev latest_first
 
-let bounded_split_delim regexp text limit = if text = "" then [] else pieces (cut regexp text 0 limit)
+let bounded_split_delim regexp text limit =
+  if text = "" then [] else pieces (cut regexp text 0 limit)
+
 let bounded_full_split regexp text limit = List.filter (( <> ) (Text "")) (cut regexp text 0 limit)
 let split regexp text = bounded_split regexp text 0
 let split_delim regexp text = bounded_split_delim regexp text 0

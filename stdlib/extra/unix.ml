@@ -494,7 +494,8 @@ let stderr = 2
 let within caller total pos len =
   if pos >= 0 && len >= 0 && pos <= total - len then len else invalid_arg ("Unix." ^ caller)
 
-let checked caller call fd data pos len = call fd data pos (within caller (Bytes.length data) pos len)
+let checked caller call fd data pos len =
+  call fd data pos (within caller (Bytes.length data) pos len)
 
 let checked_bigarray caller call fd data pos len =
   call fd data pos (within caller (bigarray_length data) pos len)
@@ -510,7 +511,9 @@ let write_substring fd text = write fd (Bytes.unsafe_of_string text)
 let single_write_substring fd text = single_write fd (Bytes.unsafe_of_string text)
 let send_substring fd text = send fd (Bytes.unsafe_of_string text)
 let sendto_substring fd text = sendto fd (Bytes.unsafe_of_string text)
-let read_bigarray fd data pos len = checked_bigarray "read_bigarray" raw_read_bigarray fd data pos len
+
+let read_bigarray fd data pos len =
+  checked_bigarray "read_bigarray" raw_read_bigarray fd data pos len
 
 let write_bigarray fd data pos len =
   checked_bigarray "write_bigarray" raw_write_bigarray fd data pos len ~single:false
@@ -630,7 +633,9 @@ let finish caller key readers writers =
 let close_process_in output = finish "close_process_in" output [ output ] []
 let close_process_out input = finish "close_process_out" input [] [ input ]
 let close_process (output, input) = finish "close_process" output [ output ] [ input ]
-let close_process_full (output, input, errors) = finish "close_process_full" output [ output; errors ] [ input ]
+
+let close_process_full (output, input, errors) =
+  finish "close_process_full" output [ output; errors ] [ input ]
 
 (* Sockets *)
 
@@ -655,7 +660,8 @@ type (_, _) option_kind =
   | Pending : (error_option, error option) option_kind
 
 external get_option : ('o, 'v) option_kind -> file_descr -> 'o -> 'v = "caml_unix_getsockopt"
-external set_option : ('o, 'v) option_kind -> file_descr -> 'o -> 'v -> unit = "caml_unix_setsockopt"
+external set_option : ('o, 'v) option_kind -> file_descr -> 'o -> 'v -> unit
+  = "caml_unix_setsockopt"
 
 let getsockopt fd option = get_option Boolean fd option
 let getsockopt_int fd option = get_option Integer fd option

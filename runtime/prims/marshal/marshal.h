@@ -1,0 +1,74 @@
+// OCaml's format for marshalled values: a header, then the value's blocks in depth-first order.
+// Numbers have their highest byte first. Every target of Cria's is little-endian.
+#pragma once
+#include "runtime/prims/digest.h"
+#include <caml/intext.h>
+
+#define MAGIC_SMALL UINT32_C(0x8495A6BE) // then 32-bit counts: bytes, objects, words on 32 and 64
+#define MAGIC_BIG UINT32_C(0x8495A6BF)   // then 0, and 64-bit counts: bytes, objects, words
+#define MAGIC_COMPRESSED UINT32_C(0x8495A6BD)
+
+enum {
+    HEADER_PEEK = 16, // enough of any header to know the size of the whole
+    HEADER_SMALL = 20,
+    HEADER_BIG = 32,
+    WIRE_SIZE_SHIFT = 10, // in a block's header
+};
+
+typedef enum {
+    CODE_INT8 = 0x00,
+    CODE_INT16 = 0x01,
+    CODE_INT32 = 0x02,
+    CODE_INT64 = 0x03,
+    CODE_SHARED8 = 0x04, // how many objects back
+    CODE_SHARED16 = 0x05,
+    CODE_SHARED32 = 0x06,
+    CODE_FLOATS32 = 0x07,
+    CODE_BLOCK32 = 0x08,
+    CODE_STRING8 = 0x09,
+    CODE_STRING32 = 0x0A,
+    CODE_FLOAT_BIG = 0x0B,
+    CODE_FLOAT = 0x0C,
+    CODE_FLOATS8_BIG = 0x0D,
+    CODE_FLOATS8 = 0x0E,
+    CODE_FLOATS32_BIG = 0x0F,
+    CODE_POINTER = 0x10, // an offset in the code, and the code's digest
+    CODE_BLOCK64 = 0x13,
+    CODE_SHARED64 = 0x14,
+    CODE_STRING64 = 0x15,
+    CODE_FLOATS64_BIG = 0x16,
+    CODE_FLOATS64 = 0x17,
+    CODE_CUSTOM_SIZED = 0x18,
+    CODE_CUSTOM_FIXED = 0x19,
+    CODE_SHORT_STRING = 0x20, // + length
+    CODE_SHORT_INT = 0x40,    // + number
+    CODE_SHORT_BLOCK = 0x80,  // + 16 * fields + tag
+} MarshalCode;
+
+// The fields of a block that are still to be written or read.
+typedef struct {
+    value *next, *end;
+} Fields;
+
+// What closures point into: the executable's text, unless an engine says otherwise.
+typedef struct {
+    const char *start, *end;
+} CodeRange;
+
+extern CodeRange marshal_code;
+const uint8_t *marshal_code_digest(void); // MD5_BYTES of them
+
+// For a `deserialize`: tells the collector and the profiler what the block owns outside the heap.
+void marshal_note_outside_bytes(uintnat bytes);
+
+// For a `deserialize`, before it allocates: fails unless the data has this many bytes left.
+void marshal_require_bytes(uint64_t bytes);
+
+// A custom block that holds memory from malloc, and frees it when it dies: a channel may raise
+// while marshalled bytes pass through it.
+value memory_owner(void);
+
+static inline void memory_owner_take(value owner, void *memory) {
+    free(*(void **)Data_custom_val(owner));
+    *(void **)Data_custom_val(owner) = memory;
+}

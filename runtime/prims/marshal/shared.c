@@ -1,0 +1,27 @@
+#include "runtime/prims/marshal/marshal.h"
+#include <caml/custom.h>
+#include <stdbool.h>
+
+extern const char __executable_start[], etext[]; // from the linker
+
+CodeRange marshal_code = {__executable_start, etext};
+
+const uint8_t *marshal_code_digest(void) {
+    static uint8_t digest[MD5_BYTES];
+    static bool known;
+    if (!known)
+        md5_of(marshal_code.start, (size_t)(marshal_code.end - marshal_code.start), digest);
+    known = true;
+    return digest;
+}
+
+static void release(value owner) {
+    memory_owner_take(owner, NULL);
+}
+
+value memory_owner(void) {
+    static const struct custom_operations operations = {"_marshal", release};
+    value owner = caml_alloc_custom(&operations, sizeof(void *), 0, 1);
+    *(void **)Data_custom_val(owner) = NULL;
+    return owner;
+}
