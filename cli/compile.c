@@ -21,6 +21,7 @@ const char compile_options_help[] =
     "  --bytecode       compile to bytecode, which needs no assembler or linker\n"
     "  --track-access   also record reads and writes of sampled blocks\n"
     "  --target amd64   the machine to compile for\n"
+    "  --track-access   have traces record the reads and writes of sampled blocks\n"
     "  --no-optimise    leave out every optional pass\n"
     "  --verify         check the result of each pass\n"
     "  --dump PASS      print the program after lower, opt, flow or asm\n";

@@ -38,7 +38,8 @@ static Table add_globals(const Tables *tables) {
         image_add_word(tables->image, 1);
     Table names = begin_table(tables, "cria.global_names", program->global_vars.count);
     VEC_EACH (var, &program->global_vars)
-        image_add_number(tables->image, text_of(tables, (*var)->path ? (*var)->path : (*var)->name), 4);
+        image_add_number(tables->image, text_of(tables, (*var)->path ? (*var)->path : (*var)->name),
+                         4);
     return names;
 }
 
@@ -108,10 +109,12 @@ const Symbol *tables_add(Image *image, SiteTable *sites, const Routine *start,
     Table field_names = ADD_VECTOR(image, "cria.field_names", &tables.field_names);
     Table site_list = ADD_VECTOR(image, "cria.sites", &sites->sites);
     Table files = ADD_VECTOR(image, "cria.files", &sites->files);
-    const Symbol *texts = image_add_table(image, "cria.texts", sites->texts.bytes, sites->texts.length);
+    const Symbol *texts =
+        image_add_table(image, "cria.texts", sites->texts.bytes, sites->texts.length);
 
     const Symbol *whole = begin_table(&tables, PROGRAM_SYMBOL, 1).start;
-    image_add_word(image, program->core->uses_memtrace ? PROGRAM_USES_MEMTRACE : 0);
+    image_add_word(image, (program->core->uses_memtrace ? PROGRAM_USES_MEMTRACE : 0) |
+                              (program->core->tracks_access ? PROGRAM_TRACKS_ACCESS : 0));
     image_add_address(image, &start->code);
     for (uint32_t count = 1; count <= PROGRAM_APPLY_COUNT; count++)
         image_add_address(image, &program_applier(program, count)->code);

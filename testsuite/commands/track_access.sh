@@ -1,0 +1,30 @@
+# --track-access tells what was read from what was not, and how much of a block was used.
+cat >use.ml <<'ML'
+type point = { x : int; mutable y : int }
+let ignored = List.init 1000 (fun x -> { x; y = x })
+let summed = List.init 1000 (fun x -> { x; y = x })
+let compared = List.init 1000 (fun x -> Some (Some x))
+let buffers = List.init 10 (fun _ -> Bytes.create 8000)
+let () =
+  Gc.compact ();
+  List.iter (fun point -> point.y <- 0) ignored;
+  List.iter (fun buffer -> Bytes.blit_string "12345678" 0 buffer 792 8) buffers;
+  print_int (List.fold_left (fun sum buffer -> sum + Bytes.get_uint8 buffer 0 land 0) 0 buffers);
+  print_int (List.fold_left (fun sum point -> sum + point.x) 0 summed);
+  print_int (Hashtbl.hash (List.map Hashtbl.hash compared) land 0)
+ML
+
+for flags in --verify --no-optimise --bytecode; do
+  "$CRIA" build --track-access $flags -o use use.ml
+  [ "$(MEMTRACE=use.ctf MEMTRACE_RATE=1 ./use)" = 04995000 ]
+  "$CRIA" report --format json use.ctf | python3 -c '
+import json, sys
+sites = json.load(sys.stdin)["sites"]
+def access(line, start):
+    return next(s["access"] for s in sites if (s["file"], s["line"], s["start_char"]) == ("use.ml", line, start))
+assert access(2, 39)["never_read_bytes"] == 24000, access(2, 39)
+assert access(2, 39)["writes"] > 0
+assert access(3, 38)["never_read_bytes"] == 0
+assert access(4, 45)["never_read_bytes"] == 0
+assert abs(access(5, 37)["usage_score"] - 0.1) < 0.005, access(5, 37)'
+done
