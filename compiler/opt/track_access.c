@@ -255,7 +255,7 @@ void opt_track_access(CoreProgram *program) {
     Tracker tracker = {program, .note = ARENA_NEW(program->arena, CoreExternal),
                        .filter = core_new_data(program, DATA_SYMBOL)};
     Name note = name_of(program->names, "cria_note_access");
-    *tracker.note = (CoreExternal){note, note, .no_alloc = true};
+    *tracker.note = (CoreExternal){note, .no_alloc = true};
     tracker.filter->text = name_of(program->names, "cria_access_filter");
     note_functions(&tracker, &program->top);
     VEC_EACH (binding, &program->top)
