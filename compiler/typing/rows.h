@@ -32,6 +32,9 @@ void row_sort_tags(RowTagVec tags);
 // The field of a tag, or NULL if the row does not list it.
 TagField *row_find(const Row *row, Name tag);
 
+// The same for a TYPE_VARIANT, without building its whole row; `*end` gets that row less its tags.
+TagField *row_lookup(Typer *typer, Type *variant, Name tag, Row *end);
+
 // These take the result of row_of. A static row is closed, with no undecided tag; a fixed one
 // cannot be changed by unification.
 bool row_is_static(const Row *row);

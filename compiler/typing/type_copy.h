@@ -10,6 +10,7 @@ typedef struct {
     int level;                // of the copies: at first the current one
     bool keep_names;          // of variables
     const Expansion *lineage; // while expanding: the abbreviations that led here
+    Map variants;             // row variable -> the copy of the variant that it ends
 } TypeCopier;
 
 TypeCopier copier_start(Typer *typer);
@@ -38,12 +39,14 @@ Type *type_instance_at(Typer *typer, Type *scheme, int level);
 Type *type_duplicate(Typer *typer, Type *type);
 
 // An instance that keeps only what is certain of `type`: its generic part, with new variables
-// for the rest. With `keep_closed`, parts without variables are kept too.
-Type *type_partial_instance(Typer *typer, Type *type, bool keep_closed);
+// for the rest. With `keep_levels`, those have the levels of what they replace; without,
+// variants lose their undecided tags.
+Type *type_partial_instance(Typer *typer, Type *type, bool keep_levels);
 
 // The body of a TYPE_POLY, with new variables for its univars; they are added to `variables`
 // unless that is NULL. With `rigid`, rows that end in one of them are fixed.
 Type *type_instance_poly(Typer *typer, Type *poly, bool rigid, TypeVec *variables);
+Type *copier_instance_poly(TypeCopier *copier, Type *poly, bool rigid, TypeVec *variables);
 
 typedef Type *TypeMapper(void *context, Type *child);
 

@@ -8,6 +8,7 @@ struct Expansion {
     Type *origin;           // the node that was expanded
     Path *path;             // its path
     Type *body, *result;    // the declared body, and what came of it
+    int level;              // of `origin`, at the time
     const Expansion *outer; // the expansion that made `origin`
 };
 
@@ -19,6 +20,13 @@ Type *type_expand_once_private(Typer *typer, const Env *env, Type *type);
 // As many steps as there are. The result is a representative.
 Type *type_expand_head(Typer *typer, const Env *env, Type *type);
 Type *type_expand_head_private(Typer *typer, const Env *env, Type *type);
+
+// The same for a mere look: it does not record that `type` depends on the equations used.
+Type *type_peek_head(Typer *typer, const Env *env, Type *type);
+
+// One step, for unification: NULL, with `*ambiguous` set, if the step needs a GADT equation and
+// `type` is visible from outside the equation's scope.
+Type *type_expand_strictly(Typer *typer, const Env *env, Type *type, bool *ambiguous);
 
 // An instance of `body` at the current level, with `arguments` for the generic `parameters`.
 // NULL if the arguments break the parameters' constraints.

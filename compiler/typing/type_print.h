@@ -17,6 +17,9 @@ const char *type_printer_atom(TypePrinter *printer, Type *type);
 const char *type_text(Typer *typer, Type *type);
 const char *type_scheme_text(Typer *typer, Type *type);
 
+// Why a type cannot leave its scope, as a sentence.
+const char *type_escape_text(Typer *typer, Escape escape);
+
 // "<left_intro> LEFT <right_intro> RIGHT", then lines that explain where they differ.
 const char *type_mismatch_text(Typer *typer, const Env *env, const TypeMismatch *mismatch,
                                const char *left_intro, const char *right_intro);

@@ -9,7 +9,8 @@ typedef enum {
     MISMATCH_ESCAPE,         // `escape`
     MISMATCH_MISSING_TAG,    // one side does not allow the tag `name`
     MISMATCH_TAG_ARGUMENTS,  // the types for the tag `name` differ
-    MISMATCH_NO_COMMON_TAG,  //
+    MISMATCH_TAG_HASH,       // the tag `name` has the same hash as another
+    MISMATCH_NO_COMMON_TAG,  // the variants are closed, and share no tag
     MISMATCH_FIXED_ROW,      // one side is private or universal, and cannot change
     MISMATCH_OPENNESS,       // one side is open, and the other is not
     MISMATCH_MISSING_METHOD, // one side has no method `name`

@@ -1,0 +1,74 @@
+// Typing patterns. Variables are collected in a scope, and enter an environment only once the
+// caller has generalised their types.
+#pragma once
+#include "compiler/typing/goal.h"
+#include "compiler/typing/type_syntax.h"
+
+typedef struct {
+    Ident *ident;
+    Type *type;
+    Span span;
+    bool is_module; // `(module M)`
+    bool is_alias;  // `p as x`
+} PatternVariable;
+
+typedef VEC(PatternVariable) PatternVariableVec;
+
+// One for each case, or for all the patterns of a `let`. Fill in the first four fields.
+typedef struct {
+    Typer *typer;
+    const Env *env;     // gains existential types and equations
+    int equation_scope; // of those: a level that encloses the case's body
+    const char *no_existentials; // if they are not allowed, where this is: "in a let rec"
+
+    PatternVariableVec variables;
+    Map positions;                   // name -> index in `variables`, plus one; may be stale
+    const struct Alternative *alternative; // in an or-pattern: the variables of its first side
+    DelayedVariables delayed;        // see type_variables_force
+    bool has_gadt, has_variant;
+} PatternScope;
+
+// The generic parts of `expected` flow inward, as for expressions.
+TypedPattern *type_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected);
+
+// The pattern of a `match` case, which may have `exception` alternatives.
+void type_case_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected,
+                       TypedCase *typed);
+
+// `name : 'a. t`, where `poly` is that type.
+TypedPattern *type_polymorphic_variable(PatternScope *scope, AstName name, Span span, Type *poly);
+
+// Adds the variables to `env`, and the values among them to `bound` unless that is NULL.
+const Env *pattern_bind_variables(const PatternScope *scope, const Env *env, BoundValueVec *bound);
+
+// What can be told before typing.
+typedef struct {
+    bool constructors, variants, modules;
+} PatternFeatures;
+
+void pattern_add_features(const AstPattern *syntax, PatternFeatures *features);
+
+// pattern_variants.c: closes the rows of the polymorphic variants that the patterns list with no
+// wildcard, and makes the tags of the others present.
+void patterns_settle_variants(Typer *typer, const Env *env, TypedPatternVec patterns);
+
+// ---- For the files that type patterns
+
+TypedPattern *pattern_new(const PatternScope *scope, TypedPatternKind kind, Span span, Type *type);
+void pattern_unify(const PatternScope *scope, Span span, Type *found, Type *expected);
+
+// The children of a pattern, in order; an alias or a lazy pattern has one, an or-pattern two.
+uint32_t pattern_child_count(const TypedPattern *pattern);
+TypedPattern **pattern_child(TypedPattern *pattern, uint32_t index);
+
+// pattern_construct.c
+TypedPattern *type_construct_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected);
+TypedPattern *type_list_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected);
+TypedPattern *type_record_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected);
+
+// pattern_variants.c
+TypedPattern *type_variant_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected);
+TypedPattern *type_tags_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected);
+
+// pattern_alias.c: the type of `x` in `pattern as x`, which may be more general than the pattern's.
+Type *pattern_alias_type(const PatternScope *scope, TypedPattern *pattern);
