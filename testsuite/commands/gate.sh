@@ -1,0 +1,51 @@
+# cria diff --fail-above, on real runs: noise never trips it, and a planted 20% always does.
+# shellcheck source=testsuite/reports.sh
+. "$TESTSUITE/reports.sh"
+cat >work.ml <<'ML'
+let rounds = int_of_string Sys.argv.(1)
+let steady i = Sys.opaque_identity (i, i, i)
+let varying i = Sys.opaque_identity [| i; i; i; i; i; i; i |]
+let () =
+  for i = 1 to 1_000_000 do ignore (steady i) done;
+  for i = 1 to rounds do ignore (varying i) done
+ML
+"$CRIA" build -o before work.ml
+printf '(* Two lines *)\n(* later. *)\n' | cat - work.ml >moved && mv moved work.ml
+"$CRIA" build -o after work.ml
+
+# 8,000 samples a run, so the difference of two has a deviation of 1.6%: the threshold is six
+# deviations from both 0% and 20%.
+trace() { MEMTRACE=$1 MEMTRACE_RATE=1e-3 "./$2" "$3"; }
+for _ in $(seq 50); do
+  trace old.ctf before 500000
+  trace same.ctf after 500000
+  trace grown.ctf after 700000
+  exits 0 "$CRIA" diff old.ctf same.ctf --fail-above 10
+  exits 1 "$CRIA" diff old.ctf grown.ctf --fail-above 10
+  says 'work.ml:5 Work.varying (was line 3)'
+done
+
+"$CRIA" report old.ctf --format json -o baseline.json
+exits 1 "$CRIA" diff baseline.json grown.ctf --fail-above 10%
+says 'FAIL: Bytes allocated grew'
+exits 0 "$CRIA" diff baseline.json grown.ctf --fail-above 40
+exits 0 "$CRIA" diff baseline.json grown.ctf
+exits 0 "$CRIA" diff grown.ctf baseline.json --fail-above 0
+says 'shrank'
+exits 1 "$CRIA" diff baseline.json grown.ctf --fail-above 10 --format json
+says '"failed": true'
+
+# A baseline of the first format version must keep working.
+cat >first.json <<'JSON'
+{"format_version": 1, "sampling_rate": 1e-3, "word_size": 64, "allocated_bytes": 64000000,
+ "user_sites": [{"function": "Work.varying", "file": "work.ml", "line": 3, "allocated_bytes": 32000000}]}
+JSON
+exits 1 "$CRIA" diff first.json grown.ctf --fail-above 10
+
+head -c 300 baseline.json >cut.json
+echo '{"name": 1}' >other.json
+refuses 'the JSON is damaged' diff cut.json same.ctf
+refuses 'not a report' diff other.json same.ctf
+refuses 'cannot be filtered' diff baseline.json same.ctf --focus Work
+refuses 'two files' diff old.ctf
+refuses "not 'much'" diff old.ctf same.ctf --fail-above much
