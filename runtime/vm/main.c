@@ -2,6 +2,7 @@
 #include "common/abi/bytecode.h"
 #include "runtime/core/process.h"
 #include "runtime/native/native.h"
+#include "runtime/prims/marshal/marshal.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -34,7 +35,8 @@ static void read_executable(Executable *executable) {
     if (executable->descriptor < 0 || fstat(executable->descriptor, &status) != 0)
         refuse(executable, "cannot read itself: ", strerror(errno));
     executable->length = (size_t)status.st_size;
-    executable->bytes = mmap(NULL, executable->length, PROT_READ, MAP_PRIVATE | MAP_POPULATE, executable->descriptor, 0);
+    executable->bytes = mmap(NULL, executable->length, PROT_READ, MAP_PRIVATE | MAP_POPULATE,
+                             executable->descriptor, 0);
     if (executable->bytes == MAP_FAILED)
         refuse(executable, "cannot read itself: ", strerror(errno));
 }
@@ -45,7 +47,8 @@ static void check_trailer(Executable *executable) {
     memcpy(trailer, executable->bytes + start, sizeof *trailer);
     if (memcmp(trailer->magic, BYTECODE_MAGIC, sizeof trailer->magic) != 0)
         refuse(executable, "does not end with its bytecode: ", "it was cut short, or stripped");
-    if (trailer->checksum != bytecode_checksum(executable->bytes, start + offsetof(BytecodeTrailer, checksum)))
+    if (trailer->checksum !=
+        bytecode_checksum(executable->bytes, start + offsetof(BytecodeTrailer, checksum)))
         refuse(executable, "is damaged: ", "its checksum is wrong");
     if (trailer->version != BYTECODE_VERSION)
         refuse(executable, "is damaged: ", "its bytecode is for another version of its VM");
@@ -53,8 +56,9 @@ static void check_trailer(Executable *executable) {
 
 static void map_image(const Executable *executable) {
     void *start = (void *)BYTECODE_IMAGE_START;
-    if (mmap(start, executable->trailer.image_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED_NOREPLACE,
-             executable->descriptor, (off_t)executable->trailer.image_offset) != start)
+    if (mmap(start, executable->trailer.image_bytes, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_FIXED_NOREPLACE, executable->descriptor,
+             (off_t)executable->trailer.image_offset) != start)
         refuse(executable, "cannot map its bytecode: ", strerror(errno));
 }
 
@@ -101,5 +105,8 @@ int main(int count, char **arguments) {
     munmap((void *)executable.bytes, executable.length);
     close(executable.descriptor);
     native_stack_is_apart = true;
-    native_start(arguments, (const Program *)executable.trailer.program);
+    const Program *program = (const Program *)executable.trailer.program;
+    const FrameTable *code = program->frame_tables[0];
+    marshal_code = (CodeRange){code->code_start, code->code_end};
+    native_start(arguments, program);
 }
