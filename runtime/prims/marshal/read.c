@@ -183,9 +183,10 @@ static value take_custom(bool fixed) {
     const struct custom_fixed_length *length = operations->fixed_length;
     if (fixed && !length)
         caml_deserialize_error("input_value: expected a fixed-size custom block");
-    uint64_t bytes_32 = fixed ? (uint64_t)length->bsize_32 : take_number(4);
-    uint64_t bytes_64 = fixed ? (uint64_t)length->bsize_64 : take_number(8);
-    uint64_t bytes = SIZEOF_PTR == 8 ? bytes_64 : bytes_32;
+    uint64_t sizes[2]; // on 32-bit and on 64-bit targets
+    sizes[0] = fixed ? (uint64_t)length->bsize_32 : take_number(4);
+    sizes[1] = fixed ? (uint64_t)length->bsize_64 : take_number(8);
+    uint64_t bytes = sizes[SIZEOF_PTR == 8];
     value scratch[BIGARRAY_MAX_WORDS];
     value block = new_block(1 + Wsize_bsize(bytes) + (bytes % sizeof(value) != 0), Custom_tag);
     Custom_ops_val(block) = operations;
