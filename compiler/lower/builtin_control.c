@@ -34,6 +34,10 @@ static Core *perform(Call *call) {
                               call->span);
 }
 
+static Core *send_by_tag(Call *call) {
+    return lower_library_call(call->lower, "CamlinternalOO", "send", call->operands, call->span);
+}
+
 // `what` is the mode.
 static Core *raise_exception(Call *call) {
     CoreRaiseMode mode = call->builtin->what;
@@ -137,6 +141,7 @@ const Builtin control_builtins[] = {
     {"%revapply", 2, apply, 1, 0},
     {"%lazy_force", 1, force, 0, 0},
     {"%perform", 1, perform, 0, 0},
+    {"%send", 2, send_by_tag, 0, 0},
     {"%raise", 1, raise_exception, RAISE_NEW, 0},
     {"%reraise", 1, raise_exception, RAISE_AGAIN, 0},
     {"%raise_notrace", 1, raise_exception, RAISE_UNTRACED, 0},

@@ -1,6 +1,8 @@
 #include "compiler/lower/emit.h"
 
 void block_bind(Lowerer *lower, Block *block, CoreVar *var, Core *bound) {
+    if (var && block->is_top)
+        map_put(lower->scratch, &lower->globals, var, var);
     VEC_PUSH(lower->arena, &block->bindings, (CoreBinding){.var = var, .bound = bound});
 }
 
@@ -107,6 +109,16 @@ Core *emit_unary_function(Lowerer *lower, CoreVar *param, Core *body, const Core
     return emit_function(lower, params, body, place);
 }
 
+Core *emit_curried(Lowerer *lower, CoreVar *param, Core *body, const CorePlace *place) {
+    Core *function = emit_unary_function(lower, param, body, place);
+    if (body->kind == CORE_FUNCTION) {
+        VEC_EACH (inner, &body->function->params)
+            VEC_PUSH(lower->arena, &function->function->params, *inner);
+        function->function->body = body->function->body;
+    }
+    return function;
+}
+
 Core *emit_unary(Lowerer *lower, CoreOp op, Rep rep, Core *operand) {
     CorePrim prim = {.op = op, .rep = rep, .operands = OPERANDS(lower, operand)};
     return core_prim(lower->program, prim, NULL);
@@ -183,6 +195,16 @@ Core *emit_allocation(Lowerer *lower, CorePrim block, Span span, Type *type) {
 Core *emit_block(Lowerer *lower, unsigned tag, CoreVec fields, Span span, Type *type) {
     CorePrim block = {.op = PRIM_MAKE_BLOCK, .tag = tag, .operands = fields};
     return emit_allocation(lower, block, span, type);
+}
+
+// No pass may take the fields of an empty block for its final ones.
+Core *emit_empty_block(Lowerer *lower, CorePrim model, uint32_t size, const CorePlace *place) {
+    model.op = PRIM_MAKE_BLOCK;
+    model.is_mutable = true;
+    VEC_ALLOC(lower->arena, &model.operands, size);
+    VEC_EACH (field, &model.operands)
+        *field = emit_unit(lower);
+    return emit_unary(lower, PRIM_OPAQUE, REP_VALUE, core_prim(lower->program, model, place));
 }
 
 Core *emit_field(Lowerer *lower, Core *block, uint32_t index) {
@@ -264,26 +286,44 @@ Core *emit_failure(Lowerer *lower, const char *exception, Span span) {
     return emit_raise(lower, RAISE_NEW, emit_static(lower, DATA_BLOCK, 0, 0, fields), span);
 }
 
-void visit_results(Core **slot, bool into_try, CoreVisitor *visit, void *context) {
+typedef struct {
+    bool into_try, forgets_types;
+    CoreVisitor *visit;
+    void *context;
+} ResultWalk;
+
+static void walk_results(Core **slot, const ResultWalk *walk) {
     Core *expr = *slot;
     if (expr->kind == CORE_LET) {
-        visit_results(&expr->let.body, into_try, visit, context);
+        walk_results(&expr->let.body, walk);
     } else if (expr->kind == CORE_IF) {
-        visit_results(&expr->branch.if_true, into_try, visit, context);
-        visit_results(&expr->branch.if_false, into_try, visit, context);
+        walk_results(&expr->branch.if_true, walk);
+        walk_results(&expr->branch.if_false, walk);
     } else if (expr->kind == CORE_SWITCH) {
         VEC_EACH (one, &expr->select.cases)
-            visit_results(&one->body, into_try, visit, context);
+            walk_results(&one->body, walk);
         if (expr->select.otherwise)
-            visit_results(&expr->select.otherwise, into_try, visit, context);
+            walk_results(&expr->select.otherwise, walk);
     } else if (expr->kind == CORE_JOIN) {
-        visit_results(&expr->join.body, into_try, visit, context);
+        walk_results(&expr->join.body, walk);
         VEC_EACH (join, &expr->join.joins)
-            visit_results(&(*join)->body, into_try, visit, context);
-    } else if (expr->kind == CORE_TRY && into_try) {
-        visit_results(&expr->attempt.body, into_try, visit, context);
-        visit_results(&expr->attempt.handler, into_try, visit, context);
-    } else if (!core_never_returns(expr)) {
-        visit(context, slot);
+            walk_results(&(*join)->body, walk);
+    } else if (expr->kind == CORE_TRY && walk->into_try) {
+        walk_results(&expr->attempt.body, walk);
+        walk_results(&expr->attempt.handler, walk);
+    } else {
+        if (!core_never_returns(expr))
+            walk->visit(walk->context, slot);
+        return;
     }
+    if (walk->forgets_types)
+        expr->type = NULL;
+}
+
+void visit_results(Core **slot, bool into_try, CoreVisitor *visit, void *context) {
+    walk_results(slot, &(ResultWalk){into_try, false, visit, context});
+}
+
+void replace_results(Core **slot, bool into_try, CoreVisitor *visit, void *context) {
+    walk_results(slot, &(ResultWalk){into_try, true, visit, context});
 }

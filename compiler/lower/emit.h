@@ -5,7 +5,7 @@
 #define OPERANDS(lower, ...) CORE_VEC((lower)->program, __VA_ARGS__)
 
 // Straight-line code under construction. A zeroed Block is empty and ready.
-typedef struct {
+typedef struct Block {
     CoreBindingVec bindings;
     bool is_top; // the program's top level, which is bindings and nothing else
     // After block_nest: the whole is `prefix` around `outer`, and `bindings` go in its `hole`.
@@ -42,6 +42,9 @@ Core *emit_try(Lowerer *lower, Core *body, CoreVar *exception, Core *handler);
 Core *emit_function(Lowerer *lower, CoreVarVec params, Core *body, const CorePlace *place);
 Core *emit_unary_function(Lowerer *lower, CoreVar *param, Core *body, const CorePlace *place);
 
+// Likewise, but if `body` is a function, `param` becomes its first parameter.
+Core *emit_curried(Lowerer *lower, CoreVar *param, Core *body, const CorePlace *place);
+
 Core *emit_unary(Lowerer *lower, CoreOp op, Rep rep, Core *operand);
 Core *emit_binary(Lowerer *lower, CoreOp op, Rep rep, Core *left, Core *right);
 Core *emit_test(Lowerer *lower, CoreCondition condition, Core *left, Core *right);
@@ -58,6 +61,9 @@ Core *emit_static(Lowerer *lower, CoreDataKind kind, unsigned tag, unsigned shap
 Core *emit_allocation(Lowerer *lower, CorePrim block, Span span, Type *type);
 // An immutable block without a shape.
 Core *emit_block(Lowerer *lower, unsigned tag, CoreVec fields, Span span, Type *type);
+
+// A block with the tag and the shape of `model`, whose fields are to be set later.
+Core *emit_empty_block(Lowerer *lower, CorePrim model, uint32_t size, const CorePlace *place);
 
 Core *emit_field(Lowerer *lower, Core *block, uint32_t index);
 Core *emit_mutable_field(Lowerer *lower, Core *block, uint32_t index);
@@ -78,6 +84,8 @@ Core *emit_failure(Lowerer *lower, const char *exception, Span span);
 // Calls `visit` on the slot of each expression whose value `*slot` may return. That includes the
 // bodies of `try` only if `into_try`.
 void visit_results(Core **slot, bool into_try, CoreVisitor *visit, void *context);
+// The same, for a visitor that changes the type of the result.
+void replace_results(Core **slot, bool into_try, CoreVisitor *visit, void *context);
 
 static inline bool core_is_prim(const Core *expr, CoreOp op) {
     return expr->kind == CORE_PRIM && expr->prim.op == op;

@@ -2,7 +2,9 @@
 
 #include "compiler/lower/match.h"
 #include "compiler/lower/modules.h"
+#include "compiler/lower/objects.h"
 #include "compiler/lower/primitives.h"
+#include "compiler/lower/tail_mod_cons.h"
 #include "compiler/typing/units.h"
 
 CoreVec lower_exprs(Lowerer *lower, TypedExprVec exprs) {
@@ -55,8 +57,11 @@ static void lower_recursive(Lowerer *lower, Block *block, const TypedBindings *g
         lowered.items[i].var =
             lower_bind(lower, ident, lower_type(lower, pattern->env, pattern->type));
     }
+    BuilderGroup *builders = tail_mod_cons_open(lower, group, lowered);
     for (uint32_t i = 0; i < lowered.count; i++)
         lowered.items[i].bound = lower_bound(lower, &group->bindings.items[i], in_structure);
+    if (builders)
+        tail_mod_cons_close(builders, &lowered);
     lower_recursive_group(lower, block, lowered);
 }
 
@@ -209,12 +214,16 @@ static Core *lower_by_kind(Lowerer *lower, const TypedExpr *expr) {
     case TEXP_UNREACHABLE:
         return emit_failure(lower, "Assert_failure", expr->span);
     case TEXP_SEND:
+        return lower_send(lower, expr);
     case TEXP_NEW:
+        return lower_new(lower, expr);
     case TEXP_INSTANCE_VARIABLE:
     case TEXP_SET_INSTANCE_VARIABLE:
+        return lower_instance_variable(lower, expr);
     case TEXP_OVERRIDE:
+        return lower_override(lower, expr);
     case TEXP_OBJECT:
-        lower_unsupported(lower, expr->span, "objects");
+        return lower_immediate_object(lower, expr);
     }
     UNREACHABLE();
 }

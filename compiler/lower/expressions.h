@@ -31,8 +31,10 @@ Core *lower_function(Lowerer *lower, const TypedExpr *expr);
 CoreVar *lower_parameter(Lowerer *lower, Block *block, const TypedParameter *parameter,
                          const Env *env, Span span);
 Core *lower_application(Lowerer *lower, const TypedExpr *expr);
-// Some arguments may be left out.
-Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type);
+// Some arguments may be left out. If `extends`, and `callee` ends in a call, they join those of
+// that call.
+Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type,
+                 bool extends);
 
 // let_rec.c
 

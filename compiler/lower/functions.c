@@ -89,7 +89,21 @@ static Core *apply_from(const Partial *call, Core *callee, uint32_t from) {
     return block_finish(lower, &block, emit_function(lower, params, body, call->place));
 }
 
-Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type) {
+// Adds arguments to the call that `code` ends in, if it does.
+static bool extend_call(Lowerer *lower, Core *code, CoreVec arguments, const CorePlace *place) {
+    for (; code->kind == CORE_LET; code = code->let.body)
+        code->type = NULL;
+    if (code->kind != CORE_APPLY)
+        return false;
+    VEC_EACH (argument, &arguments)
+        VEC_PUSH(lower->arena, &code->apply.arguments, *argument);
+    code->type = NULL;
+    code->place = place;
+    return true;
+}
+
+Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type,
+                 bool extends) {
     CoreVec values;
     VEC_ALLOC(lower->arena, &values, arguments.count);
     bool is_complete = true;
@@ -101,8 +115,14 @@ Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span 
     if (is_complete) {
         // A call that gives a function may well be what allocates its closure.
         bool gives_function = type && type_repr(type)->kind == TYPE_ARROW;
-        return core_apply(lower->program, callee, values,
-                          lower_site(lower, span, gives_function ? type : NULL));
+        const CorePlace *place = lower_site(lower, span, gives_function ? type : NULL);
+        if (!extends)
+            return core_apply(lower->program, callee, values, place);
+        Block block = {0};
+        block_atoms(lower, &block, values);
+        if (!extend_call(lower, callee, values, place))
+            callee = core_apply(lower->program, callee, values, place);
+        return block_finish(lower, &block, callee);
     }
 
     Block block = {0};
@@ -146,8 +166,11 @@ Core *lower_application(Lowerer *lower, const TypedExpr *expr) {
     }
     if (rest.count == 0)
         return callee;
-    Core *call = lower_call(lower, callee, rest, expr->span, expr->type);
+    Core *call = lower_call(lower, callee, rest, expr->span, expr->type,
+                            function->kind == TEXP_SEND || function->kind == TEXP_NEW);
     if (call->kind == CORE_APPLY)
         call->apply.inlining = lower_inlining(expr->apply.inlining);
+    if (expr->apply.tailcall)
+        map_put(lower->scratch, &lower->tail_calls, call, call);
     return call;
 }

@@ -53,16 +53,6 @@ static void erase_mentions(void *context, Core **slot) {
     core_visit_parts(*slot, erase_mentions, group);
 }
 
-// No pass may take the fields of an empty block for its final ones.
-static Core *empty_block(Lowerer *lower, CorePrim make, uint32_t size, const CorePlace *place) {
-    make.op = PRIM_MAKE_BLOCK;
-    make.is_mutable = true;
-    VEC_ALLOC(lower->arena, &make.operands, size);
-    VEC_EACH (field, &make.operands)
-        *field = emit_unit(lower);
-    return emit_unary(lower, PRIM_OPAQUE, REP_VALUE, core_prim(lower->program, make, place));
-}
-
 static Core *forwarder(Lowerer *lower, const Deferred *deferred) {
     const CoreFunction *model = deferred->model->function;
     CoreVarVec params = {0};
@@ -82,10 +72,11 @@ static void reserve(Lowerer *lower, Block *block, Deferred *deferred, CoreBindin
     CoreVar *var = deferred->binding.var;
     if (model->kind == CORE_PRIM) {
         block_bind(lower, block, var,
-                   empty_block(lower, model->prim, model->prim.operands.count, model->place));
+                   emit_empty_block(lower, model->prim, model->prim.operands.count, model->place));
         return;
     }
-    deferred->cell = block_name(lower, block, empty_block(lower, (CorePrim){0}, 1, model->place));
+    deferred->cell =
+        block_name(lower, block, emit_empty_block(lower, (CorePrim){0}, 1, model->place));
     VEC_PUSH(lower->scratch, functions,
              (CoreBinding){.var = var, .bound = forwarder(lower, deferred)});
 }
@@ -132,10 +123,11 @@ void lower_recursive_group(Lowerer *lower, Block *block, CoreBindingVec bindings
 
     VEC_EACH (one, &deferred)
         reserve(lower, block, one, &functions);
-    if (functions.count > 0)
-        functions.items[0].recursive_count = functions.count;
-    VEC_EACH (function, &functions)
-        VEC_PUSH(lower->arena, &block->bindings, *function);
+    VEC_EACH (function, &functions) {
+        block_bind(lower, block, function->var, function->bound);
+        VEC_LAST(&block->bindings).recursive_count =
+            function == functions.items ? functions.count : 0;
+    }
     VEC_EACH (one, &deferred)
         block_run(lower, block, fill(lower, one));
 }

@@ -32,6 +32,10 @@ CoreVar *lower_variable(const Lowerer *lower, const Ident *ident) {
     return var;
 }
 
+bool lower_is_global(const Lowerer *lower, const CoreVar *var) {
+    return var->path || map_get(&lower->globals, var);
+}
+
 static CoreVar *unit_variable(Lowerer *lower, const Unit *unit) {
     CoreVar *var = map_get(&lower->variables, unit->ident);
     if (!var) {
@@ -106,9 +110,11 @@ LoweredUnit lower_unit(Lowerer *lower, const TypedUnit *unit) {
     LoweredUnit output = {0};
     begin_output(lower, unit->unit, &output);
     Block top = {.is_top = true};
+    lower->top = &top;
     Core *module = lower_unit_structure(lower, &top, unit);
     block_bind(lower, &top, unit_variable(lower, unit->unit), module);
     output.bindings = top.bindings;
+    lower->top = NULL;
     lower->output = NULL;
     return output;
 }

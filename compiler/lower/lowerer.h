@@ -25,8 +25,15 @@ struct Lowerer {
     Map exceptions; // from the name of a predefined one to its CoreData
     Map primitives; // from a name to its Builtin
 
+    Map globals;    // the CoreVars bound at the top level so far
+    Map methods;    // see object_set_method
+    Map tail_calls; // the applications marked [@tailcall]
+    Map builders;   // from the CoreVar of a [@tail_mod_cons] function, while its group is lowered
+
     // The unit being lowered.
     const Unit *unit;
+    struct Block *top;         // what is added here runs before the item being lowered
+    uint32_t open_definitions; // of recursive modules and classes, around the code
     LoweredUnit *output;
     Map needed;
     Scope scope;
@@ -37,6 +44,7 @@ struct Lowerer {
 // Gives `ident` a new variable, for all the code lowered from now on.
 CoreVar *lower_bind(Lowerer *lower, const Ident *ident, const CoreType *type);
 CoreVar *lower_variable(const Lowerer *lower, const Ident *ident);
+bool lower_is_global(const Lowerer *lower, const CoreVar *var);
 Core *lower_address(Lowerer *lower, const Address *address, Span use);
 Core *lower_extension_slot(Lowerer *lower, const Env *env, Path *path, Span use);
 Core *lower_predefined_exception(Lowerer *lower, const char *name);

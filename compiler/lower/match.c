@@ -69,7 +69,7 @@ static Occurrence *evaluate_subject(Lowerer *lower, Block *block, Core *value, u
         CoreJoin *join = unpacker.join = core_new_join(lower->program);
         join->params = components;
         join->body = emit_hole(lower, NULL);
-        visit_results(&value, true, jump_with_components, &unpacker);
+        replace_results(&value, true, jump_with_components, &unpacker);
         block_nest(block, core_join(lower->program, join, value, false), join->body);
     }
     return unbuilt_tuple(lower, components, type, unpacker.allocation->place);

@@ -3,6 +3,7 @@
 #include "compiler/lower/modules.h"
 
 #include "compiler/lower/expressions.h"
+#include "compiler/lower/objects.h"
 #include "compiler/typing/units.h"
 
 // Where a structure stands.
@@ -150,13 +151,18 @@ static void lower_item(Lowerer *lower, Home home, const TypedItem *item) {
                     is_computed(item->module.module));
         return;
     case TYPED_ITEM_RECURSIVE_MODULES:
+        lower->open_definitions++;
         lower_recursive_modules(lower, home, item);
+        lower->open_definitions--;
         return;
     case TYPED_ITEM_INCLUDE:
         lower_include(lower, home, item);
         return;
     case TYPED_ITEM_CLASSES:
-        lower_unsupported(lower, item->span, "classes");
+        lower_classes(lower, home.block, item);
+        VEC_EACH (class, &item->classes)
+            set_role(lower, home, lower_variable(lower, (*class)->ident), ROLE_MEMBER, true);
+        return;
     }
     UNREACHABLE();
 }
