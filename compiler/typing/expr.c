@@ -1,4 +1,5 @@
 // The dispatch on the forms of expressions, and the simple ones.
+#include "compiler/typing/class_expr.h"
 #include "compiler/typing/expr_state.h"
 #include "compiler/typing/goal.h"
 #include "compiler/typing/modules.h"
@@ -16,10 +17,6 @@ static TypedExpr *check_predef(const Goal *goal, const AstExpr *part, PredefType
     return goal_solve(&(Goal){goal->typer, goal->env, part, predef_type(goal->typer, type), reason});
 }
 
-static TypedExpr *type_class_form(const Goal *goal) {
-    TYPE_ERROR(goal->typer, goal->syntax->span, "Classes are not supported yet");
-}
-
 static void check_inline_record_use(const Goal *goal, Type *type) {
     bool is_inline = type->kind == TYPE_CONSTR && type->constr.path->kind == PATH_INLINE;
     if (is_inline && goal->inline_record == INLINE_RECORD_REFUSED)
@@ -35,7 +32,7 @@ static TypedExpr *type_ident(const Goal *goal) {
     Typer *typer = goal->typer;
     FoundValue found = env_lookup_value(typer, goal->env, goal->syntax->path);
     if (found.value->kind != VALUE_REGULAR && found.value->kind != VALUE_PRIMITIVE)
-        return type_class_form(goal);
+        return type_object_variable(goal, found);
     Type *scheme = type_repr(found.value->type);
     check_inline_record_use(goal, scheme);
     if (found.path->kind == PATH_IDENT) {

@@ -1,4 +1,5 @@
 // Annotations and coercions, and the explicit polymorphism of methods.
+#include "compiler/typing/class_expr.h"
 #include "compiler/typing/goal.h"
 #include "compiler/typing/objects.h"
 #include "compiler/typing/spelling.h"
@@ -46,6 +47,10 @@ static bool is_ground(const Goal *goal, Type *type) {
 static TypedExpr *coerce_inferred(const Goal *goal, Type *target, DelayedVariables *delayed) {
     Typer *typer = goal->typer;
     TypedExpr *expr = expr_infer(typer, goal->env, goal->syntax->constraint.expr);
+    if (defer_self_coercion(typer, expr, target)) {
+        type_variables_force(typer, delayed);
+        return expr;
+    }
     if (is_ground(goal, expr->type) && is_ground(goal, target)) {
         require_subtype(goal, expr->type, target, delayed);
         return expr;
@@ -148,6 +153,9 @@ Type *method_instance(Typer *typer, const Env *env, Span span, Type *method) {
 }
 
 TypedExpr *type_send(const Goal *goal) {
+    TypedExpr *to_self = type_self_send(goal);
+    if (to_self)
+        return to_self;
     Typer *typer = goal->typer;
     Name name = goal->syntax->send.method.name;
     TypedExpr *object = expr_infer(typer, goal->env, goal->syntax->send.object);

@@ -67,7 +67,7 @@ static const char *core_mismatch(Typer *typer, const Env *env, const SignatureIt
         return extension_mismatch(typer, env, provided->extension, expected->extension);
     case ITEM_CLASS:
     case ITEM_CLASS_TYPE:
-        return class_mismatch(typer, env, provided->class, expected->class, true);
+        return class_mismatch(typer, env, provided->class, expected->class);
     case ITEM_MODULE:
     case ITEM_MODULE_TYPE:
         break;

@@ -25,6 +25,5 @@ const char *type_declaration_mismatch(Typer *typer, const Env *env, Path *path,
                                       const TypeDeclaration *expected);
 const char *extension_mismatch(Typer *typer, const Env *env, const ExtensionDeclaration *provided,
                                const ExtensionDeclaration *expected);
-// With `exact`, the members must have equal types; otherwise the provided may be more general.
 const char *class_mismatch(Typer *typer, const Env *env, const ClassDeclaration *provided,
-                           const ClassDeclaration *expected, bool exact);
+                           const ClassDeclaration *expected);

@@ -47,6 +47,7 @@ typedef struct {
     Span span;
     const External *primitive;  // VALUE_PRIMITIVE
     struct ObjectScope *object; // instance variables, self and ancestors
+    const struct ClassType *ancestor; // VALUE_ANCESTOR
     bool is_mutable;            // VALUE_INSTANCE_VARIABLE
 } ValueDescription;
 
@@ -196,7 +197,7 @@ typedef struct {
 
 typedef VEC(ClassMember) ClassMemberVec;
 
-typedef struct {
+typedef struct ClassType {
     VEC(ClassParameter) parameters; // none in a `class type`
     Type *self;                     // an open object type, with the public methods only
     ClassMemberVec variables, methods;
@@ -210,6 +211,7 @@ typedef struct {
     Path *object_path; // the type of its objects
     Type *constructor; // the type of `new`; NULL if it is virtual, or a class type
     bool is_virtual;
+    bool is_pending; // its group is being read and it has not been: it cannot be inherited yet
     Span span;
 } ClassDeclaration;
 

@@ -27,6 +27,7 @@ typedef struct {
 static Interruption begin_unit(Typer *typer) {
     Interruption outer = {typer_begin_unit(typer), *typer->modules};
     typer->modules->is_sketching = false;
+    typer->modules->coercions = NULL;
     type_variables_reset(typer);
     return outer;
 }

@@ -1,0 +1,33 @@
+// Typing the bodies of classes, and the expressions that only make sense with objects.
+#pragma once
+#include "compiler/typing/goal.h"
+#include "compiler/typing/typed_class.h"
+
+// Every object binds its self under this name too, which no program can write.
+#define SELF_NAME "*self*"
+
+TypedClassExpr *type_class_expr(Typer *typer, const Env *env, const AstClassExpr *syntax);
+
+// `object ... end`. If `is_immediate` it is an expression: its type is closed, with no virtual member.
+TypedObject *type_object(Typer *typer, const Env *env, const AstClassStructure *syntax, Span span,
+                         bool is_immediate);
+
+// `object ... end`, `new c`, `x <- v` and `{< ... >}`.
+TypedExpr *type_class_form(const Goal *goal);
+
+// An identifier that names self or an instance variable.
+TypedExpr *type_object_variable(const Goal *goal, FoundValue found);
+
+// `x#m` where x names self or an ancestor; NULL for any other call.
+TypedExpr *type_self_send(const Goal *goal);
+
+// The classes whose bodies are being typed, the innermost first.
+typedef struct SelfCoercions {
+    Path *object_path;
+    Span first; // of the `(self :> c)` that are yet to be checked
+    struct SelfCoercions *outer;
+} SelfCoercions;
+
+// Whether `(expr :> target)` coerces self to the class that is being defined. The type of that
+// class is not known yet, so the coercion is checked later.
+bool defer_self_coercion(Typer *typer, const TypedExpr *expr, Type *target);
