@@ -95,6 +95,7 @@ type instruction =
   | Check of anchor
   | Take_group of int
   | Save of int
+  | Forget of int
   | Check_moved of int
   | Try_else of int
   | Jump of int
@@ -102,8 +103,13 @@ type instruction =
 
 type regexp = { code : instruction array; groups : int; registers : int }
 
+(* An optional turn of a loop that matches nothing fails, or the loop would never end. *)
 let compile (tree, groups) =
   let registers = ref (2 * groups) in
+  let fresh_register () =
+    incr registers;
+    !registers - 1
+  in
   let rec emit = function
     | One_of set -> [ Take set ]
     | Anchor anchor -> [ Check anchor ]
@@ -116,16 +122,13 @@ let compile (tree, groups) =
     | Repeat (One_of set) -> [ Take_many set ]
     | Repeat_once_or_more (One_of set) -> [ Take set; Take_many set ]
     | Repeat tree ->
-        let body = moving (fun check -> emit tree @ [ check ]) in
+        let began = fresh_register () in
+        let body = (Save began :: emit tree) @ [ Check_moved began ] in
         (Try_else (List.length body + 2) :: body) @ [ Jump (-List.length body - 1) ]
     | Repeat_once_or_more tree ->
-        let body = moving (fun check -> emit tree @ [ Try_else 3; check ]) in
-        body @ [ Jump (-List.length body) ]
-  (* A turn of a loop that matches nothing must fail, or the loop would never end. *)
-  and moving body =
-    let register = !registers in
-    incr registers;
-    Save register :: body (Check_moved register)
+        let began = fresh_register () in
+        let body = emit tree @ [ Check_moved began; Save began; Try_else 2 ] in
+        (Forget began :: body) @ [ Jump (-List.length body) ]
   in
   let code = Array.of_list (emit (Group (0, tree)) @ [ Accept ]) in
   { code; groups; registers = !registers }
@@ -182,10 +185,13 @@ let rec run a pc pos =
   | Take_group group ->
       let is_set = group < a.regexp.groups && a.marks.((2 * group) + 1) >= 0 in
       is_set && repeating a (pc + 1) pos a.marks.(2 * group) a.marks.((2 * group) + 1)
-  | Save register ->
-      let before = a.marks.(register) in
-      a.marks.(register) <- pos;
-      run a (pc + 1) pos || (a.marks.(register) <- before; false)
+  | Save register -> marking a (pc + 1) pos register pos
+  | Forget register -> marking a (pc + 1) pos register (-1)
+
+and marking a pc pos register mark =
+  let before = a.marks.(register) in
+  a.marks.(register) <- mark;
+  run a pc pos || (a.marks.(register) <- before; false)
 
 and giving_back a pc least pos = run a pc pos || (pos > least && giving_back a pc least (pos - 1))
 

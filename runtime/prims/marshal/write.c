@@ -1,6 +1,7 @@
 // Marshalling. Nothing here allocates in the heap or lets another thread run until the bytes are
 // complete, so blocks stay put and one static state is enough.
 #include "common/abi/values.h"
+#include "runtime/core/access.h"
 #include "runtime/core/table.h"
 #include "runtime/prims/channel.h"
 #include "runtime/prims/marshal/marshal.h"
@@ -212,6 +213,7 @@ static void put_value(value v) {
         put_integer(Long_val(v));
         return;
     }
+    access_read(v);
     mlsize_t fields = Wosize_val(v);
     tag_t tag = Tag_val(v);
     if (fields == 0) {
