@@ -12,11 +12,39 @@ typedef enum { STEP_NOT_STARTED, STEP_RUNNING, STEP_DONE } StepState;
 
 typedef struct SourceUnit SourceUnit;
 typedef VEC(SourceUnit *) SourceUnitVec;
+typedef struct Project Project;
+typedef struct Component Component;
+
+// How a dune file says to compile a .mly file.
+typedef struct {
+    const char *program; // NULL if none does
+    TextVec arguments;
+    Span stanza;
+} Generator;
+
+// The paths of a module's files. Any may be NULL.
+typedef struct {
+    const char *implementation, *interface;
+    const char *grammar; // a .mll or .mly file, from which the others may be generated
+    Generator generator;
+    Span rule; // a dune rule that would make one of them, which is missing
+} ModuleFiles;
+
+typedef struct {
+    const char *path;
+    TextVec options; // besides the request's
+} CFile;
 
 // A compilation unit, and how far it has come.
 struct SourceUnit {
     Unit unit;
-    const char *implementation, *interface; // paths; one may be NULL
+    ModuleFiles files;
+    const char *implementation_text, *interface_text; // generated, in place of the files; or NULL
+    Component *component;                             // its dune library or executable, or NULL
+    Name short_name;                                  // what its component calls it
+    const char *preprocessor;                         // from its component's flags, or NULL
+    TextVec warnings;                                 // likewise
+    bool is_enlisted;                                 // in `user_units`
     UnitOptions options;
     StepState signature_state, link_state;
     SourceUnitVec mentions; // the user's units that its text names
@@ -35,11 +63,14 @@ typedef struct {
     const char *scratch; // a temporary folder, or NULL until one is needed
     TextVec scratch_files;
     Typer *typer;
-    SourceUnitVec user_units; // in the order given
+    SourceUnitVec user_units; // in the order given; a dune project's join when they are needed
+    Project *project;         // NULL without dune files
+    WarningSet warnings;      // at the start of each file
     Map user_units_by_name, library_units_by_name;
     SourceUnitVec loading;       // the units whose checking is under way, outermost first
     const SourceUnit *last_unit; // in the program, which is named after it
-    TextVec c_files;
+    VEC(CFile) c_files;
+    TextVec link_options; // the request's, then those of dune files
     CoreProgram program;
     NativeOutput native;
     BytecodeOutput bytecode;
@@ -53,6 +84,58 @@ typedef struct {
 void sources_collect(Build *build);
 const char *sources_find_home(Build *build);
 SourceUnit *sources_library_unit(Build *build, Name name); // NULL if the library has none
+
+SourceUnit *sources_new_unit(Build *build, Name name, bool is_library);
+
+// Finishes a user's unit, once its files are known.
+void sources_complete_unit(Build *build, SourceUnit *source);
+
+// Makes a user's unit part of the program, unless it is already.
+void sources_enlist(Build *build, SourceUnit *source);
+void sources_add_c_file(Build *build, const char *path, TextVec options);
+Name sources_module_name(Build *build, const char *path);
+bool sources_is_module_name(Name name);
+bool sources_is_ocaml_extension(const char *extension);
+
+// Where `files` keeps the path that has this extension, which must be one of OCaml's.
+const char **sources_slot(ModuleFiles *files, const char *extension);
+
+// files.c: paths and folders.
+
+const char *file_extension(const char *path); // "" if it has none
+bool file_is_regular(const char *path);
+bool file_is_folder(const char *path);
+bool file_is_same(const char *a, const char *b);
+const char *file_real_path(Build *build, const char *path);
+const char *file_join(Build *build, const char *folder, const char *name);
+
+// Of real paths. A folder is inside itself.
+bool file_is_inside(const char *path, const char *folder);
+
+// The names in a folder, sorted, without hidden ones.
+TextVec file_list_folder(Build *build, const char *folder);
+
+// dune_project.c
+
+// Returns false, having added nothing, unless the path is a folder with a dune file, or names an
+// executable that one defines.
+bool project_open(Build *build, const char *path);
+
+// Enlists the main module, if no source outside the projects makes the program.
+void project_choose_program(Build *build);
+SourceUnit *project_find_unit(Build *build, const SourceUnit *asker, Name name);
+
+// The shell command for a unit of a component, or NULL.
+const char *project_preprocessor(Build *build, const SourceUnit *source);
+
+// Puts libraries before their users in `user_units`, and the main module last.
+void project_order_units(Build *build);
+
+// generate.c
+
+// Gives a unit that has a grammar its texts, unless a generated file that will do lies beside it.
+void generate_unit(Build *build, SourceUnit *source);
+bool generate_has_program(Build *build, const char *program);
 
 // check.c: parsing and typing.
 

@@ -42,11 +42,15 @@ static void check_sources(Build *build) {
     build->home = sources_find_home(build);
     sources_collect(build);
     check_start(build);
-    VEC_EACH (source, &build->user_units) {
-        check_unit(build, *source);
-        if (build->request->print_signature && (*source)->typed)
-            print_signature(build, *source);
+    // Checking one unit of a dune project may enlist others.
+    for (uint32_t i = 0; i < build->user_units.count; i++) {
+        SourceUnit *source = build->user_units.items[i];
+        check_unit(build, source);
+        if (build->request->print_signature && source->typed)
+            print_signature(build, source);
     }
+    if (build->project)
+        project_order_units(build);
 }
 
 static void generate_native(Build *build, const char *output) {

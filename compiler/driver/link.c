@@ -29,13 +29,15 @@ static Command assembler_command(Build *build, const Buffer *shard) {
     return command;
 }
 
-static Command c_compiler_command(Build *build, const char *path) {
-    static const char *words[] = {"cc", "-c", "-O2", "-g", "-fPIC", "-fno-strict-aliasing", "-fwrapv"};
+static Command c_compiler_command(Build *build, const CFile *file) {
+    static const char *words[] = {"cc",     "-c", "-O2", "-g", "-fPIC", "-fno-strict-aliasing",
+                                  "-fwrapv"};
     Command command = {0};
     command_add_all(build, &command, &(TextVec){words, COUNT_OF(words)});
     command_add(build, &command, arena_printf(&build->arena, "-I%s/include", build->home));
+    command_add_all(build, &command, &file->options);
     command_add_all(build, &command, &build->request->c_options);
-    command_add(build, &command, as_operand(build, path));
+    command_add(build, &command, as_operand(build, file->path));
     return command;
 }
 
@@ -43,8 +45,8 @@ static TextVec make_objects(Build *build) {
     CommandVec commands = {0};
     VEC_EACH (shard, &build->native.shards)
         VEC_PUSH(&build->arena, &commands, assembler_command(build, shard));
-    VEC_EACH (path, &build->c_files)
-        VEC_PUSH(&build->arena, &commands, c_compiler_command(build, *path));
+    VEC_EACH (file, &build->c_files)
+        VEC_PUSH(&build->arena, &commands, c_compiler_command(build, file));
     TextVec objects = {0};
     uint32_t finished = 0, at_once = driver_processor_count();
     bool succeeded = true;
@@ -68,8 +70,8 @@ const char *link_runtime_file(Build *build, const char *stem, const char *extens
     bool is_debug = variant && strcmp(variant, "debug") == 0;
     if (variant && *variant && !is_debug && strcmp(variant, "release") != 0)
         BUILD_FAIL(build, "CRIA_RUNTIME is '%s'; it can be 'debug' or 'release'", variant);
-    const char *path = arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/%s%s%s",
- build->home, stem, is_debug ? "_debug" : "", extension);
+    const char *path = arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/%s%s%s", build->home,
+                                    stem, is_debug ? "_debug" : "", extension);
     if (access(path, R_OK) != 0)
         BUILD_FAIL(build, "Cannot read Cria's runtime, %s: %s", path, strerror(errno));
     return path;
@@ -109,7 +111,7 @@ static void run_linker(Build *build, TextVec options, const char *output, TextVe
     command_add(build, &command, "-o");
     command_add(build, &command, as_operand(build, output));
     command_add_all(build, &command, &objects);
-    command_add_all(build, &command, &build->request->link_options);
+    command_add_all(build, &command, &build->link_options);
     command_add_all(build, &command, &libraries);
     command_start(build, &command);
     bool is_linked = command_wait(&command);
@@ -124,14 +126,19 @@ static void run_linker(Build *build, TextVec options, const char *output, TextVe
 
 void link_native(Build *build, const char *output) {
     const char *options[] = {"-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed"};
-    const char *glue = arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/libcria_native.a", build->home);
-    const char *libraries[] = {"-Wl,--start-group", glue, link_runtime_file(build, "libcria", ".a"), "-Wl,--end-group", "-lm", "-lpthread"};
-    run_linker(build, (TextVec){options, COUNT_OF(options)}, output, (TextVec){libraries, COUNT_OF(libraries)});
+    const char *glue =
+        arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/libcria_native.a", build->home);
+    const char *libraries[] = {
+        "-Wl,--start-group", glue,  link_runtime_file(build, "libcria", ".a"),
+        "-Wl,--end-group",   "-lm", "-lpthread"};
+    run_linker(build, (TextVec){options, COUNT_OF(options)}, output,
+               (TextVec){libraries, COUNT_OF(libraries)});
 }
 
 const char *link_stubs(Build *build) {
     const char *options[] = {"-shared", "-Wl,--no-as-needed"}, *libraries[] = {"-lm"};
     const char *output = scratch_file(build, ".so");
-    run_linker(build, (TextVec){options, COUNT_OF(options)}, output, (TextVec){libraries, COUNT_OF(libraries)});
+    run_linker(build, (TextVec){options, COUNT_OF(options)}, output,
+               (TextVec){libraries, COUNT_OF(libraries)});
     return output;
 }

@@ -28,7 +28,8 @@ static const char *default_output(Build *build) {
     const SourceUnit *last = build->last_unit;
     if (last->unit.is_library)
         last = VEC_LAST(&build->user_units);
-    const char *file = basename(last->implementation ? last->implementation : last->interface);
+    const char *file =
+        basename(last->files.implementation ? last->files.implementation : last->files.interface);
     char *stem = arena_string(&build->arena, file, strcspn(file, "."));
     struct stat status;
     bool is_folder = stat(stem, &status) == 0 && S_ISDIR(status.st_mode);

@@ -19,7 +19,8 @@ static void note_exports(Build *build, const char *elf, Map *exports) {
         const char *names = elf + sections[section->sh_link].sh_offset;
         for (size_t i = 0; i < section->sh_size / sizeof *symbols; i++)
             if (symbols[i].st_shndx != SHN_UNDEF)
-                map_put(&build->arena, exports, name_of(&build->names, names + symbols[i].st_name), elf);
+                map_put(&build->arena, exports, name_of(&build->names, names + symbols[i].st_name),
+                        elf);
     }
 }
 
@@ -40,7 +41,7 @@ static size_t add_elf_file(Build *build, Buffer *file, const char *path, Map *ex
 // The VM also has the C and the maths library. Any others are only searched when it starts.
 static void check_externals(Build *build, const Map *exports) {
     void *libraries = dlopen(LIBM_SO, RTLD_LAZY);
-    if (!libraries || build->request->link_options.count > 0)
+    if (!libraries || build->link_options.count > 0)
         return;
     VEC_EACH (external, &build->bytecode.externals)
         if (!map_get(exports, (*external)->name) && !dlsym(libraries, (*external)->name->text))
@@ -68,7 +69,7 @@ void pack_bytecode(Build *build, const char *output) {
     while (file->length % sizeof(uint64_t) != 0)
         buffer_add_char(file, '\0');
     trailer.image_bytes = file->length - trailer.image_offset;
-    if (build->c_files.count + build->request->link_options.count > 0)
+    if (build->c_files.count + build->link_options.count > 0)
         trailer.stubs_bytes = add_elf_file(build, file, link_stubs(build), &exports);
     check_externals(build, &exports);
 

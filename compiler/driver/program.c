@@ -26,10 +26,10 @@ static void add_unit(Joiner *joiner, SourceUnit *source, Span use) {
         return;
     if (source->link_state == STEP_RUNNING)
         check_report_cycle(build, &joiner->path, source, use);
-    if (!source->implementation && !span_is_none(use))
+    if (!source->files.implementation && !span_is_none(use))
         diagnostics_error(&build->diagnostics, use,
                           "The module %s has an interface, %s, but no implementation",
-                          source->unit.name->text, source->interface);
+                          source->unit.name->text, source->files.interface);
     if (source->unit.is_library) {
         check_unit(build, source);
         source->lowered = lower_unit(joiner->lowerer, source->typed);
@@ -44,7 +44,7 @@ static void add_unit(Joiner *joiner, SourceUnit *source, Span use) {
 }
 
 static bool is_waiting(const SourceUnit *source) {
-    return source->implementation && source->link_state == STEP_NOT_STARTED;
+    return source->typed && source->link_state == STEP_NOT_STARTED;
 }
 
 static bool is_ready(const SourceUnit *source) {

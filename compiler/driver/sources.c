@@ -2,27 +2,14 @@
 #include "compiler/driver/build.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define STDLIB_PREFIX "Stdlib__"
 
-static const char *extension_of(const char *path) {
-    const char *dot = strrchr(basename(path), '.');
-    return dot ? dot + 1 : "";
-}
-
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static SourceUnit *new_unit(Build *build, Name name, bool is_library) {
+SourceUnit *sources_new_unit(Build *build, Name name, bool is_library) {
     SourceUnit *source = ARENA_NEW(&build->arena, SourceUnit);
     source->unit = (Unit){.name = name, .is_library = is_library, .owner = source};
     source->options.open_stdlib =
@@ -30,87 +17,35 @@ static SourceUnit *new_unit(Build *build, Name name, bool is_library) {
     return source;
 }
 
-static SourceUnit *user_unit(Build *build, const char *path) {
+Name sources_module_name(Build *build, const char *path) {
     const char *file = basename(path);
     char *text = arena_string(&build->arena, file, strcspn(file, "."));
     text[0] = (char)toupper((unsigned char)text[0]);
-    Name name = name_of(&build->names, text);
-    SourceUnit *source = map_get(&build->user_units_by_name, name);
-    if (source)
-        return source;
-    source = new_unit(build, name, false);
-    VEC_EACH (opened, &build->request->opens)
-        if (!name_is(name, *opened))
-            VEC_PUSH(&build->arena, &source->options.opens, name_of(&build->names, *opened));
-    map_put(&build->arena, &build->user_units_by_name, name, source);
-    VEC_PUSH(&build->arena, &build->user_units, source);
-    return source;
+    return name_of(&build->names, text);
 }
 
-static void add_ocaml_file(Build *build, const char *path, bool is_interface) {
-    SourceUnit *source = user_unit(build, path);
-    const char **slot = is_interface ? &source->interface : &source->implementation;
-    if (*slot && !is_same_file(*slot, path))
-        BUILD_FAIL(build, "The files %s and %s both define the module %s", *slot, path,
-                   source->unit.name->text);
-    *slot = *slot ? *slot : path;
+bool sources_is_module_name(Name name) {
+    for (const char *at = name->text; *at; at++)
+        if (!isalnum((unsigned char)*at) && *at != '_' && *at != '\'')
+            return false;
+    return isupper((unsigned char)name->text[0]);
 }
 
-static void add_c_file(Build *build, const char *path) {
-    VEC_EACH (other, &build->c_files)
-        if (is_same_file(*other, path))
-            return;
-    VEC_PUSH(&build->arena, &build->c_files, path);
+bool sources_is_ocaml_extension(const char *extension) {
+    return strcmp(extension, "ml") == 0 || strcmp(extension, "mli") == 0 ||
+           strcmp(extension, "mll") == 0 || strcmp(extension, "mly") == 0;
 }
 
-// Returns false if the file is of no kind that Cria compiles.
-static bool add_file(Build *build, const char *path) {
-    const char *extension = extension_of(path);
-    if (strcmp(extension, "ml") == 0 || strcmp(extension, "mli") == 0)
-        add_ocaml_file(build, path, extension[2] == 'i');
-    else if (strcmp(extension, "c") == 0)
-        add_c_file(build, path);
-    else
-        return false;
-    return true;
+const char **sources_slot(ModuleFiles *files, const char *extension) {
+    return strcmp(extension, "ml") == 0    ? &files->implementation
+           : strcmp(extension, "mli") == 0 ? &files->interface
+                                           : &files->grammar;
 }
 
-// Editors leave hidden files such as .#main.ml beside the sources.
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
-}
-
-static void add_folder(Build *build, const char *folder) {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, alphasort);
-    if (count < 0)
-        BUILD_FAIL(build, "Cannot read the folder %s: %s", folder, strerror(errno));
-    const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    TextVec paths = {0};
-    for (int i = 0; i < count; i++) {
-        VEC_PUSH(&build->arena, &paths,
-                 arena_printf(&build->arena, "%s%s%s", folder, separator, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
-    bool has_sources = false;
-    VEC_EACH (path, &paths)
-        has_sources |= add_file(build, *path);
-    if (!has_sources)
-        BUILD_FAIL(build, "The folder %s has no .ml, .mli or .c file", folder);
-}
-
-static void add_source(Build *build, const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
-    const char *output = build->request->output;
-    if (S_ISDIR(status.st_mode))
-        add_folder(build, path);
-    else if (!add_file(build, path))
-        BUILD_FAIL(build, "%s is not a .ml, .mli or .c file, or a folder", path);
-    else if (output && is_same_file(output, path))
-        BUILD_FAIL(build, "The executable would overwrite the source file %s", path);
+void sources_enlist(Build *build, SourceUnit *source) {
+    if (!source->is_enlisted)
+        VEC_PUSH(&build->arena, &build->user_units, source);
+    source->is_enlisted = true;
 }
 
 static const char *existing_file(Build *build, const char *stem, const char *extension) {
@@ -118,15 +53,90 @@ static const char *existing_file(Build *build, const char *stem, const char *ext
     return access(path, F_OK) == 0 ? path : NULL;
 }
 
+void sources_complete_unit(Build *build, SourceUnit *source) {
+    ModuleFiles *files = &source->files;
+    if (files->grammar && !files->implementation)
+        files->implementation =
+            arena_string(&build->arena, files->grammar, strlen(files->grammar) - 1);
+    if (files->grammar && !files->interface && strcmp(file_extension(files->grammar), "mly") == 0)
+        files->interface = arena_printf(&build->arena, "%si", files->implementation);
+    // As for OCaml, an interface that lies beside an implementation counts without being named.
+    if (!files->interface && !source->component)
+        files->interface = existing_file(build, files->implementation, "i");
+    VEC_EACH (opened, &build->request->opens)
+        if (!name_is(source->unit.name, *opened) && !source->component)
+            VEC_PUSH(&build->arena, &source->options.opens, name_of(&build->names, *opened));
+}
+
+static void add_ocaml_file(Build *build, const char *path) {
+    Name name = sources_module_name(build, path);
+    SourceUnit *source = map_get(&build->user_units_by_name, name);
+    if (!source) {
+        source = sources_new_unit(build, name, false);
+        map_put(&build->arena, &build->user_units_by_name, name, source);
+        sources_enlist(build, source);
+    }
+    const char **slot = sources_slot(&source->files, file_extension(path));
+    if (*slot && !file_is_same(*slot, path))
+        BUILD_FAIL(build, "The files %s and %s both define the module %s", *slot, path, name->text);
+    *slot = *slot ? *slot : path;
+}
+
+void sources_add_c_file(Build *build, const char *path, TextVec options) {
+    VEC_EACH (other, &build->c_files)
+        if (file_is_same(other->path, path))
+            return;
+    VEC_PUSH(&build->arena, &build->c_files, (CFile){path, options});
+}
+
+// Returns false if the file is of no kind that Cria compiles.
+static bool add_file(Build *build, const char *path) {
+    const char *extension = file_extension(path);
+    if (sources_is_ocaml_extension(extension))
+        add_ocaml_file(build, path);
+    else if (strcmp(extension, "c") == 0)
+        sources_add_c_file(build, path, (TextVec){0});
+    else
+        return false;
+    return true;
+}
+
+static void add_folder(Build *build, const char *folder) {
+    TextVec names = file_list_folder(build, folder);
+    bool has_sources = false;
+    VEC_EACH (name, &names)
+        has_sources |= add_file(build, file_join(build, folder, *name));
+    if (!has_sources)
+        BUILD_FAIL(build, "The folder %s has no .ml, .mli, .mll, .mly, .c or dune file", folder);
+}
+
+static void add_source(Build *build, const char *path) {
+    const char *output = build->request->output;
+    bool is_target = strcmp(file_extension(path), "exe") == 0;
+    if (output && !is_target && file_is_regular(path) && file_is_same(output, path))
+        BUILD_FAIL(build, "The executable would overwrite the source file %s", path);
+    if (project_open(build, path))
+        return;
+    if (access(path, F_OK) != 0)
+        BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
+    if (file_is_folder(path))
+        add_folder(build, path);
+    else if (!add_file(build, path))
+        BUILD_FAIL(build, "%s is not a .ml, .mli, .mll, .mly or .c file, or a folder", path);
+}
+
 void sources_collect(Build *build) {
+    VEC_EACH (option, &build->request->link_options)
+        VEC_PUSH(&build->arena, &build->link_options, *option);
     VEC_EACH (path, &build->request->sources)
         add_source(build, *path);
+    VEC_EACH (source, &build->user_units)
+        if (!(*source)->component)
+            sources_complete_unit(build, *source);
+    if (build->project)
+        project_choose_program(build);
     if (build->user_units.count == 0)
         BUILD_FAIL(build, "There is no OCaml source to compile");
-    // As for OCaml, an interface that lies beside an implementation counts without being named.
-    VEC_EACH (source, &build->user_units)
-        if (!(*source)->interface)
-            (*source)->interface = existing_file(build, (*source)->implementation, "i");
 }
 
 const char *sources_find_home(Build *build) {
@@ -157,11 +167,11 @@ static const char *library_stem(Build *build, Name name) {
 SourceUnit *sources_library_unit(Build *build, Name name) {
     SourceUnit *source = map_get(&build->library_units_by_name, name);
     if (!source) {
-        source = new_unit(build, name, true);
+        source = sources_new_unit(build, name, true);
         const char *stem = library_stem(build, name);
-        source->implementation = stem ? existing_file(build, stem, ".ml") : NULL;
-        source->interface = stem ? existing_file(build, stem, ".mli") : NULL;
+        source->files.implementation = stem ? existing_file(build, stem, ".ml") : NULL;
+        source->files.interface = stem ? existing_file(build, stem, ".mli") : NULL;
         map_put(&build->arena, &build->library_units_by_name, name, source);
     }
-    return source->implementation || source->interface ? source : NULL;
+    return source->files.implementation || source->files.interface ? source : NULL;
 }

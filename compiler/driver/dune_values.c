@@ -1,0 +1,230 @@
+// Variables, ordered sets, conditions and preprocessors in dune files.
+#include "compiler/driver/dune.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { MAX_INCLUDES = 16 };
+
+Sexps dune_read_file(Build *build, const char *path) {
+    const SourceFile *file = source_read(&build->sources, path, path);
+    if (!file)
+        BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
+    return sexp_parse(&build->arena, &build->diagnostics, file);
+}
+
+// NULL if Cria does not know the variable.
+static const char *variable_value(const char *name) {
+    static const char *const known[][2] = {
+        {"ocaml_version", "5.3.0"},
+        {"ocaml-config:version", "5.3.0"},
+        {"os_type", "Unix"},
+        {"ocaml-config:os_type", "Unix"},
+        {"system", "linux"},
+        {"ocaml-config:system", "linux"},
+        {"profile", "release"},
+        {"context_name", "default"},
+        {"ocaml-config:ccomp_type", "cc"},
+    };
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strcmp(name, known[i][0]) == 0)
+            return known[i][1];
+    bool is_file = strncmp(name, "bin:", 4) == 0 || strncmp(name, "dep:", 4) == 0;
+    return is_file ? name + 4 : NULL;
+}
+
+const char *dune_text(Build *build, const Sexp *sexp) {
+    if (!sexp->atom)
+        DUNE_FAIL(build, sexp, "A word is expected here, not a list");
+    Buffer text = {0};
+    for (const char *at = sexp->atom; *at;) {
+        const char *end = at[0] == '%' && at[1] == '{' ? strchr(at, '}') : NULL;
+        const char *value =
+            end ? variable_value(arena_string(&build->arena, at + 2, (size_t)(end - at - 2)))
+                : NULL;
+        if (value) {
+            buffer_add_text(&text, value);
+            at = end + 1;
+        } else {
+            buffer_add_char(&text, *at++);
+        }
+    }
+    return buffer_finish(&text, &build->arena);
+}
+
+const char *dune_field_text(Build *build, const Sexp *stanza, const char *name) {
+    const Sexp *field = sexp_field(stanza, name);
+    if (!field)
+        return NULL;
+    if (field->list.count != 2)
+        DUNE_FAIL(build, field, "The field '%s' takes one value", name);
+    return dune_text(build, &field->list.items[1]);
+}
+
+bool dune_contains(const TextVec *texts, const char *text) {
+    VEC_EACH (other, texts)
+        if (strcmp(*other, text) == 0)
+            return true;
+    return false;
+}
+
+// Ordered sets
+
+static void add_set(Build *build, TextVec *set, Sexps items, SetContext context, int depth);
+
+static void add_included(Build *build, TextVec *set, const Sexp *item, SetContext context,
+                         int depth) {
+    if (!context.folder)
+        return;
+    if (item->list.count != 2 || depth == MAX_INCLUDES)
+        DUNE_FAIL(build, item, "':include' takes one file, which must not include itself");
+    const char *path =
+        file_join(build, context.folder->path, dune_text(build, &item->list.items[1]));
+    if (access(path, R_OK) != 0)
+        DUNE_FAIL(build, item,
+                  "There is no file %s. If a dune rule makes it: Cria does not run rules.\n"
+                  "Write the file yourself, or put its contents here.",
+                  path);
+    add_set(build, set, dune_read_file(build, path), context, depth + 1);
+}
+
+static void remove_set(Build *build, TextVec *set, uint32_t first, Sexps items, SetContext context,
+                       int depth) {
+    TextVec removed = {0};
+    add_set(build, &removed, items, context, depth);
+    uint32_t count = first;
+    for (uint32_t i = first; i < set->count; i++)
+        if (!dune_contains(&removed, set->items[i]))
+            set->items[count++] = set->items[i];
+    set->count = count;
+}
+
+static void add_set(Build *build, TextVec *set, Sexps items, SetContext context, int depth) {
+    uint32_t first = set->count;
+    for (uint32_t i = 0; i < items.count; i++) {
+        const Sexp *item = &items.items[i];
+        if (sexp_is(item, "\\")) {
+            remove_set(build, set, first, (Sexps){item + 1, items.count - i - 1}, context, depth);
+            return;
+        }
+        if (sexp_is(item, ":standard")) {
+            VEC_EACH (text, &context.standard)
+                VEC_PUSH(&build->arena, set, *text);
+        } else if (sexp_has_head(item, ":include")) {
+            add_included(build, set, item, context, depth);
+        } else if (!item->atom) {
+            add_set(build, set, item->list, context, depth);
+        } else {
+            const char *text = dune_text(build, item);
+            VEC_PUSH(&build->arena, set,
+                     context.of_modules ? sources_module_name(build, text)->text : text);
+        }
+    }
+}
+
+TextVec dune_set(Build *build, const Sexp *stanza, const char *name, SetContext context) {
+    const Sexp *field = sexp_field(stanza, name);
+    if (!field)
+        return context.standard;
+    TextVec set = {0};
+    add_set(build, &set, sexp_tail(field), context, 0);
+    return set;
+}
+
+// Conditions. One that Cria cannot decide is taken to hold.
+
+static bool compares(Build *build, const Sexp *test) {
+    const char *relation = test->list.items[0].atom;
+    const char *left = dune_text(build, &test->list.items[1]);
+    const char *right = dune_text(build, &test->list.items[2]);
+    if (strstr(left, "%{") || strstr(right, "%{"))
+        return true;
+    int order = strcmp(left, right); // as dune does, even for versions
+    return strchr(relation, order < 0 ? '<' : order > 0 ? '>' : '=') != NULL;
+}
+
+static bool holds(Build *build, const Sexp *test) {
+    Sexps operands = sexp_tail(test);
+    if (test->atom)
+        return !sexp_is(test, "false");
+    if (sexp_has_head(test, "not") && operands.count == 1)
+        return !holds(build, operands.items);
+    if (sexp_has_head(test, "and") || sexp_has_head(test, "or")) {
+        bool decisive = sexp_has_head(test, "or");
+        VEC_EACH (operand, &operands)
+            if (holds(build, operand) == decisive)
+                return decisive;
+        return !decisive;
+    }
+    return operands.count != 2 || !test->list.items[0].atom || compares(build, test);
+}
+
+bool dune_is_enabled(Build *build, const Sexp *stanza) {
+    Sexps condition = sexp_tail(sexp_field(stanza, "enabled_if"));
+    return condition.count != 1 || holds(build, condition.items);
+}
+
+// Preprocessors
+
+static void add_shell_word(Buffer *command, const char *word) {
+    buffer_add_char(command, '\'');
+    for (; *word; word++) {
+        if (*word == '\'')
+            buffer_add_text(command, "'\\'");
+        buffer_add_char(command, *word);
+    }
+    buffer_add_text(command, "' ");
+}
+
+// (run program arguments... %{input-file})
+static const char *command_of(Build *build, const Sexp *action) {
+    Sexps words = sexp_tail(action);
+    if (!sexp_has_head(action, "run") || words.count < 2 ||
+        !sexp_is(&VEC_LAST(&words), "%{input-file}"))
+        DUNE_FAIL(build, action,
+                  "Cria can only preprocess with (run PROGRAM ARGUMENTS... %%{input-file}).\n"
+                  "Rewrite the action, or preprocess the sources beforehand.");
+    words.count--;
+    const char *program = dune_text(build, words.items);
+    if (!generate_has_program(build, program))
+        DUNE_FAIL(build, words.items,
+                  "The preprocessor %s is not on PATH, and Cria does not build preprocessors.\n"
+                  "Install it, or preprocess the sources beforehand.",
+                  program);
+    TextVec texts = {0};
+    VEC_EACH (word, &words)
+        VEC_PUSH(&build->arena, &texts, dune_text(build, word));
+    Buffer command = {0};
+    VEC_EACH (text, &texts)
+        add_shell_word(&command, *text);
+    return buffer_finish(&command, &build->arena);
+}
+
+// (per_module (specification Module...) ...)
+static const Sexp *specification_for(Build *build, const Sexp *per_module, Name module) {
+    Sexps choices = sexp_tail(per_module);
+    VEC_EACH (choice, &choices) {
+        Sexps names = sexp_tail(choice);
+        VEC_EACH (name, &names)
+            if (sources_module_name(build, dune_text(build, name)) == module)
+                return choice->list.items;
+    }
+    return NULL;
+}
+
+const char *dune_preprocessor(Build *build, const Sexp *stanza, Name module) {
+    Sexps field = sexp_tail(sexp_field(stanza, "preprocess"));
+    const Sexp *specification = field.count > 0 ? field.items : NULL;
+    if (specification && sexp_has_head(specification, "per_module"))
+        specification = specification_for(build, specification, module);
+    if (!specification || specification->atom) // no_preprocessing or future_syntax
+        return NULL;
+    Sexps operands = sexp_tail(specification);
+    if (sexp_has_head(specification, "action") && operands.count == 1)
+        return command_of(build, operands.items);
+    DUNE_FAIL(build, specification,
+              "The module %s goes through a ppx, and Cria does not run ppx rewriters.\n"
+              "Put the expanded source in its place ('dune describe pp FILE' prints it), and\n"
+              "remove this field.",
+              module->text);
+}

@@ -1,0 +1,68 @@
+// Questions about paths and folders.
+#include "compiler/driver/build.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+const char *file_extension(const char *path) {
+    const char *dot = strrchr(basename(path), '.');
+    return dot ? dot + 1 : "";
+}
+
+bool file_is_regular(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool file_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_is_same(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+const char *file_real_path(Build *build, const char *path) {
+    char real[PATH_MAX];
+    if (!realpath(path, real))
+        BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
+    return arena_printf(&build->arena, "%s", real);
+}
+
+const char *file_join(Build *build, const char *folder, const char *name) {
+    if (strcmp(folder, ".") == 0 || folder[0] == '\0' || name[0] == '/')
+        return name;
+    const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    return arena_printf(&build->arena, "%s%s%s", folder, separator, name);
+}
+
+bool file_is_inside(const char *path, const char *folder) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 &&
+           (path[length] == '\0' || path[length] == '/' || length == 1);
+}
+
+// Editors leave hidden files such as .#main.ml beside the sources.
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+TextVec file_list_folder(Build *build, const char *folder) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0)
+        BUILD_FAIL(build, "Cannot read the folder %s: %s", folder, strerror(errno));
+    TextVec names = {0};
+    for (int i = 0; i < count; i++) {
+        VEC_PUSH(&build->arena, &names, arena_printf(&build->arena, "%s", entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}

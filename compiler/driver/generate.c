@@ -1,0 +1,187 @@
+// Makes a unit's text from its .mll or .mly file, with ocamllex, ocamlyacc or menhir.
+#include "compiler/driver/build.h"
+#include "compiler/syntax/parse.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// One run of a generator, whose files are in the temporary folder.
+typedef struct {
+    Build *build;
+    SourceUnit *source;
+    const char *base;     // of their names
+    const char *messages; // the file that gets what it prints
+} Generation;
+
+bool generate_has_program(Build *build, const char *program) {
+    if (strchr(program, '/'))
+        return access(program, X_OK) == 0;
+    for (const char *at = getenv("PATH"); at; at = strchr(at, ':') ? strchr(at, ':') + 1 : NULL) {
+        int length = (int)strcspn(at, ":");
+        const char *path =
+            arena_printf(&build->arena, "%.*s/%s", length ? length : 1, length ? at : ".", program);
+        if (access(path, X_OK) == 0 && file_is_regular(path))
+            return true;
+    }
+    return false;
+}
+
+static const char *output_file(const Generation *generation, const char *extension) {
+    Build *build = generation->build;
+    const char *path = arena_printf(&build->arena, "%s%s", generation->base, extension);
+    VEC_PUSH(&build->arena, &build->scratch_files, path);
+    return path;
+}
+
+static bool run(const Generation *generation, const char *program, TextVec options) {
+    Build *build = generation->build;
+    const ModuleFiles *files = &generation->source->files;
+    Command command = {.output = "/dev/null", .errors = generation->messages};
+    command_add(build, &command, program);
+    command_add_all(build, &command, &options);
+    command_add_all(build, &command, &files->generator.arguments);
+    command_add(
+        build, &command,
+        arena_printf(&build->arena, "%s%s", files->grammar[0] == '-' ? "./" : "", files->grammar));
+    command_start(build, &command);
+    return command_wait(&command);
+}
+
+static void pass_on_messages(const Generation *generation, const char *program, bool succeeded) {
+    Buffer messages = {0};
+    buffer_add_file(&messages, generation->messages);
+    fputs(buffer_text(&messages), stderr);
+    buffer_free(&messages);
+    if (!succeeded)
+        BUILD_FAIL(generation->build, "%s failed on %s; its messages are above", program,
+                   generation->source->files.grammar);
+}
+
+// The text of a generated file, whose line directives give it the name `shown`.
+static const char *read_output(const Generation *generation, const char *extension,
+                               const char *shown) {
+    Build *build = generation->build;
+    const char *path = output_file(generation, extension);
+    Buffer raw = {0}, text = {0};
+    if (!buffer_add_file(&raw, path))
+        BUILD_FAIL(build, "The generator made no %s file from %s", extension,
+                   generation->source->files.grammar);
+    const char *at = buffer_text(&raw);
+    for (const char *found; (found = strstr(at, path)) != NULL; at = found + strlen(path)) {
+        buffer_add(&text, at, (size_t)(found - at));
+        buffer_add_text(&text, shown);
+    }
+    buffer_add_text(&text, at);
+    buffer_free(&raw);
+    return buffer_finish(&text, &build->arena);
+}
+
+// Menhir needs the types of the grammar's actions. It writes a query, which is an OCaml file, and
+// reads that file's inferred signature.
+static void answer_query(const Generation *generation, const char *query, const char *reply) {
+    Build *build = generation->build;
+    SourceUnit *source = generation->source;
+    SourceFile *file = source_read(&build->sources, query, source->files.implementation);
+    if (!file)
+        BUILD_FAIL(build, "Cannot read %s: %s", query, strerror(errno));
+    AstStructure *syntax = ARENA_NEW(&build->front_arena, AstStructure);
+    WarningSet warnings = build->diagnostics.warnings;
+    build->diagnostics.warnings = (WarningSet){0};
+    *syntax = parse_implementation(&build->front_arena, &build->names, &build->diagnostics, file);
+    Unit *stand_in =
+        arena_copy(&build->arena, &(Unit){source->unit.name, .owner = source}, sizeof(Unit));
+    TypedUnit *typed = unit_check_implementation(build->typer, stand_in, syntax, &source->options,
+                                                 (Span){file->base, file->base});
+    build->diagnostics.warnings = warnings;
+    Buffer signature = {0};
+    unit_print_signature(build->typer, typed, &signature);
+    FILE *out = fopen(reply, "wb");
+    bool is_written = out && fputs(buffer_text(&signature), out) >= 0;
+    buffer_free(&signature);
+    if ((out && fclose(out) != 0) || !is_written)
+        BUILD_FAIL(build, "Cannot write %s: %s", reply, strerror(errno));
+}
+
+static bool has_argument(const Generator *generator, const char *argument) {
+    VEC_EACH (other, &generator->arguments)
+        if (strcmp(*other, argument) == 0)
+            return true;
+    return false;
+}
+
+static bool run_menhir(const Generation *generation) {
+    const char *query = output_file(generation, "_query.ml");
+    const char *reply = output_file(generation, "_reply.mli");
+    const char *options[] = {"--base", generation->base, "--infer-write-query", query};
+    if (has_argument(&generation->source->files.generator, "--only-tokens"))
+        return run(generation, "menhir", (TextVec){options, 2});
+    if (!run(generation, "menhir", (TextVec){options, COUNT_OF(options)}))
+        return false;
+    answer_query(generation, query, reply);
+    options[2] = "--infer-read-reply";
+    options[3] = reply;
+    return run(generation, "menhir", (TextVec){options, COUNT_OF(options)});
+}
+
+static bool run_generator(const Generation *generation, const char *program) {
+    if (strcmp(program, "menhir") == 0)
+        return run_menhir(generation);
+    if (strcmp(program, "ocamlyacc") == 0)
+        return run(generation, program, (TextVec){(const char *[]){"-b", generation->base}, 2});
+    const char *options[] = {"-q", "-o", output_file(generation, ".ml")};
+    return run(generation, program, (TextVec){options, COUNT_OF(options)});
+}
+
+static bool is_lexer(const ModuleFiles *files) {
+    return strcmp(file_extension(files->grammar), "mll") == 0;
+}
+
+static const char *first_choice(Build *build, const ModuleFiles *files) {
+    if (is_lexer(files))
+        return "ocamllex";
+    if (files->generator.program)
+        return files->generator.program;
+    bool only_menhir =
+        !generate_has_program(build, "ocamlyacc") && generate_has_program(build, "menhir");
+    return only_menhir ? "menhir" : "ocamlyacc";
+}
+
+static bool is_older(const char *path, const char *other) {
+    struct stat first, second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_mtime < second.st_mtime;
+}
+
+void generate_unit(Build *build, SourceUnit *source) {
+    static const char *const by_products[] = {
+        ".ml", ".mli", ".output", ".conflicts", ".automaton", ".automaton.resolved", ".cmly"};
+    const ModuleFiles *files = &source->files;
+    const char *program = first_choice(build, files);
+    bool has_program = generate_has_program(build, program);
+    if (file_is_regular(files->implementation) &&
+        (!has_program || !is_older(files->implementation, files->grammar)))
+        return;
+    if (!has_program)
+        diagnostics_error(&build->diagnostics, files->generator.stanza,
+                          "%s needs %s, which is not on PATH.\n"
+                          "Install it (on Debian, the package %s), or put the generated %s\n"
+                          "beside the grammar.",
+                          files->grammar, program, program[0] == 'm' ? "menhir" : "ocaml",
+                          basename(files->implementation));
+    Generation generation = {build, source, scratch_file(build, "_generated"),
+                             scratch_file(build, ".txt")};
+    for (size_t i = 0; i < COUNT_OF(by_products); i++)
+        output_file(&generation, by_products[i]);
+    bool succeeded = run_generator(&generation, program);
+    // With no dune file to say so, a grammar that ocamlyacc refuses may be meant for menhir.
+    if (!succeeded && !files->generator.program && strcmp(program, "ocamlyacc") == 0 &&
+        generate_has_program(build, "menhir")) {
+        program = "menhir";
+        succeeded = run_generator(&generation, program);
+    }
+    pass_on_messages(&generation, program, succeeded);
+    source->implementation_text = read_output(&generation, ".ml", files->implementation);
+    if (!is_lexer(files))
+        source->interface_text = read_output(&generation, ".mli", files->interface);
+}
