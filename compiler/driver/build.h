@@ -45,6 +45,7 @@ struct SourceUnit {
     const char *preprocessor;                         // from its component's flags, or NULL
     TextVec warnings;                                 // likewise
     bool is_enlisted;                                 // in `user_units`
+    bool is_optional; // in a dune library, and so far not known to be needed at run time
     UnitOptions options;
     StepState signature_state, link_state;
     SourceUnitVec mentions; // the user's units that its text names

@@ -126,6 +126,7 @@ static SourceUnit *add_unit(Build *build, Component *component, Name name, Modul
     SourceUnit *source = sources_new_unit(build, name, false);
     source->files = files;
     source->component = component;
+    source->is_optional = component->is_library;
     sources_complete_unit(build, source);
     VEC_PUSH(&build->arena, &component->units, source);
     map_put(&build->arena, &component->inner_names, name, source);
@@ -207,6 +208,13 @@ static void add_modules(Build *build, Component *component) {
         add_aliases(build, component, wrapper);
 }
 
+static void link_whole(Build *build, const Component *library) {
+    VEC_EACH (source, &library->units) {
+        (*source)->is_optional = false;
+        sources_enlist(build, *source);
+    }
+}
+
 static void apply_link_flags(Build *build, const Component *component) {
     const char *field = component->is_library ? "library_flags" : "link_flags";
     TextVec flags = dune_set(build, component->stanza, field, (SetContext){0});
@@ -215,13 +223,12 @@ static void apply_link_flags(Build *build, const Component *component) {
             VEC_PUSH(&build->arena, &build->link_options, flags.items[i + 1]);
     if (!dune_contains(&flags, "-linkall"))
         return;
+    if (component->is_library) {
+        link_whole(build, component);
+        return;
+    }
     VEC_EACH (library, &component->libraries)
-        if (!component->is_library)
-            VEC_EACH (source, &(*library)->units)
-                sources_enlist(build, *source);
-    if (component->is_library)
-        VEC_EACH (source, &component->units)
-            sources_enlist(build, *source);
+        link_whole(build, *library);
 }
 
 // Stubs

@@ -43,8 +43,19 @@ static void add_unit(Joiner *joiner, SourceUnit *source, Span use) {
     build->last_unit = source;
 }
 
+// As in an OCaml archive, a module of a dune library runs only if the program uses its values.
+static void require_needs(const SourceUnit *source) {
+    VEC_EACH (need, &source->lowered.needs) {
+        SourceUnit *needed = need->unit->owner;
+        if (needed->is_optional) {
+            needed->is_optional = false;
+            require_needs(needed);
+        }
+    }
+}
+
 static bool is_waiting(const SourceUnit *source) {
-    return source->typed && source->link_state == STEP_NOT_STARTED;
+    return source->typed && !source->is_optional && source->link_state == STEP_NOT_STARTED;
 }
 
 static bool is_ready(const SourceUnit *source) {
@@ -73,6 +84,9 @@ void program_join_units(Build *build) {
     VEC_EACH (source, &build->user_units)
         if ((*source)->typed)
             (*source)->lowered = lower_unit(joiner.lowerer, (*source)->typed);
+    VEC_EACH (source, &build->user_units)
+        if (!(*source)->is_optional)
+            require_needs(*source);
     LoweredUnit ending = lower_exit(joiner.lowerer);
     add_needs(&joiner, &ending, true);
     VEC_EACH (source, &build->user_units)

@@ -1,10 +1,8 @@
 // Int32, Int64 and Nativeint as custom blocks, and their conversions to and from floats.
 #include <caml/alloc.h>
 #include <caml/custom.h>
-#include <string.h>
-#if __has_include(<caml/intext.h>)
 #include <caml/intext.h>
-#endif
+#include <string.h>
 
 // A marshalled nativeint starts with one of these.
 enum { NATIVEINT_OF_32_BITS = 1, NATIVEINT_OF_64_BITS = 2 };
@@ -23,7 +21,6 @@ static intnat hash_nativeint(value boxed) {
     return (intnat)(number ^ number >> 32 ^ number >> 63);
 }
 
-#if __has_include(<caml/intext.h>)
 static void write_int32(value boxed, uintnat *bytes_on_32, uintnat *bytes_on_64) {
     caml_serialize_int_4(Int32_val(boxed));
     *bytes_on_32 = *bytes_on_64 = sizeof(int32_t);
@@ -69,15 +66,6 @@ static uintnat read_nativeint(void *data) {
         *(intnat *)data = (intnat)caml_deserialize_sint_8();
     return sizeof(intnat);
 }
-
-#else
-#define read_int32 NULL
-#define read_int64 NULL
-#define read_nativeint NULL
-#define write_int32 NULL
-#define write_int64 NULL
-#define write_nativeint NULL
-#endif
 
 #define BOXED_INTEGER(name, Type, unbox, marshalled_name, bytes_on_32, bytes_on_64)                \
     static int compare_##name(value left, value right) {                                           \
