@@ -16,7 +16,8 @@ let pick choices = List.nth choices (Random.int (List.length choices))
 let phrase most parts = String.concat "" (List.init (Random.int most) (fun _ -> pick parts))
 
 let spec letters =
-  "%" ^ phrase 3 [ "-"; "0"; "+"; " "; "#" ] ^ pick [ ""; "1"; "9" ] ^ pick [ ""; ".0"; ".4" ] ^ pick letters
+  "%" ^ phrase 3 [ "-"; "0"; "+"; " "; "#" ] ^ pick [ ""; "1"; "9" ] ^ pick [ ""; ".0"; ".4" ]
+  ^ pick letters
 
 let print_with letters model values =
   for _ = 1 to 1500 do

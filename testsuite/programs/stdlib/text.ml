@@ -49,7 +49,9 @@ let () =
         attempt (fun () -> Buffer.add_substitute log (fun name -> "<" ^ name ^ ">") text)
       done);
   section "unicode" (fun () ->
-      let bytes = [ "a"; "\x80"; "\xBF"; "\xC2"; "\xE0"; "\xED"; "\xA0"; "\xF0"; "\xF4"; "\x90"; "\xD8"; "\xDC" ] in
+      let bytes =
+        [ "a"; "\x80"; "\xBF"; "\xC2"; "\xE0"; "\xED"; "\xA0"; "\xF0"; "\xF4"; "\x90"; "\xD8"; "\xDC" ]
+      in
       for _ = 1 to 2000 do
         let text = pick bytes ^ phrase 5 bytes in
         note "\n%S" text;
@@ -69,7 +71,9 @@ let () =
             ("-pair", Arg.Tuple [ Arg.Bool (note "%b"); Arg.Float (note "%f") ], "<b> <f>\tTwo");
             ("--", Arg.Rest_all strings, "Rest"); ("-bad", Arg.String (fun s -> raise (Arg.Bad s)), " No") ]
       in
-      let words = [ "-n"; "-v"; "-s"; "a"; "1"; "true"; "-pair"; "--"; "-n=2"; "-v=1"; "-s=c"; "-help"; "-x"; "-bad"; "-hidden" ] in
+      let words =
+        [ "-n"; "-v"; "-s"; "a"; "1"; "true"; "-pair"; "--"; "-n=2"; "-v=1"; "-s=c"; "-help"; "-x"; "-bad"; "-hidden" ]
+      in
       for _ = 1 to 600 do
         let argv = Array.init (Random.int 5) (fun _ -> pick words) and current = ref 0 in
         strings (Array.to_list argv);

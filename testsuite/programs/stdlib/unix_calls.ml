@@ -1,7 +1,10 @@
 (* System calls on a scratch directory, child processes, and a pair of local sockets. *)
 open Unix
 
-let fails f = match f () with _ -> print_endline "returned" | exception exn -> print_endline (Printexc.to_string exn)
+let fails f =
+  match f () with
+  | _ -> print_endline "returned"
+  | exception exn -> print_endline (Printexc.to_string exn)
 
 let status = function
   | WEXITED n -> Printf.sprintf "exit %d" n
@@ -10,7 +13,9 @@ let status = function
 let files () =
   let fd = openfile "data" [ O_RDWR; O_CREAT ] 0o600 in
   Printf.printf "wrote %d\n" (write_substring fd (String.make 200_000 'a') 0 200_000);
-  let mapped = Bigarray.array1_of_genarray (map_file fd ~pos:5000L Bigarray.char Bigarray.c_layout true [| -1 |]) in
+  let mapped =
+    Bigarray.array1_of_genarray (map_file fd ~pos:5000L Bigarray.char Bigarray.c_layout true [| -1 |])
+  in
   mapped.{1} <- 'b';
   ignore (LargeFile.lseek fd 5000L SEEK_SET);
   let bytes = Bytes.make 5 '.' in
@@ -29,7 +34,9 @@ let files () =
   List.iter unlink [ "data"; "link" ]
 
 let processes () =
-  let ((output, input, errors) as pipes) = open_process_full "cat; echo $WORD >&2; exit 3" [| "WORD=two" |] in
+  let ((output, input, errors) as pipes) =
+    open_process_full "cat; echo $WORD >&2; exit 3" [| "WORD=two" |]
+  in
   output_string input "one\n";
   close_out input;
   let first = input_line output in
