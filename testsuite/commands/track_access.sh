@@ -19,7 +19,7 @@ for flags in --verify --no-optimise --bytecode; do
   [ "$(MEMTRACE=use.ctf MEMTRACE_RATE=1 ./use)" = 04995000 ]
   "$CRIA" report --format json use.ctf | python3 -c '
 import json, sys
-sites = json.load(sys.stdin)["sites"]
+sites = json.load(sys.stdin)["user_sites"]
 def access(line, start):
     return next(s["access"] for s in sites if (s["file"], s["line"], s["start_char"]) == ("use.ml", line, start))
 assert access(2, 39)["never_read_bytes"] == 24000, access(2, 39)

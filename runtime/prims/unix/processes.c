@@ -45,7 +45,9 @@ value caml_unix_nice(value increment) {
 }
 
 value caml_unix_fork(value unit CAMLunused) {
-    return Val_long(checked(fork(), "fork", NULL));
+    value child = Val_long(checked(fork(), "fork", NULL));
+    // In the child, this is where the profiler starts again.
+    return child == Val_long(0) ? caml_process_pending_actions_with_root(child) : child;
 }
 
 value caml_unix_exit(value status) {
