@@ -25,6 +25,7 @@ typedef struct {
 // The paths of a module's files. Any may be NULL.
 typedef struct {
     const char *implementation, *interface;
+    const char *implementation_text, *interface_text; // generated, in place of the files; or NULL
     const char *grammar; // a .mll or .mly file, from which the others may be generated
     Generator generator;
     Span rule; // a dune rule that would make one of them, which is missing
@@ -39,13 +40,12 @@ typedef struct {
 struct SourceUnit {
     Unit unit;
     ModuleFiles files;
-    const char *implementation_text, *interface_text; // generated, in place of the files; or NULL
-    Component *component;                             // its dune library or executable, or NULL
-    Name short_name;                                  // what its component calls it
-    const char *preprocessor;                         // from its component's flags, or NULL
-    TextVec warnings;                                 // likewise
-    bool is_enlisted;                                 // in `user_units`
-    bool is_optional; // in a dune library, and so far not known to be needed at run time
+    Component *component;     // its dune library or executable, or NULL
+    Name short_name;          // what its component calls it
+    const char *preprocessor; // from its component's flags, or NULL
+    TextVec warnings;         // likewise
+    bool is_enlisted;         // in `user_units`
+    bool is_optional;         // in a dune library, and so far not known to be needed at run time
     UnitOptions options;
     StepState signature_state, link_state;
     SourceUnitVec mentions; // the user's units that its text names

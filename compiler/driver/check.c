@@ -62,6 +62,8 @@ static SourceUnit *find_user_unit(Build *build, const SourceUnit *asker, Name na
 static void note_mentions(Build *build, SourceUnit *source, Dependencies dependencies) {
     VEC_EACH (dependency, &dependencies) {
         SourceUnit *other = find_user_unit(build, source, dependency->name);
+        if (other && !other->is_optional) // Even an alias puts a module in a dune executable.
+            sources_enlist(build, other);
         if (other && !dependency->is_alias_only)
             VEC_PUSH(&build->arena, &source->mentions, other);
     }
@@ -78,7 +80,8 @@ static WarningSet start_warnings(Build *build, const SourceUnit *source) {
 
 static void check_interface(Build *build, SourceUnit *source) {
     WarningSet interrupted = start_warnings(build, source);
-    SourceFile *file = read_file(build, source, source->files.interface, source->interface_text);
+    SourceFile *file =
+        read_file(build, source, source->files.interface, source->files.interface_text);
     AstSignature *syntax = ARENA_NEW(&build->front_arena, AstSignature);
     *syntax = parse_interface(&build->front_arena, &build->names, &build->diagnostics, file);
     if (!source->unit.is_library)
@@ -90,7 +93,7 @@ static void check_interface(Build *build, SourceUnit *source) {
 static void check_implementation(Build *build, SourceUnit *source) {
     WarningSet interrupted = start_warnings(build, source);
     SourceFile *file =
-        read_file(build, source, source->files.implementation, source->implementation_text);
+        read_file(build, source, source->files.implementation, source->files.implementation_text);
     AstStructure *syntax = ARENA_NEW(&build->front_arena, AstStructure);
     *syntax = parse_implementation(&build->front_arena, &build->names, &build->diagnostics, file);
     if (!source->unit.is_library)

@@ -39,7 +39,8 @@ struct Component {
 struct Project {
     TextVec paths; // the folders and .exe targets on the command line
     TextVec roots;
-    TextVec scripts; // dune files in OCaml, which Cria does not run
+    const char *version; // in the dune-project file last read, or ""
+    TextVec scripts;     // dune files in OCaml, which Cria does not run
     ComponentVec components;
     ComponentVec offered; // the libraries that sources outside the project see
     ComponentVec activating;
@@ -75,7 +76,7 @@ TextVec dune_set(Build *build, const Sexp *stanza, const char *name, SetContext 
 bool dune_is_enabled(Build *build, const Sexp *stanza);
 
 // The shell command that the stanza's `preprocess` field asks for on this module, or NULL.
-const char *dune_preprocessor(Build *build, const Sexp *stanza, Name module);
+const char *dune_preprocessor(Build *build, const Component *component, Name module);
 
 // dune_scan.c
 

@@ -163,8 +163,8 @@ static void add_aliases(Build *build, Component *library, Name wrapper) {
         wrapper = name_printf(&build->names, "%s__", wrapper->text);
     const char *file = arena_printf(&build->arena, "%s.ml-gen", library_name(build, library));
     ModuleFiles files = {.implementation = file_join(build, library->folder->path, file)};
-    add_unit(build, library, wrapper, files)->implementation_text =
-        buffer_finish(&text, &build->arena);
+    files.implementation_text = buffer_finish(&text, &build->arena);
+    add_unit(build, library, wrapper, files);
 }
 
 // Flags

@@ -222,9 +222,8 @@ SourceUnit *project_find_unit(Build *build, const SourceUnit *asker, Name name) 
 }
 
 const char *project_preprocessor(Build *build, const SourceUnit *source) {
-    return source->short_name
-               ? dune_preprocessor(build, source->component->stanza, source->short_name)
-               : NULL;
+    return source->short_name ? dune_preprocessor(build, source->component, source->short_name)
+                              : NULL;
 }
 
 // Order

@@ -74,7 +74,35 @@ static const char *rule_word(Build *build, const Sexp *rule, const Sexp *word) {
     return word->atom ? dune_text(build, word) : "";
 }
 
-// Finds the targets of an action. A plain copy is the one action that Cria follows.
+// What an action prints, if that is fixed; otherwise NULL.
+static const char *fixed_output(Build *build, const Sexp *action) {
+    if (action->atom) {
+        const char *text = dune_text(build, action);
+        return strstr(text, "%{") ? NULL : text;
+    }
+    if (!sexp_has_head(action, "echo") && !sexp_has_head(action, "progn"))
+        return NULL;
+    const char *whole = "", *gap = sexp_has_head(action, "echo") ? " " : "";
+    Sexps operands = sexp_tail(action);
+    VEC_EACH (operand, &operands) {
+        const char *part = fixed_output(build, operand);
+        if (!part)
+            return NULL;
+        whole = arena_printf(&build->arena, "%s%s%s", whole, *whole ? gap : "", part);
+    }
+    return whole;
+}
+
+static void add_written_target(const Place *place, const Sexp *rule, Sexps operands) {
+    Build *build = place->build;
+    const char *name = rule_word(build, rule, operands.items);
+    add_target(place, rule, name);
+    ModuleFiles *files = files_for(build, place->folder, name);
+    if (files && !span_is_none(files->rule) && strcmp(file_extension(name), "ml") == 0)
+        files->implementation_text = fixed_output(build, &operands.items[1]);
+}
+
+// Finds the targets of an action. Cria follows only those that copy a file or write fixed text.
 static void scan_action(const Place *place, const Sexp *rule, const Sexp *action) {
     Build *build = place->build;
     Sexps operands = sexp_tail(action);
@@ -88,8 +116,8 @@ static void scan_action(const Place *place, const Sexp *rule, const Sexp *action
             add_target(place, rule, to);
     } else if (sexp_has_head(action, "with-stdout-to") || sexp_has_head(action, "write-file") ||
                sexp_has_head(action, "with-outputs-to")) {
-        if (operands.count > 0)
-            add_target(place, rule, rule_word(build, rule, operands.items));
+        if (operands.count == 2)
+            add_written_target(place, rule, operands);
     } else {
         VEC_EACH (operand, &operands)
             scan_action(place, rule, operand);
@@ -318,6 +346,14 @@ static void scan_place(Place *place) {
         scan_subfolder(place, *name);
 }
 
+static const char *project_version(Build *build, const char *root) {
+    const char *path = file_join(build, root, "dune-project");
+    Sexp whole = {.list = file_is_regular(path) ? dune_read_file(build, path) : (Sexps){0}};
+    const char *version = dune_field_text(build, &whole, "version");
+    return version ? version : "";
+}
+
 void dune_scan(Build *build, const char *root) {
+    build->project->version = project_version(build, root);
     scan_place(&(Place){.build = build, .root = root, .inside_root = ".", .path = root});
 }

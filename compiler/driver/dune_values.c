@@ -14,7 +14,7 @@ Sexps dune_read_file(Build *build, const char *path) {
 }
 
 // NULL if Cria does not know the variable.
-static const char *variable_value(const char *name) {
+static const char *variable_value(const Build *build, const char *name) {
     static const char *const known[][2] = {
         {"ocaml_version", "5.3.0"},
         {"ocaml-config:version", "5.3.0"},
@@ -29,6 +29,8 @@ static const char *variable_value(const char *name) {
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (strcmp(name, known[i][0]) == 0)
             return known[i][1];
+    if (strncmp(name, "version:", strlen("version:")) == 0)
+        return build->project->version;
     bool is_file = strncmp(name, "bin:", 4) == 0 || strncmp(name, "dep:", 4) == 0;
     return is_file ? name + 4 : NULL;
 }
@@ -40,7 +42,7 @@ const char *dune_text(Build *build, const Sexp *sexp) {
     for (const char *at = sexp->atom; *at;) {
         const char *end = at[0] == '%' && at[1] == '{' ? strchr(at, '}') : NULL;
         const char *value =
-            end ? variable_value(arena_string(&build->arena, at + 2, (size_t)(end - at - 2)))
+            end ? variable_value(build, arena_string(&build->arena, at + 2, (size_t)(end - at - 2)))
                 : NULL;
         if (value) {
             buffer_add_text(&text, value);
@@ -166,38 +168,45 @@ bool dune_is_enabled(Build *build, const Sexp *stanza) {
 
 // Preprocessors
 
-static void add_shell_word(Buffer *command, const char *word) {
+static void add_quoted(Buffer *command, const char *word) {
     buffer_add_char(command, '\'');
     for (; *word; word++) {
         if (*word == '\'')
             buffer_add_text(command, "'\\'");
         buffer_add_char(command, *word);
     }
-    buffer_add_text(command, "' ");
+    buffer_add_text(command, "'");
 }
 
-// (run program arguments... %{input-file})
-static const char *command_of(Build *build, const Sexp *action) {
-    Sexps words = sexp_tail(action);
-    if (!sexp_has_head(action, "run") || words.count < 2 ||
-        !sexp_is(&VEC_LAST(&words), "%{input-file}"))
+static const char *shell_word(Build *build, const Folder *folder, const Sexp *word) {
+    if (sexp_is(word, "%{input-file}"))
+        return "\"$1\"";
+    const char *text = dune_text(build, word);
+    if (strncmp(word->atom, "%{dep:", strlen("%{dep:")) == 0)
+        text = file_join(build, folder->path, text);
+    Buffer quoted = {0};
+    add_quoted(&quoted, text);
+    return buffer_finish(&quoted, &build->arena);
+}
+
+// The action as a shell command, whose $1 is the file.
+static const char *command_of(Build *build, const Folder *folder, const Sexp *action) {
+    Sexps operands = sexp_tail(action);
+    bool is_sequence = sexp_has_head(action, "progn"), is_run = sexp_has_head(action, "run");
+    if (operands.count == 0 || !(is_sequence || is_run || sexp_has_head(action, "cat")))
         DUNE_FAIL(build, action,
-                  "Cria can only preprocess with (run PROGRAM ARGUMENTS... %%{input-file}).\n"
+                  "Cria can only preprocess with the actions run, cat and progn.\n"
                   "Rewrite the action, or preprocess the sources beforehand.");
-    words.count--;
-    const char *program = dune_text(build, words.items);
-    if (!generate_has_program(build, program))
-        DUNE_FAIL(build, words.items,
+    if (is_run && !generate_has_program(build, dune_text(build, operands.items)))
+        DUNE_FAIL(build, operands.items,
                   "The preprocessor %s is not on PATH, and Cria does not build preprocessors.\n"
                   "Install it, or preprocess the sources beforehand.",
-                  program);
-    TextVec texts = {0};
-    VEC_EACH (word, &words)
-        VEC_PUSH(&build->arena, &texts, dune_text(build, word));
-    Buffer command = {0};
-    VEC_EACH (text, &texts)
-        add_shell_word(&command, *text);
-    return buffer_finish(&command, &build->arena);
+                  dune_text(build, operands.items));
+    const char *command = is_sequence ? ":" : is_run ? "" : "cat";
+    VEC_EACH (operand, &operands)
+        command = arena_printf(&build->arena, "%s%s%s", command, is_sequence ? " && " : " ",
+                               (is_sequence ? command_of : shell_word)(build, folder, operand));
+    return command;
 }
 
 // (per_module (specification Module...) ...)
@@ -212,8 +221,8 @@ static const Sexp *specification_for(Build *build, const Sexp *per_module, Name 
     return NULL;
 }
 
-const char *dune_preprocessor(Build *build, const Sexp *stanza, Name module) {
-    Sexps field = sexp_tail(sexp_field(stanza, "preprocess"));
+const char *dune_preprocessor(Build *build, const Component *component, Name module) {
+    Sexps field = sexp_tail(sexp_field(component->stanza, "preprocess"));
     const Sexp *specification = field.count > 0 ? field.items : NULL;
     if (specification && sexp_has_head(specification, "per_module"))
         specification = specification_for(build, specification, module);
@@ -221,7 +230,8 @@ const char *dune_preprocessor(Build *build, const Sexp *stanza, Name module) {
         return NULL;
     Sexps operands = sexp_tail(specification);
     if (sexp_has_head(specification, "action") && operands.count == 1)
-        return command_of(build, operands.items);
+        return arena_printf(&build->arena, "%s && :", // The `:` takes the file that is appended.
+                            command_of(build, component->folder, operands.items));
     DUNE_FAIL(build, specification,
               "The module %s goes through a ppx, and Cria does not run ppx rewriters.\n"
               "Put the expanded source in its place ('dune describe pp FILE' prints it), and\n"

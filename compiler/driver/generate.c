@@ -181,7 +181,7 @@ void generate_unit(Build *build, SourceUnit *source) {
         succeeded = run_generator(&generation, program);
     }
     pass_on_messages(&generation, program, succeeded);
-    source->implementation_text = read_output(&generation, ".ml", files->implementation);
+    source->files.implementation_text = read_output(&generation, ".ml", files->implementation);
     if (!is_lexer(files))
-        source->interface_text = read_output(&generation, ".mli", files->interface);
+        source->files.interface_text = read_output(&generation, ".mli", files->interface);
 }

@@ -21,7 +21,7 @@ refuses() {
 }
 
 project='my prøject'
-put "$project/dune-project" '(lang dune 3.0)'
+put "$project/dune-project" '(lang dune 3.0)' '(version 1.2)'
 put "$project/base/dune" $'; saved with CRLF\r' \
   $'(library (name base) (wrapped false) (modules :standard \\ broken))\r'
 put "$project/base/helpers.ml" 'let twice x = 2 * x' 'let () = print_string "base "'
@@ -72,6 +72,14 @@ refuses "$project/test" 'test/dune", line 2' 'This rule makes'
 put "$project/_build/default/test/fancy.ml" 'let x = print_endline "built"; 0'
 put "$project/test/check.ml" 'let _ = Fancy.x'
 prints built "$project/test"
+put "$project/test/dune" '(test (name check))' \
+  '(rule (with-stdout-to version.ml (echo "let v =" "\"%{version:text}\"")))'
+put "$project/test/check.ml" 'let () = print_endline Version.v'
+prints 1.2 "$project/test"
+put "$project/test/effects.ml" 'let () = print_endline "aliased"'
+put "$project/test/check.ml" 'module E = Effects'
+prints aliased "$project/test"
+put "$project/test/check.ml" 'let _ = Fancy.x'
 put "$project/test/dune" '(tests (names check other))'
 refuses "$project/test" 'several executables' 'test/check.exe' 'test/other.exe'
 put "$project/test/dune" '(test (name check) (preprocess (action (run sed "s/Fancy.x/print_endline \"it'"'"'s\"/" %{input-file}))))'
