@@ -1,7 +1,7 @@
 module Names = Map.Make (String)
 
-type obj = Object of closure array
-and closure = Closure of Obj.t [@@warning "-37"]
+type obj = Object of closure array [@@boxed]
+and closure = Closure of Obj.t [@@boxed] [@@warning "-37"]
 
 type tag = int
 type t

@@ -73,10 +73,6 @@ static Core *poll(Call *call) {
     return call_runtime(call, "caml_process_pending_actions_with_root", call->operands);
 }
 
-static Core *int_as_pointer(Call *call) {
-    lower_unsupported(call->lower, call->span, "the primitive %int_as_pointer");
-}
-
 // ---- Facts
 
 enum { FACT_FALSE, FACT_TRUE, FACT_WORD_SIZE, FACT_INT_SIZE, FACT_MAX_WOSIZE, FACT_BACKEND };
@@ -149,7 +145,6 @@ const Builtin control_builtins[] = {
     {"%sys_argv", 0, arguments, 0, 0},
     {"%dls_get", 1, domain_storage, 0, 0},
     {"%poll", 1, poll, 0, 0},
-    {"%int_as_pointer", 1, int_as_pointer, 0, 0},
 
     {"%big_endian", 1, target_fact, FACT_FALSE, 0},
     {"%word_size", 1, target_fact, FACT_WORD_SIZE, 0},

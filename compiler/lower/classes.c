@@ -246,7 +246,7 @@ static Core *construct(Builder *builder, const TypedClassExpr *class, CoreVar *g
     case TYPED_CLASS_OBJECT:
         return construct_object(builder, class->object, given, class->span);
     case TYPED_CLASS_FUNCTION: {
-        CoreVar *param = lower_parameter(lower, &block, &class->parameter, class->env, class->span);
+        CoreVar *param = lower_parameter(lower, &block, &class->parameter, class->env);
         Core *body = construct(builder, class->inner, given);
         // The parameters make one function, which takes them all before it matches any.
         if (body->kind == CORE_FUNCTION && class->inner->kind == TYPED_CLASS_FUNCTION)
@@ -257,7 +257,7 @@ static Core *construct(Builder *builder, const TypedClassExpr *class, CoreVar *g
     }
     case TYPED_CLASS_APPLY:
         return lower_call(lower, construct(builder, class->inner, given), class->arguments,
-                          class->span, NULL, true);
+                          class->span, NULL);
     case TYPED_CLASS_LET:
         lower_bindings(lower, &block, class->bindings, false);
         return block_finish(lower, &block, construct(builder, class->inner, given));

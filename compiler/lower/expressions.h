@@ -29,14 +29,12 @@ Core *lower_force(Lowerer *lower, Core *lazy, Span span);
 Core *lower_function(Lowerer *lower, const TypedExpr *expr);
 // Binds the variables of a parameter, and returns the variable that receives the argument.
 CoreVar *lower_parameter(Lowerer *lower, Block *block, const TypedParameter *parameter,
-                         const Env *env, Span span);
+                         const Env *env);
 Core *lower_application(Lowerer *lower, const TypedExpr *expr);
-// Some arguments may be left out. If `extends`, and `callee` ends in a call, they join those of
-// that call.
-Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type,
-                 bool extends);
+// Some arguments may be left out.
+Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type);
 
 // let_rec.c
 
 // Adds a recursive group, whose right sides need not be functions.
-void lower_recursive_group(Lowerer *lower, Block *block, CoreBindingVec group);
+void lower_recursive_group(Lowerer *lower, Block *block, CoreBindingVec bindings);

@@ -10,7 +10,7 @@ static CoreInline lower_inlining(InlineRequest request) {
 }
 
 CoreVar *lower_parameter(Lowerer *lower, Block *block, const TypedParameter *parameter,
-                         const Env *env, Span span) {
+                         const Env *env) {
     const TypedPattern *pattern = parameter->pattern;
     const CoreType *type = lower_type(lower, env, pattern->type);
     CoreVar *param = lower_bind(lower, parameter->ident, parameter->default_value ? NULL : type);
@@ -24,17 +24,15 @@ CoreVar *lower_parameter(Lowerer *lower, Block *block, const TypedParameter *par
                         lower_expr(lower, parameter->default_value), given);
         value->type = given->type = type;
     }
-    lower_pattern(lower, block, pattern, value, (Refutation){parameter->partial, span});
+    lower_pattern(lower, block, pattern, value, (Refutation){parameter->partial, pattern->span});
     return param;
 }
 
 Core *lower_function(Lowerer *lower, const TypedExpr *expr) {
     Block block = {0};
     CoreVarVec params = {0};
-    VEC_EACH (parameter, &expr->function.parameters) {
-        Span span = params.count == 0 ? expr->span : parameter->pattern->span;
-        VEC_PUSH(lower->arena, &params, lower_parameter(lower, &block, parameter, expr->env, span));
-    }
+    VEC_EACH (parameter, &expr->function.parameters)
+        VEC_PUSH(lower->arena, &params, lower_parameter(lower, &block, parameter, expr->env));
     Core *body = block_finish(lower, &block, lower_expr(lower, expr->function.body));
     Core *function = emit_function(lower, params, body, lower_site(lower, expr->span, expr->type));
     function->function->inlining = lower_inlining(expr->function.inlining);
@@ -89,21 +87,34 @@ static Core *apply_from(const Partial *call, Core *callee, uint32_t from) {
     return block_finish(lower, &block, emit_function(lower, params, body, call->place));
 }
 
-// Adds arguments to the call that `code` ends in, if it does.
-static bool extend_call(Lowerer *lower, Core *code, CoreVec arguments, const CorePlace *place) {
-    for (; code->kind == CORE_LET; code = code->let.body)
-        code->type = NULL;
-    if (code->kind != CORE_APPLY)
-        return false;
-    VEC_EACH (argument, &arguments)
-        VEC_PUSH(lower->arena, &code->apply.arguments, *argument);
-    code->type = NULL;
-    code->place = place;
-    return true;
+static bool is_address(const Core *expr) {
+    while (core_is_prim(expr, PRIM_FIELD) && !expr->prim.is_mutable)
+        expr = expr->prim.operands.items[0];
+    return core_is_atom(expr);
 }
 
-Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type,
-                 bool extends) {
+// As in ocamlopt, `(f x) y` is the one call `f x y`, and any other computed function is evaluated
+// before its arguments.
+static Core *call_with(Lowerer *lower, Core *callee, CoreVec arguments, const CorePlace *place) {
+    if (callee->kind == CORE_LET) {
+        callee->let.body = call_with(lower, callee->let.body, arguments, place);
+        callee->type = NULL;
+        return callee;
+    }
+    Block block = {0};
+    if (callee->kind == CORE_APPLY) {
+        VEC_EACH (argument, &arguments)
+            VEC_PUSH(lower->arena, &callee->apply.arguments, *argument);
+        callee->type = NULL;
+        callee->place = place;
+        return callee;
+    }
+    if (!is_address(callee) && callee->kind != CORE_FUNCTION)
+        callee = block_atom(lower, &block, callee);
+    return block_finish(lower, &block, core_apply(lower->program, callee, arguments, place));
+}
+
+Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type) {
     CoreVec values;
     VEC_ALLOC(lower->arena, &values, arguments.count);
     bool is_complete = true;
@@ -115,14 +126,8 @@ Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span 
     if (is_complete) {
         // A call that gives a function may well be what allocates its closure.
         bool gives_function = type && type_repr(type)->kind == TYPE_ARROW;
-        const CorePlace *place = lower_site(lower, span, gives_function ? type : NULL);
-        if (!extends)
-            return core_apply(lower->program, callee, values, place);
-        Block block = {0};
-        block_atoms(lower, &block, values);
-        if (!extend_call(lower, callee, values, place))
-            callee = core_apply(lower->program, callee, values, place);
-        return block_finish(lower, &block, callee);
+        return call_with(lower, callee, values,
+                         lower_site(lower, span, gives_function ? type : NULL));
     }
 
     Block block = {0};
@@ -166,8 +171,7 @@ Core *lower_application(Lowerer *lower, const TypedExpr *expr) {
     }
     if (rest.count == 0)
         return callee;
-    Core *call = lower_call(lower, callee, rest, expr->span, expr->type,
-                            function->kind == TEXP_SEND || function->kind == TEXP_NEW);
+    Core *call = lower_call(lower, callee, rest, expr->span, expr->type);
     if (call->kind == CORE_APPLY)
         call->apply.inlining = lower_inlining(expr->apply.inlining);
     if (expr->apply.tailcall)

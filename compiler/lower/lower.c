@@ -16,10 +16,6 @@ Lowerer *lowerer_create(CoreProgram *program, Typer *typer, LowerOptions options
     return lower;
 }
 
-void lower_unsupported(Lowerer *lower, Span span, const char *what) {
-    diagnostics_error(lower->typer->diagnostics, span, "Cria does not support %s yet", what);
-}
-
 CoreVar *lower_bind(Lowerer *lower, const Ident *ident, const CoreType *type) {
     CoreVar *var = core_new_var(lower->program, ident->name, REP_VALUE, type);
     map_put(lower->scratch, &lower->variables, ident, var);

@@ -51,7 +51,6 @@ Core *lower_predefined_exception(Lowerer *lower, const char *name);
 Core *lower_library_value(Lowerer *lower, const char *unit, const char *name, Span use);
 Core *lower_library_call(Lowerer *lower, const char *unit, const char *name, CoreVec arguments,
                          Span span);
-_Noreturn void lower_unsupported(Lowerer *lower, Span span, const char *what);
 
 // core_types.c
 

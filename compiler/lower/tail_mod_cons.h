@@ -8,7 +8,7 @@ typedef struct BuilderGroup BuilderGroup;
 
 // Call it when the variables of a recursive group are bound, before its right sides are lowered.
 // Returns NULL if no function of the group has the attribute.
-BuilderGroup *tail_mod_cons_open(Lowerer *lower, const TypedBindings *group,
+BuilderGroup *tail_mod_cons_open(Lowerer *lower, const TypedBindings *bindings,
                                  CoreBindingVec lowered);
 
 // Rewrites the functions of `lowered`, and adds their fillers.

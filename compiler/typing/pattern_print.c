@@ -8,7 +8,7 @@ static bool is_cons(const TypedPattern *pattern) {
            name_is(pattern->construct.constructor->name, "::");
 }
 
-static void print_char(Buffer *out, uint8_t byte, char quote) {
+static void print_char(Buffer *out, uint8_t byte, uint8_t quote) {
     if (byte == quote || byte == '\\')
         buffer_printf(out, "\\%c", byte);
     else
