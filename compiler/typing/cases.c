@@ -43,13 +43,15 @@ static Span case_span(const CaseTyper *cases, uint32_t index) {
     return cases->list->syntax.items[index].pattern->span;
 }
 
-static void type_one_pattern(CaseTyper *cases, uint32_t index, Type *subject, bool partial, int level) {
+static void type_one_pattern(CaseTyper *cases, uint32_t index, Type *subject, bool partial,
+                             int level) {
     Typer *typer = cases->list->goal->typer;
     const AstPattern *syntax = cases->list->syntax.items[index].pattern;
     PatternScope *scope = &cases->scopes[index];
     *scope = (PatternScope){typer, cases->list->goal->env, level};
     SavedLevel outer = typer_enter_level(typer);
-    Type *instance = partial ? type_partial_instance(typer, subject, false) : type_instance(typer, subject);
+    Type *instance =
+        partial ? type_partial_instance(typer, subject, false) : type_instance(typer, subject);
     typer_restore_level(typer, outer);
     type_generalize_structure(typer, instance);
     cases->instances[index] = instance;
@@ -123,7 +125,8 @@ void case_type_body(CaseList *list, uint32_t index, const Env *env, Type *expect
     const AstCase *syntax = &list->syntax.items[index];
     TypedCase *typed = &list->cases.items[index];
     if (syntax->guard)
-        typed->guard = goal_solve(&(Goal){typer, env, syntax->guard, predef_type(typer, PREDEF_BOOL), "a guard"});
+        typed->guard = goal_solve(
+            &(Goal){typer, env, syntax->guard, predef_type(typer, PREDEF_BOOL), "a guard"});
     typed->body = goal_solve(&(Goal){typer, env, syntax->body, expected, list->goal->reason});
 }
 
@@ -148,16 +151,31 @@ static void type_body(const CaseTyper *cases, uint32_t index, Type *result) {
     state->first_stamp_in_gadt_case = outer_stamp;
 }
 
+static void check_exception_cases(const CaseList *list) {
+    Typer *typer = list->goal->typer;
+    TypedCaseVec handlers = {0};
+    VEC_EACH (typed, &list->cases)
+        if (typed->exception)
+            VEC_PUSH(typer->arena, &handlers,
+                     (TypedCase){
+                         .pattern = typed->exception, .guard = typed->guard, .body = typed->body});
+    if (handlers.count > 0)
+        exhaustive_check_unused(
+            typer, (MatchSubject){list->goal->env, predef_type(typer, PREDEF_EXN)}, handlers);
+}
+
 static void check_coverage(const CaseTyper *cases) {
     CaseList *list = cases->list;
     Typer *typer = list->goal->typer;
     MatchSubject subject = {list->goal->env, cases->subject};
     if (list->must_be_total)
-        list->partial = list->type_body
-                            ? exhaustive_check_pattern(typer, subject, list->cases.items[0].pattern, list->span)
-                            : exhaustive_check(typer, subject, list->cases, list->span);
+        list->partial =
+            list->type_body
+                ? exhaustive_check_pattern(typer, subject, list->cases.items[0].pattern, list->span)
+                : exhaustive_check(typer, subject, list->cases, list->span);
     if (list->type_body && !list->cases.items[0].body)
         return;
+    check_exception_cases(list);
     if (cases->features.variants)
         check_cases_later(typer, subject, list->cases);
     else

@@ -56,8 +56,7 @@ static bool compatible_constrs(Relation *relation, Type *left, Type *right) {
         return false;
     if (ours->kind == DECL_ABSTRACT || theirs->kind == DECL_ABSTRACT)
         return (ours->kind == DECL_ABSTRACT && !ours_distinct) ||
-               (theirs->kind == DECL_ABSTRACT && !theirs_distinct) ||
-               ours->kind == theirs->kind;
+               (theirs->kind == DECL_ABSTRACT && !theirs_distinct) || ours->kind == theirs->kind;
     // A signature may hide that one type re-exports another, but not their shapes.
     return ours->kind == theirs->kind && ours->is_unboxed == theirs->is_unboxed &&
            relate_all(relation, compatible, our_arguments, their_arguments) &&
@@ -153,6 +152,13 @@ static bool compatible_same_kind(Relation *relation, Type *left, Type *right) {
     UNREACHABLE();
 }
 
+// A type without parameters is defined outside every binder.
+static bool constant_meets_univar(Relation *relation, const Type *constant, Type *other) {
+    return relation->univars && constant->kind == TYPE_CONSTR &&
+           constant->constr.arguments.count == 0 &&
+           type_depends_on_univar(relation->typer, relation->env, other);
+}
+
 static bool compatible(Relation *relation, Type *left, Type *right) {
     left = type_repr(left);
     right = type_repr(right);
@@ -164,6 +170,9 @@ static bool compatible(Relation *relation, Type *left, Type *right) {
     if (left == right || left->kind == TYPE_VAR || right->kind == TYPE_VAR ||
         relation_assume(relation, left, right))
         return true;
+    if (constant_meets_univar(relation, left, right) ||
+        constant_meets_univar(relation, right, left))
+        return false;
     if (left->kind == right->kind)
         return compatible_same_kind(relation, left, right);
     return (left->kind == TYPE_CONSTR && may_be_anything(relation, left)) ||

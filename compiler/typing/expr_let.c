@@ -32,12 +32,15 @@ static AstExpr *annotated_value(Typer *typer, const AstBinding *syntax) {
     AstAnnotation annotation = syntax->annotation;
     AstExpr *value = syntax->expr;
     if (annotation.coerce_to || (annotation.type && annotation.type->kind != AST_TYPE_POLY))
-        value = wrap_expr(typer,
-                          (AstExpr){.kind = annotation.coerce_to ? AST_EXPR_COERCE : AST_EXPR_CONSTRAINT,
-                                    .constraint = {value, annotation.type, annotation.coerce_to}},
-                          value);
+        value = wrap_expr(
+            typer,
+            (AstExpr){.kind = annotation.coerce_to ? AST_EXPR_COERCE : AST_EXPR_CONSTRAINT,
+                      .constraint = {value, annotation.type, annotation.coerce_to}},
+            value);
     for (uint32_t i = syntax->abstract_types.count; i-- > 0;)
-        value = wrap_expr(typer, (AstExpr){.kind = AST_EXPR_NEW_TYPE, .new_type = {syntax->abstract_types.items[i], value}},
+        value = wrap_expr(typer,
+                          (AstExpr){.kind = AST_EXPR_NEW_TYPE,
+                                    .new_type = {syntax->abstract_types.items[i], value}},
                           value);
     return value;
 }
@@ -48,7 +51,8 @@ static Type *quantify_abstract_types(LetTyper *let, const AstBinding *syntax) {
     SavedLevel outer = typer_enter_level(typer);
     TypeVec abstract = {0}, univars = {0};
     VEC_EACH (name, &syntax->abstract_types)
-        VEC_PUSH(typer->arena, &abstract, abstract_type_enter(typer, &env, name->name, typer->level));
+        VEC_PUSH(typer->arena, &abstract,
+                 abstract_type_enter(typer, &env, name->name, typer->level));
     Type *body = type_instance(
         typer, type_from_syntax_delayed(typer, env, syntax->annotation.type, &let->scope.delayed));
     typer_restore_level(typer, outer);
@@ -66,16 +70,22 @@ static Type *quantify_abstract_types(LetTyper *let, const AstBinding *syntax) {
 static TypedPattern *type_binding_pattern(LetTyper *let, Definition *definition) {
     Typer *typer = let->typer;
     const AstBinding *syntax = definition->syntax;
-    AstType *written = syntax->annotation.coerce_to ? syntax->annotation.coerce_to : syntax->annotation.type;
+    AstType *written =
+        syntax->annotation.coerce_to ? syntax->annotation.coerce_to : syntax->annotation.type;
     if (written && (syntax->abstract_types.count > 0 || written->kind == AST_TYPE_POLY)) {
         if (syntax->pattern->kind != AST_PAT_VAR)
-            TYPE_ERROR(typer, syntax->pattern->span, "Only a variable can have a polymorphic annotation");
-        definition->type = syntax->abstract_types.count > 0
-                               ? quantify_abstract_types(let, syntax)
-                               : type_instance(typer, type_from_syntax_delayed(typer, let->env, written, &let->scope.delayed));
-        return type_polymorphic_variable(&let->scope, syntax->pattern->var, syntax->pattern->span, definition->type);
+            TYPE_ERROR(typer, syntax->pattern->span,
+                       "Only a variable can have a polymorphic annotation");
+        definition->type =
+            syntax->abstract_types.count > 0
+                ? quantify_abstract_types(let, syntax)
+                : type_instance(typer, type_from_syntax_delayed(typer, let->env, written,
+                                                                &let->scope.delayed));
+        return type_polymorphic_variable(&let->scope, syntax->pattern->var, syntax->pattern->span,
+                                         definition->type);
     }
-    AstPattern annotated = {.kind = AST_PAT_CONSTRAINT, .span = syntax->pattern->span,
+    AstPattern annotated = {.kind = AST_PAT_CONSTRAINT,
+                            .span = syntax->pattern->span,
                             .constraint = {syntax->pattern, written}};
     definition->type = type_new_var(typer);
     return type_pattern(&let->scope, written ? &annotated : syntax->pattern, definition->type);
@@ -91,15 +101,18 @@ static void type_patterns(LetTyper *let) {
         Definition *definition = &let->definitions[i];
         let->scope.has_variant = false;
         TypedPattern *pattern = type_binding_pattern(let, definition);
-        let->typed->bindings.items[i] = (TypedBinding){.pattern = pattern, .span = definition->syntax->span};
+        let->typed->bindings.items[i] =
+            (TypedBinding){.pattern = pattern, .span = definition->syntax->span};
         if (let->scope.has_variant)
             patterns_settle_variants(typer, let->env, (TypedPatternVec){&pattern, 1, 1});
         if (!let->typed->recursive)
             continue;
         if (pattern->kind != TPAT_VAR)
-            TYPE_ERROR(typer, pattern->span, "Only a variable is allowed on the left side of let rec");
+            TYPE_ERROR(typer, pattern->span,
+                       "Only a variable is allowed on the left side of let rec");
         if (!is_polymorphic(definition)) // a clash is reported better once the value is typed
-            type_try_unify(typer, let->env, definition->type, expr_sketch_type(typer, let->env, definition->value));
+            type_try_unify(typer, let->env, definition->type,
+                           expr_sketch_type(typer, let->env, definition->value));
     }
     type_variables_force(typer, &let->scope.delayed);
 }
@@ -119,8 +132,9 @@ static void type_value(LetTyper *let, uint32_t index, const Env *env) {
     if (binding->pattern->kind == TPAT_ANY && !binding->pattern->annotation)
         check_dropped_value(typer, binding->value, false);
     if (binding->pattern->kind != TPAT_VAR && binding->pattern->kind != TPAT_ANY)
-        binding->partial = exhaustive_check_pattern(typer, (MatchSubject){let->env, definition->type},
-                                                    binding->pattern, binding->pattern->span);
+        binding->partial =
+            exhaustive_check_pattern(typer, (MatchSubject){let->env, definition->type},
+                                     binding->pattern, binding->pattern->span);
     typer->diagnostics->warnings = warnings;
 }
 
@@ -148,14 +162,16 @@ static void generalize_bindings(LetTyper *let) {
 }
 
 // Fill in `typer`, `env` and `scope` first. Returns the environment of the body.
-static const Env *type_bindings(LetTyper *let, bool recursive, AstBindings syntax, BoundValueVec *bound) {
+static const Env *type_bindings(LetTyper *let, bool recursive, AstBindings syntax,
+                                BoundValueVec *bound) {
     Typer *typer = let->typer;
     let->typed = ARENA_NEW(typer->arena, TypedBindings);
     let->typed->recursive = recursive;
     VEC_ALLOC(typer->arena, &let->typed->bindings, syntax.count);
     let->definitions = ARENA_ARRAY(typer->arena, Definition, syntax.count);
     for (uint32_t i = 0; i < syntax.count; i++)
-        let->definitions[i] = (Definition){&syntax.items[i], annotated_value(typer, &syntax.items[i])};
+        let->definitions[i] =
+            (Definition){&syntax.items[i], annotated_value(typer, &syntax.items[i])};
     SavedLevel outer = typer_enter_level(typer);
     type_patterns(let);
     const Env *env = recursive ? pattern_bind_variables(&let->scope, let->env, bound) : let->env;
@@ -169,8 +185,8 @@ static const Env *type_bindings(LetTyper *let, bool recursive, AstBindings synta
     return env;
 }
 
-TypedBindings *type_toplevel_let(Typer *typer, const Env **env, bool recursive, AstBindings bindings,
-                                 BoundValueVec *bound) {
+TypedBindings *type_toplevel_let(Typer *typer, const Env **env, bool recursive,
+                                 AstBindings bindings, BoundValueVec *bound) {
     LetTyper let = {typer, *env, {typer, *env, 0, "in a top-level let"}};
     *env = type_bindings(&let, recursive, bindings, bound);
     return let.typed;
@@ -179,11 +195,15 @@ TypedBindings *type_toplevel_let(Typer *typer, const Env **env, bool recursive, 
 // A constructor in the pattern may be a GADT's, whose equations need the scope of a case.
 __attribute__((noinline)) static TypedExpr *type_let_as_match(const Goal *goal) {
     const AstBinding *binding = goal->syntax->let.bindings.items;
-    AstType *written = binding->annotation.coerce_to ? binding->annotation.coerce_to : binding->annotation.type;
-    AstPattern annotated = {.kind = AST_PAT_CONSTRAINT, .span = binding->pattern->span,
+    AstType *written =
+        binding->annotation.coerce_to ? binding->annotation.coerce_to : binding->annotation.type;
+    AstPattern annotated = {.kind = AST_PAT_CONSTRAINT,
+                            .span = binding->pattern->span,
                             .constraint = {binding->pattern, written}};
-    AstCase only = {.pattern = written ? &annotated : binding->pattern, .body = goal->syntax->let.body};
-    AstExpr match = {.kind = AST_EXPR_MATCH, .span = goal->syntax->span,
+    AstCase only = {.pattern = written ? &annotated : binding->pattern,
+                    .body = goal->syntax->let.body};
+    AstExpr match = {.kind = AST_EXPR_MATCH,
+                     .span = goal->syntax->span,
                      .match = {annotated_value(goal->typer, binding), {&only, 1, 1}}};
     return goal_delegate(goal, goal->env, &match);
 }
@@ -195,7 +215,8 @@ static void watch_bound_variables(const LetTyper *let) {
         if (let->definitions[i].syntax->attributes.count > 0)
             return;
     uint32_t count = let->scope.variables.count;
-    if (count == 0 || !diagnostics_wants(diagnostics, let->scope.variables.items[0].span, WARNING_UNUSED_VAR))
+    if (count == 0 ||
+        !diagnostics_wants(diagnostics, let->scope.variables.items[0].span, WARNING_UNUSED_VAR))
         return;
     bool alone = count == 1 || (count == let->typed->bindings.count && !let->typed->recursive);
     VEC_EACH (variable, &let->scope.variables)
@@ -212,14 +233,17 @@ TypedExpr *type_let(const Goal *goal) {
     PatternFeatures features = {0};
     VEC_EACH (binding, &bindings)
         pattern_add_features(binding->pattern, &features);
-    if (features.constructors && !recursive && bindings.count == 1 && bindings.items[0].attributes.count == 0)
+    if (features.constructors && !recursive && bindings.count == 1 &&
+        bindings.items[0].attributes.count == 0)
         return type_let_as_match(goal);
 
     SavedLevel outer = typer_save_level(typer);
     LetTyper *let = ARENA_NEW(typer->arena, LetTyper);
-    *let = (LetTyper){typer, goal->env,
-                      {typer, goal->env, features.modules && !recursive ? typer_new_scope(typer) : 0,
-                       recursive ? "in a let rec" : "in a let with several bindings or with attributes"}};
+    *let = (LetTyper){
+        typer,
+        goal->env,
+        {typer, goal->env, features.modules ? typer_new_scope(typer) : 0,
+         recursive ? "in a let rec" : "in a let with several bindings or with attributes"}};
     const Env *env = type_bindings(let, recursive, bindings, NULL);
     watch_bound_variables(let);
     TypedExpr *body = goal_delegate(goal, env, syntax->let.body);

@@ -1,7 +1,7 @@
 #include "compiler/typing/expr_state.h"
 
 #include "compiler/typing/exhaustive.h"
-#include "compiler/typing/goal.h"
+#include "compiler/typing/pattern.h"
 
 typedef enum { CHECK_VARIABLE, CHECK_CASES, CHECK_DROPPED, CHECK_STATEMENT } CheckKind;
 
@@ -84,7 +84,8 @@ void check_dropped_value(Typer *typer, const TypedExpr *expr, bool is_statement)
         source_is_library(typer->diagnostics->sources, expr->span))
         return;
     if (type_is_var(expr->type))
-        delay(typer, (DelayedCheck){is_statement ? CHECK_STATEMENT : CHECK_DROPPED, .dropped = expr});
+        delay(typer,
+              (DelayedCheck){is_statement ? CHECK_STATEMENT : CHECK_DROPPED, .dropped = expr});
     else
         warn_of_dropped_value(typer, expr, is_statement);
 }
@@ -97,6 +98,9 @@ static void run_check(Typer *typer, const DelayedCheck *check) {
                              "unused variable %s.", check->variable.ident->name->text);
         return;
     case CHECK_CASES:
+        VEC_EACH (arm, &check->match.cases)
+            if (arm->pattern)
+                pattern_check_tags(typer, arm->pattern);
         exhaustive_check_unused(typer, check->match.subject, check->match.cases);
         return;
     case CHECK_DROPPED:

@@ -1,6 +1,7 @@
 // The value restriction: which expressions surely create no mutable state of their result's type.
 #include "compiler/typing/expr.h"
 #include "compiler/typing/modules.h"
+#include "compiler/typing/typed_class.h"
 
 static bool optional_is_nonexpansive(const TypedExpr *expr) {
     return !expr || expr_is_nonexpansive(expr);
@@ -55,6 +56,17 @@ static bool record_is_nonexpansive(const TypedExpr *expr) {
     return optional_is_nonexpansive(expr->record.base);
 }
 
+static bool object_is_nonexpansive(const TypedObject *object) {
+    VEC_EACH (variable, &object->scope->type.variables)
+        if (variable->is_mutable)
+            return false;
+    VEC_EACH (field, &object->fields)
+        if (field->kind == TYPED_FIELD_INHERIT ||
+            (field->kind != TYPED_FIELD_METHOD && !expr_is_nonexpansive(field->expr)))
+            return false;
+    return true;
+}
+
 bool expr_is_nonexpansive(const TypedExpr *expr) {
     switch (expr->kind) {
     case TEXP_IDENT:
@@ -63,7 +75,8 @@ bool expr_is_nonexpansive(const TypedExpr *expr) {
     case TEXP_UNREACHABLE:
         return true;
     case TEXP_LET:
-        return bindings_are_nonexpansive(expr->let.bindings) && expr_is_nonexpansive(expr->let.body);
+        return bindings_are_nonexpansive(expr->let.bindings) &&
+               expr_is_nonexpansive(expr->let.body);
     case TEXP_APPLY:
         return apply_is_nonexpansive(expr);
     case TEXP_MATCH:
@@ -91,12 +104,14 @@ bool expr_is_nonexpansive(const TypedExpr *expr) {
     case TEXP_LAZY:
         return expr_is_nonexpansive(expr->operand);
     case TEXP_LET_ITEM:
-        return item_is_nonexpansive(expr->let_item.item) && expr_is_nonexpansive(expr->let_item.body);
+        return item_is_nonexpansive(expr->let_item.item) &&
+               expr_is_nonexpansive(expr->let_item.body);
     case TEXP_PACK:
         return module_is_nonexpansive(expr->pack);
     case TEXP_NEW: // a class with parameters is a function
         return type_repr(expr->type)->kind == TYPE_ARROW;
     case TEXP_OBJECT:
+        return object_is_nonexpansive(expr->object);
     case TEXP_TRY:
     case TEXP_SET_FIELD:
     case TEXP_WHILE:

@@ -1,5 +1,6 @@
 #include "compiler/typing/pattern.h"
 
+#include "compiler/typing/existentials.h"
 #include "compiler/typing/modules.h"
 
 typedef struct Alternative {
@@ -56,7 +57,8 @@ static Ident *add_variable(PatternScope *scope, AstName name, PatternVariable va
     if (is_bound(scope, name.name))
         TYPE_ERROR(scope->typer, name.span, "Variable %s is bound several times in this matching",
                    name.name->text);
-    for (const Alternative *side = scope->alternative; side && !variable.ident; side = side->outer) {
+    for (const Alternative *side = scope->alternative; side && !variable.ident;
+         side = side->outer) {
         const PatternVariable *same = find_variable(side->variables, name.name);
         variable.ident = same ? same->ident : NULL;
     }
@@ -72,8 +74,8 @@ const Env *pattern_bind_variables(const PatternScope *scope, const Env *env, Bou
     Typer *typer = scope->typer;
     VEC_EACH (variable, &scope->variables) {
         if (variable->is_module) {
-            env = env_add_unpacked(typer, env, variable->ident, type_instance(typer, variable->type),
-                                   variable->span);
+            env = env_add_unpacked(typer, env, variable->ident,
+                                   type_instance(typer, variable->type), variable->span);
             continue;
         }
         ValueDescription *value = ARENA_NEW(typer->arena, ValueDescription);
@@ -94,8 +96,8 @@ static TypedPattern *type_variable(PatternScope *scope, const AstPattern *syntax
     if (is_module && named && scope->equation_scope == 0)
         TYPE_ERROR(scope->typer, syntax->span, "Modules are not allowed in this pattern");
     if (named)
-        pattern->var = add_variable(scope, syntax->var,
-                                    (PatternVariable){.type = pattern->type, .is_module = is_module});
+        pattern->var = add_variable(
+            scope, syntax->var, (PatternVariable){.type = pattern->type, .is_module = is_module});
     return pattern;
 }
 
@@ -176,7 +178,8 @@ static void unify_sides(const PatternScope *scope, Span span, PatternVariableVec
     VEC_EACH (variable, &first) {
         Name name = variable->ident->name;
         TypeMismatch mismatch;
-        if (!type_unify(typer, scope->env, variable->type, find_variable(other, name)->type, &mismatch))
+        if (!type_unify(typer, scope->env, variable->type, find_variable(other, name)->type,
+                        &mismatch))
             TYPE_ERROR(typer, span, "%s",
                        type_mismatch_text(typer, scope->env, &mismatch,
                                           arena_printf(typer->arena,
@@ -199,8 +202,8 @@ static void join_side(const PatternScope *scope, TypedPattern **whole, TypedPatt
 }
 
 // With `exceptions`, the sides marked `exception` are gathered there.
-static TypedPattern *type_alternatives(PatternScope *scope, const AstPattern *syntax, Type *expected,
-                                       TypedPattern **exceptions) {
+static TypedPattern *type_alternatives(PatternScope *scope, const AstPattern *syntax,
+                                       Type *expected, TypedPattern **exceptions) {
     Typer *typer = scope->typer;
     AstPatterns sides = {0};
     flatten_alternatives(typer->arena, syntax, &sides);
@@ -215,7 +218,8 @@ static TypedPattern *type_alternatives(PatternScope *scope, const AstPattern *sy
         if (i == 0)
             first.variables = variables;
         else
-            unify_sides(scope, span_join(sides.items[0]->span, side->span), first.variables, variables);
+            unify_sides(scope, span_join(sides.items[0]->span, side->span), first.variables,
+                        variables);
         scope->alternative = &first;
         join_side(scope, is_exception ? exceptions : &values, typed, type);
     }
@@ -228,7 +232,8 @@ static TypedPattern *type_alternatives(PatternScope *scope, const AstPattern *sy
 void type_case_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected,
                        TypedCase *typed) {
     if (syntax->kind == AST_PAT_EXCEPTION)
-        typed->exception = type_pattern(scope, syntax->inner, predef_type(scope->typer, PREDEF_EXN));
+        typed->exception =
+            type_pattern(scope, syntax->inner, predef_type(scope->typer, PREDEF_EXN));
     else if (syntax->kind == AST_PAT_OR)
         typed->pattern = type_alternatives(scope, syntax, expected, &typed->exception);
     else
@@ -249,7 +254,8 @@ static TypedPattern *type_literal(PatternScope *scope, const AstPattern *syntax,
 static TypedPattern *type_interval(PatternScope *scope, const AstPattern *syntax, Type *expected) {
     const AstConstant *low = &syntax->interval.low, *high = &syntax->interval.high;
     if (low->kind != AST_CONST_CHAR || high->kind != AST_CONST_CHAR)
-        TYPE_ERROR(scope->typer, syntax->span, "Only characters can bound an interval in a pattern");
+        TYPE_ERROR(scope->typer, syntax->span,
+                   "Only characters can bound an interval in a pattern");
     TypedPattern *pattern =
         pattern_new(scope, TPAT_RANGE, syntax->span, predef_type(scope->typer, PREDEF_CHAR));
     pattern->range.first = MIN(low->character, high->character);
@@ -270,10 +276,11 @@ static TypedPattern *type_items(PatternScope *scope, const AstPattern *syntax, T
     Typer *typer = scope->typer;
     bool is_tuple = syntax->kind == AST_PAT_TUPLE;
     TypeVec holes = generic_holes(typer, is_tuple ? syntax->items.count : 1);
-    TypedPattern *pattern = match_shape(scope, is_tuple ? TPAT_TUPLE : TPAT_ARRAY, syntax->span,
-                                        is_tuple ? type_new_tuple(typer, holes)
-                                                 : predef_type_of(typer, PREDEF_ARRAY, holes.items[0]),
-                                        expected);
+    TypedPattern *pattern =
+        match_shape(scope, is_tuple ? TPAT_TUPLE : TPAT_ARRAY, syntax->span,
+                    is_tuple ? type_new_tuple(typer, holes)
+                             : predef_type_of(typer, PREDEF_ARRAY, holes.items[0]),
+                    expected);
     VEC_ALLOC(typer->arena, &pattern->items, syntax->items.count);
     for (uint32_t i = 0; i < syntax->items.count; i++)
         pattern->items.items[i] =
@@ -293,8 +300,9 @@ static TypedPattern *type_annotated_pattern(PatternScope *scope, const AstPatter
                                             Type *expected) {
     Typer *typer = scope->typer;
     SavedLevel outer = typer_enter_level(typer);
-    Type *type = type_instance(
-        typer, type_from_syntax_delayed(typer, scope->env, syntax->constraint.type, &scope->delayed));
+    Type *type =
+        type_instance(typer, type_from_syntax_delayed(typer, scope->env, syntax->constraint.type,
+                                                      &scope->delayed));
     typer_restore_level(typer, outer);
     type_generalize_structure(typer, type);
     Type *instance = type_instance(typer, type);
@@ -306,8 +314,12 @@ static TypedPattern *type_annotated_pattern(PatternScope *scope, const AstPatter
 
 static TypedPattern *type_opened(PatternScope *scope, const AstPattern *syntax, Type *expected) {
     const Env *outer = scope->env;
+    uint32_t known = scope->type_names.count;
     scope->env = env_open(scope->typer, outer, syntax->open.path, NULL);
     TypedPattern *pattern = type_pattern(scope, syntax->open.pattern, expected);
+    for (uint32_t i = known; i < scope->type_names.count; i++)
+        outer = env_add_type(scope->typer, outer, scope->type_names.items[i],
+                             local_type_new(scope->typer));
     scope->env = env_with_equations_of(scope->typer, outer, scope->env);
     return pattern;
 }

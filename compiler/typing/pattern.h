@@ -17,14 +17,15 @@ typedef VEC(PatternVariable) PatternVariableVec;
 // One for each case, or for all the patterns of a `let`. Fill in the first four fields.
 typedef struct {
     Typer *typer;
-    const Env *env;     // gains existential types and equations
-    int equation_scope; // of those: a level that encloses the case's body
+    const Env *env;              // gains existential types and equations
+    int equation_scope;          // of those: a level that encloses the case's body
     const char *no_existentials; // if they are not allowed, where this is: "in a let rec"
 
     PatternVariableVec variables;
-    Map positions;                   // name -> index in `variables`, plus one; may be stale
+    Map positions;                         // name -> index in `variables`, plus one; may be stale
     const struct Alternative *alternative; // in an or-pattern: the variables of its first side
-    DelayedVariables delayed;        // see type_variables_force
+    IdentVec type_names;                   // `C (type a)`
+    DelayedVariables delayed;              // see type_variables_force
     bool has_gadt, has_variant;
 } PatternScope;
 
@@ -51,6 +52,9 @@ void pattern_add_features(const AstPattern *syntax, PatternFeatures *features);
 // pattern_variants.c: closes the rows of the polymorphic variants that the patterns list with no
 // wildcard, and makes the tags of the others present.
 void patterns_settle_variants(Typer *typer, const Env *env, TypedPatternVec patterns);
+
+// Once types are final: reports a tag of the pattern that its type has since come to exclude.
+void pattern_check_tags(Typer *typer, TypedPattern *pattern);
 
 // ---- For the files that type patterns
 

@@ -27,7 +27,8 @@ static TypeVec make_existentials(PatternScope *scope, const ConstructorUse *use)
     TypeVec types = {0};
     VEC_EACH (variable, &use->constructor->existentials) {
         Name written = type_repr(*variable)->name;
-        Name name = name_printf(typer->names, "$%s", written ? written->text : use->constructor->name->text);
+        Name name = name_printf(typer->names, "$%s",
+                                written ? written->text : use->constructor->name->text);
         Type *type = use->names.count > 0
                          ? type_new_var(typer)
                          : existential_new(typer, &scope->env, name, scope->equation_scope);
@@ -45,6 +46,7 @@ static TypeVec apply_annotation(PatternScope *scope, const ConstructorUse *use, 
     VEC_EACH (name, &use->names) {
         Type *type = abstract_type_enter(typer, &scope->env, name->name, scope->equation_scope);
         map_put(typer->arena, &named, type->constr.path, type);
+        VEC_PUSH(typer->arena, &scope->type_names, type->constr.path->ident);
     }
     Type *type = type_instance(
         typer, type_from_syntax_delayed(typer, scope->env, use->annotation, &scope->delayed));
@@ -53,21 +55,25 @@ static TypeVec apply_annotation(PatternScope *scope, const ConstructorUse *use, 
     for (uint32_t i = 0; use->names.count > 0 && i < existentials.count; i++) {
         Type *existential = type_repr(existentials.items[i]);
         if (existential->kind != TYPE_CONSTR || !map_get(&named, existential->constr.path))
-            TYPE_ERROR(typer, span, "The type %s does not give each existential type of %s a name of its own",
+            TYPE_ERROR(typer, span,
+                       "The type %s does not give each existential type of %s a name of its own",
                        type_text(typer, type), use->constructor->name->text);
         map_put(typer->arena, &named, existential->constr.path, NULL);
     }
     return arguments;
 }
 
-static void unify_result(PatternScope *scope, const ConstructorUse *use, Type *result, Type *expected) {
+static void unify_result(PatternScope *scope, const ConstructorUse *use, Type *result,
+                         Type *expected) {
     Typer *typer = scope->typer;
     TypeMismatch mismatch;
     if (!use->constructor->is_generalized || scope->no_existentials)
         pattern_unify(scope, use->span, result, expected);
-    else if (!type_unify_gadt(typer, &scope->env, scope->equation_scope, result, expected, &mismatch))
+    else if (!type_unify_gadt(typer, &scope->env, scope->equation_scope, result, expected,
+                              &mismatch))
         TYPE_ERROR(typer, use->span, "%s",
-                   type_mismatch_text(typer, scope->env, &mismatch, "This pattern matches values of type",
+                   type_mismatch_text(typer, scope->env, &mismatch,
+                                      "This pattern matches values of type",
                                       "but the value matched has type"));
 }
 
@@ -76,7 +82,8 @@ static TypeVec solve_constructor(PatternScope *scope, const ConstructorUse *use,
     Typer *typer = scope->typer;
     const ConstructorDescription *constructor = use->constructor;
     if (scope->no_existentials && (constructor->existentials.count > 0 || use->names.count > 0))
-        TYPE_ERROR(typer, use->span, "The constructor %s has existential types, which are not allowed %s",
+        TYPE_ERROR(typer, use->span,
+                   "The constructor %s has existential types, which are not allowed %s",
                    constructor->name->text, scope->no_existentials);
     if (constructor->is_generalized) {
         scope->has_gadt = true;
@@ -104,7 +111,8 @@ static TypedPattern *start_construct(PatternScope *scope, const ConstructorUse *
                                      TypeVec *argument_types) {
     Typer *typer = scope->typer;
     *argument_types = solve_constructor(scope, use, expected);
-    TypedPattern *pattern = pattern_new(scope, TPAT_CONSTRUCT, use->span, type_instance(typer, expected));
+    TypedPattern *pattern =
+        pattern_new(scope, TPAT_CONSTRUCT, use->span, type_instance(typer, expected));
     pattern->construct.constructor = use->constructor;
     VEC_ALLOC(typer->arena, &pattern->construct.arguments, argument_types->count);
     return pattern;
@@ -121,7 +129,8 @@ static void forbid_inline_record_annotation(Typer *typer, const AstPattern *synt
     }
 }
 
-TypedPattern *type_construct_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected) {
+TypedPattern *type_construct_pattern(PatternScope *scope, const AstPattern *syntax,
+                                     Type *expected) {
     Typer *typer = scope->typer;
     ConstructorUse use = {choose_constructor(typer, scope->env, syntax->construct.path, expected),
                           syntax->span, syntax->construct.existentials, NULL};
@@ -138,10 +147,14 @@ TypedPattern *type_construct_pattern(PatternScope *scope, const AstPattern *synt
     }
     bool spread = argument && argument->kind == AST_PAT_TUPLE &&
                   (arity > 1 || ast_find_attribute(&syntax->attributes, "explicit_arity"));
-    uint32_t given = !argument ? 0 : spread ? argument->items.count : argument->kind == AST_PAT_ANY ? arity : 1;
+    uint32_t given = !argument                       ? 0
+                     : spread                        ? argument->items.count
+                     : argument->kind == AST_PAT_ANY ? arity
+                                                     : 1;
     constructor_check_arity(typer, syntax->span, use.constructor, given);
     if (argument && arity == 0)
-        diagnostics_warn(typer->diagnostics, argument->span, WARNING_WILDCARD_ARG_TO_CONSTANT_CONSTR,
+        diagnostics_warn(typer->diagnostics, argument->span,
+                         WARNING_WILDCARD_ARG_TO_CONSTANT_CONSTR,
                          "this constructor has no argument for _ to match.");
     TypeVec types;
     TypedPattern *pattern = start_construct(scope, &use, expected, &types);
@@ -151,10 +164,11 @@ TypedPattern *type_construct_pattern(PatternScope *scope, const AstPattern *synt
     return pattern;
 }
 
-static TypedPattern *start_list_cell(PatternScope *scope, const char *name, uint32_t arity, Span span,
-                                     Type *expected, TypeVec *types) {
+static TypedPattern *start_list_cell(PatternScope *scope, const char *name, uint32_t arity,
+                                     Span span, Type *expected, TypeVec *types) {
     Longident ident = {.name = typer_name(scope->typer, name)};
-    ConstructorUse use = {choose_constructor(scope->typer, scope->env, (AstPath){&ident, span}, expected), span};
+    ConstructorUse use = {
+        choose_constructor(scope->typer, scope->env, (AstPath){&ident, span}, expected), span};
     constructor_check_arity(scope->typer, span, use.constructor, arity);
     return start_construct(scope, &use, expected, types);
 }
@@ -173,7 +187,8 @@ TypedPattern *type_list_pattern(PatternScope *scope, const AstPattern *syntax, T
     return whole;
 }
 
-static Type *solve_field(PatternScope *scope, const LabelDescription *label, AstPath name, Type *record) {
+static Type *solve_field(PatternScope *scope, const LabelDescription *label, AstPath name,
+                         Type *record) {
     Typer *typer = scope->typer;
     SavedLevel outer = typer_enter_level(typer);
     Type *own, *field = label_instance(typer, label, false, NULL, &own);
@@ -199,7 +214,8 @@ TypedPattern *type_record_pattern(PatternScope *scope, const AstPattern *syntax,
         const AstPatternField *field = &syntax->record.fields.items[order[i]];
         const LabelDescription *label = labels.items[order[i]];
         Type *type = solve_field(scope, label, field->label, record);
-        pattern->fields.items[i] = (TypedFieldPattern){label, type_pattern(scope, field->pattern, type)};
+        pattern->fields.items[i] =
+            (TypedFieldPattern){label, type_pattern(scope, field->pattern, type)};
     }
     pattern->type = type_instance(typer, record);
     if (!known)

@@ -35,13 +35,15 @@ static Row row_of_named_type(PatternScope *scope, AstPath name) {
     alias->path = found.path;
     TypeCopier copier = copier_start(typer);
     alias->arguments = copier_instances(&copier, found.type->params);
-    Type *type = type_expand_head(typer, scope->env, type_new_constr(typer, found.path, alias->arguments));
+    Type *type =
+        type_expand_head(typer, scope->env, type_new_constr(typer, found.path, alias->arguments));
     Row named = type->kind == TYPE_VARIANT ? row_of(typer, type) : (Row){0};
     Row row = {.more = type_new_var(typer), .alias = alias};
     VEC_EACH (tag, &named.tags)
         if (tag->field->kind == TAG_PRESENT)
             VEC_PUSH(typer->arena, &row.tags,
-                     (RowTag){tag->name, tag_new_either(typer, tag->field->constant, tag->field->types, true)});
+                     (RowTag){tag->name, tag_new_either(typer, tag->field->constant,
+                                                        tag->field->types, true)});
     if (row.tags.count == 0 || !row_is_static(&named))
         TYPE_ERROR(typer, name.span, "The type %s is not a polymorphic variant type",
                    path_text(typer, found.path));
@@ -57,7 +59,8 @@ TypedPattern *type_tags_pattern(PatternScope *scope, const AstPattern *syntax, T
     VEC_EACH (tag, &row.tags) {
         TypedPattern *side = tag_pattern(scope, syntax->span, tag->name, type);
         if (!tag->field->constant)
-            side->variant.argument = pattern_new(scope, TPAT_ANY, syntax->span, tag_argument(tag->field));
+            side->variant.argument =
+                pattern_new(scope, TPAT_ANY, syntax->span, tag_argument(tag->field));
         TypedPattern *both = whole ? pattern_new(scope, TPAT_OR, syntax->span, type) : side;
         if (whole) {
             both->either.left = whole;
@@ -121,8 +124,9 @@ static const Cell *cell_new(const Closer *closer, TypedPattern *pattern, const C
 static uint64_t head_key(const TypedPattern *head) {
     switch (head->kind) {
     case TPAT_CONSTRUCT:
-        return head->construct.constructor->extension ? (uintptr_t)head->construct.constructor->extension
-                                                      : (uintptr_t)head->construct.constructor->name;
+        return head->construct.constructor->extension
+                   ? (uintptr_t)head->construct.constructor->extension
+                   : (uintptr_t)head->construct.constructor->name;
     case TPAT_VARIANT:
         return (uintptr_t)head->variant.tag;
     case TPAT_LITERAL:
@@ -166,7 +170,8 @@ static void split_line(const Closer *closer, Split *split, TypedPattern *head, L
         return;
     }
     if (head->kind == TPAT_RANGE)
-        memset(&split->characters[head->range.first], true, head->range.last - head->range.first + 1U);
+        memset(&split->characters[head->range.first], true,
+               head->range.last - head->range.first + 1U);
     if (head->kind == TPAT_LITERAL && head->literal.kind == LITERAL_CHAR)
         split->characters[head->literal.integer] = true;
     Group *group = map_get_int(&split->by_key, head_key(head));
@@ -178,15 +183,18 @@ static void split_line(const Closer *closer, Split *split, TypedPattern *head, L
     }
     // Under GADTs a column may mix types; such a line says nothing about the others.
     if (head->kind == group->head->kind &&
-        (head->kind == TPAT_RECORD || pattern_child_count(head) == pattern_child_count(group->head)))
-        VEC_PUSH(arena, &group->lines, (Line){spread(closer, head, head, rest.cells), rest.conditional});
+        (head->kind == TPAT_RECORD ||
+         pattern_child_count(head) == pattern_child_count(group->head)))
+        VEC_PUSH(arena, &group->lines,
+                 (Line){spread(closer, head, head, rest.cells), rest.conditional});
 }
 
 static Split *split_matrix(const Closer *closer, Matrix matrix) {
     Split *split = ARENA_NEW(closer->typer->arena, Split);
     VEC_EACH (line, &matrix)
         if (line->cells)
-            split_line(closer, split, line->cells->pattern, (Line){line->cells->next, line->conditional});
+            split_line(closer, split, line->cells->pattern,
+                       (Line){line->cells->next, line->conditional});
     return split;
 }
 
@@ -309,7 +317,8 @@ static void settle_tag(const Closer *closer, TypedPattern *pattern) {
     Typer *typer = closer->typer;
     Type *type = type_peek_head(typer, pattern->env, pattern->type);
     Row end;
-    TagField *field = type->kind == TYPE_VARIANT ? row_lookup(typer, type, pattern->variant.tag, &end) : NULL;
+    TagField *field =
+        type->kind == TYPE_VARIANT ? row_lookup(typer, type, pattern->variant.tag, &end) : NULL;
     if (!field || field->kind != TAG_EITHER)
         return;
     if (!end.closed && field->constant == (field->types.count == 0)) {
@@ -338,4 +347,22 @@ void patterns_settle_variants(Typer *typer, const Env *env, TypedPatternVec patt
     close_rows(&closer, matrix);
     VEC_EACH (pattern, &patterns)
         settle_tags(&closer, *pattern);
+}
+
+void pattern_check_tags(Typer *typer, TypedPattern *pattern) {
+    for (uint32_t i = 0; i < pattern_child_count(pattern); i++)
+        pattern_check_tags(typer, *pattern_child(pattern, i));
+    Type *type =
+        pattern->kind == TPAT_VARIANT ? type_peek_head(typer, pattern->env, pattern->type) : NULL;
+    if (!type || type->kind != TYPE_VARIANT)
+        return;
+    Row row;
+    const TagField *field = row_lookup(typer, type, pattern->variant.tag, &row);
+    if (field && field->kind != TAG_ABSENT)
+        return;
+    row = row_of(typer, type);
+    if (row_is_static(&row) || row_is_fixed(&row))
+        TYPE_ERROR(typer, pattern->span,
+                   "This pattern matches the tag `%s, which the type %s does not allow",
+                   pattern->variant.tag->text, type_text(typer, type));
 }

@@ -26,19 +26,21 @@ enum { SPLIT_COST = 5 };
 
 static bool solve(const Search *search, const Env *env, const Task *task);
 
-static TypedPattern *start_result(const Search *search, const Env *env, const Task *task, TypedPattern model) {
+static TypedPattern *start_result(const Search *search, const Env *env, const Task *task,
+                                  TypedPattern model) {
     model.type = task->type;
     model.env = env;
     return *task->result = arena_copy(search->typer->arena, &model, sizeof model);
 }
 
 // Gives `result` children of the given types, from those of the task's pattern, and goes on.
-static bool solve_children(const Search *search, const Env *env, const Task *task, TypedPattern *result,
-                           TypeVec types) {
+static bool solve_children(const Search *search, const Env *env, const Task *task,
+                           TypedPattern *result, TypeVec types) {
     Task *children = ARENA_ARRAY(search->typer->arena, Task, types.count);
     for (uint32_t i = 0; i < types.count; i++)
-        children[i] = (Task){task->pattern ? *pattern_child(task->pattern, i) : NULL, types.items[i], task->fuel,
-                             pattern_child(result, i), i + 1 < types.count ? &children[i + 1] : task->next};
+        children[i] = (Task){task->pattern ? *pattern_child(task->pattern, i) : NULL,
+                             types.items[i], task->fuel, pattern_child(result, i),
+                             i + 1 < types.count ? &children[i + 1] : task->next};
     return solve(search, env, types.count > 0 ? children : task->next);
 }
 
@@ -59,7 +61,8 @@ static bool solve_construct(const Search *search, const Env *env, const Task *ta
     Typer *typer = search->typer;
     TypeVec existentials = {0};
     for (uint32_t i = 0; i < constructor->existentials.count; i++)
-        VEC_PUSH(typer->arena, &existentials, existential_new(typer, &env, typer_name(typer, "$"), search->scope));
+        VEC_PUSH(typer->arena, &existentials,
+                 existential_new(typer, &env, typer_name(typer, "$"), search->scope));
     TypeCopier copier = copier_start(typer);
     for (uint32_t i = 0; i < existentials.count; i++)
         copier_bind(&copier, constructor->existentials.items[i], existentials.items[i]);
@@ -88,8 +91,8 @@ static bool solve_record(const Search *search, const Env *env, const Task *task,
 }
 
 // A tuple, an array or a lazy pattern.
-static bool solve_container(const Search *search, const Env *env, const Task *task, TypedPatternKind kind,
-                            uint32_t count) {
+static bool solve_container(const Search *search, const Env *env, const Task *task,
+                            TypedPatternKind kind, uint32_t count) {
     Typer *typer = search->typer;
     TypeVec types = new_variables(typer, count);
     Type *own = type_new_tuple(typer, types);
@@ -102,22 +105,28 @@ static bool solve_container(const Search *search, const Env *env, const Task *ta
     if (!refine(search, &env, own, task->type))
         return false;
     TypedPattern *result = start_result(search, env, task, (TypedPattern){kind});
-    if (kind != TPAT_LAZY)
+    Task parts = *task;
+    if (kind == TPAT_LAZY)
+        parts.fuel = 0; // a lazy value of an empty type exists: forcing it never returns
+    else
         VEC_ALLOC(typer->arena, &result->items, count);
-    return solve_children(search, env, task, result, types);
+    return solve_children(search, env, &parts, result, types);
 }
 
 static bool solve_variant(const Search *search, const Env *env, const Task *task) {
     Typer *typer = search->typer;
     Type *type = type_peek_head(typer, env, task->type);
     Row end;
-    const TagField *field = type->kind == TYPE_VARIANT ? row_lookup(typer, type, task->pattern->variant.tag, &end) : NULL;
+    const TagField *field = type->kind == TYPE_VARIANT
+                                ? row_lookup(typer, type, task->pattern->variant.tag, &end)
+                                : NULL;
     if (field && field->kind == TAG_ABSENT)
         return false;
     TypeVec types = new_variables(typer, task->pattern->variant.argument != NULL);
     if (types.count > 0 && field && field->types.count > 0)
         types.items[0] = field->types.items[0];
-    return solve_children(search, env, task, start_result(search, env, task, *task->pattern), types);
+    return solve_children(search, env, task, start_result(search, env, task, *task->pattern),
+                          types);
 }
 
 static bool all_generalized(ConstructorVec constructors) {
@@ -160,7 +169,8 @@ static bool solve_wildcard(const Search *search, const Env *env, const Task *tas
     return solve(search, env, task->next);
 }
 
-static bool solve_as(const Search *search, const Env *env, const Task *task, TypedPattern *pattern) {
+static bool solve_as(const Search *search, const Env *env, const Task *task,
+                     TypedPattern *pattern) {
     Task same = *task;
     same.pattern = pattern;
     Snapshot snapshot = trail_snapshot(search->typer);
@@ -186,7 +196,8 @@ static bool solve(const Search *search, const Env *env, const Task *task) {
     case TPAT_RANGE: {
         LiteralKind kind = pattern->kind == TPAT_RANGE ? LITERAL_CHAR : pattern->literal.kind;
         start_result(search, env, task, *pattern);
-        return refine(search, &env, literal_type(search->typer, kind), task->type) && solve(search, env, task->next);
+        return refine(search, &env, literal_type(search->typer, kind), task->type) &&
+               solve(search, env, task->next);
     }
     case TPAT_TUPLE:
     case TPAT_ARRAY:
@@ -209,7 +220,8 @@ static bool solve(const Search *search, const Env *env, const Task *task) {
     UNREACHABLE();
 }
 
-TypedPattern *pattern_find_witness(Typer *typer, MatchSubject subject, TypedPattern *witness, int fuel) {
+TypedPattern *pattern_find_witness(Typer *typer, MatchSubject subject, TypedPattern *witness,
+                                   int fuel) {
     Snapshot snapshot = trail_snapshot(typer);
     SavedLevel outer = typer_enter_level(typer);
     // The subject's variables may yet become anything, so the search has its own.
@@ -218,7 +230,8 @@ TypedPattern *pattern_find_witness(Typer *typer, MatchSubject subject, TypedPatt
         type_set_level(typer, *variable, LEVEL_GENERIC);
     Type *type = type_instance(typer, type_duplicate(typer, subject.type));
     TypedPattern *result = NULL;
-    bool found = solve(&(Search){typer, typer->level}, subject.env, &(Task){witness, type, fuel, &result, NULL});
+    bool found = solve(&(Search){typer, typer->level}, subject.env,
+                       &(Task){witness, type, fuel, &result, NULL});
     typer_restore_level(typer, outer);
     trail_undo(typer, snapshot);
     return found ? result : NULL;

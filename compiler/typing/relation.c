@@ -46,6 +46,9 @@ bool relate_all(Relation *relation, RelateTypes *relate, TypeVec left, TypeVec r
 
 bool relate_polys(Relation *relation, RelateTypes *relate, Type *left, Type *right) {
     UnivarScope *outer = relation->univars;
+    if (!univar_reentry_is_safe(relation->typer, outer, left, right) ||
+        !univar_reentry_is_safe(relation->typer, outer, right, left))
+        return false;
     relation->univars = univar_scope_enter(relation->typer, outer, left, right);
     bool holds = relate(relation, left->poly.body, right->poly.body);
     relation->univars = outer;

@@ -1,8 +1,8 @@
 #include "compiler/typing/type_expand.h"
 
 #include "compiler/typing/env.h"
-#include "compiler/typing/rows.h"
 #include "compiler/typing/objects.h"
+#include "compiler/typing/rows.h"
 #include "compiler/typing/trail.h"
 #include "compiler/typing/type_copy.h"
 #include "compiler/typing/unify.h"
@@ -23,8 +23,11 @@ typedef struct {
     TypeVec parameters, arguments;
     Type *body;
     int level;
-    const Expansion *lineage;
+    Expansion *lineage;
 } Application;
+
+// Only an ill-formed declaration has constraints that need each other this deeply.
+enum { MAX_CONSTRAINT_DEPTH = 100 };
 
 static TypeCopier copier_for(Typer *typer, const Application *application) {
     TypeCopier copier = copier_start(typer);
@@ -43,6 +46,12 @@ static Type *apply(Typer *typer, const Env *env, const Application *application)
     copier = copier_for(typer, application);
     Type *result = copier_instance(&copier, application->body);
     TypeVec parameters = copier_instances(&copier, application->parameters);
+    // The constraints may lead back to the node that is being expanded.
+    if (application->lineage)
+        application->lineage->result = result;
+    if (typer->constraint_depth >= MAX_CONSTRAINT_DEPTH)
+        return NULL;
+    typer->constraint_depth++;
     SavedLevel outer = typer_save_level(typer);
     typer->level = application->level;
     Snapshot snapshot = trail_snapshot(typer);
@@ -51,6 +60,7 @@ static Type *apply(Typer *typer, const Env *env, const Application *application)
             result = NULL;
     (result ? trail_keep : trail_undo)(typer, snapshot);
     typer_restore_level(typer, outer);
+    typer->constraint_depth--;
     return result;
 }
 
@@ -79,17 +89,13 @@ static Type *expand_body(Typer *typer, const Env *env, Type *type,
                              .body = declaration->manifest,
                              .level = type->level,
                              .outer = lineage};
+    TRAIL_SAVE(typer, type);
+    type->constr.expansion = expansion;
     Type *result = apply(typer, env,
                          &(Application){declaration->params, type->constr.arguments,
                                         declaration->manifest, type->level, expansion});
-    if (!result || (result = type_repr(result)) == type)
-        return NULL;
-    expansion->result = result;
-    if (type->kind == TYPE_CONSTR) {
-        TRAIL_SAVE(typer, type);
-        type->constr.expansion = expansion;
-    }
-    return result;
+    expansion->result = result && type_repr(result) != type ? type_repr(result) : NULL;
+    return expansion->result;
 }
 
 // A private row type is an abbreviation: its row variable is what is private.

@@ -24,8 +24,9 @@ typedef struct Typer {
     ModuleState *modules;
     ExpressionState *expressions; // made on first use
 
-    int level;        // of new type nodes
-    int nongen_level; // where variables go that the value restriction keeps monomorphic
+    int level;            // of new type nodes
+    int nongen_level;     // where variables go that the value restriction keeps monomorphic
+    int constraint_depth; // expansions in progress that unify constrained parameters
     uint32_t last_type_id;
     uint32_t last_stamp; // tells one traversal's marks from another's
 

@@ -72,7 +72,8 @@ static bool can_learn_equation(Relation *relation, const Type *type) {
 typedef struct {
     Relation *relation;
     const Path *path;
-    Map seen;
+    bool under_abstract; // which may take an object or a variant apart, so those guard nothing
+    Map seen[2];
     bool found;
 } RecursionSearch;
 
@@ -80,24 +81,31 @@ static void find_recursion(void *context, Type *type) {
     RecursionSearch *search = context;
     Typer *typer = search->relation->typer;
     type = type_repr(type);
-    if (search->found || type->kind == TYPE_OBJECT || type->kind == TYPE_VARIANT ||
-        map_get(&search->seen, type))
+    bool outer = search->under_abstract;
+    bool guards = !outer && (type->kind == TYPE_OBJECT || type->kind == TYPE_VARIANT);
+    if (search->found || guards || map_get(&search->seen[outer], type))
         return;
-    map_put(typer->arena, &search->seen, type, type);
+    map_put(typer->arena, &search->seen[outer], type, type);
     Type *expansion = type_expand_once_private(typer, search->relation->env, type);
+    if (type->kind == TYPE_CONSTR && !expansion && !type->constr.path->ident->predefined) {
+        const TypeDeclaration *declaration =
+            env_find_type(typer, search->relation->env, type->constr.path);
+        search->under_abstract |= !declaration || declaration->kind == DECL_ABSTRACT;
+    }
     if (type->kind == TYPE_CONSTR && type->constr.path == search->path)
         search->found = true;
     else if (expansion)
         find_recursion(search, expansion);
     else
         type_each_child(type, find_recursion, search);
+    search->under_abstract = outer;
 }
 
 // An equation that cannot be kept is dropped: the case then knows less than it might.
 static bool add_equation(Relation *relation, Path *path, Type *type) {
     Typer *typer = relation->typer;
     if (relation->univars && type_find_free_univar(typer, relation->env, type))
-        return type_repr(type)->kind != TYPE_UNIVAR;
+        return !type_depends_on_univar(typer, relation->env, type);
     RecursionSearch search = {.relation = relation, .path = path};
     find_recursion(&search, type);
     if (search.found)

@@ -53,6 +53,7 @@ typedef struct Binders {
 typedef struct {
     Typer *typer;
     const Env *env;
+    bool injective_only;
     const Binders *binders;
     Map seen; // node -> the binders that it was last searched under
     Type *found;
@@ -76,11 +77,15 @@ static void search_univars(void *context, Type *type);
 static void search_arguments(UnivarSearch *search, const Type *type) {
     TypeVec arguments = type->constr.arguments;
     const TypeDeclaration *declaration =
-        search->env && arguments.count ? env_find_type(search->typer, search->env, type->constr.path)
-                                       : NULL;
-    for (uint32_t i = 0; i < arguments.count; i++)
-        if (!declaration || !declaration->variance || declaration->variance[i] != VARIANCE_UNUSED)
+        search->env && arguments.count
+            ? env_find_type(search->typer, search->env, type->constr.path)
+            : NULL;
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        Variance variance =
+            declaration && declaration->variance ? declaration->variance[i] : VARIANCE_UNKNOWN;
+        if (search->injective_only ? variance & VARIANCE_INJECTIVE : variance != VARIANCE_UNUSED)
             search_univars(search, arguments.items[i]);
+    }
 }
 
 static void search_univars(void *context, Type *type) {
@@ -111,4 +116,25 @@ Type *type_find_free_univar(Typer *typer, const Env *env, Type *type) {
     UnivarSearch search = {.typer = typer, .env = env, .binders = &none};
     search_univars(&search, type);
     return search.found;
+}
+
+bool type_depends_on_univar(Typer *typer, const Env *env, Type *type) {
+    Binders none = {0};
+    UnivarSearch search = {.typer = typer, .env = env, .injective_only = true, .binders = &none};
+    search_univars(&search, type);
+    return search.found != NULL;
+}
+
+static bool scope_binds(const UnivarScope *scope, Type *univar) {
+    return type_vec_contains(scope->left, univar) || type_vec_contains(scope->right, univar);
+}
+
+bool univar_reentry_is_safe(Typer *typer, const UnivarScope *scope, const Type *binder,
+                            Type *other) {
+    if (binder->poly.variables.count == 0)
+        return true;
+    while (scope && !scope_binds(scope, binder->poly.variables.items[0]))
+        scope = scope->outer;
+    Type *free = scope ? type_find_free_univar(typer, NULL, other) : NULL;
+    return !free || !scope_binds(scope, free);
 }
