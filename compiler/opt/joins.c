@@ -2,7 +2,7 @@
 // goes straight to the right arm, so an inlined function's `Some x` is often never built.
 #include "compiler/opt/simplify.h"
 
-enum { MOST_THREADING_WORK = 100000 };
+enum { MOST_THREADING_WORK = 100000, MOST_INNER_JOINS = 16, MOST_THREADED_PARAMS = 12 };
 
 static void simplify_handler(Optimiser *opt, Env *env, const CoreJoin *join, Target *arrivals,
                              Target *exit);
@@ -55,25 +55,45 @@ static bool is_trivial(const Core *body) {
     return true;
 }
 
-// What a body branches on at once: `x` in `if x`, `switch x` or `let t = test(x, 1) in if t`.
-static const Core *branch_subject(Optimiser *opt, const Core *body) {
-    if (body->kind == CORE_IF || body->kind == CORE_SWITCH)
-        return body->kind == CORE_IF ? body->branch.test : body->select.subject;
-    if (body->kind != CORE_LET || body->let.bindings.count != 1 || body->let.body->kind != CORE_IF)
-        return NULL;
-    const CoreBinding *binding = &body->let.bindings.items[0];
-    const Core *test = body->let.body->branch.test, *bound = binding->bound;
+// A body that branches at once: on `x` in `if x`, `switch x` or `let t = test(x, 1) in if t`.
+typedef struct {
+    const Core *let;   // of `t`, or NULL
+    CoreJoinVec joins; // where the arms meet again, outermost first
+    const Core *branch;
+} Dispatch;
+
+static const Core *tested_operand(Optimiser *opt, const CoreBinding *binding, const Core *test) {
+    const CorePrim *prim = &binding->bound->prim;
     if (test->kind != CORE_VAR || test->var != binding->var ||
-        opt_info(opt, test->var)->uses != 1 || bound->kind != CORE_PRIM)
+        opt_info(opt, test->var)->uses != 1 || binding->bound->kind != CORE_PRIM)
         return NULL;
-    const CorePrim *prim = &bound->prim;
     bool is_simple = prim->op == PRIM_IS_INT ||
                      (prim->op == PRIM_TEST && core_is_constant(prim->operands.items[1]));
     return is_simple ? prim->operands.items[0] : NULL;
 }
 
-static int tested_param(Optimiser *opt, const CoreJoin *join) {
-    const Core *subject = branch_subject(opt, join->body);
+// Gives what the body branches on, or NULL.
+static const Core *find_dispatch(Optimiser *opt, const Core *body, Dispatch *dispatch) {
+    if (body->kind == CORE_LET && body->let.bindings.count == 1) {
+        dispatch->let = body;
+        body = body->let.body;
+    }
+    for (;
+         body->kind == CORE_JOIN && !body->join.is_loop && dispatch->joins.count < MOST_INNER_JOINS;
+         body = body->join.body) {
+        VEC_EACH (join, &body->join.joins)
+            VEC_PUSH(&opt->arena, &dispatch->joins, *join);
+    }
+    dispatch->branch = body;
+    if (body->kind != CORE_IF && body->kind != CORE_SWITCH)
+        return NULL;
+    const Core *subject = body->kind == CORE_IF ? body->branch.test : body->select.subject;
+    return dispatch->let ? tested_operand(opt, dispatch->let->let.bindings.items, subject)
+                         : subject;
+}
+
+static int tested_param(Optimiser *opt, const CoreJoin *join, Dispatch *dispatch) {
+    const Core *subject = find_dispatch(opt, join->body, dispatch);
     for (uint32_t i = 0; subject && subject->kind == CORE_VAR && i < join->params.count; i++)
         if (join->params.items[i] == subject->var)
             return (int)i;
@@ -99,12 +119,10 @@ static void detach_arm(Optimiser *opt, const CoreJoin *join, Core **slot, CoreJo
 }
 
 // A copy of the join's branch in which each arm is a jump. The original may be copied again later.
-static Core *detach_arms(Optimiser *opt, const CoreJoin *join, const Core *body,
+static Core *detach_arms(Optimiser *opt, const CoreJoin *join, const Dispatch *dispatch,
                          CoreJoinVec *arms) {
-    Core *copy = arena_copy(&opt->arena, body, sizeof *body);
-    if (body->kind == CORE_LET) {
-        copy->let.body = detach_arms(opt, join, body->let.body, arms);
-    } else if (body->kind == CORE_IF) {
+    Core *copy = arena_copy(&opt->arena, dispatch->branch, sizeof *copy);
+    if (copy->kind == CORE_IF) {
         detach_arm(opt, join, &copy->branch.if_true, arms);
         detach_arm(opt, join, &copy->branch.if_false, arms);
     } else {
@@ -115,14 +133,32 @@ static Core *detach_arms(Optimiser *opt, const CoreJoin *join, const Core *body,
         if (copy->select.otherwise)
             detach_arm(opt, join, &copy->select.otherwise, arms);
     }
-    return copy;
+    return dispatch->let ? core_let(opt->program, dispatch->let->let.bindings, copy) : copy;
+}
+
+// The joins where the arms meet may use the parameters too, so each jump to them carries those.
+static void simplify_arms(Optimiser *opt, Env *env, const CoreJoin *join, const Dispatch *dispatch,
+                          const CoreJoinVec *arms, uint32_t try_depth, Target *exit) {
+    VEC_EACH (inner, &dispatch->joins)
+        open_target(opt, env, *inner, try_depth)->carried = join->params;
+    VEC_EACH (arm, arms)
+        simplify_handler(opt, env, *arm, map_get(env->map, *arm), exit);
+    for (uint32_t i = dispatch->joins.count; i-- > 0;) {
+        CoreJoin wider = *dispatch->joins.items[i];
+        wider.params.capacity = 0;
+        VEC_EACH (param, &join->params)
+            VEC_PUSH(&opt->arena, &wider.params, *param);
+        simplify_handler(opt, env, &wider, map_get(env->map, dispatch->joins.items[i]), exit);
+    }
 }
 
 static bool thread_jumps(Optimiser *opt, Env *env, const CoreJoin *join, Target *arrivals,
                          Target *exit) {
-    int param = tested_param(opt, join);
-    uint64_t width = join->body->kind == CORE_SWITCH ? join->body->select.cases.count : 2;
-    if (param < 0 || width * arrivals->arrivals.count > MOST_THREADING_WORK)
+    Dispatch dispatch = {0};
+    int param = tested_param(opt, join, &dispatch);
+    uint64_t width = dispatch.branch->kind == CORE_SWITCH ? dispatch.branch->select.cases.count : 2;
+    if (param < 0 || width * arrivals->arrivals.count > MOST_THREADING_WORK ||
+        join->params.count > MOST_THREADED_PARAMS)
         return false;
     Target decided = {0}, undecided = {.try_depth = arrivals->try_depth};
     VEC_EACH (arrival, &arrivals->arrivals) {
@@ -133,14 +169,13 @@ static bool thread_jumps(Optimiser *opt, Env *env, const CoreJoin *join, Target 
         return false;
 
     CoreJoinVec arms = {0};
-    Core *dispatch = detach_arms(opt, join, join->body, &arms);
+    Core *branch = detach_arms(opt, join, &dispatch, &arms);
     VEC_EACH (arm, &arms)
         open_target(opt, env, *arm, arrivals->try_depth);
     VEC_EACH (arrival, &decided.arrivals)
-        simplify_at(opt, env, join, dispatch, arrival, exit);
-    simplify_merged(opt, env, join, dispatch, &undecided, exit);
-    VEC_EACH (arm, &arms)
-        simplify_handler(opt, env, *arm, map_get(env->map, *arm), exit);
+        simplify_at(opt, env, join, branch, arrival, exit);
+    simplify_merged(opt, env, join, branch, &undecided, exit);
+    simplify_arms(opt, env, join, &dispatch, &arms, arrivals->try_depth, exit);
     return true;
 }
 

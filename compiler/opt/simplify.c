@@ -147,8 +147,12 @@ Core *simplify_value(Optimiser *opt, Env *env, Core *expr) {
 
 static void simplify_jump(Optimiser *opt, Env *env, const Core *expr) {
     CoreVec arguments;
-    if (simplify_operands(opt, env, &expr->jump.arguments, &arguments))
-        target_jump(opt, map_get(env->map, expr->jump.target), arguments);
+    if (!simplify_operands(opt, env, &expr->jump.arguments, &arguments))
+        return;
+    Target *target = map_get(env->map, expr->jump.target);
+    VEC_EACH (var, &target->carried)
+        VEC_PUSH(&opt->arena, &arguments, env_find(opt, env, *var));
+    target_jump(opt, target, arguments);
 }
 
 void simplify_into(Optimiser *opt, Env *env, Core *expr, Target *target) {

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     VEC(Arrival) arrivals;
     uint32_t try_depth;
+    CoreVarVec carried; // variables of the source that each jump passes after its own arguments
 } Target;
 
 struct Frame {
