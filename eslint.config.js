@@ -6,5 +6,8 @@ export default [
   { rules: { eqeqeq: "error", "prefer-const": "error", "no-shadow": "error" } },
   { files: ["profiler/viewer/*.js"], languageOptions: { globals: globals.browser } },
   // The tests run in Node, and send functions to the browser.
-  { files: ["testsuite/viewer/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    files: ["testsuite/viewer/*.js"],
+    languageOptions: { globals: { ...globals.node, ...globals.browser } },
+  },
 ];

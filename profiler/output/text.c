@@ -387,25 +387,33 @@ static void put_other_findings(Report *report) {
     }
 }
 
-static void put_largest_allocator(Report *report) {
-    const Profile *profile = report->profile;
-    if (report->metric == METRIC_ALLOCATED || profile->user_sites.count < 2 ||
-        profile->user_sites.items[0]->findings)
+// A report on space also names what allocates most, and one on allocation what holds most.
+static void put_other_extreme(Report *report) {
+    Profile *profile = report->profile;
+    const Amount *total = profile->total;
+    Metric metric = METRIC_ALLOCATED;
+    if (report->metric < METRIC_PEAK)
+        metric = total[METRIC_END].bytes >= total[METRIC_PEAK].bytes / 2 ? METRIC_END : METRIC_PEAK;
+    SiteVec ranking = profile_ranking(profile, metric);
+    if (ranking.count == 0 || profile->user_sites.count < 2)
         return;
-    const SiteProfile *site = profile->user_sites.items[0];
-    Amount amount = site->amounts[METRIC_ALLOCATED];
+    const SiteProfile *site = ranking.items[0];
+    Amount amount = site->amounts[metric];
+    if (site->findings || amount.samples < FINDING_MIN_SAMPLES)
+        return;
     page_wrap(&report->page, INK_PLAIN, 0,
-              arena_printf(report->arena, "Allocates most: %s, %s (%s).",
+              arena_printf(report->arena, "%s most: %s, %s %s (%s).",
+                           metric == METRIC_ALLOCATED ? "Makes" : "Holds",
                            words_fit(report->arena, where(report, site), 60),
                            words_bytes_and_error(report->arena, amount),
-                           words_share(report->arena, amount.bytes,
-                                       profile->total[METRIC_ALLOCATED].bytes)));
+                           words_metric(profile, metric),
+                           words_share(report->arena, amount.bytes, total[metric].bytes)));
 }
 
 static void put_foot(Report *report) {
     Page *page = &report->page;
     page_end_line(page);
-    put_largest_allocator(report);
+    put_other_extreme(report);
     NoteVec notes = advice_notes(report->profile, report->metric);
     VEC_EACH (note, &notes)
         page_wrap(page, INK_PLAIN, 0, *note);

@@ -2,7 +2,16 @@
 import { Flag, fileOf, functionOf, positionOf, sourceOf } from "./data.js";
 import { h, svg } from "./dom.js";
 import { findingText } from "./findings.js";
-import { formatAmount, formatCount, formatShare, formatSize, formatTime, formatWithError, percentage, shortFunction } from "./format.js";
+import {
+  formatAmount,
+  formatCount,
+  formatShare,
+  formatSize,
+  formatTime,
+  formatWithError,
+  percentage,
+  shortFunction,
+} from "./format.js";
 import { histograms } from "./histograms.js";
 import { retainerPath } from "./retainers.js";
 import { MEASURES, countsIn, describe, sumOf } from "./selection.js";
@@ -27,12 +36,23 @@ const panelSection = (title, ...content) => h("section", {}, h("h3", {}, title),
 function neighbourSections({ total, unit }, neighbours) {
   const lists = { "Called from": neighbours.callers, "Allocates through": neighbours.callees };
   return Object.entries(lists).map(([title, list]) => {
-    const rows = list.slice(0, MOST_NEIGHBOURS).map(({ name, value }) =>
-      h("tr", {},
-        h("td.name", { title: name }, link(".entry", { function: name, site: "" }, h("code", {}, shortFunction(name)))),
-        barCell(formatAmount({ value, variance: (total.variance * value) / total.value || 0 }, unit), value / neighbours.total),
-      ),
-    );
+    const rows = list
+      .slice(0, MOST_NEIGHBOURS)
+      .map(({ name, value }) =>
+        h(
+          "tr",
+          {},
+          h(
+            "td.name",
+            { title: name },
+            link(".entry", { function: name, site: "" }, h("code", {}, shortFunction(name))),
+          ),
+          barCell(
+            formatAmount({ value, variance: (total.variance * value) / total.value || 0 }, unit),
+            value / neighbours.total,
+          ),
+        ),
+      );
     return rows.length > 0 && panelSection(title, h("table", {}, rows));
   });
 }
@@ -40,13 +60,25 @@ function neighbourSections({ total, unit }, neighbours) {
 /** @param {Run} run @param {number} i @param {number} row */
 function sampleBar(run, i, row) {
   const { born, life, size, flags } = run.samples;
-  const [x, width] = [(100 * born[i]) / run.duration, Math.max((100 * life[i]) / run.duration, 0.3)];
+  const [x, width] = [
+    (100 * born[i]) / run.duration,
+    Math.max((100 * life[i]) / run.duration, 0.3),
+  ];
   const access = flags[i] & Flag.tracked ? run.access : undefined;
-  const uses = access ? `; ${access.reads[i]} reads, ${access.writes[i]} writes, ${access.coverage[i]}% touched` : "";
-  return svg("g", {},
-    svg("title", {}, `${formatSize(size[i])}, born at ${formatTime(born[i])}, lived ${formatTime(life[i])}${uses}`),
+  const uses = access
+    ? `; ${access.reads[i]} reads, ${access.writes[i]} writes, ${access.coverage[i]}% touched`
+    : "";
+  return svg(
+    "g",
+    {},
+    svg(
+      "title",
+      {},
+      `${formatSize(size[i])}, born at ${formatTime(born[i])}, lived ${formatTime(life[i])}${uses}`,
+    ),
     svg("rect", { class: "life", x, width, y: row, height: 0.75 }),
-    access && access.reads[i] + access.writes[i] > 0 &&
+    access &&
+      access.reads[i] + access.writes[i] > 0 &&
       svg("rect", {
         class: "use",
         x: x + (width * access.first[i]) / 1000,
@@ -61,12 +93,33 @@ function sampleBar(run, i, row) {
 function sampleBars(run, samples) {
   const byBirth = samples.slice().sort((a, b) => run.samples.born[a] - run.samples.born[b]);
   const count = Math.min(byBirth.length, MOST_BARS);
-  const bars = Array.from({ length: count }, (_, row) => sampleBar(run, byBirth[Math.floor((row * byBirth.length) / count)], row));
-  const use = run.access ? "The strong part runs from its first access to its last." : run.native ? "" : "Build with --track-access to see when each was used.";
-  return panelSection("Sampled blocks over time",
-    svg("svg", { class: "bars", viewBox: `0 0 100 ${count}`, preserveAspectRatio: "none", height: count * 3 + 12, role: "img" }, bars),
+  const bars = Array.from({ length: count }, (_, row) =>
+    sampleBar(run, byBirth[Math.floor((row * byBirth.length) / count)], row),
+  );
+  const use = run.access
+    ? "The strong part runs from its first access to its last."
+    : run.native
+      ? ""
+      : "Build with --track-access to see when each was used.";
+  return panelSection(
+    "Sampled blocks over time",
+    svg(
+      "svg",
+      {
+        class: "bars",
+        viewBox: `0 0 100 ${count}`,
+        preserveAspectRatio: "none",
+        height: count * 3 + 12,
+        role: "img",
+      },
+      bars,
+    ),
     h("div.entry.faint", {}, "0", h("span.push", {}, formatTime(run.duration))),
-    h("p.faint", {}, `Each bar is the life of one block: ${count} of the ${formatCount(samples.length)} sampled. ${use}`),
+    h(
+      "p.faint",
+      {},
+      `Each bar is the life of one block: ${count} of the ${formatCount(samples.length)} sampled. ${use}`,
+    ),
   );
 }
 
@@ -74,21 +127,37 @@ function sampleBars(run, samples) {
 function scoreSection({ access, lifetime_score: lifetime, marks }) {
   /** @type {[string, number | undefined, string][]} */
   const scores = [
-    ["Usage", access?.usage_score, "How much of each block is touched, counting only blocks that are read"],
+    [
+      "Usage",
+      access?.usage_score,
+      "How much of each block is touched, counting only blocks that are read",
+    ],
     ["Lifetime", lifetime, "How evenly blocks that are made together live"],
-    ["Useful lifetime", access?.useful_lifetime_score, "How much of a block's life passes before its last access"],
+    [
+      "Useful lifetime",
+      access?.useful_lifetime_score,
+      "How much of a block's life passes before its last access",
+    ],
   ];
-  const rows = scores.map(([name, score, title]) =>
-    score !== undefined &&
-    h("div.bin", { title },
-      h("span", {}, name),
-      h("span.track", {}, h("i", { style: `width: ${percentage(score)}` })),
-      h("span", {}, score.toFixed(2)),
-    ),
+  const rows = scores.map(
+    ([name, score, title]) =>
+      score !== undefined &&
+      h(
+        "div.bin",
+        { title },
+        h("span", {}, name),
+        h("span.track", {}, h("i", { style: `width: ${percentage(score)}` })),
+        h("span", {}, score.toFixed(2)),
+      ),
   );
-  return panelSection("Scores over the whole run, where 1 is best",
+  return panelSection(
+    "Scores over the whole run, where 1 is best",
     rows,
-    h("p", {}, marks.map((mark) => h("span.badge", {}, mark.replaceAll("_", " ")))),
+    h(
+      "p",
+      {},
+      marks.map((mark) => h("span.badge", {}, mark.replaceAll("_", " "))),
+    ),
   );
 }
 
@@ -96,10 +165,17 @@ function scoreSection({ access, lifetime_score: lifetime, marks }) {
 function siteFigures(selection, inRange, chosen) {
   const { run, measure, unit } = selection;
   const names = new Set([measure, "allocated", "peak", "end", ...(run.native ? [] : ["promoted"])]);
-  return h("dl.figures", { id: "site-figures" },
+  return h(
+    "dl.figures",
+    { id: "site-figures" },
     [...names].slice(0, 4).map((name) => {
-      const amount = sumOf(selection, name === measure ? chosen : inRange.filter(countsIn(run, name)));
-      return h("div", { "data-measure": name, "data-value": Math.round(amount.value) },
+      const amount = sumOf(
+        selection,
+        name === measure ? chosen : inRange.filter(countsIn(run, name)),
+      );
+      return h(
+        "div",
+        { "data-measure": name, "data-value": Math.round(amount.value) },
         h("dt", {}, MEASURES[name]),
         h("dd", {}, formatWithError(amount, unit)),
       );
@@ -110,14 +186,20 @@ function siteFigures(selection, inRange, chosen) {
 /** @param {Selection} selection @param {number} frame @returns {Child[]} */
 function siteDetails(selection, frame) {
   const { run, siteOf } = selection;
-  const [inRange, chosen] = [selection.inRange, selection.chosen].map((samples) => samples.filter((i) => siteOf[i] === frame));
+  const [inRange, chosen] = [selection.inRange, selection.chosen].map((samples) =>
+    samples.filter((i) => siteOf[i] === frame),
+  );
   const samples = chosen.length ? chosen : inRange;
   const { type, retainer } = describe(selection, samples);
   const [source, answers] = [sourceOf(run, frame), run.answers.get(frame)];
-  const findings = run.overview.findings.filter(({ user_site: site }) => run.sites[site].frame === frame);
+  const findings = run.overview.findings.filter(
+    ({ user_site: site }) => run.sites[site].frame === frame,
+  );
   return [
     siteFigures(selection, inRange, chosen),
-    findings.map((finding) => h(`div.finding.${finding.kind}`, {}, findingBadge(finding.kind), findingText(finding))),
+    findings.map((finding) =>
+      h(`div.finding.${finding.kind}`, {}, findingBadge(finding.kind), findingText(finding)),
+    ),
     source?.state === "found"
       ? sourceExcerpt(selection, source, frame)
       : h("p.faint", {}, `${fileOf(run, frame)} is not shown. ${whyNoSource(source)}`),
@@ -134,7 +216,11 @@ function functionDetails(selection, name) {
   const neighbours = neighboursOf(selection, selection.chosen, name);
   const share = formatShare(neighbours.total, selection.total.value);
   return [
-    h("p", {}, `${MEASURES[selection.measure]}: ${share} of the selection is in stacks through this function.`),
+    h(
+      "p",
+      {},
+      `${MEASURES[selection.measure]}: ${share} of the selection is in stacks through this function.`,
+    ),
     neighbourSections(selection, neighbours),
   ];
 }
@@ -147,13 +233,19 @@ export function detailsPanel(selection, state) {
   const name = frame < 0 ? state.function : functionOf(run, frame);
   const exactly = `^${name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}$`;
   const closed = { site: "", function: "" };
-  return h("aside", { id: "details", "aria-label": "Details", tabindex: -1 },
-    h("div.bar", {},
+  return h(
+    "aside",
+    { id: "details", "aria-label": "Details", tabindex: -1 },
+    h(
+      "div.bar",
+      {},
       h("h2", {}, frame < 0 ? shortFunction(name) : positionOf(run, frame)),
       link(".button.push", closed, "Close"),
     ),
     frame >= 0 && h("p.faint.wrapped", {}, shortFunction(name)),
-    h("div.bar", {},
+    h(
+      "div.bar",
+      {},
       link(".button", { ...closed, focus: exactly }, "Focus on it"),
       link(".button", { ...closed, ignore: exactly }, "Ignore it"),
       link(".button", { ...closed, hide: exactly }, "Blame its callers"),

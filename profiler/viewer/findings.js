@@ -15,18 +15,28 @@ const MOST_CARDS = 12;
 const LARGEST_SITES = 8;
 
 /** @param {Finding} finding */
-export const findingText = ({ evidence, advice }) => [h("p", {}, evidence), h("p.advice", {}, advice)];
+export const findingText = ({ evidence, advice }) => [
+  h("p", {}, evidence),
+  h("p.advice", {}, advice),
+];
 
 /** @param {Selection} selection @param {Finding} finding */
 function findingCard(selection, finding) {
   const { run } = selection;
   const { frame } = run.sites[finding.user_site];
   const { type, retainer } = remember(run, `site ${frame}`, 0, () =>
-    describe(selection, new Int32Array(run.count).map((_, i) => i).filter((i) => run.samples.site[i] === frame)),
+    describe(
+      selection,
+      new Int32Array(run.count).map((_, i) => i).filter((i) => run.samples.site[i] === frame),
+    ),
   );
   const line = sourceOf(run, frame)?.lines[run.frames.line[frame] - 1];
-  return link(`.finding.${finding.kind}`, { site: String(frame), function: "", measure: finding.metric, at: "" },
-    h("div.entry", {},
+  return link(
+    `.finding.${finding.kind}`,
+    { site: String(frame), function: "", measure: finding.metric, at: "" },
+    h(
+      "div.entry",
+      {},
       findingBadge(finding.kind),
       h("code.strong", {}, positionOf(run, frame)),
       h("span.faint", {}, shortFunction(functionOf(run, frame))),
@@ -43,10 +53,23 @@ export function findingsView(selection, state) {
   const { run } = selection;
   const { findings } = run.overview;
   const isNarrowed = selection.inRange.length < run.count;
-  return h("div", {},
-    findings.length === 0 && h("p.faint", {}, "No site is growing, churning or setting the peak by enough to call it a finding."),
-    findings.length > 0 && isNarrowed && h("p.faint", {}, "Findings are about the whole run. The table below follows your selection."),
-    h("div.findings", { id: "findings" }, findings.slice(0, MOST_CARDS).map((finding) => findingCard(selection, finding))),
+  return h(
+    "div",
+    {},
+    findings.length === 0 &&
+      h(
+        "p.faint",
+        {},
+        "No site is growing, churning or setting the peak by enough to call it a finding.",
+      ),
+    findings.length > 0 &&
+      isNarrowed &&
+      h("p.faint", {}, "Findings are about the whole run. The table below follows your selection."),
+    h(
+      "div.findings",
+      { id: "findings" },
+      findings.slice(0, MOST_CARDS).map((finding) => findingCard(selection, finding)),
+    ),
     h("h3", {}, "Largest sites"),
     amountsTable(selection, { ...state, group: "", search: "" }, LARGEST_SITES),
   );

@@ -58,14 +58,20 @@ function layOutFlame(selection, state, other) {
 }
 
 /** @param {Selection} selection @param {number} value */
-const partOf = ({ total }, value) => ({ value, variance: total.value && (total.variance * value) / total.value });
+const partOf = ({ total }, value) => ({
+  value,
+  variance: total.value && (total.variance * value) / total.value,
+});
 
 /** @typedef {{other: Selection, isNewer: boolean}} Rival The other run, and which of them this is. */
 
 /** @param {Selection} selection @param {Box} box @param {Rival} rival */
 function boxChange(selection, { branch, twin }, { other, isNewer }) {
   const [own, theirs] = [partOf(selection, branch.value), partOf(other, twin?.value ?? 0)];
-  const change = { value: (own.value - theirs.value) * (isNewer ? 1 : -1), variance: own.variance + theirs.variance };
+  const change = {
+    value: (own.value - theirs.value) * (isNewer ? 1 : -1),
+    variance: own.variance + theirs.variance,
+  };
   const strength = Math.abs(change.value) / Math.max(own.value, theirs.value);
   const direction = change.value > 0 ? "grew" : "shrank";
   const isNoise = Math.abs(change.value) <= errorOf(change);
@@ -91,7 +97,8 @@ function boxInDirection(boxes, index, key) {
 /** @param {Selection} selection @param {State} state @param {Rival} [rival] */
 export function flameGraph(selection, state, rival) {
   const { unit, total } = selection;
-  if (total.value === 0) return emptyView("Nothing to draw", "No sample passes the filters in this measure.");
+  if (total.value === 0)
+    return emptyView("Nothing to draw", "No sample passes the filters in this measure.");
   const boxes = layOutFlame(selection, state, rival?.other);
   const isMatch = matcher(state.search, "i");
   const zoomRow = zoomPath(state).length;
@@ -102,7 +109,9 @@ export function flameGraph(selection, state, rival) {
     const difference = rival && boxChange(selection, box, rival);
     const explain = () => {
       const size = `${formatWithError(partOf(selection, value), unit)}, ${formatShare(value, total.value)}`;
-      const change = difference && `, changed by ${difference.change.value > 0 ? "+" : ""}${formatWithError(difference.change, unit)}`;
+      const change =
+        difference &&
+        `, changed by ${difference.change.value > 0 ? "+" : ""}${formatWithError(difference.change, unit)}`;
       caption.textContent = elements[index].title = `${size}${change ?? ""}: ${name}`;
     };
     /** @param {KeyboardEvent} event */
@@ -113,7 +122,8 @@ export function flameGraph(selection, state, rival) {
     };
     const look = !state.search ? "" : index > 0 && isMatch(name) ? ".match" : ".dim";
     const isStop = box.row === zoomRow && box.width === 1;
-    return h(`button.box.${difference?.tone ?? boxTone(selection, box)}${look}`,
+    return h(
+      `button.box.${difference?.tone ?? boxTone(selection, box)}${look}`,
       {
         style: `left:${percentage(box.x)};width:${percentage(box.width)};top:${box.row * ROW_HEIGHT}px`,
         tabindex: isStop || index === 0 ? 0 : -1,
@@ -136,17 +146,23 @@ function flamePicture(title) {
   const [width, head] = [1200, 32];
   const graph = /** @type {HTMLElement} */ (document.querySelector(".flame"));
   const shapes = Array.from(graph.querySelectorAll("button"), (box) => {
-    const [x, size] = [box.style.left, box.style.width].map((share) => (parseFloat(share) * width) / 100);
+    const [x, size] = [box.style.left, box.style.width].map(
+      (share) => (parseFloat(share) * width) / 100,
+    );
     const { backgroundColor, color } = getComputedStyle(box);
     // A nested picture clips its text.
-    return svg("svg", { x, y: head + box.offsetTop, width: Math.max(size - 1, 0.5), height: ROW_HEIGHT - 1 },
+    return svg(
+      "svg",
+      { x, y: head + box.offsetTop, width: Math.max(size - 1, 0.5), height: ROW_HEIGHT - 1 },
       svg("title", {}, `${box.textContent}: ${box.dataset.value}`),
       svg("rect", { width: "100%", height: "100%", fill: backgroundColor }),
       svg("text", { x: 3, y: 14, fill: color }, box.textContent),
     );
   });
   const { backgroundColor, color } = getComputedStyle(document.body);
-  const picture = svg("svg", { width, height: head + graph.offsetHeight, "font-family": "sans-serif", "font-size": 12 },
+  const picture = svg(
+    "svg",
+    { width, height: head + graph.offsetHeight, "font-family": "sans-serif", "font-size": 12 },
     svg("rect", { width: "100%", height: "100%", fill: backgroundColor }),
     svg("text", { x: 3, y: 20, fill: color, "font-size": 15 }, title),
     shapes,
@@ -157,12 +173,29 @@ function flamePicture(title) {
 /** @param {Selection} selection @param {State} state */
 export function flameControls(selection, state) {
   const { run, total, chosen } = selection;
-  const found = state.search ? stacksThrough(run, matchingFrames(run, state.search, "i")) : undefined;
-  const matched = found && sumOf(selection, chosen.filter((i) => found[run.samples.node[i]])).value;
+  const found = state.search
+    ? stacksThrough(run, matchingFrames(run, state.search, "i"))
+    : undefined;
+  const matched =
+    found &&
+    sumOf(
+      selection,
+      chosen.filter((i) => found[run.samples.node[i]]),
+    ).value;
   return [
-    choice("inverted", state.inverted, { "": "From the roots", yes: "From the allocations" }, { zoom: "" }),
+    choice(
+      "inverted",
+      state.inverted,
+      { "": "From the roots", yes: "From the allocations" },
+      { zoom: "" },
+    ),
     searchBox(state, "Search functions"),
-    matched !== undefined && h("span.faint", { id: "matched" }, `${formatShare(matched, total.value)} is in stacks that match`),
+    matched !== undefined &&
+      h(
+        "span.faint",
+        { id: "matched" },
+        `${formatShare(matched, total.value)} is in stacks that match`,
+      ),
     state.zoom && h("button", { onclick: () => go({ zoom: "" }) }, "Reset zoom"),
   ];
 }
@@ -184,12 +217,27 @@ export function flameView(selection, state) {
   const { measure, total, unit } = selection;
   const title = `${MEASURES[measure]}: ${formatWithError(total, unit)}`;
   const disabled = total.value === 0;
-  return h("div", {},
-    h("div.bar", {},
+  return h(
+    "div",
+    {},
+    h(
+      "div.bar",
+      {},
       flameControls(selection, state),
       h("span.faint.push", {}, "Export"),
-      h("button", { disabled, onclick: () => download("flame.svg", "image/svg+xml", flamePicture(title)) }, "SVG"),
-      h("button", { disabled, onclick: () => download("stacks.folded", "text/plain", foldedStacks(selection)) }, "Folded stacks"),
+      h(
+        "button",
+        { disabled, onclick: () => download("flame.svg", "image/svg+xml", flamePicture(title)) },
+        "SVG",
+      ),
+      h(
+        "button",
+        {
+          disabled,
+          onclick: () => download("stacks.folded", "text/plain", foldedStacks(selection)),
+        },
+        "Folded stacks",
+      ),
     ),
     flameGraph(selection, state),
   );

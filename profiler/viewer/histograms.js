@@ -25,7 +25,11 @@ function binarySize(bytes) {
 /** @param {Selection} selection @param {Int32Array} samples @param {Scale} scale */
 function histogram(selection, samples, { title, values, base, format, filter }) {
   const perLog = 1 / Math.log(base);
-  const bins = tally(selection, (i) => Math.floor(Math.log(values[i] || 1) * perLog + 1e-12), samples);
+  const bins = tally(
+    selection,
+    (i) => Math.floor(Math.log(values[i] || 1) * perLog + 1e-12),
+    samples,
+  );
   const total = bins.reduce((sum, { value }) => sum + value, 0);
   const keys = bins.map(({ key }) => key);
   const rows = [];
@@ -33,9 +37,15 @@ function histogram(selection, samples, { title, values, base, format, filter }) 
     const [least, bound] = [key ? base ** key : 0, base ** (key + 1)];
     const bin = bins[keys.indexOf(key)];
     rows.push(
-      link(".bin", filter(least, bound - 1),
+      link(
+        ".bin",
+        filter(least, bound - 1),
         h("span.faint", {}, `${format(least)} – ${format(bound)}`),
-        h("span.track", {}, bin && h("i", { style: `width: ${percentage(bin.value / bins[0].value)}` })),
+        h(
+          "span.track",
+          {},
+          bin && h("i", { style: `width: ${percentage(bin.value / bins[0].value)}` }),
+        ),
         h("span", {}, bin ? formatAmount(bin, selection.unit) : "–"),
         h("span.faint", {}, bin && formatShare(bin.value, total)),
       ),
@@ -67,6 +77,7 @@ export function histograms(selection, samples) {
 
 /** @param {Selection} selection */
 export function histogramsView(selection) {
-  if (selection.chosen.length === 0) return emptyView("No blocks", "No sample passes the filters in this measure.");
+  if (selection.chosen.length === 0)
+    return emptyView("No blocks", "No sample passes the filters in this measure.");
   return h("div.columns", { id: "histograms" }, histograms(selection, selection.chosen));
 }

@@ -32,7 +32,8 @@ const VIEWS = {
   compare: ["Compare", compareView],
 };
 
-const SHORTCUTS = "Keys: 1 to 7 choose a view, / searches, f shows the filters, t changes the theme, Esc closes the panel. Arrows move in the timeline and the flame graph.";
+const SHORTCUTS =
+  "Keys: 1 to 7 choose a view, / searches, f shows the filters, t changes the theme, Esc closes the panel. Arrows move in the timeline and the flame graph.";
 
 /** @param {State} state */
 function toggleTheme({ theme }) {
@@ -51,7 +52,9 @@ function pageHeader(run, state) {
     `${formatCount(samples)} samples at ${rate ? `${rate < 0.1 ? rate.toExponential() : rate} a word` : "several rates"}`,
     processes.length > 1 ? `${processes.length} traces` : baseName(processes[0].trace),
   ];
-  return h("header", {},
+  return h(
+    "header",
+    {},
     h("span.brand", {}, "Cria"),
     h("h1", { title: processes[0].command }, programName(run)),
     h("span.faint", {}, facts.join("  ·  ")),
@@ -69,9 +72,14 @@ function totalTiles({ overview, native }, measure) {
   };
   return Object.entries(totals).map(([name, [value, error]]) => {
     const amount = { value, variance: (error / 2) ** 2 };
-    const hasGarbage = name === "end" ? overview.live_at_end_includes_garbage : name === "peak" && !native;
-    const title = formatWithError(amount) + (hasGarbage ? "; this may include garbage that the collector had not found" : "");
-    return link(name === measure ? ".tile.current" : ".tile", { measure: name, at: "" },
+    const hasGarbage =
+      name === "end" ? overview.live_at_end_includes_garbage : name === "peak" && !native;
+    const title =
+      formatWithError(amount) +
+      (hasGarbage ? "; this may include garbage that the collector had not found" : "");
+    return link(
+      name === measure ? ".tile.current" : ".tile",
+      { measure: name, at: "" },
       h("span.faint", {}, MEASURES[name]),
       h("strong", { title, "data-total": name, "data-value": value }, formatAmount(amount)),
     );
@@ -82,8 +90,10 @@ function totalTiles({ overview, native }, measure) {
 function notices({ overview, count, depthLimit }) {
   const texts = [
     overview.truncated && overview.notes[0],
-    overview.thinned && `This long trace was thinned to ${formatCount(count)} weighted samples. The totals are exact; small parts are less precise.`,
-    depthLimit > 0 && `The stacks were too varied to keep whole, so each has only its innermost ${depthLimit} calls.`,
+    overview.thinned &&
+      `This long trace was thinned to ${formatCount(count)} weighted samples. The totals are exact; small parts are less precise.`,
+    depthLimit > 0 &&
+      `The stacks were too varied to keep whole, so each has only its innermost ${depthLimit} calls.`,
   ];
   return texts.map((text) => text && h("p.notice", {}, text));
 }
@@ -91,28 +101,50 @@ function notices({ overview, count, depthLimit }) {
 /** @param {PageData} page @param {State} state */
 function pageBody(page, state) {
   const { run } = page;
-  if (run.count === 0) return [h("main", {}, emptyView("This trace has no samples", run.overview.notes.join(" ")))];
+  if (run.count === 0)
+    return [h("main", {}, emptyView("This trace has no samples", run.overview.notes.join(" ")))];
   const view = Object.hasOwn(VIEWS, state.view) ? state.view : page.base ? "compare" : "findings";
   const measure = Object.hasOwn(MEASURES, state.measure) ? state.measure : run.overview.metric;
   const selection = select(run, state, measure);
   const tabs = Object.entries(VIEWS).map(([name, [title]]) => {
     const count = name === "findings" ? run.overview.findings.length : 0;
-    const tab = link(".tab", { view: name, search: "" }, title, count > 0 && h("span.count", {}, String(count)));
+    const tab = link(
+      ".tab",
+      { view: name, search: "" },
+      title,
+      count > 0 && h("span.count", {}, String(count)),
+    );
     if (name === view) tab.setAttribute("aria-current", "page");
     return tab;
   });
   const content =
     measure === "unread" && !run.access
-      ? emptyView("Reads were not tracked", "Build the program with “cria build --track-access”, and trace it again.")
+      ? emptyView(
+          "Reads were not tracked",
+          "Build the program with “cria build --track-access”, and trace it again.",
+        )
       : VIEWS[view][1](selection, state, page);
   return [
-    h("main", {},
-      h("section.summary", {}, h("p.headline", {}, run.overview.headline), totalTiles(run, measure)),
+    h(
+      "main",
+      {},
+      h(
+        "section.summary",
+        {},
+        h("p.headline", {}, run.overview.headline),
+        totalTiles(run, measure),
+      ),
       notices(run),
       timelineView(selection, state),
       controlsView(selection, state),
       h("section.card", {}, h("nav.tabs", { "aria-label": "Views" }, tabs), content),
-      h("footer.faint", {}, [...run.overview.notes, "± is the 95% sampling error.", SHORTCUTS].map((note) => h("p", {}, note))),
+      h(
+        "footer.faint",
+        {},
+        [...run.overview.notes, "± is the 95% sampling error.", SHORTCUTS].map((note) =>
+          h("p", {}, note),
+        ),
+      ),
     ),
     detailsPanel(selection, state),
   ];
@@ -124,7 +156,10 @@ function render(app, page) {
   const focused = document.activeElement;
   const key = focused?.getAttribute("data-key");
   const caret = focused instanceof HTMLInputElement ? focused.selectionStart : null;
-  const [subject, scroll] = [`${state.site} ${state.function}`, document.getElementById("details")?.scrollTop];
+  const [subject, scroll] = [
+    `${state.site} ${state.function}`,
+    document.getElementById("details")?.scrollTop,
+  ];
   document.documentElement.dataset.theme = state.theme;
   app.replaceChildren(pageHeader(page.run, state), h("div.workspace", {}, pageBody(page, state)));
 
@@ -140,11 +175,13 @@ function render(app, page) {
 /** @param {KeyboardEvent} event */
 function onShortcut(event) {
   const state = readState();
-  const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+  const isTyping =
+    event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   const view = Object.keys(VIEWS)[Number(event.key) - 1];
   if (view) go({ view, search: "" });
-  else if (event.key === "Escape") go(state.site || state.function ? { site: "", function: "" } : { zoom: "" });
+  else if (event.key === "Escape")
+    go(state.site || state.function ? { site: "", function: "" } : { zoom: "" });
   else if (event.key === "f") go({ filters: state.filters ? "" : "open" }, true);
   else if (event.key === "t") toggleTheme(state);
   else if (event.key === "/") {

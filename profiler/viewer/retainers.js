@@ -51,21 +51,29 @@ function heldTree(selection) {
 
 /** @param {Selection} selection @param {Estimate} amount */
 const heldFigure = ({ total, unit }, amount) =>
-  h("span.figure.measured", { style: `--share: ${percentage(amount.value / total.value)}` }, formatAmount(amount, unit));
+  h(
+    "span.figure.measured",
+    { style: `--share: ${percentage(amount.value / total.value)}` },
+    formatAmount(amount, unit),
+  );
 
 /** The sites whose blocks are at the end of this very path. @param {Selection} selection @param {number} retainer */
 function sitesHeld(selection, retainer) {
   const { run, siteOf } = selection;
   const sites = tally(selection, (i) => (run.samples.retainer[i] === retainer ? siteOf[i] : -1));
-  return sites.slice(0, 3).map((site) =>
-    link(".entry.leaf", { site: String(site.key), function: "" },
-      swatch(selection, site.key),
-      h("span.faint", {}, "made at"),
-      h("code", {}, positionOf(run, site.key)),
-      h("span.faint", {}, shortFunction(functionOf(run, site.key))),
-      heldFigure(selection, site),
-    ),
-  );
+  return sites
+    .slice(0, 3)
+    .map((site) =>
+      link(
+        ".entry.leaf",
+        { site: String(site.key), function: "" },
+        swatch(selection, site.key),
+        h("span.faint", {}, "made at"),
+        h("code", {}, positionOf(run, site.key)),
+        h("span.faint", {}, shortFunction(functionOf(run, site.key))),
+        heldFigure(selection, site),
+      ),
+    );
 }
 
 /**
@@ -76,8 +84,16 @@ function heldBranches(selection, tree, parent, depth) {
   const children = (tree.get(parent) ?? []).sort((a, b) => b.value - a.value);
   const branches = children.slice(0, MOST_BRANCHES).map((amount) => {
     const open = depth < OPEN_DEPTH && amount.value > OPEN_SHARE * selection.total.value;
-    const branch = h("details", { open }, h("summary", {}, stepName(selection.run, amount.key), heldFigure(selection, amount)));
-    const fill = () => branch.append(...sitesHeld(selection, amount.key), ...heldBranches(selection, tree, amount.key, depth + 1));
+    const branch = h(
+      "details",
+      { open },
+      h("summary", {}, stepName(selection.run, amount.key), heldFigure(selection, amount)),
+    );
+    const fill = () =>
+      branch.append(
+        ...sitesHeld(selection, amount.key),
+        ...heldBranches(selection, tree, amount.key, depth + 1),
+      );
     if (open) fill();
     else branch.addEventListener("toggle", fill, { once: true });
     return branch;
@@ -91,9 +107,19 @@ export function retainersView(selection) {
   if (selection.run.root.length === 0) return onlyFromCria("holders");
   const tree = heldTree(selection);
   const held = (tree.get(-1) ?? []).reduce((sum, { value }) => sum + value, 0);
-  if (held === 0) return emptyView("No holder is known", "These blocks died between two walks of the heap. Try a measure of live memory.");
-  return h("div", {},
-    h("p.faint", {}, `The heap is walked near its peak and at exit. The walks reached ${formatShare(held, selection.total.value)} of the selection.`),
+  if (held === 0)
+    return emptyView(
+      "No holder is known",
+      "These blocks died between two walks of the heap. Try a measure of live memory.",
+    );
+  return h(
+    "div",
+    {},
+    h(
+      "p.faint",
+      {},
+      `The heap is walked near its peak and at exit. The walks reached ${formatShare(held, selection.total.value)} of the selection.`,
+    ),
     h("div.held", { id: "held" }, heldBranches(selection, tree, -1, 0)),
   );
 }

@@ -159,7 +159,9 @@ export function countsIn(run, measure, moment = 0) {
     case "moment":
       return (i) =>
         born[i] <= moment &&
-        (flags[i] & Flag.survived ? moment <= run.heaps[process[i]].end : moment < born[i] + life[i]);
+        (flags[i] & Flag.survived
+          ? moment <= run.heaps[process[i]].end
+          : moment < born[i] + life[i]);
     default:
       return () => true;
   }
@@ -193,19 +195,33 @@ export function sumOf({ weight, variance }, samples) {
 export function select(run, state, measure) {
   const filters = FILTER_KEYS.map((key) => state[key]);
   const unit = state.unit === "blocks" ? "blocks" : "bytes";
-  return remember(run, "selection", [filters, measure, unit, state.from, state.to, state.at], () => {
-    const pool = remember(run, "pool", filters, () => poolOf(run, state));
-    const weights = remember(run, "weights", unit, () => weightsIn(run, unit));
-    const { born } = run.samples;
-    const from = Math.round(+state.from * 1e6);
-    const to = state.to ? Math.round(+state.to * 1e6) : Infinity;
-    const inRange =
-      state.from || state.to
-        ? pool.filtered.filter((i) => born[i] >= from && born[i] <= to)
-        : pool.filtered;
-    const chosen = inRange.filter(countsIn(run, measure, Math.round(+state.at * 1e6)));
-    return { ...pool, ...weights, run, measure, unit, inRange, chosen, total: sumOf(weights, chosen) };
-  });
+  return remember(
+    run,
+    "selection",
+    [filters, measure, unit, state.from, state.to, state.at],
+    () => {
+      const pool = remember(run, "pool", filters, () => poolOf(run, state));
+      const weights = remember(run, "weights", unit, () => weightsIn(run, unit));
+      const { born } = run.samples;
+      const from = Math.round(+state.from * 1e6);
+      const to = state.to ? Math.round(+state.to * 1e6) : Infinity;
+      const inRange =
+        state.from || state.to
+          ? pool.filtered.filter((i) => born[i] >= from && born[i] <= to)
+          : pool.filtered;
+      const chosen = inRange.filter(countsIn(run, measure, Math.round(+state.at * 1e6)));
+      return {
+        ...pool,
+        ...weights,
+        run,
+        measure,
+        unit,
+        inRange,
+        chosen,
+        total: sumOf(weights, chosen),
+      };
+    },
+  );
 }
 
 /**
@@ -235,7 +251,11 @@ export function describe(selection, samples) {
   const { run } = selection;
   const { type, retainer } = run.samples;
   const root = tally(selection, (i) => run.root[retainer[i]] ?? -1, samples)[0]?.key;
-  const paths = tally(selection, (i) => (run.root[retainer[i]] === root ? retainer[i] : -1), samples);
+  const paths = tally(
+    selection,
+    (i) => (run.root[retainer[i]] === root ? retainer[i] : -1),
+    samples,
+  );
   const types = tally(selection, (i) => type[i] + 1, samples);
   return { type: run.texts[types[0]?.key - 1] ?? "", retainer: paths[0]?.key ?? -1 };
 }

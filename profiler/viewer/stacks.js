@@ -49,7 +49,8 @@ function addToBranch(run, children, node, value) {
 /** @param {Selection} selection @param {Branch} branch @returns {(node: number) => boolean} */
 function passesOver({ run, hidden }, branch) {
   const name = run.frames.name[branch.frame];
-  return (node) => hidden[run.nodes.frame[node]] === 1 || run.frames.name[run.nodes.frame[node]] === name;
+  return (node) =>
+    hidden[run.nodes.frame[node]] === 1 || run.frames.name[run.nodes.frame[node]] === name;
 }
 
 /** @param {Selection} selection @returns {StackTree} */
@@ -62,7 +63,7 @@ function treeFromRoots(selection) {
   const childrenOf = (branch) => {
     const children = new Map();
     const isPassed = passesOver(selection, branch);
-    for (const pending = [...branch.nodes]; pending.length; ) {
+    for (const pending = [...branch.nodes]; pending.length;) {
       for (let node = first[pending.pop() ?? 0]; node; node = next[node]) {
         if (totals[node] === 0) continue;
         if (isPassed(node)) pending.push(node);
@@ -103,7 +104,9 @@ function treeFromAllocations(selection) {
 
 /** @param {Selection} selection @param {boolean} inverted @returns {StackTree} */
 export const stackTree = (selection, inverted) =>
-  remember(selection, "tree", inverted, () => (inverted ? treeFromAllocations : treeFromRoots)(selection));
+  remember(selection, "tree", inverted, () =>
+    (inverted ? treeFromAllocations : treeFromRoots)(selection),
+  );
 
 /** @typedef {{name: string, value: number}} Neighbour */
 
@@ -130,8 +133,15 @@ export function neighboursOf(selection, samples, name) {
   const within = samples.filter((i) => inside[run.samples.node[i]] >= 0);
   /** @param {Int32Array} column */
   const ranked = (column) =>
-    tally(selection, (i) => column[run.samples.node[i]], within).map(({ key, value }) => ({ name: run.texts[key], value }));
-  return { total: sumOf(selection, within).value, callers: ranked(caller), callees: ranked(callee) };
+    tally(selection, (i) => column[run.samples.node[i]], within).map(({ key, value }) => ({
+      name: run.texts[key],
+      value,
+    }));
+  return {
+    total: sumOf(selection, within).value,
+    callers: ranked(caller),
+    callees: ranked(callee),
+  };
 }
 
 /** One line a stack, with its weight in the selection's unit. @param {Selection} selection */
@@ -144,7 +154,12 @@ export function foldedStacks(selection) {
     const names = [];
     for (let node = leaf; node; node = run.parent[node]) {
       const frame = run.nodes.frame[node];
-      if (!hidden[frame]) names.push(functionOf(run, frame).replace(/;/g, ":").replace(/[\r\n]/g, " "));
+      if (!hidden[frame])
+        names.push(
+          functionOf(run, frame)
+            .replace(/;/g, ":")
+            .replace(/[\r\n]/g, " "),
+        );
     }
     const stack = names.reverse().join(";") || "??";
     lines.set(stack, (lines.get(stack) ?? 0) + value);

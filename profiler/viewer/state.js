@@ -3,13 +3,41 @@
 import { h } from "./dom.js";
 
 export const FILTER_KEYS = /** @type {const} */ ([
-  "focus", "ignore", "hide", "type", "root", "heap", "thread", "process",
-  "minSize", "maxSize", "minLife", "maxLife",
+  "focus",
+  "ignore",
+  "hide",
+  "type",
+  "root",
+  "heap",
+  "thread",
+  "process",
+  "minSize",
+  "maxSize",
+  "minLife",
+  "maxLife",
 ]);
 
 const STATE_KEYS = /** @type {const} */ ([
-  "view", "measure", "unit", "from", "to", "at", "drag", ...FILTER_KEYS, "filters",
-  "group", "sort", "rows", "zoom", "search", "inverted", "file", "lines", "site", "function", "theme",
+  "view",
+  "measure",
+  "unit",
+  "from",
+  "to",
+  "at",
+  "drag",
+  ...FILTER_KEYS,
+  "filters",
+  "group",
+  "sort",
+  "rows",
+  "zoom",
+  "search",
+  "inverted",
+  "file",
+  "lines",
+  "site",
+  "function",
+  "theme",
 ]);
 
 /** @typedef {Record<(typeof STATE_KEYS)[number], string>} State Times are in seconds. */
@@ -63,11 +91,15 @@ export function link(classes, changes, ...children) {
  */
 export function choice(key, current, labels, also = {}) {
   const buttons = Object.entries(labels).map(([value, label]) =>
-    h("button", {
-      "aria-pressed": String(value === current),
-      "data-key": `${key}=${value}`,
-      onclick: () => go({ ...also, [key]: value }),
-    }, label),
+    h(
+      "button",
+      {
+        "aria-pressed": String(value === current),
+        "data-key": `${key}=${value}`,
+        onclick: () => go({ ...also, [key]: value }),
+      },
+      label,
+    ),
   );
   return h("div.choice", { role: "group" }, buttons);
 }

@@ -83,7 +83,9 @@ function groupingsOf({ run, siteOf }) {
 
 /** The measure comes first. @param {Selection} selection */
 function measureColumns({ measure, run }) {
-  const usual = run.native ? ["allocated", "peak", "end"] : ["allocated", "promoted", "peak", "end"];
+  const usual = run.native
+    ? ["allocated", "peak", "end"]
+    : ["allocated", "promoted", "peak", "end"];
   return [measure, ...usual.filter((name) => name !== measure)];
 }
 
@@ -95,7 +97,11 @@ function tableRows(selection, { keyOf, label }) {
   for (const name of measureColumns(selection)) {
     const samples = name === measure ? chosen : inRange.filter(countsIn(run, name));
     for (const amount of tally(selection, keyOf, samples)) {
-      const row = rows.get(amount.key) ?? { key: amount.key, label: label(amount.key), amounts: {} };
+      const row = rows.get(amount.key) ?? {
+        key: amount.key,
+        label: label(amount.key),
+        amounts: {},
+      };
       row.amounts[name] = amount;
       rows.set(amount.key, row);
     }
@@ -110,7 +116,9 @@ function sortedRows(rows, sort) {
   const names = new Intl.Collator("en", { numeric: true });
   /** @param {Row} row */
   const size = (row) => row.amounts[column]?.value ?? 0;
-  return [...rows].sort((a, b) => sign * (column === "name" ? names.compare(a.label, b.label) : size(b) - size(a)));
+  return [...rows].sort(
+    (a, b) => sign * (column === "name" ? names.compare(a.label, b.label) : size(b) - size(a)),
+  );
 }
 
 /** @param {string} title @param {string} column @param {string} sort */
@@ -118,7 +126,8 @@ function sortHeading(title, column, sort) {
   const isOn = sort.replace(/^-/, "") === column;
   const rises = sort.startsWith("-") !== (column === "name");
   const onclick = () => go({ sort: sort === column ? `-${column}` : column });
-  return h(column === "name" ? "th" : "th.number",
+  return h(
+    column === "name" ? "th" : "th.number",
     { "aria-sort": isOn && (rises ? "ascending" : "descending") },
     h("button", { onclick, "data-key": `sort ${column}` }, title),
   );
@@ -139,10 +148,14 @@ function samplesBySite({ inRange, siteOf }, frames) {
 /** Type, holder and findings, for each of the sites. @param {Selection} selection @param {number[]} frames */
 function answerColumns(selection, frames) {
   const { run } = selection;
-  const answers = Array.from(samplesBySite(selection, frames).values(), (samples) => describe(selection, samples));
+  const answers = Array.from(samplesBySite(selection, frames).values(), (samples) =>
+    describe(selection, samples),
+  );
   const columns = {
     Type: answers.map(({ type }) => type && h("code", { title: type }, type)),
-    "Held by": answers.map(({ retainer }) => retainer >= 0 && h("code", {}, stepOf(run, run.root[retainer]))),
+    "Held by": answers.map(
+      ({ retainer }) => retainer >= 0 && h("code", {}, stepOf(run, run.root[retainer])),
+    ),
     Findings: frames.map((frame) => {
       const findings = run.answers.get(frame)?.findings ?? [];
       return findings.length > 0 && h("span", {}, findings.map(findingBadge));
@@ -155,7 +168,11 @@ function answerColumns(selection, frames) {
 function rowName(selection, { key, label }, isSite) {
   const { run } = selection;
   if (!isSite) return [h("code", {}, label)];
-  return [swatch(selection, key), h("code", {}, positionOf(run, key)), h("span.faint", {}, shortFunction(functionOf(run, key)))];
+  return [
+    swatch(selection, key),
+    h("code", {}, positionOf(run, key)),
+    h("span.faint", {}, shortFunction(functionOf(run, key))),
+  ];
 }
 
 /** @param {Selection} selection @param {State} state @param {number} limit */
@@ -167,48 +184,87 @@ export function amountsTable(selection, state, limit) {
   const sort = state.sort || measure;
   const isMatch = matcher(state.search, "i");
   const all = remember(selection, "rows", state.group, () => tableRows(selection, grouping));
-  const matching = sortedRows(all.filter(({ label }) => isMatch(label)), sort);
+  const matching = sortedRows(
+    all.filter(({ label }) => isMatch(label)),
+    sort,
+  );
   const rows = matching.slice(0, limit);
-  if (rows.length === 0) return emptyView("No rows", "No sample passes the filters and the search.");
+  if (rows.length === 0)
+    return emptyView("No rows", "No sample passes the filters and the search.");
   const [, ...others] = measureColumns(selection);
   const keys = rows.map(({ key }) => key);
   const answers = isSite ? answerColumns(selection, keys) : [];
   const body = rows.map((row, index) => {
     const amount = row.amounts[measure] ?? NOTHING;
-    return h(isSite && String(row.key) === state.site ? "tr.current" : "tr", { "data-value": Math.round(amount.value) },
-      h("td.name", { title: row.label }, link(".entry", grouping.target(row.key), rowName(selection, row, isSite))),
+    return h(
+      isSite && String(row.key) === state.site ? "tr.current" : "tr",
+      { "data-value": Math.round(amount.value) },
+      h(
+        "td.name",
+        { title: row.label },
+        link(".entry", grouping.target(row.key), rowName(selection, row, isSite)),
+      ),
       barCell(amount.value ? formatWithError(amount, unit) : "–", amount.value / total.value),
       h("td.number.faint", {}, formatShare(amount.value, total.value)),
-      others.map((name) => h("td.number", {}, row.amounts[name] ? formatAmount(row.amounts[name], unit) : "–")),
+      others.map((name) =>
+        h("td.number", {}, row.amounts[name] ? formatAmount(row.amounts[name], unit) : "–"),
+      ),
       answers.map(([, cells]) => h("td.clipped", {}, cells[index])),
     );
   });
   const more = matching.length - rows.length;
-  return h("div.scroll", {},
-    h("table", { id: "amounts" },
-      h("thead", {}, h("tr", {},
-        sortHeading(grouping.title, "name", sort),
-        sortHeading(MEASURES[measure], measure, sort),
-        h("th.number", {}, "Share"),
-        others.map((name) => sortHeading(MEASURES[name], name, sort)),
-        answers.map(([title]) => h("th", {}, title)),
-      )),
+  return h(
+    "div.scroll",
+    {},
+    h(
+      "table",
+      { id: "amounts" },
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          sortHeading(grouping.title, "name", sort),
+          sortHeading(MEASURES[measure], measure, sort),
+          h("th.number", {}, "Share"),
+          others.map((name) => sortHeading(MEASURES[name], name, sort)),
+          answers.map(([title]) => h("th", {}, title)),
+        ),
+      ),
       h("tbody", {}, body),
     ),
-    more > 0 && link(".more", { view: "table", rows: String(Math.max(limit * 4, ROWS_AT_FIRST)) }, `Show more of the other ${more}`),
+    more > 0 &&
+      link(
+        ".more",
+        { view: "table", rows: String(Math.max(limit * 4, ROWS_AT_FIRST)) },
+        `Show more of the other ${more}`,
+      ),
   );
 }
 
 /** @param {Selection} selection @param {State} state */
 export function tableView(selection, state) {
   const { run } = selection;
-  const offered = Object.entries(groupingsOf(selection)).filter(([key]) => key !== "process" || run.heaps.length > 1);
+  const offered = Object.entries(groupingsOf(selection)).filter(
+    ([key]) => key !== "process" || run.heaps.length > 1,
+  );
   const labels = Object.fromEntries(offered.map(([key, { title }]) => [key, title]));
   const lacksTypes = state.group === "type" && run.samples.type.every((type) => type < 0);
   const lacksRoots = state.group === "root" && run.root.length === 0;
-  return h("div", {},
-    h("div.bar", {}, h("span.faint", {}, "By"), choice("group", state.group, labels, { rows: "" }), searchBox(state, "Search rows")),
-    lacksTypes || lacksRoots ? onlyFromCria(lacksTypes ? "types" : "holders") : amountsTable(selection, state, +state.rows || ROWS_AT_FIRST),
+  return h(
+    "div",
+    {},
+    h(
+      "div.bar",
+      {},
+      h("span.faint", {}, "By"),
+      choice("group", state.group, labels, { rows: "" }),
+      searchBox(state, "Search rows"),
+    ),
+    lacksTypes || lacksRoots
+      ? onlyFromCria(lacksTypes ? "types" : "holders")
+      : amountsTable(selection, state, +state.rows || ROWS_AT_FIRST),
   );
 }
 

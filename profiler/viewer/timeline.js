@@ -70,25 +70,31 @@ function timelineCurves(selection) {
   const { run, filtered } = selection;
   const bands = stackedCurves(selection);
   // Beside a filtered part of the heap, the size of the whole would only flatten the picture.
-  const kinds = /** @type {const} */ (["heap", "resident"]).filter(() => filtered.length === run.count);
+  const kinds = /** @type {const} */ (["heap", "resident"]).filter(
+    () => filtered.length === run.count,
+  );
   const lines = kinds
     .map((kind) => ({ kind, curve: sizeCurve(run, kind) }))
     .filter(({ curve }) => curve.some(Boolean));
-  const top = 1.05 * Math.max(1, ...bands[bands.length - 1], ...lines.flatMap(({ curve }) => [...curve]));
+  const top =
+    1.05 * Math.max(1, ...bands[bands.length - 1], ...lines.flatMap(({ curve }) => [...curve]));
   return { bands, lines, top };
 }
 
 /** @param {ReturnType<typeof timelineCurves>} curves */
 function drawCurves({ bands, lines, top }) {
   /** @param {Float64Array} curve */
-  const points = (curve) => Array.from(curve, (y, x) => `${x},${(100 - (100 * y) / top).toFixed(2)}`).join(" ");
+  const points = (curve) =>
+    Array.from(curve, (y, x) => `${x},${(100 - (100 * y) / top).toFixed(2)}`).join(" ");
   const areas = bands.map((curve, band) =>
     svg("polygon", {
       points: `0,100 ${points(curve)} ${STRETCHES},100`,
       style: `fill: var(--band-${band === bands.length - 1 ? "other" : band})`,
     }),
   );
-  return svg("svg", { viewBox: `0 0 ${STRETCHES} 100`, preserveAspectRatio: "none" },
+  return svg(
+    "svg",
+    { viewBox: `0 0 ${STRETCHES} 100`, preserveAspectRatio: "none" },
     areas.reverse(),
     lines.map(({ kind, curve }) => svg("polyline", { class: kind, points: points(curve) })),
   );
@@ -98,7 +104,12 @@ function drawCurves({ bands, lines, top }) {
 const secondsAt = (run, fraction) => String(Math.round(fraction * run.duration) / 1e6);
 
 /** @param {Run} run @param {number} fraction @returns {Partial<State>} */
-const momentAt = (run, fraction) => ({ measure: "moment", at: secondsAt(run, fraction), from: "", to: "" });
+const momentAt = (run, fraction) => ({
+  measure: "moment",
+  at: secondsAt(run, fraction),
+  from: "",
+  to: "",
+});
 
 /** @param {Run} run @param {number} a @param {number} b @returns {Partial<State>} */
 function rangeBetween(run, a, b) {
@@ -153,16 +164,25 @@ function followPointer(plot, run, state, live) {
 function timelinePlot({ run, measure }, state, curves) {
   /** @param {string} seconds */
   const fractionOf = (seconds) => withinPlot((+seconds * 1e6) / run.duration);
-  const [at, from, to] = [fractionOf(state.at), fractionOf(state.from), state.to ? fractionOf(state.to) : 1];
+  const [at, from, to] = [
+    fractionOf(state.at),
+    fractionOf(state.from),
+    state.to ? fractionOf(state.to) : 1,
+  ];
   const hasRange = Boolean(state.from || state.to);
   /** @param {KeyboardEvent} event */
   const onkeydown = ({ key, shiftKey }) => {
     const step = key === "ArrowRight" ? 0.02 : key === "ArrowLeft" ? -0.02 : 0;
     const [anchor, edge] = hasRange ? [from, to] : [at, at];
     const next = withinPlot(edge + step);
-    if (step) go(shiftKey ? rangeBetween(run, anchor, next) : momentAt(run, next), hasRange || state.at !== "");
+    if (step)
+      go(
+        shiftKey ? rangeBetween(run, anchor, next) : momentAt(run, next),
+        hasRange || state.at !== "",
+      );
   };
-  const plot = h("div.plot",
+  const plot = h(
+    "div.plot",
     {
       id: "timeline",
       "data-key": "timeline",
@@ -172,7 +192,11 @@ function timelinePlot({ run, measure }, state, curves) {
       onkeydown,
     },
     ticksUpTo(curves.top, 4).map((y) =>
-      h("div.level", { style: `bottom: ${percentage(y / curves.top)}` }, h("span", {}, formatSize(y))),
+      h(
+        "div.level",
+        { style: `bottom: ${percentage(y / curves.top)}` },
+        h("span", {}, formatSize(y)),
+      ),
     ),
     drawCurves(curves),
     ticksUpTo(run.duration, 9).map((x) =>
@@ -190,20 +214,34 @@ export function timelineView(selection, state) {
   const { run } = selection;
   const curves = remember(selection.filtered, "curves", 0, () => timelineCurves(selection));
   const sites = bandSites(selection).map((frame) =>
-    link(".entry", { site: String(frame), function: "" },
+    link(
+      ".entry",
+      { site: String(frame), function: "" },
       swatch(selection, frame),
       h("code", {}, positionOf(run, frame)),
       h("span.faint", {}, shortFunction(functionOf(run, frame))),
     ),
   );
-  const lines = curves.lines.map(({ kind }) => h("span.entry", {}, h(`i.stroke.${kind}`), `${kind} size`));
-  return h("section.card.timeline", {},
-    h("div.bar", {},
+  const lines = curves.lines.map(({ kind }) =>
+    h("span.entry", {}, h(`i.stroke.${kind}`), `${kind} size`),
+  );
+  return h(
+    "section.card.timeline",
+    {},
+    h(
+      "div.bar",
+      {},
       h("h2", {}, "Live memory over time"),
       h("span.faint.push", {}, "Drag to choose"),
       choice("drag", state.drag, { "": "Allocated during", moment: "Live at" }),
     ),
     timelinePlot(selection, state, curves),
-    h("div.legend", {}, sites, h("span.entry", {}, swatch(selection, -1), "other sites"), h("div.row", {}, lines)),
+    h(
+      "div.legend",
+      {},
+      sites,
+      h("span.entry", {}, swatch(selection, -1), "other sites"),
+      h("div.row", {}, lines),
+    ),
   );
 }

@@ -11,10 +11,21 @@ console.log(`page: ${(statSync("million.html").size / 1e6).toFixed(1)} MB`);
 
 const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1366, height: 800 } });
-const start = performance.now();
+const session = await page.context().newCDPSession(page);
+await session.send("Performance.enable", { timeDomain: "threadTicks" });
+
+// The CPU time of the page's thread, which a busy machine does not inflate.
+let spent = 0;
+async function reportTime(name) {
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  const { metrics } = await session.send("Performance.getMetrics");
+  const total = metrics.find((metric) => metric.name === "ThreadTime").value;
+  console.log(`${name}: ${Math.round(1000 * (total - spent))} ms`);
+  spent = total;
+}
+
 await page.goto(urlOf("million.html"));
-await page.waitForSelector("#total");
-console.log(`open: ${Math.round(performance.now() - start)} ms`);
+await reportTime("open");
 
 const clicks = {
   "another measure": ".tile",
@@ -28,12 +39,7 @@ const clicks = {
   "a filter": ".bin",
 };
 for (const [name, selector] of Object.entries(clicks)) {
-  const milliseconds = await page.$eval(selector, (element) => {
-    const clicked = performance.now();
-    element.click();
-    document.body.getBoundingClientRect(); // forces the layout
-    return performance.now() - clicked;
-  });
-  console.log(`${name}: ${Math.round(milliseconds)} ms`);
+  await page.evaluate((target) => document.querySelector(target).click(), selector);
+  await reportTime(name);
 }
 await browser.close();

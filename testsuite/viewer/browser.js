@@ -5,14 +5,21 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-const run = (command, words) => execFileSync(command, words, { encoding: "utf8", maxBuffer: 1 << 28 });
+const run = (command, words) =>
+  execFileSync(command, words, { encoding: "utf8", maxBuffer: 1 << 28 });
 
 export const cria = (...words) => run(process.env.CRIA, words);
-export const simulate = (...words) => run(`${process.env.BUILD}/testsuite/simulator/simulate`, words);
+export const simulate = (...words) =>
+  run(`${process.env.BUILD}/testsuite/simulator/simulate`, words);
 export const urlOf = (file) => pathToFileURL(resolve(file)).href;
 
 export const launchBrowser = () =>
   chromium.launch({
     executablePath: run("sh", ["-c", 'command -v "${CHROMIUM:-chromium}"']).trim(),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-background-networking",
+      "--disable-component-update",
+    ],
   });

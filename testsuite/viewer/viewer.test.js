@@ -10,7 +10,8 @@ let browser, page;
 const faults = [];
 
 const report = (...words) => JSON.parse(cria("report", "--format", "json", ...words));
-const values = (selector) => page.$$eval(selector, (all) => all.map((element) => Number(element.dataset.value)));
+const values = (selector) =>
+  page.$$eval(selector, (all) => all.map((element) => Number(element.dataset.value)));
 const total = async () => (await values("#total"))[0];
 const state = () => new URLSearchParams(new URL(page.url()).hash.slice(1));
 const click = (text) => page.getByText(text, { exact: true }).first().click();
@@ -37,7 +38,10 @@ before(async () => {
   page = await browser.newPage({ viewport: { width: 1366, height: 900 } });
   page.on("console", (message) => faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => /^(file|blob|data):/.test(request.url()) || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) => /^(file|blob|data):/.test(request.url()) || faults.push(request.url()),
+  );
 });
 
 afterEach(() => assert.deepEqual(faults.splice(0), []));
@@ -48,7 +52,12 @@ test("it opens on the totals and the findings", async () => {
   await open("a.html");
   assert.equal(await page.textContent(".headline"), expected.headline);
   assert.equal(await page.locator("#findings > *").count(), expected.findings.length);
-  const totals = { Allocated: "allocated", Promoted: "promoted", "Live at the peak": "peak_live", "Live at the end": "live_at_end" };
+  const totals = {
+    Allocated: "allocated",
+    Promoted: "promoted",
+    "Live at the peak": "peak_live",
+    "Live at the end": "live_at_end",
+  };
   for (const [tile, field] of Object.entries(totals)) {
     await click(tile);
     assert.equal(await total(), expected[`${field}_bytes`]);
@@ -87,15 +96,26 @@ test("the flame graph zooms, searches, turns over and exports", async () => {
   assert.equal(state().get("zoom"), "Main\nMain.parse");
 
   await click("From the allocations");
-  assert.deepEqual((await values(".box")).slice(1, 3), expected.sites.slice(0, 2).map((site) => site.allocated_bytes));
+  assert.deepEqual(
+    (await values(".box")).slice(1, 3),
+    expected.sites.slice(0, 2).map((site) => site.allocated_bytes),
+  );
   await page.keyboard.press("/");
   await page.keyboard.type("cache.rem");
-  const share = Math.round((100 * expected.user_sites[1].allocated_bytes) / expected.allocated_bytes);
+  const share = Math.round(
+    (100 * expected.user_sites[1].allocated_bytes) / expected.allocated_bytes,
+  );
   assert.match(await page.textContent("#matched"), new RegExp(`^${share}%`));
   assert.equal(await page.textContent(".box.match"), "Cache.remember");
 
-  const counts = (await downloaded("Folded stacks")).trim().split("\n").map((line) => Number(line.split(" ").pop()));
-  assert.equal(counts.reduce((a, b) => a + b), expected.allocated_bytes);
+  const counts = (await downloaded("Folded stacks"))
+    .trim()
+    .split("\n")
+    .map((line) => Number(line.split(" ").pop()));
+  assert.equal(
+    counts.reduce((a, b) => a + b),
+    expected.allocated_bytes,
+  );
   assert.match(await downloaded("SVG"), /^<svg.*Cache\.remember/);
 });
 
@@ -109,8 +129,16 @@ test("the table sorts, and a site opens beside it", async () => {
 
   await page.locator("#amounts a", { hasText: "Cache.remember" }).click();
   const { allocated_bytes, live_at_peak_bytes, live_at_end_bytes, promoted_bytes } = sites[1];
-  assert.deepEqual(await values("#site-figures > *"), [allocated_bytes, live_at_peak_bytes, live_at_end_bytes, promoted_bytes]);
-  assert.match(await page.textContent("#details"), /Growing.*Never read.*Cache\.table.*Called from.*Usage0\.00/s);
+  assert.deepEqual(await values("#site-figures > *"), [
+    allocated_bytes,
+    live_at_peak_bytes,
+    live_at_end_bytes,
+    promoted_bytes,
+  ]);
+  assert.match(
+    await page.textContent("#details"),
+    /Growing.*Never read.*Cache\.table.*Called from.*Usage0\.00/s,
+  );
   await page.goBack();
   assert.equal(await page.locator("#details").count(), 0);
 });
@@ -140,15 +168,23 @@ test("the filters agree with the command's", async () => {
     await visitEveryView();
   }
   await open("a.html", "view=table&measure=allocated&hide=decode");
-  assert.deepEqual(await values("#amounts tbody tr"), report("a.ctf", "--hide", "decode").user_sites.map((site) => site.allocated_bytes));
+  assert.deepEqual(
+    await values("#amounts tbody tr"),
+    report("a.ctf", "--hide", "decode").user_sites.map((site) => site.allocated_bytes),
+  );
 });
 
 test("two runs are compared, with noise greyed", async () => {
   simulate("b.ctf", "1e-4", "2", "New");
   cria("view", "--compare", "a.ctf", "b.ctf", "--no-open", "-o", "diff.html");
-  const diff = JSON.parse(cria("diff", "a.ctf", "b.ctf", "--format", "json", "--metric", "allocated"));
+  const diff = JSON.parse(
+    cria("diff", "a.ctf", "b.ctf", "--format", "json", "--metric", "allocated"),
+  );
   await open("diff.html", "measure=allocated&inverted=yes");
-  assert.deepEqual(await values("#changes tbody tr"), diff.allocated.user_sites.map((site) => site.change_bytes));
+  assert.deepEqual(
+    await values("#changes tbody tr"),
+    diff.allocated.user_sites.map((site) => site.change_bytes),
+  );
   assert.match(await box("String.sub").getAttribute("class"), /same/);
   assert.match(await box("NewCache.remember").getAttribute("class"), /grew/);
 });
