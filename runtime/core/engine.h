@@ -4,6 +4,7 @@
 #include "runtime/core/thread.h"
 
 typedef void RootVisitor(value *root);
+typedef void FrameVisitor(uint32_t site);
 
 typedef enum {
     ROOTS_ALL,
@@ -26,8 +27,9 @@ typedef struct {
     // Jumps to the innermost handler.
     __attribute__((noreturn)) void (*raise)(value exception);
 
-    // Visits the values in a parked thread's frames, keeping the site of the frame in `*site`.
-    void (*scan_stack)(Thread *thread, RootScope scope, RootVisitor *visit, uint32_t *site);
+    // Visits the values in a parked thread's frames, youngest first. With ROOTS_ALL, `enter` is
+    // told of each frame before its values, unless it is NULL.
+    void (*scan_stack)(Thread *thread, RootScope scope, RootVisitor *visit, FrameVisitor *enter);
 
     // Appends the sites of the youngest frames, innermost first, until `sites` has `limit` of them.
     // With `to_handler`, it also stops after the frame of the innermost handler.

@@ -75,8 +75,7 @@ void roots_scan(RootScope scope, RootVisitor *visit) {
         for (size_t i = 0; i < program->global_count; i++)
             visit((value *)&program->globals[i]);
     thread_park();
-    uint32_t site;
     for (Thread *thread = thread_list; thread; thread = thread->next)
-        cria_engine->scan_stack(thread, scope, visit, &site);
+        cria_engine->scan_stack(thread, scope, visit, NULL);
     roots_scan_runtime(scope, visit);
 }

@@ -44,7 +44,7 @@ static WordMap found;    // the path of each sampled block reached
 static WordMap closures; // by its code, a closure's first captured name
 static size_t sampled_left;
 static Step root_step;
-static uint32_t frame_site;
+static TABLE(value) locals; // for each frame of a stack, its site as an integer and then its blocks
 
 static Edge *edge_at(size_t position) {
     return &edges.ring[position & (edges.capacity - 1)];
@@ -159,11 +159,36 @@ static void follow_root(value *root) {
         follow((Edge){*root, 0, root_step});
 }
 
-static void follow_local(value *root) {
-    root_step = make_step(STEP_STACK, frame_site);
-    follow_root(root);
-    if (edges.tail - edges.head > BROAD_EDGES)
+// Gives 0 for a frame that is all the library's.
+static void note_frame(uint32_t site) {
+    const Site *sites = cria_process.program->sites;
+    while (site != 0 && (sites[site].flags & SITE_IN_LIBRARY))
+        site = sites[site].caller;
+    TABLE_PUSH(locals, Val_long(site));
+}
+
+static void note_local(value *root) {
+    if (Is_block(*root))
+        TABLE_PUSH(locals, *root);
+}
+
+// The oldest frame that holds a block is the one that keeps it longest, so frames go oldest first.
+// What a library function holds is put down to the user's function that called it.
+static void follow_stack(Thread *thread) {
+    cria_engine->scan_stack(thread, ROOTS_ALL, note_local, note_frame);
+    root_step = make_step(STEP_STACK, 0);
+    while (locals.count > 0) {
+        size_t frame = locals.count - 1;
+        while (Is_block(locals.items[frame]))
+            frame--;
+        if (locals.items[frame] != Val_long(0))
+            root_step = make_step(STEP_STACK, (uint32_t)Long_val(locals.items[frame]));
+        for (size_t i = frame + 1; i < locals.count; i++)
+            follow_root(&locals.items[i]);
         follow_all();
+        locals.count = frame;
+    }
+    TABLE_FREE(locals);
 }
 
 static void follow_ephemerons(void) {
@@ -208,8 +233,7 @@ bool reach_walk(void) {
     follow_all();
     thread_park();
     for (Thread *thread = thread_list; thread; thread = thread->next)
-        cria_engine->scan_stack(thread, ROOTS_ALL, follow_local, &frame_site);
-    follow_all();
+        follow_stack(thread);
     root_step = make_step(STEP_RUNTIME, RUNTIME_ROOT_C);
     roots_scan_runtime(ROOTS_ALL, follow_root);
     follow_all();

@@ -73,7 +73,7 @@ static void scan_young(Thread *thread, RootVisitor *visit) {
     place_marks(thread, &plan);
 }
 
-void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, uint32_t *site) {
+void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, FrameVisitor *enter) {
     if (!thread->exit_stack)
         return;
     if (scope == ROOTS_YOUNG) {
@@ -81,7 +81,8 @@ void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, uint32_t *s
         return;
     }
     for (StackWalk walk = walk_start(thread); walk_step(&walk);) {
-        *site = walk.frame->site;
+        if (enter)
+            enter(walk.frame->site);
         scan_frame(&walk, false, visit);
     }
 }

@@ -104,6 +104,6 @@ void stack_destroy(Thread *thread);
 void stack_host(Thread *thread, void (*body)(Thread *thread));
 void stack_limit(Thread *thread);
 void stack_trim(Thread *thread);
-void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, uint32_t *site);
+void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, FrameVisitor *enter);
 void stack_list_sites(Sites *sites, size_t limit, bool to_handler);
 void stack_update_call_stack(void);

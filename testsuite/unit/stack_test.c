@@ -55,10 +55,9 @@ static void expect_old(value *root) {
 }
 
 static size_t scan(RootScope scope, RootVisitor *visit) {
-    uint32_t site;
     visits = 0;
     thread_park();
-    stack_scan(&thread, scope, visit, &site);
+    stack_scan(&thread, scope, visit, NULL);
     return visits;
 }
 
