@@ -11,20 +11,17 @@ external set_domain_store : store -> unit = "caml_domain_dls_set" [@@noalloc]
 
 let main_store = { slots = [||] }
 let has_spawned = ref false
-let key_count = ref 0
-let heirlooms : heirloom list ref = ref []
+let key_count = Atomic.make 0
+let heirlooms : heirloom list Atomic.t = Atomic.make []
 let[@inline] current () = if !has_spawned then domain_store () else main_store
 let is_main_domain () = current () == main_store
 
 let rec add_heirloom heirloom =
-  let earlier = !heirlooms in
-  let extended = heirloom :: earlier in
-  if !heirlooms == earlier then heirlooms := extended else add_heirloom heirloom
+  let earlier = Atomic.get heirlooms in
+  if not (Atomic.compare_and_set heirlooms earlier (heirloom :: earlier)) then add_heirloom heirloom
 
 let new_key ?split_from_parent initial =
-  let index = !key_count in
-  key_count := index + 1;
-  let key = { index; initial } in
+  let key = { index = Atomic.fetch_and_add key_count 1; initial } in
   (match split_from_parent with Some split -> add_heirloom (Heirloom (key, split)) | None -> ());
   key
 
@@ -56,7 +53,7 @@ let prepare_child () =
   has_spawned := true;
   let store = { slots = [||] } in
   let bequeath (Heirloom (key, split)) = write store key.index (Set (Obj.repr (split (get key)))) in
-  List.iter bequeath !heirlooms;
+  List.iter bequeath (Atomic.get heirlooms);
   fun () -> set_domain_store store
 
 let exit_actions : (unit -> unit) list key = new_key (fun () -> [])

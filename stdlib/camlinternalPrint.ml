@@ -118,6 +118,9 @@ let show_integer format conv digits n =
   let text = match conv with Int_Cd | Int_Ci | Int_Cu -> group_thousands text | _ -> text in
   if digits = 0 then text else pad Zeros (abs digits + prefix_length text) text
 
+(* The C library is slow for the commonest conversion. *)
+let format_plain_int spec n = if spec = "%d" then string_of_int n else format_int spec n
+
 let show_float (flag, kind) digits x =
   let sign = match flag with Float_flag_ -> "" | Float_flag_p -> "+" | Float_flag_s -> " " in
   let decimal letter = format_float ("%" ^ sign ^ "." ^ string_of_int (abs digits) ^ letter) x in
@@ -186,7 +189,7 @@ let rec make_printf :
   | Bool (width, next) -> field finish acc next width No_precision 0 (fun _ b -> string_of_bool b)
   | Int (Int_d, No_padding, No_precision, next) -> fun n -> data finish acc next (string_of_int n)
   | Int (conv, width, digits, next) ->
-      field finish acc next width digits 0 (show_integer format_int conv)
+      field finish acc next width digits 0 (show_integer format_plain_int conv)
   | Int32 (conv, width, digits, next) ->
       field finish acc next width digits 0 (show_integer format_int32 conv)
   | Int64 (conv, width, digits, next) ->

@@ -98,11 +98,11 @@ let rec step p frames =
     | target ->
         p.symbol <- -1;
         p.recovering <- max 0 (p.recovering - 1);
-        shift p frames target
+        shift p frames ~from:state target
   end
 
-and shift p frames state =
-  trace (List.hd frames).state ": shift to state " state;
+and shift p frames ~from state =
+  trace from ": shift to state " state;
   step p ({ p.ahead with state } :: frames)
 
 and reduce p frames rule =
@@ -127,7 +127,7 @@ and reduce p frames rule =
 and recover p frames =
   if p.recovering < 3 then begin
     p.recovering <- 3;
-    unwind p frames
+    unwind p frames ~from:(List.hd frames).state
   end
   else begin
     if p.symbol = 0 then raise Parse_error;
@@ -137,20 +137,20 @@ and recover p frames =
   end
 
 (* Pops states until one can shift the error token. *)
-and unwind p frames =
+and unwind p frames ~from =
   let { state; _ } = List.hd frames in
   let shown () = string_of_int state in
   match (lookup p.tables p.tables.sindex state error_symbol, frames) with
   | -1, _ :: (_ :: _ :: _ as below) ->
       note "Discarding state " shown;
-      unwind p below
+      unwind p below ~from
   | -1, _ ->
       note "Discarding state " shown;
       note "No more states to discard" (fun () -> "");
       raise Parse_error
   | target, _ ->
       note "Recovering in state " shown;
-      shift p frames target
+      shift p frames ~from target
 
 (* An action may run another parser, so the outer one's view is put back at the end. *)
 let yyparse tables entry_symbol lexer (lexbuf : Lexing.lexbuf) =

@@ -37,6 +37,7 @@ external record_backtrace : bool -> unit = "caml_record_backtrace"
 external backtrace_status : unit -> bool = "caml_backtrace_status"
 external convert : raw_backtrace -> backtrace_slot array = "caml_convert_raw_backtrace"
 external raw_backtrace_length : raw_backtrace -> int = "%array_length"
+external compare_and_set : 'a ref -> 'a -> 'a -> bool = "%atomic_cas"
 external register : string -> 'a -> unit = "caml_register_named_value"
 
 external get_raw_backtrace_slot : raw_backtrace -> int -> raw_backtrace_slot
@@ -54,8 +55,7 @@ let printers : (exn -> string option) list ref = ref []
 
 let rec register_printer printer =
   let earlier = !printers in
-  let extended = printer :: earlier in
-  if !printers == earlier then printers := extended else register_printer printer
+  if not (compare_and_set printers earlier (printer :: earlier)) then register_printer printer
 
 let rec first_answer exn = function
   | [] -> None

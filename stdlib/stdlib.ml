@@ -397,17 +397,16 @@ let ( ^^ ) front back =
 
 (* Ending the program *)
 
+external compare_and_set : 'a ref -> 'a -> 'a -> bool = "%atomic_cas"
 external end_process : int -> 'a = "caml_sys_exit"
 external register : string -> 'a -> unit = "caml_register_named_value"
 
 let exit_actions : (unit -> unit) list ref = ref []
 let do_domain_local_at_exit = ref (fun () -> ())
 
-(* The cell is allocated before the list is read, as a thread switch may happen at an allocation. *)
 let rec at_exit action =
   let earlier = !exit_actions in
-  let extended = action :: earlier in
-  if !exit_actions == earlier then exit_actions := extended else at_exit action
+  if not (compare_and_set exit_actions earlier (action :: earlier)) then at_exit action
 
 (* An action leaves the list before it runs, so that it runs once even if it exits or raises. *)
 let rec run_exit_actions () =

@@ -27,14 +27,19 @@ let class_of ~fold test =
   let either_case c = test (Char.lowercase_ascii c) || test (Char.uppercase_ascii c) in
   set_of (if fold then either_case else test)
 
-let literal ~fold c = One_of (class_of ~fold (Char.equal c))
+(* The sets of single characters are shared, and made when first needed. *)
+let singletons = Array.make 512 ""
+
+let literal ~fold c =
+  let i = Char.code c + if fold then 256 else 0 in
+  if singletons.(i) = "" then singletons.(i) <- class_of ~fold (Char.equal c);
+  One_of singletons.(i)
 
 (* Gives the tree and the number of groups, the whole match included. *)
 let parse ~fold source =
   let length = String.length source and pos = ref 0 and groups = ref 1 in
-  let sees text =
-    !pos + String.length text <= length && String.sub source !pos (String.length text) = text
-  in
+  let has i c = !pos + i < length && source.[!pos + i] = c in
+  let sees text = has 0 text.[0] && (String.length text = 1 || has 1 text.[1]) in
   let accept text = sees text && (pos := !pos + String.length text; true) in
   let next () = incr pos; source.[!pos - 1] in
   let rec ranges earlier =
@@ -101,7 +106,18 @@ type instruction =
   | Jump of int
   | Accept
 
-type regexp = { code : instruction array; groups : int; registers : int }
+(* A match must start with a character of [first], unless that is [None]. *)
+type regexp = { code : instruction array; first : string option; groups : int; registers : int }
+
+let rec first_characters = function
+  | One_of set -> Some set
+  | Sequence (Anchor _ :: rest) -> first_characters (Sequence rest)
+  | Sequence (tree :: _) | Repeat_once_or_more tree | Group (_, tree) -> first_characters tree
+  | Either (left, right) -> (
+      match (first_characters left, first_characters right) with
+      | Some a, Some b -> Some (set_of (fun c -> is_in a c || is_in b c))
+      | _ -> None)
+  | Sequence [] | Anchor _ | Repeat _ | Same_as _ -> None
 
 (* An optional turn of a loop that matches nothing fails, or the loop would never end. *)
 let compile (tree, groups) =
@@ -131,7 +147,7 @@ let compile (tree, groups) =
         (Forget began :: body) @ [ Jump (-List.length body) ]
   in
   let code = Array.of_list (emit (Group (0, tree)) @ [ Accept ]) in
-  { code; groups; registers = !registers }
+  { code; first = first_characters tree; groups; registers = !registers }
 
 let regexp source = compile (parse ~fold:false source)
 let regexp_case_fold source = compile (parse ~fold:true source)
@@ -208,7 +224,13 @@ let search caller ?(partial = false) regexp text start last =
   if start < 0 || start > String.length text then invalid_arg ("Str." ^ caller);
   let a = { regexp; text; marks = Array.make regexp.registers (-1); partial } in
   let step = if last < start then -1 else 1 in
-  let rec from pos = if run a 0 pos then pos else if pos = last then -1 else from (pos + step) in
+  let may_start pos =
+    match regexp.first with
+    | Some set when pos < String.length text -> is_in set text.[pos]
+    | _ -> true
+  in
+  let rec from pos =
+    if may_start pos && run a 0 pos then pos else if pos = last then -1 else from (pos + step) in
   let found = from start in
   CamlinternalDls.set latest (if found < 0 then [||] else Array.sub a.marks 0 (2 * regexp.groups));
   found
