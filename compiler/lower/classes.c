@@ -287,12 +287,10 @@ static Core *extend_function(Lowerer *lower, const TypedClass *class, const Type
 
 static void define_class(Lowerer *lower, Block *block, const TypedClass *class) {
     Scope outer = lower_enter_scope(lower, class->ident->name);
-    // The definitions that come before any parameter are evaluated once, here.
+    // The definitions that come before any parameter or class type are evaluated once, here.
     const TypedClassExpr *body = class->expr;
-    for (; body->kind == TYPED_CLASS_LET || body->kind == TYPED_CLASS_CONSTRAINT;
-         body = body->inner)
-        if (body->kind == TYPED_CLASS_LET)
-            lower_bindings(lower, block, body->bindings, false);
+    for (; body->kind == TYPED_CLASS_LET; body = body->inner)
+        lower_bindings(lower, block, body->bindings, false);
 
     CoreVar *var = lower_variable(lower, class->ident);
     CoreVar *extend = block_name(lower, block, extend_function(lower, class, body));

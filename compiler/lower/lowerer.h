@@ -28,7 +28,7 @@ struct Lowerer {
     Map globals;    // the CoreVars bound at the top level so far
     Map methods;    // see object_set_method
     Map tail_calls; // the applications marked [@tailcall]
-    Map builders;   // from the CoreVar of a [@tail_mod_cons] function, while its group is lowered
+    Map builders;   // from the CoreVar of a [@tail_mod_cons] function
 
     // The unit being lowered.
     const Unit *unit;

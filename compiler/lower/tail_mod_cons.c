@@ -21,6 +21,7 @@ struct BuilderGroup {
     Lowerer *lower;
     VEC(Builder *) builders;
     VEC(Filler) fillers; // groups inside this one may ask for some too
+    bool is_closed;      // it can gain no more of them
 };
 
 // The field that is waiting for a result.
@@ -78,9 +79,10 @@ static int hole_index(Lowerer *lower, Core *expr) {
 
 // ---- Rewriting
 
+// NULL if it is too late to make one.
 static CoreVar *filler_of(Lowerer *lower, Builder *builder, uint32_t index) {
     CoreVar *var = map_get_int(&builder->fillers, index);
-    if (!var) {
+    if (!var && !builder->group->is_closed) {
         var = core_new_var(lower->program, builder->var->name, REP_VALUE, NULL);
         map_put_int(lower->scratch, &builder->fillers, index, var);
         VEC_PUSH(lower->scratch, &builder->group->fillers, (Filler){builder, index, var});
@@ -124,8 +126,9 @@ static void fill_hole(void *context, Core **slot) {
     Lowerer *lower = hole->lower;
     Core *result = *slot;
     Builder *builder = called_builder(lower, result);
-    if (builder) {
-        result->apply.callee = emit_var(lower, filler_of(lower, builder, hole->index));
+    CoreVar *filler = builder ? filler_of(lower, builder, hole->index) : NULL;
+    if (filler) {
+        result->apply.callee = emit_var(lower, filler);
         VEC_PUSH(lower->arena, &result->apply.arguments, emit_var(lower, hole->block));
         result->type = NULL;
     } else if (hole_index(lower, result) >= 0) {
@@ -193,6 +196,5 @@ void tail_mod_cons_close(BuilderGroup *group, CoreBindingVec *lowered) {
         VEC_PUSH(lower->arena, lowered,
                  (CoreBinding){.var = filler.var, .bound = lower_filler(lower, filler)});
     }
-    VEC_EACH (builder, &group->builders)
-        map_put(lower->scratch, &lower->builders, (*builder)->var, NULL);
+    group->is_closed = true;
 }

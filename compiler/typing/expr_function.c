@@ -18,8 +18,8 @@ static AbstractScope abstract_scope_enter(Typer *typer, const Env **env, Name na
     return scope;
 }
 
-static Type *abstract_scope_leave(Typer *typer, const Env *env, const AbstractScope *scope, Span span,
-                                  Type *type) {
+static Type *abstract_scope_leave(Typer *typer, const Env *env, const AbstractScope *scope,
+                                  Span span, Type *type) {
     typer_restore_level(typer, scope->outer);
     type = type_duplicate(typer, type);
     abstract_type_replace(typer, type, scope->path, scope->variable);
@@ -44,24 +44,30 @@ typedef struct {
     bool has_gadt;
 } FunctionTyper;
 
-static Type *type_from_parameter(FunctionTyper *function, uint32_t index, const Env *env, Type *expected);
+static Type *type_from_parameter(FunctionTyper *function, uint32_t index, const Env *env,
+                                 Type *expected);
 
-static _Noreturn void reject_parameter(const FunctionTyper *function, ArgLabel label, const Type *found) {
+static _Noreturn void reject_parameter(const FunctionTyper *function, ArgLabel label,
+                                       const Type *found) {
     const Goal *goal = function->goal;
     Typer *typer = goal->typer;
     Span span = goal->syntax->span;
     const char *expected = type_text(typer, goal->expected);
     if (found->kind == TYPE_ARROW)
-        TYPE_ERROR(typer, span, "This function should have type %s\nbut it has a parameter with %s where %s is expected",
+        TYPE_ERROR(typer, span,
+                   "This function should have type %s\nbut it has a parameter with %s where %s is "
+                   "expected",
                    expected, label_text(typer, label), label_text(typer, found->arrow.label));
     if (function->expr->function.parameters.count > 0)
-        TYPE_ERROR(typer, span, "This function has too many parameters: it should have type %s", expected);
-    TYPE_ERROR(typer, span, "This expression should not be a function: the expected type is %s", expected);
+        TYPE_ERROR(typer, span, "This function has too many parameters: it should have type %s",
+                   expected);
+    TYPE_ERROR(typer, span, "This expression should not be a function: the expected type is %s",
+               expected);
 }
 
 // Takes the next arrow of the expected type.
-static void split_arrow(const FunctionTyper *function, const Env *env, Type *expected, ArgLabel label,
-                        Type **parameter, Type **result) {
+static void split_arrow(const FunctionTyper *function, const Env *env, Type *expected,
+                        ArgLabel label, Type **parameter, Type **result) {
     Typer *typer = function->goal->typer;
     Span span = function->goal->syntax->span;
     bool keep_shape = env_has_equations(env);
@@ -80,14 +86,16 @@ static void split_arrow(const FunctionTyper *function, const Env *env, Type *exp
     if (arrow->arrow.guessed)
         expr_unify(typer, env, span, type_new_arrow(typer, label, *parameter, *result), arrow);
     if (label.kind == LABEL_OPTIONAL)
-        expr_unify(typer, env, span, predef_type_of(typer, PREDEF_OPTION, type_new_var(typer)), *parameter);
+        expr_unify(typer, env, span, predef_type_of(typer, PREDEF_OPTION, type_new_var(typer)),
+                   *parameter);
     typer_restore_level(typer, outer);
     type_generalize_structure(typer, *parameter);
     type_generalize_structure(typer, *result);
 }
 
 static Type *join_arrow(Typer *typer, ArgLabel label, Type *parameter, Type *result) {
-    return type_new_arrow(typer, label, type_instance(typer, parameter), type_instance(typer, result));
+    return type_new_arrow(typer, label, type_instance(typer, parameter),
+                          type_instance(typer, result));
 }
 
 // Returns the type of what the parameter's pattern matches.
@@ -103,7 +111,8 @@ static Type *type_default(Typer *typer, const Env *env, const AstParam *syntax, 
         annotated.constraint.expr = syntax->default_value;
         annotated.constraint.type = syntax->pattern->constraint.type;
     }
-    parameter->default_value = expr_check(typer, env, is_annotated ? &annotated : syntax->default_value, content);
+    parameter->default_value =
+        expr_check(typer, env, is_annotated ? &annotated : syntax->default_value, content);
     return content;
 }
 
@@ -118,7 +127,8 @@ static void type_after_pattern(CaseList *list, uint32_t index, const Env *env, T
     type_from_parameter(next->function, next->index, env, expected);
 }
 
-static void type_parameter_pattern(FunctionTyper *function, uint32_t index, const Goal *rest, Type *type) {
+static void type_parameter_pattern(FunctionTyper *function, uint32_t index, const Goal *rest,
+                                   Type *type) {
     Typer *typer = rest->typer;
     uint32_t position = function->expr->function.parameters.count - 1;
     AstCase only = {.pattern = function->syntax->params.items[index].pattern};
@@ -140,7 +150,8 @@ static void type_parameter_pattern(FunctionTyper *function, uint32_t index, cons
 }
 
 // The common case, which needs none of the machinery of cases.
-static void type_parameter_variable(FunctionTyper *function, uint32_t index, const Goal *rest, Type *type) {
+static void type_parameter_variable(FunctionTyper *function, uint32_t index, const Goal *rest,
+                                    Type *type) {
     Typer *typer = rest->typer;
     const AstPattern *syntax = function->syntax->params.items[index].pattern;
     TypedParameter *parameter = &VEC_LAST(&function->expr->function.parameters);
@@ -151,16 +162,19 @@ static void type_parameter_variable(FunctionTyper *function, uint32_t index, con
     value->type = type;
     value->span = syntax->span;
     watch_variable(typer, ident, syntax->span, WARNING_UNUSED_VAR_STRICT);
-    type_from_parameter(function, index + 1, env_add_value(typer, rest->env, ident, value), rest->expected);
+    type_from_parameter(function, index + 1, env_add_value(typer, rest->env, ident, value),
+                        rest->expected);
 }
 
-static Type *type_value_parameter(FunctionTyper *function, uint32_t index, const Env *env, Type *expected) {
+static Type *type_value_parameter(FunctionTyper *function, uint32_t index, const Env *env,
+                                  Type *expected) {
     Typer *typer = function->goal->typer;
     const AstParam *syntax = &function->syntax->params.items[index];
     Type *parameter, *result;
     split_arrow(function, env, expected, syntax->label, &parameter, &result);
     TypedParameter typed = {.label = syntax->label};
-    Type *matched = syntax->default_value ? type_default(typer, env, syntax, parameter, &typed) : parameter;
+    Type *matched =
+        syntax->default_value ? type_default(typer, env, syntax, parameter, &typed) : parameter;
     VEC_PUSH(typer->arena, &function->expr->function.parameters, typed);
     Goal rest = {typer, env, function->goal->syntax, result};
     if (syntax->pattern->kind == AST_PAT_VAR)
@@ -170,8 +184,9 @@ static Type *type_value_parameter(FunctionTyper *function, uint32_t index, const
     if (syntax->label.kind == LABEL_OPTIONAL) {
         ArrowSummary later = arrow_summarize(typer, env, result);
         if (later.unlabelled == 0 && !later.ends_in_variable)
-            diagnostics_warn(typer->diagnostics, syntax->pattern->span, WARNING_UNERASABLE_OPTIONAL_ARGUMENT,
-                             "this optional argument cannot be left out: no unlabelled one follows it.");
+            diagnostics_warn(
+                typer->diagnostics, syntax->pattern->span, WARNING_UNERASABLE_OPTIONAL_ARGUMENT,
+                "this optional argument cannot be left out: no unlabelled one follows it.");
     }
     return join_arrow(typer, syntax->label, parameter, result);
 }
@@ -180,12 +195,13 @@ static Type *type_value_parameter(FunctionTyper *function, uint32_t index, const
 
 static Type *type_function_cases(FunctionTyper *function, const Env *env, Type *expected) {
     Typer *typer = function->goal->typer;
-    Span span = function->syntax->params.count > 0 ? function->syntax->cases_span : function->expr->span;
+    Span span = function->syntax->cases_span;
     Type *parameter, *result;
     split_arrow(function, env, expected, (ArgLabel){0}, &parameter, &result);
     Ident *ident = temporary_new(typer, "param");
     VEC_PUSH(typer->arena, &function->expr->function.parameters,
-             (TypedParameter){.ident = ident, .pattern = temporary_pattern(typer, env, ident, parameter, span)});
+             (TypedParameter){.ident = ident,
+                              .pattern = temporary_pattern(typer, env, ident, parameter, span)});
     CaseList list = {.goal = &(Goal){typer, env, function->goal->syntax, result},
                      .subject = parameter,
                      .syntax = function->syntax->cases,
@@ -201,19 +217,23 @@ static Type *type_function_cases(FunctionTyper *function, const Env *env, Type *
 }
 
 // `fun x : t -> function ...`: the cases are typed as a function of their own, then taken in.
-static Type *type_annotated_cases(FunctionTyper *function, const Env *env, AstExpr *annotated, Type *expected) {
+static Type *type_annotated_cases(FunctionTyper *function, const Env *env, AstExpr *annotated,
+                                  Type *expected) {
     Typer *typer = function->goal->typer;
-    AstFunction cases = {.cases = function->syntax->cases, .cases_span = function->syntax->cases_span};
+    AstFunction cases = {.cases = function->syntax->cases,
+                         .cases_span = function->syntax->cases_span};
     AstExpr inner = {.kind = AST_EXPR_FUNCTION, .span = cases.cases_span, .function = &cases};
     annotated->span = inner.span;
     annotated->constraint.expr = &inner;
     const TypedExpr *typed = expr_check(typer, env, annotated, expected);
-    VEC_PUSH(typer->arena, &function->expr->function.parameters, typed->function.parameters.items[0]);
+    VEC_PUSH(typer->arena, &function->expr->function.parameters,
+             typed->function.parameters.items[0]);
     function->expr->function.body = typed->function.body;
     return typed->type;
 }
 
-__attribute__((noinline)) static Type *type_body(FunctionTyper *function, const Env *env, Type *expected) {
+__attribute__((noinline)) static Type *type_body(FunctionTyper *function, const Env *env,
+                                                 Type *expected) {
     Typer *typer = function->goal->typer;
     const AstFunction *syntax = function->syntax;
     AstAnnotation result = syntax->result;
@@ -222,7 +242,8 @@ __attribute__((noinline)) static Type *type_body(FunctionTyper *function, const 
     bool is_annotated = result.type || result.coerce_to;
     if (syntax->body) {
         annotated.span = syntax->body->span;
-        function->expr->function.body = expr_check(typer, env, is_annotated ? &annotated : syntax->body, expected);
+        function->expr->function.body =
+            expr_check(typer, env, is_annotated ? &annotated : syntax->body, expected);
         return function->expr->function.body->type;
     }
     WarningSet warnings = typer->diagnostics->warnings;
@@ -234,7 +255,8 @@ __attribute__((noinline)) static Type *type_body(FunctionTyper *function, const 
 }
 
 // Types the function from the parameter at `index` on, and returns the type of that part.
-static Type *type_from_parameter(FunctionTyper *function, uint32_t index, const Env *env, Type *expected) {
+static Type *type_from_parameter(FunctionTyper *function, uint32_t index, const Env *env,
+                                 Type *expected) {
     Typer *typer = function->goal->typer;
     if (index == function->syntax->params.count)
         return type_body(function, env, expected);
@@ -246,7 +268,8 @@ static Type *type_from_parameter(FunctionTyper *function, uint32_t index, const 
     AbstractScope scope = abstract_scope_enter(typer, &inner, syntax->new_type.name);
     Type *type = type_from_parameter(function, index + 1, inner, type_new_var(typer));
     type = abstract_scope_leave(typer, inner, &scope, span, type);
-    expr_unify(typer, env, index == 0 ? function->expr->span : span, type, type_instance(typer, expected));
+    expr_unify(typer, env, index == 0 ? function->expr->span : span, type,
+               type_instance(typer, expected));
     return type;
 }
 
@@ -255,16 +278,19 @@ static void check_arity(const Goal *goal, const TypedExpr *expr) {
     Typer *typer = goal->typer;
     Type *arrows = type_new_var(typer);
     for (uint32_t i = expr->function.parameters.count; i-- > 0;)
-        arrows = type_new_arrow(typer, expr->function.parameters.items[i].label, type_new_var(typer), arrows);
+        arrows = type_new_arrow(typer, expr->function.parameters.items[i].label,
+                                type_new_var(typer), arrows);
     if (!type_try_unify(typer, goal->env, arrows, expr->type))
-        TYPE_ERROR(typer, expr->span,
-                   "This function has %u parameters, but its type %s has fewer without the equations\n"
-                   "of its GADT patterns. Start a new fun after the pattern.",
-                   expr->function.parameters.count, type_text(typer, expr->type));
+        TYPE_ERROR(
+            typer, expr->span,
+            "This function has %u parameters, but its type %s has fewer without the equations\n"
+            "of its GADT patterns. Start a new fun after the pattern.",
+            expr->function.parameters.count, type_text(typer, expr->type));
 }
 
 TypedExpr *type_function(const Goal *goal) {
-    FunctionTyper function = {goal, goal->syntax->function, goal_expr(goal, TEXP_FUNCTION, NULL), false};
+    FunctionTyper function = {goal, goal->syntax->function, goal_expr(goal, TEXP_FUNCTION, NULL),
+                              false};
     function.expr->type = type_from_parameter(&function, 0, goal->env, goal->expected);
     if (function.has_gadt)
         check_arity(goal, function.expr);

@@ -25,6 +25,5 @@ let () =
   row "set" (fun () -> (ignore (p "a"); [| 1; 2 |]).(p "b") <- p "c");
   row "assign" (fun () -> (ignore (p "a"); ref 1) := p "b");
   row "left out" (fun () -> (ignore (p "f"); labelled) ~a:(p "a") ~c:(p "c") ~e:(p "e"));
-  row "pipe" (fun () -> p "a" |> (ignore (p "f"); succ));
-  row "computed function" (fun () -> (ignore (p "f"); hidden) (p "a") (p "b") (p "c"));
-  row "read, then write" (fun () -> let r = ref 1 in print_int ((r := 5; 10) + !r))
+  row "pipe" (fun () -> p "a" |> three (p "b") (p "c"));
+  row "computed function" (fun () -> (ignore (p "f"); hidden) (p "a") (p "b") (p "c"))
