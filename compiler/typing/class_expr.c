@@ -22,8 +22,8 @@ static void type_class_function(Typer *typer, TypedClassExpr *class, const AstCl
     WarningSet *warnings = &typer->diagnostics->warnings;
     bool warned = warnings->enabled[WARNING_UNERASABLE_OPTIONAL_ARGUMENT];
     warnings->enabled[WARNING_UNERASABLE_OPTIONAL_ARGUMENT] = false;
-    TypedExpr *typed = expr_infer(typer, class->env,
-                                  &(AstExpr){AST_EXPR_FUNCTION, syntax->span, .function = &function});
+    TypedExpr *typed = expr_infer(
+        typer, class->env, &(AstExpr){AST_EXPR_FUNCTION, syntax->span, .function = &function});
     warnings->enabled[WARNING_UNERASABLE_OPTIONAL_ARGUMENT] = warned;
 
     const Env *env = typed->function.body->env;
@@ -31,7 +31,11 @@ static void type_class_function(Typer *typer, TypedClassExpr *class, const AstCl
         REJECT(typer, param.span, "Existential types are not allowed in the parameters of a class");
     class->kind = TYPED_CLASS_FUNCTION;
     class->parameter = typed->function.parameters.items[0];
+    // Under a parameter, a `let` runs at each instantiation, and so restricts nothing outside.
+    SavedLevel outer = typer_save_level(typer);
+    typer->nongen_level = typer->level;
     class->inner = type_class_expr(typer, env, syntax->fun.body);
+    typer_restore_level(typer, outer);
     class->type = class->inner->type;
     Type *arrow = type_expand_head(typer, env, type_instance(typer, typed->type));
     class_add_first_parameter(typer, &class->type,
@@ -39,7 +43,8 @@ static void type_class_function(Typer *typer, TypedClassExpr *class, const AstCl
 }
 
 // Applies a function that has the parameters of the class.
-static void type_class_application(Typer *typer, TypedClassExpr *class, const AstClassExpr *syntax) {
+static void type_class_application(Typer *typer, TypedClassExpr *class,
+                                   const AstClassExpr *syntax) {
     class->kind = TYPED_CLASS_APPLY;
     class->inner = type_class_expr(typer, class->env, syntax->apply.function);
     const ClassType *applied = &class->inner->type;
@@ -49,9 +54,8 @@ static void type_class_application(Typer *typer, TypedClassExpr *class, const As
                               applied->parameters.items[i].type, type);
     class->arguments = type_arguments(typer, class->env, syntax->span, class->inner->span, type,
                                       syntax->apply.arguments, &type);
-    class->type = (ClassType){.self = applied->self,
-                              .variables = applied->variables,
-                              .methods = applied->methods};
+    class->type = (ClassType){
+        .self = applied->self, .variables = applied->variables, .methods = applied->methods};
     for (type = type_repr(type); type->kind == TYPE_ARROW; type = type_repr(type->arrow.result))
         VEC_PUSH(typer->arena, &class->type.parameters,
                  (ClassParameter){type->arrow.label, type->arrow.parameter});

@@ -91,7 +91,8 @@ static void expose(void *context, Type *type) {
 }
 
 void check_well_founded(Typer *typer, const Env *env, DeclaredTypeVec group, bool through_modules) {
-    CycleSearch search = {typer, env, index_group(typer, group), .through_modules = through_modules};
+    CycleSearch search = {typer, env, index_group(typer, group),
+                          .through_modules = through_modules};
     VEC_EACH (member, &group) {
         search.checked = member;
         if (member->type->manifest)
@@ -123,7 +124,8 @@ static void follow_member(RegularityCheck *check, Type *type) {
         if (type_lists_equal(typer, check->env, false, check->params, type->constr.arguments, NULL))
             return;
         TypePrinter *printer = type_printer_new(typer, check->env, false);
-        const char *defined = type_printer_text(printer, generic_constr(typer, path, check->params));
+        const char *defined =
+            type_printer_text(printer, generic_constr(typer, path, check->params));
         REJECT(typer, member->type->span,
                "This recursive type is not regular.\n"
                "The type constructor %s is defined as %s\nbut it is used as %s.\n"
@@ -157,11 +159,37 @@ static void visit_regular(void *context, Type *type) {
     type_each_child(type, visit_regular, check);
 }
 
+typedef struct {
+    const Path *path;
+    uint32_t stamp;
+    bool found;
+} SelfConstraint;
+
+static void find_self_constraint(void *context, Type *type) {
+    SelfConstraint *search = context;
+    type = type_repr(type);
+    search->found |= type->kind == TYPE_CONSTR && type->constr.path == search->path;
+    if (type->kind != TYPE_OBJECT && type_mark(type, search->stamp))
+        type_each_child(type, find_self_constraint, search);
+}
+
+// Such an abbreviation could be expanded only by expanding it first.
+static void check_not_self_constrained(Typer *typer, const DeclaredType *member) {
+    SelfConstraint search = {member->path, type_new_stamp(typer), false};
+    VEC_EACH (param, &member->type->params)
+        find_self_constraint(&search, *param);
+    if (search.found)
+        REJECT(typer, member->type->span,
+               "The type abbreviation %s is cyclic: its own parameters are constrained by it",
+               path_text(typer, member->path));
+}
+
 void check_regular(Typer *typer, const Env *env, DeclaredTypeVec group) {
     Map members = index_group(typer, group);
     VEC_EACH (member, &group) {
         if (!member->type->manifest || member->type->params.count == 0)
             continue;
+        check_not_self_constrained(typer, member);
         TypeCopier copier = copier_start(typer);
         copier.keep_names = true;
         RegularityCheck check = {typer, env, members, member,

@@ -62,8 +62,10 @@ static TypedExpr *coerce_inferred(const Goal *goal, Type *target, DelayedVariabl
         return expr;
     diagnostics_note(typer->diagnostics, SPAN_NONE,
                      "Hint: The type of the expression is not fully known. Try (expr : t1 :> t2).");
-    TYPE_ERROR(typer, expr->span, "This expression cannot be coerced to type %s;\n%s", type_text(typer, target),
-               type_mismatch_text(typer, goal->env, &mismatch, "it has type", "but is used with type"));
+    TYPE_ERROR(
+        typer, expr->span, "This expression cannot be coerced to type %s;\n%s",
+        type_text(typer, target),
+        type_mismatch_text(typer, goal->env, &mismatch, "it has type", "but is used with type"));
 }
 
 TypedExpr *type_annotated(const Goal *goal) {
@@ -72,8 +74,10 @@ TypedExpr *type_annotated(const Goal *goal) {
     if (syntax->kind == AST_EXPR_CONSTRAINT)
         return type_constraint(goal);
     DelayedVariables delayed = {0};
-    Type *source = syntax->constraint.type ? written_shape(goal, syntax->constraint.type, &delayed) : NULL;
-    Type *target = type_instance(typer, written_shape(goal, syntax->constraint.coerce_to, &delayed));
+    Type *source =
+        syntax->constraint.type ? written_shape(goal, syntax->constraint.type, &delayed) : NULL;
+    Type *target =
+        type_instance(typer, written_shape(goal, syntax->constraint.coerce_to, &delayed));
     TypedExpr *inner;
     if (source) {
         require_subtype(goal, type_instance(typer, source), target, &delayed);
@@ -85,18 +89,19 @@ TypedExpr *type_annotated(const Goal *goal) {
     return goal_conclude(goal, inner);
 }
 
-void expr_check_universal(Typer *typer, const Env *env, TypedExpr *expr, const char *what, Type *poly,
-                          TypeVec variables) {
+void expr_check_universal(Typer *typer, const Env *env, TypedExpr *expr, const char *what,
+                          Type *poly, TypeVec variables) {
     type_generalize(typer, expr->type);
     TypeVec seen = {0};
     VEC_EACH (variable, &variables) {
         type_generalize(typer, *variable);
         Type *image = type_expand_head(typer, env, *variable);
-        if (image->kind != TYPE_VAR || image->level != LEVEL_GENERIC || type_vec_contains(seen, image)) {
+        if (image->kind != TYPE_VAR || image->level != LEVEL_GENERIC ||
+            type_vec_contains(seen, image) || type_contains(typer, poly, image)) {
             TypePrinter *printer = type_printer_new(typer, env, false);
             const char *found = type_printer_text(printer, expr->type);
-            TYPE_ERROR(typer, expr->span, "This %s has type %s\nwhich is less general than %s", what, found,
-                       type_printer_text(printer, poly));
+            TYPE_ERROR(typer, expr->span, "This %s has type %s\nwhich is less general than %s",
+                       what, found, type_printer_text(printer, poly));
         }
         VEC_PUSH(typer->arena, &seen, image);
     }
@@ -115,14 +120,16 @@ TypedExpr *type_method_body(const Goal *goal) {
     poly = type_expand_head(typer, goal->env, poly);
     if (poly->kind != TYPE_POLY) {
         TypedExpr *expr = expr_infer(typer, goal->env, body);
-        expr_unify(typer, goal->env, expr->span, type_new_poly(typer, expr->type, (TypeVec){0}), poly);
+        expr_unify(typer, goal->env, expr->span, type_new_poly(typer, expr->type, (TypeVec){0}),
+                   poly);
         return expr;
     }
     if (poly->poly.variables.count == 0)
         return expr_check(typer, goal->env, body, poly->poly.body);
     TypeVec variables = {0};
     SavedLevel outer = typer_enter_level(typer);
-    TypedExpr *expr = expr_check(typer, goal->env, body, type_instance_poly(typer, poly, true, &variables));
+    TypedExpr *expr =
+        expr_check(typer, goal->env, body, type_instance_poly(typer, poly, true, &variables));
     typer_restore_level(typer, outer);
     expr_check_universal(typer, goal->env, expr, "method", poly, variables);
     return expr;
@@ -162,7 +169,8 @@ TypedExpr *type_send(const Goal *goal) {
     Type *method = type_filter_method(typer, goal->env, object->type, name, false);
     if (!method)
         reject_send(goal, object, name);
-    TypedExpr *expr = goal_expr(goal, TEXP_SEND, method_instance(typer, goal->env, goal->syntax->span, method));
+    TypedExpr *expr =
+        goal_expr(goal, TEXP_SEND, method_instance(typer, goal->env, goal->syntax->span, method));
     expr->send.object = object;
     expr->send.method = name;
     return goal_conclude(goal, expr);
