@@ -40,74 +40,10 @@ let with_positions lexbuf = lexbuf.lex_curr_p != dummy_pos
 
 (* The engine *)
 
-let[@inline] entry table i = String.get_int16_le table (2 * i)
-let end_of_input = 256
+external run : lex_tables -> int -> lexbuf -> int = "caml_lex_engine"
+external run_recording : lex_tables -> int -> lexbuf -> int = "caml_new_lex_engine"
 
-(* The move on character [c], from rows that are overlaid in [moves] and told apart by [owners]. *)
-let[@inline] lookup ~moves ~owners ~defaults state base c =
-  if entry owners (base + c) = state then entry moves (base + c) else entry defaults state
-
-(* A program is pairs of bytes, a register and its source, up to a 255. Source 255 is [fresh]. *)
-let rec run_program code pc registers fresh =
-  let target = String.get_uint8 code pc in
-  if target <> 255 then begin
-    let source = String.get_uint8 code (pc + 1) in
-    registers.(target) <- (if source = 255 then fresh else registers.(source));
-    run_program code (pc + 2) registers fresh
-  end
-
-let record_accept tables programs state lexbuf =
-  run_program tables.lex_code (entry programs state) lexbuf.lex_mem (-1)
-
-let record_move tables state c lexbuf =
-  let base = entry tables.lex_base_code state in
-  let pc =
-    lookup ~moves:tables.lex_trans_code ~owners:tables.lex_check_code
-      ~defaults:tables.lex_default_code state base c
-  in
-  if pc > 0 then run_program tables.lex_code pc lexbuf.lex_mem lexbuf.lex_curr_pos
-
-let backtrack lexbuf =
-  lexbuf.lex_curr_pos <- lexbuf.lex_last_pos;
-  if lexbuf.lex_last_action < 0 then failwith "lexing: empty token" else lexbuf.lex_last_action
-
-let rec run ~records tables state lexbuf =
-  let base = entry tables.lex_base state and pos = lexbuf.lex_curr_pos in
-  if base < 0 then begin
-    if records then record_accept tables tables.lex_base_code state lexbuf;
-    lnot base
-  end
-  else begin
-    let action = entry tables.lex_backtrk state in
-    if action >= 0 then begin
-      if records then record_accept tables tables.lex_backtrk_code state lexbuf;
-      lexbuf.lex_last_pos <- pos;
-      lexbuf.lex_last_action <- action
-    end;
-    let buffered = pos < lexbuf.lex_buffer_len in
-    if not (buffered || lexbuf.lex_eof_reached) then lnot state
-    else
-      let c = if buffered then Bytes.get_uint8 lexbuf.lex_buffer pos else end_of_input in
-      let next =
-        lookup ~moves:tables.lex_trans ~owners:tables.lex_check ~defaults:tables.lex_default
-          state base c
-      in
-      if next < 0 then backtrack lexbuf
-      else begin
-        (* Once the end has been matched, the source is asked again: a terminal may have more. *)
-        if buffered then lexbuf.lex_curr_pos <- pos + 1 else lexbuf.lex_eof_reached <- false;
-        if records then record_move tables state c lexbuf;
-        run ~records tables next lexbuf
-      end
-  end
-
-let start ~records tables state lexbuf =
-  if state >= 0 then begin
-    lexbuf.lex_start_pos <- lexbuf.lex_curr_pos;
-    lexbuf.lex_last_pos <- lexbuf.lex_curr_pos;
-    lexbuf.lex_last_action <- -1
-  end;
-  let action = run ~records tables (if state >= 0 then state else lnot state) lexbuf in
+let[@inline] note_positions lexbuf action =
   if action >= 0 && with_positions lexbuf then begin
     let before = lexbuf.lex_curr_p in
     lexbuf.lex_start_p <- before;
@@ -115,8 +51,8 @@ let start ~records tables state lexbuf =
   end;
   action
 
-let engine tables state lexbuf = start ~records:false tables state lexbuf
-let new_engine tables state lexbuf = start ~records:true tables state lexbuf
+let engine tables state lexbuf = note_positions lexbuf (run tables state lexbuf)
+let new_engine tables state lexbuf = note_positions lexbuf (run_recording tables state lexbuf)
 
 (* Inputs *)
 
