@@ -25,7 +25,8 @@ include cli/build.am
 # The runtime, which every compiled program links. The linker drops the sections it does not use.
 targetdir = $(crialibdir)/$(CRIA_TARGET)
 target_LIBRARIES = runtime/libcria.a runtime/libcria_debug.a runtime/libcria_native.a
-runtime_cflags = $(AM_CFLAGS) -ffunction-sections -fdata-sections -fno-pie -fno-strict-aliasing
+runtime_cflags = $(AM_CFLAGS) -ffunction-sections -fdata-sections -fno-pie -fno-strict-aliasing \
+	-funwind-tables
 runtime_libcria_a_SOURCES = $(runtime_sources)
 runtime_libcria_a_CFLAGS = $(runtime_cflags)
 runtime_libcria_debug_a_SOURCES = $(runtime_sources)

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "common/base/buffer.h"
+#include "compiler/driver/machines.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -19,9 +20,8 @@ const char compile_options_help[] =
     "  --ccopt OPTION   pass an option to the C compiler\n"
     "  --cclib OPTION   pass a library or an option to the linker, as in --cclib -lz\n"
     "  --bytecode       compile to bytecode, which needs no assembler or linker\n"
-    "  --track-access   also record reads and writes of sampled blocks\n"
-    "  --target amd64   the machine to compile for\n"
     "  --track-access   have traces record the reads and writes of sampled blocks\n"
+    "  --target T       the machine to compile for: amd64, arm64 or arm\n"
     "  --no-optimise    leave out every optional pass\n"
     "  --verify         check the result of each pass\n"
     "  --dump PASS      print the program after lower, opt, flow or asm\n";
@@ -78,9 +78,10 @@ static void add_dump(BuildRequest *request, const char *pass) {
     refuse("--dump takes lower, opt, flow or asm, not '%s'", pass);
 }
 
-static void set_target(const char *target) {
-    if (strcmp(target, "amd64") != 0)
-        refuse("the target '%s' is not supported yet: this release compiles for amd64", target);
+static void set_target(BuildRequest *request, const char *target) {
+    if (!machine_named(target))
+        refuse("--target takes amd64, arm64 or arm, not '%s'", target);
+    request->target = target;
 }
 
 static bool take_valued_option(BuildRequest *request, int argc, char **argv, int *index) {
@@ -96,7 +97,7 @@ static bool take_valued_option(BuildRequest *request, int argc, char **argv, int
     }
     value = compile_take_value("--target", argc, argv, index);
     if (value)
-        set_target(value);
+        set_target(request, value);
     return value || take_list_option(request, argc, argv, index);
 }
 
@@ -128,7 +129,20 @@ int compile_other_option(const char *command, const char *option, const char *he
 bool compile_has_sources(const BuildRequest *request, const char *command) {
     if (request->sources.count == 0)
         fprintf(stderr, "cria: no source is named; see 'cria %s --help'\n", command);
+    if (request->bytecode && !machine_is_host(machine_named(request->target)))
+        refuse("--bytecode runs on this machine, so it cannot go with --target %s",
+               request->target);
     return request->sources.count > 0;
+}
+
+const char *compile_emulator(const BuildRequest *request) {
+    const Machine *machine = machine_named(request->target);
+    if (machine_is_host(machine))
+        return NULL;
+    if (!machine_has_command(machine->emulator))
+        refuse("running code for %s needs %s, which Debian has in the package qemu-user",
+               machine->name, machine->emulator);
+    return machine->emulator;
 }
 
 // The program sees this name in Sys.argv, and reports show it.

@@ -24,3 +24,6 @@ bool compile_has_sources(const BuildRequest *request, const char *command);
 // the error is printed. compile_remove_temporary deletes both and frees the path.
 char *compile_temporary(BuildRequest *request);
 void compile_remove_temporary(char *executable);
+
+// The command that runs what the request builds, or NULL if this machine does.
+const char *compile_emulator(const BuildRequest *request);

@@ -196,12 +196,17 @@ static int run_and_report(Request *request, int argc, char **argv, int dashes) {
 
     char *built = NULL;
     if (sources->count) {
+        const char *emulator = compile_emulator(&request->build);
         launch->executable = built = compile_temporary(&request->build);
         if (!built)
             return EXIT_BAD_INPUT;
         launch->is_crias = true;
         launch->arguments = argv + MIN(dashes, argc - 1);
         launch->arguments[0] = arena_string(launch->arena, built, strlen(built));
+        if (emulator) {
+            launch->executable = executable_find(launch->arena, emulator);
+            *--launch->arguments = (char *)emulator; // over a word that has been read
+        }
     } else {
         choose_program(request, argv + dashes + 1);
     }

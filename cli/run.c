@@ -46,6 +46,7 @@ int run_command(int argc, char **argv) {
     while (i < argc && strcmp(argv[i], "--") != 0)
         if (!compile_take_argument(&request, argc, argv, &i))
             return compile_other_option(argv[0], argv[i], help);
+    const char *emulator = compile_emulator(&request);
     char *executable = compile_has_sources(&request, argv[0]) ? compile_temporary(&request) : NULL;
     arena_free(&request.arena);
     if (!executable)
@@ -53,7 +54,9 @@ int run_command(int argc, char **argv) {
     char **arguments = argv + MIN(i, argc - 1);
     arguments[0] = executable;
     remove_after_exit(executable);
-    execv(executable, arguments);
-    fprintf(stderr, "cria: cannot run %s: %s\n", executable, strerror(errno));
+    if (emulator)
+        *--arguments = (char *)emulator; // over a word that has been read
+    execvp(arguments[0], arguments);
+    fprintf(stderr, "cria: cannot run %s: %s\n", arguments[0], strerror(errno));
     return EXIT_BAD_INPUT;
 }

@@ -40,6 +40,21 @@
 //   result      rax or xmm0
 //   registers   are numbered as the hardware does: rax 0, rcx 1, rdx 2, rbx 3, rbp 5, rsi 6...
 //
+// arm64 and arm
+//
+//                arm64                    arm
+//   state        x28                      r11
+//   allocation   x27                      r10
+//   arguments    x0 to x13, d0 to d15     r0 to r7, d0 to d7
+//   closure      x15                      r8
+//   result       x0 or d0                 r0 or d0
+//   scratch      x16, x17, x30, d31       r9, r12, lr, d14, d15
+//
+// A function that opens a frame stores its return address where amd64 would have it, and a path
+// without a frame opens one of a single word to call the runtime. Around a call to C, the stack
+// pointer is lowered, to leave the return address under the frame. The stack is 8-aligned on arm.
+// The entries below take in the first two scratch registers what amd64 passes in r10 and r11.
+//
 // Executables are not position-independent. Emitted code uses these entries of the runtime:
 //
 //   cria_slow_path    Called when `r15 < young limit` after a bump (or with no bump: a poll), and

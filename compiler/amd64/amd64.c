@@ -15,7 +15,7 @@ const Target amd64_target = {
     .word_bytes = WORD,
     .stack_alignment = 16,
     .registers = {{integers, COUNT_OF(integers)}, {floats, COUNT_OF(floats)}},
-    .scratch = SCRATCH,
+    .scratch = {SCRATCH, SCRATCH},
     .closure = R10,
     .ocaml = {.arguments = {{ocaml_arguments, COUNT_OF(ocaml_arguments)},
                             {float_arguments, COUNT_OF(float_arguments)}},

@@ -4,7 +4,7 @@
 #include "common/base/map.h"
 #include "compiler/bytecode/bytecode.h"
 #include "compiler/driver/driver.h"
-#include "compiler/flow/native.h"
+#include "compiler/driver/machines.h"
 #include "compiler/lower/lower.h"
 #include "compiler/typing/units.h"
 
@@ -55,6 +55,7 @@ struct SourceUnit {
 
 typedef struct {
     const BuildRequest *request;
+    const Machine *machine;
     Arena arena;       // lasts for the whole build
     Arena front_arena; // syntax and types, which are freed once the program is in Core
     NameTable names;

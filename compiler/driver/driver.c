@@ -1,5 +1,4 @@
 // The pipeline, and the large stack that it runs on.
-#include "compiler/amd64/amd64.h"
 #include "compiler/driver/build.h"
 #include "compiler/opt/opt.h"
 
@@ -55,7 +54,7 @@ static void check_sources(Build *build) {
 
 static void generate_native(Build *build, const char *output) {
     const BuildRequest *request = build->request;
-    NativeOptions options = {.target = &amd64_target,
+    NativeOptions options = {.target = build->machine->target,
                              .sources = &build->sources,
                              .max_shards = driver_processor_count(),
                              .optimise = !request->unoptimised,
@@ -76,7 +75,7 @@ static void generate_bytecode(Build *build, const char *output) {
 }
 
 static void compile(Build *build) {
-    core_program_init(&build->program, &build->arena, &build->names, sizeof(void *));
+    core_program_init(&build->program, &build->arena, &build->names, build->machine->word_bytes);
     build->program.tracks_access = build->request->tracks_access;
     program_join_units(build);
     arena_free(&build->front_arena);
@@ -124,7 +123,7 @@ static bool run_on_large_stack(Build *build) {
 }
 
 bool driver_build(const BuildRequest *request) {
-    Build build = {.request = request};
+    Build build = {.request = request, .machine = machine_named(request->target)};
     diagnostics_init(&build.diagnostics, &build.sources);
     bool succeeded = run_on_large_stack(&build);
     scratch_remove(&build);

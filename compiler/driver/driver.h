@@ -17,7 +17,8 @@ typedef struct {
     bool check_only, print_signature;
     bool unoptimised, tracks_access;
     bool bytecode;
-    bool verify; // checks each pass's result
+    const char *target; // the name of a machine (machines.h), or NULL for this one
+    bool verify;        // checks each pass's result
 } BuildRequest;
 
 // Returns false once it has printed what went wrong. A failed build leaves the output as it was.

@@ -1,6 +1,5 @@
 // Assembles the shards and compiles the C files, side by side, then links them with the runtime.
 #include "compiler/driver/build.h"
-#include "config.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -22,17 +21,27 @@ static const char *as_operand(Build *build, const char *path) {
     return path[0] == '-' || path[0] == '@' ? arena_printf(&build->arena, "./%s", path) : path;
 }
 
+static const char *tool(Build *build, const char *name) {
+    const Machine *machine = build->machine;
+    const char *command = machine_tool(&build->arena, machine, name);
+    if (!machine_is_host(machine) && !machine_has_command(command))
+        BUILD_FAIL(build, "Compiling for %s needs %s, which Debian has in the package gcc-%s",
+                   machine->name, command, machine->triple);
+    return command;
+}
+
 static Command assembler_command(Build *build, const Buffer *shard) {
     Command command = {0};
-    command_add(build, &command, "as");
+    command_add(build, &command, tool(build, "as"));
     command_add(build, &command, write_shard(build, shard));
     return command;
 }
 
 static Command c_compiler_command(Build *build, const CFile *file) {
-    static const char *words[] = {"cc",     "-c", "-O2", "-g", "-fPIC", "-fno-strict-aliasing",
-                                  "-fwrapv"};
+    static const char *words[] = {
+        "-c", "-O2", "-g", "-fPIC", "-fno-strict-aliasing", "-fwrapv", "-funwind-tables"};
     Command command = {0};
+    command_add(build, &command, tool(build, "gcc"));
     command_add_all(build, &command, &(TextVec){words, COUNT_OF(words)});
     command_add(build, &command, arena_printf(&build->arena, "-I%s/include", build->home));
     command_add_all(build, &command, &file->options);
@@ -70,10 +79,12 @@ const char *link_runtime_file(Build *build, const char *stem, const char *extens
     bool is_debug = variant && strcmp(variant, "debug") == 0;
     if (variant && *variant && !is_debug && strcmp(variant, "release") != 0)
         BUILD_FAIL(build, "CRIA_RUNTIME is '%s'; it can be 'debug' or 'release'", variant);
-    const char *path = arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/%s%s%s", build->home,
-                                    stem, is_debug ? "_debug" : "", extension);
+    const char *path =
+        arena_printf(&build->arena, "%s/%s/%s%s%s", build->home, build->machine->name, stem,
+                     is_debug ? "_debug" : "", extension);
     if (access(path, R_OK) != 0)
-        BUILD_FAIL(build, "Cannot read Cria's runtime, %s: %s", path, strerror(errno));
+        BUILD_FAIL(build, "Cannot read Cria's runtime, %s: %s%s", path, strerror(errno),
+                   machine_is_host(build->machine) ? "" : ". `./bootstrap` builds it");
     return path;
 }
 
@@ -106,7 +117,7 @@ static void report_link_failure(Build *build, const char *messages) {
 static void run_linker(Build *build, TextVec options, const char *output, TextVec libraries) {
     TextVec objects = make_objects(build);
     Command command = {.errors = scratch_file(build, ".txt")};
-    command_add(build, &command, "cc");
+    command_add(build, &command, tool(build, "gcc"));
     command_add_all(build, &command, &options);
     command_add(build, &command, "-o");
     command_add(build, &command, as_operand(build, output));
@@ -127,7 +138,7 @@ static void run_linker(Build *build, TextVec options, const char *output, TextVe
 void link_native(Build *build, const char *output) {
     const char *options[] = {"-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed"};
     const char *glue =
-        arena_printf(&build->arena, "%s/" CRIA_HOST_TARGET "/libcria_native.a", build->home);
+        arena_printf(&build->arena, "%s/%s/libcria_native.a", build->home, build->machine->name);
     const char *libraries[] = {
         "-Wl,--start-group", glue,  link_runtime_file(build, "libcria", ".a"),
         "-Wl,--end-group",   "-lm", "-lpthread"};

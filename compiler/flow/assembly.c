@@ -1,6 +1,7 @@
 #include "compiler/flow/assembly.h"
 
 #include "common/abi/frames.h"
+#include "compiler/flow/target.h"
 
 // The shards take turns, each for this much text. So they end up about equal, and a program that
 // is not worth a second assembler has only one.
@@ -10,6 +11,7 @@ static void next_turn(Assembly *assembly) {
     unsigned index = assembly->turn++ % assembly->max_shards;
     if (index == assembly->shards.count) {
         Shard *shard = ARENA_NEW(&assembly->arena, Shard);
+        buffer_add_text(&shard->code, assembly->preamble ? assembly->preamble : "");
         buffer_add_text(&shard->code, "\t.text\n\t.p2align 6\n.Lcode_start:\n");
         VEC_PUSH(&assembly->arena, &assembly->shards, shard);
     }
@@ -18,7 +20,9 @@ static void next_turn(Assembly *assembly) {
 }
 
 void assembly_init(Assembly *assembly, FlowProgram *program, const NativeOptions *options) {
-    *assembly = (Assembly){.program = program, .max_shards = MAX(options->max_shards, 1U)};
+    *assembly = (Assembly){.program = program,
+                           .preamble = options->target->preamble,
+                           .max_shards = MAX(options->max_shards, 1U)};
     sites_init(&assembly->sites, options->sources, program->core->names);
     next_turn(assembly);
 }

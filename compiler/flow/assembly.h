@@ -1,8 +1,8 @@
 // The assembly text of a program, in what all targets have in common: shards, labels, the line
 // table, frame descriptors and data.
 #pragma once
-#include "compiler/flow/native.h"
 #include "compiler/flow/image.h"
+#include "compiler/flow/native.h"
 
 // Holds the arguments for which even the mutator state has no room.
 #define ARGUMENT_OVERFLOW_SYMBOL "cria.argument_overflow"
@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     FlowProgram *program;
+    const char *preamble; // of each shard, or NULL
     SiteTable sites;
     VEC(Shard *) shards;
     unsigned max_shards, turn;

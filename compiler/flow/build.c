@@ -22,9 +22,11 @@ Inst *builder_abandon(Builder *builder) {
     return flow_tagged(builder->cursor.function, 0);
 }
 
-Kind builder_kind(const Core *expr) {
-    return expr->rep == REP_VALUE && core_type_is_int(expr->type) ? KIND_WORD
-                                                                  : flow_kind_of(expr->rep);
+// A value whose type says that it is an integer need not be a root.
+static Kind kind_of(const Builder *builder, const Core *expr) {
+    return expr->rep == REP_VALUE && core_type_is_int(expr->type)
+               ? KIND_WORD
+               : flow_kind_of(builder->cursor.function, expr->rep);
 }
 
 static void pop_handlers(Builder *builder, const Handler *kept) {
@@ -40,7 +42,7 @@ static void pop_handlers(Builder *builder, const Handler *kept) {
 Inst *build_prim(Cursor *cursor, CorePrim prim, Rep rep, Inst *const *operands, size_t count) {
     Core *node = ARENA_NEW(cursor->function->arena, Core);
     *node = (Core){.kind = CORE_PRIM, .rep = rep, .prim = prim};
-    Inst *inst = flow_emit(cursor, FLOW_PRIM, flow_kind_of(rep), operands, count);
+    Inst *inst = flow_emit(cursor, FLOW_PRIM, flow_kind_of(cursor->function, rep), operands, count);
     inst->prim = node;
     return inst;
 }
@@ -65,9 +67,10 @@ static Inst *evaluate_prim(Builder *builder, const Core *expr) {
         return builder_abandon(builder);
     }
     if (expr->prim.op == PRIM_OPAQUE)
-        return flow_emit(cursor, FLOW_OPAQUE, flow_kind_of(expr->rep), operands, 1);
+        return flow_emit(cursor, FLOW_OPAQUE, flow_kind_of(builder->cursor.function, expr->rep),
+                         operands, 1);
     Inst *inst =
-        flow_emit(cursor, FLOW_PRIM, builder_kind(expr), operands, expr->prim.operands.count);
+        flow_emit(cursor, FLOW_PRIM, kind_of(builder, expr), operands, expr->prim.operands.count);
     inst->prim = expr;
     return inst;
 }
@@ -88,7 +91,8 @@ static void evaluate_bindings(Builder *builder, const CoreBindingVec *bindings) 
 
 static Inst *evaluate_control(Builder *builder, const Core *expr) {
     Destination after = {TO_BLOCK, builder->cursor.block->handler, new_block(builder), NULL};
-    Inst *result = flow_add_param(builder->cursor.function, after.block, flow_kind_of(expr->rep));
+    Inst *result = flow_add_param(builder->cursor.function, after.block,
+                                  flow_kind_of(builder->cursor.function, expr->rep));
     deliver(builder, expr, &after);
     builder->cursor.block = after.block;
     return result;
@@ -100,6 +104,8 @@ Inst *builder_evaluate(Builder *builder, const Core *expr) {
     case CORE_VAR:
         return builder_read(builder, expr->var);
     case CORE_INT:
+        if (flow_is_pair(function, expr->rep))
+            return flow_real_of_bits(function, expr->integer);
         return expr->rep == REP_VALUE ? flow_tagged(function, expr->integer)
                                       : flow_constant(function, expr->integer);
     case CORE_FLOAT:
@@ -215,7 +221,7 @@ static void deliver_join(Builder *builder, const Core *expr, const Destination *
     VEC_EACH (join, &expr->join.joins) {
         Block *block = new_block(builder);
         VEC_EACH (param, &(*join)->params)
-            flow_add_param(function, block, flow_kind_of((*param)->rep));
+            flow_add_param(function, block, flow_kind_of(builder->cursor.function, (*param)->rep));
         map_put(function->arena, &builder->joins, *join, block);
         if (expr->join.is_loop)
             mutables_open(&builder->mutables, block);

@@ -7,7 +7,8 @@ void builder_bind(Builder *builder, const CoreVar *var, Inst *value) {
         return;
     Variable *variable = program_variable(builder->program, var);
     if (variable->needs_cell)
-        variable->value = FLOW_EMIT(&builder->cursor, FLOW_NEW_CELL, flow_kind_of(var->rep), value);
+        variable->value = FLOW_EMIT(&builder->cursor, FLOW_NEW_CELL,
+                                    flow_kind_of(builder->cursor.function, var->rep), value);
     else if (var->is_mutable)
         mutables_write(&builder->mutables, builder->cursor.block, var, value);
     else
@@ -28,7 +29,8 @@ static Inst *read_global(Builder *builder, const CoreVar *var, uint32_t index) {
         return flow_global(function, &builder->program->globals,
                            (int64_t)index * function->word_bytes, KIND_VALUE);
     return flow_global(function, &builder->program->raw_globals,
-                       (int64_t)(index * sizeof(uint64_t)), flow_kind_of(var->rep));
+                       (int64_t)(index * sizeof(uint64_t)),
+                       flow_kind_of(builder->cursor.function, var->rep));
 }
 
 static Inst *static_closure(Builder *builder, Routine *routine) {
@@ -77,7 +79,7 @@ void builder_enter_routine(Builder *builder) {
     InstVec received = {0};
     builder->restart = flow_new_block(function, NULL);
     VEC_EACH (param, params) {
-        Kind kind = flow_kind_of((*param)->rep);
+        Kind kind = flow_kind_of(builder->cursor.function, (*param)->rep);
         VEC_PUSH(function->arena, &received, flow_add_param(function, function->entry, kind));
         flow_add_param(function, builder->restart, kind);
     }
@@ -86,7 +88,8 @@ void builder_enter_routine(Builder *builder) {
     else
         VEC_EACH (var, &routine->group->captures)
             builder_bind(builder, *var,
-                         flow_add_param(function, function->entry, flow_kind_of((*var)->rep)));
+                         flow_add_param(function, function->entry,
+                                        flow_kind_of(builder->cursor.function, (*var)->rep)));
     flow_emit_jump(&builder->cursor, builder->restart, NULL)->arguments = received;
     builder->cursor.block = builder->restart;
     for (uint32_t i = 0; i < params->count; i++)
@@ -162,7 +165,8 @@ static Inst *call_directly(Builder *builder, Routine *callee, Inst **arguments, 
         VEC_EACH (var, &callee->group->captures)
             VEC_PUSH(cursor->function->arena, &operands, builder_read(builder, *var));
     Inst *call = flow_emit(cursor, is_tail ? FLOW_TAIL_CALL : FLOW_CALL,
-                           is_tail ? KIND_NONE : flow_kind_of(callee->source->result),
+                           is_tail ? KIND_NONE
+                                   : flow_kind_of(builder->cursor.function, callee->source->result),
                            operands.items, operands.count);
     call->routine = callee;
     call->has_closure = has_closure;

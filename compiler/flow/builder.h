@@ -24,9 +24,6 @@ Inst **builder_evaluate_all(Builder *builder, const CoreVec *exprs);
 // Moves the cursor to a block that nothing reaches, and gives a value for it to use.
 Inst *builder_abandon(Builder *builder);
 
-// A value whose type says that it is an integer need not be a root.
-Kind builder_kind(const Core *expr);
-
 // build_functions.c
 
 void builder_enter_routine(Builder *builder);

@@ -52,11 +52,16 @@ static void pass_arguments(FlowFunction *function, const Target *target, Inst *c
         }
         Inst *store = flow_new_inst(function, is_c ? FLOW_SET_C_ARGUMENT : FLOW_SET_ARGUMENT,
                                     KIND_NONE, &argument, 1);
-        store->number = passing.extra_count++;
+        // On C's stack, a float may take two words, and is then aligned.
+        uint32_t words =
+            is_c && argument->kind == KIND_FLOAT ? sizeof(double) / target->word_bytes : 1;
+        store->number = passing.extra_count + passing.extra_count % words;
+        passing.extra_count = (uint32_t)store->number + words;
         flow_insert_before(call, store);
     }
     uint32_t *most = is_c ? &function->c_argument_words : &function->program->most_extra_arguments;
     *most = MAX(*most, passing.extra_count);
+    call->stack_words = is_c ? passing.extra_count : 0;
     if (call->kind != KIND_NONE)
         call->result = passing.convention->results[target_class(call)];
 }

@@ -39,8 +39,12 @@ static Inst *expand_polymorphic(Cursor *cursor, const Inst *inst) {
 
 static Inst *expand_c_call(Cursor *cursor, const Inst *inst) {
     const CoreExternal *external = inst->prim->prim.external;
+    InstVec arguments = flow_is_pair(cursor->function, REP_INT64)
+                            ? expand_pair_arguments(cursor, inst)
+                            : (InstVec){inst->operands, inst->count, inst->count};
     Inst *call = flow_emit(cursor, external->no_alloc ? FLOW_C_LEAF : FLOW_C_CALL, inst->kind,
-                           inst->operands, inst->count);
+                           arguments.items, arguments.count);
+    call->cell = flow_is_pair(cursor->function, inst->prim->rep) ? CELL_INT64 : CELL_WORD;
     call->symbol = program_external_symbol(cursor->function->program, external);
     call->memory = external->is_pure ? MEMORY_FIXED : MEMORY_FIELD;
     return inst->prim->rep == REP_INT32 ? fold_extend(cursor, CELL_INT32, call) : call;
@@ -52,7 +56,11 @@ static Inst *expand_prim(Cursor *cursor, const Inst *inst) {
         return expand_polymorphic(cursor, inst);
     if (op == PRIM_C_CALL)
         return expand_c_call(cursor, inst);
-    return op <= PRIM_REINTERPRET ? expand_arithmetic(cursor, inst) : expand_memory(cursor, inst);
+    if (op > PRIM_REINTERPRET)
+        return expand_memory(cursor, inst);
+    bool has_pair = flow_is_pair(cursor->function, inst->prim->prim.rep) ||
+                    flow_is_pair(cursor->function, inst->prim->rep);
+    return has_pair ? expand_pair_arithmetic(cursor, inst) : expand_arithmetic(cursor, inst);
 }
 
 static void expand_set_global(Cursor *cursor, const Inst *inst) {

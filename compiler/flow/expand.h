@@ -11,6 +11,12 @@ Inst *expand_arithmetic(Cursor *cursor, const Inst *inst);
 Inst *expand_memory(Cursor *cursor, const Inst *inst);
 Inst *expand_closure(Cursor *cursor, const Inst *inst);
 
+// expand_pairs.c: what flow_is_pair holds for. Memory need not be aligned.
+Inst *expand_pair_arithmetic(Cursor *cursor, const Inst *inst);
+Inst *expand_pair_load(Cursor *cursor, Address address, Memory memory);
+void expand_pair_store(Cursor *cursor, Address address, Memory memory, Inst *pair);
+InstVec expand_pair_arguments(Cursor *cursor, const Inst *call);
+
 // expand_switch.c. `targets` has a block without parameters for each successor.
 void expand_switch(Cursor *cursor, const Inst *inst, const BlockVec *targets);
 

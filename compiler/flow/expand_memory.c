@@ -76,6 +76,8 @@ static Inst *box(Cursor *cursor, Rep rep, Inst *number) {
 static Inst *unbox(Cursor *cursor, Rep rep, Inst *block) {
     if (rep == REP_FLOAT)
         return fold_load(cursor, at_offset(block, 0), CELL_FLOAT64, MEMORY_FIXED, KIND_FLOAT);
+    if (flow_is_pair(cursor->function, rep))
+        return expand_pair_load(cursor, at_field(cursor, block, CUSTOM_DATA_FIELD), MEMORY_FIXED);
     return fold_load(cursor, at_field(cursor, block, CUSTOM_DATA_FIELD),
                      rep == REP_INT32 ? CELL_INT32 : CELL_WORD, MEMORY_FIXED, KIND_WORD);
 }
@@ -206,11 +208,17 @@ static Inst *access_cell(Cursor *cursor, const Inst *inst) {
                         fold_shift_by(cursor, FLOW_SHIFT_LEFT, fold_untag(cursor, index), scale), 0,
                         0};
     bool is_tagged = prim->cell <= CELL_INT16;
+    bool is_pair = prim->cell == CELL_INT64 && flow_is_pair(cursor->function, REP_INT64);
     if (prim->op == PRIM_STORE) {
         Inst *number = is_tagged ? fold_untag_low(cursor, inst->operands[2]) : inst->operands[2];
-        fold_store(cursor, FLOW_STORE, address, prim->cell, MEMORY_BYTES, number);
+        if (is_pair)
+            expand_pair_store(cursor, address, MEMORY_BYTES, number);
+        else
+            fold_store(cursor, FLOW_STORE, address, prim->cell, MEMORY_BYTES, number);
         return flow_tagged(cursor->function, 0);
     }
+    if (is_pair)
+        return expand_pair_load(cursor, address, MEMORY_BYTES);
     // Even a string may be bytes that are still being filled.
     Inst *number = fold_load(cursor, address, prim->cell, MEMORY_BYTES,
                              prim->cell >= CELL_FLOAT32 ? KIND_FLOAT : KIND_WORD);

@@ -85,12 +85,16 @@ Inst *flow_tagged(FlowFunction *function, int64_t integer) {
     return flow_constant(function, (int64_t)((uint64_t)integer << 1 | 1));
 }
 
-Inst *flow_real(FlowFunction *function, double real) {
-    uint64_t bits;
-    memcpy(&bits, &real, sizeof bits);
-    Inst *inst = intern(function, &function->reals, bits, FLOW_REAL, KIND_FLOAT);
-    inst->number = (int64_t)bits;
+Inst *flow_real_of_bits(FlowFunction *function, int64_t bits) {
+    Inst *inst = intern(function, &function->reals, (uint64_t)bits, FLOW_REAL, KIND_FLOAT);
+    inst->number = bits;
     return inst;
+}
+
+Inst *flow_real(FlowFunction *function, double real) {
+    int64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    return flow_real_of_bits(function, bits);
 }
 
 // Static blocks never move, so their addresses need not be roots.

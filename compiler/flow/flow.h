@@ -131,10 +131,11 @@ struct Inst {
     bool has_index, has_closure;
     bool is_tagged; // an AND that is known to give a tagged integer
     Location result;
-    uint32_t uses;       // see flow_count_uses
-    uint32_t slot;       // in words from the frame's base
-    Location *locations; // of the operands
-    uint32_t busy;       // the integer registers whose contents outlive it
+    uint32_t uses;        // see flow_count_uses
+    uint32_t slot;        // in words from the frame's base
+    Location *locations;  // of the operands
+    uint32_t stack_words; // that the arguments of a call to C take in the frame
+    uint32_t busy;        // the integer registers whose contents outlive it
     Roots *roots;
 };
 
@@ -223,6 +224,7 @@ Block *flow_split_edge(FlowFunction *function, Edge *edge);
 Inst *flow_constant(FlowFunction *function, int64_t word);
 Inst *flow_tagged(FlowFunction *function, int64_t integer);
 Inst *flow_real(FlowFunction *function, double real);
+Inst *flow_real_of_bits(FlowFunction *function, int64_t bits);
 Inst *flow_symbol(FlowFunction *function, Symbol *symbol);
 Inst *flow_global(FlowFunction *function, Symbol *symbol, int64_t offset, Kind kind);
 
@@ -274,10 +276,15 @@ static inline Inst *flow_resolve(Inst *inst) {
     return last;
 }
 
-static inline Kind flow_kind_of(Rep rep) {
+// Whether this is an int64 that takes two words. It is then held as a float's bits.
+static inline bool flow_is_pair(const FlowFunction *function, Rep rep) {
+    return rep == REP_INT64 && function->word_bytes < sizeof(int64_t);
+}
+
+static inline Kind flow_kind_of(const FlowFunction *function, Rep rep) {
     if (rep == REP_VALUE)
         return KIND_VALUE;
-    return rep == REP_FLOAT ? KIND_FLOAT : KIND_WORD;
+    return rep == REP_FLOAT || flow_is_pair(function, rep) ? KIND_FLOAT : KIND_WORD;
 }
 
 static inline Block *flow_successor(const Block *block, uint32_t index) {

@@ -29,7 +29,8 @@ static bool make_free_moves(Allocator *allocator, Inst *before, MoveVec *moves) 
 }
 
 static void break_cycle(Allocator *allocator, Inst *before, Move *move) {
-    Position scratch = {allocator->target->scratch, move->from.value};
+    Position scratch = {allocator->target->scratch[target_class(move->from.value)],
+                        move->from.value};
     moves_insert(allocator->function, before, move->from, scratch);
     --*readers_of(allocator, move->from);
     move->from = scratch;

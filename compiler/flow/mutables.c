@@ -30,7 +30,7 @@ Inst *mutables_read(Mutables *mutables, Block *block, const CoreVar *var) {
         mutables_write(mutables, block, var, value);
         return value;
     }
-    value = flow_add_param(mutables->function, block, flow_kind_of(var->rep));
+    value = flow_add_param(mutables->function, block, flow_kind_of(mutables->function, var->rep));
     mutables_write(mutables, block, var, value);
     if (waiting && waiting->is_open)
         VEC_PUSH(mutables->function->arena, &waiting->vars, var);

@@ -2,6 +2,8 @@
 #pragma once
 #include "compiler/flow/emitter.h"
 
+typedef struct Risc Risc;
+
 typedef enum { CLASS_INTEGER, CLASS_FLOAT, CLASS_COUNT } RegisterClass;
 
 typedef struct {
@@ -29,7 +31,7 @@ struct Target {
     unsigned stack_alignment; // in bytes, at a call
 
     RegisterList registers[CLASS_COUNT]; // those to allocate, the least sought after first
-    Location scratch;                    // never allocated; can hold either class for a move
+    Location scratch[CLASS_COUNT];       // never allocated; they break cycles of moves
     Location closure;
     Convention ocaml, c;
     RegisterSet c_preserved;
@@ -38,6 +40,8 @@ struct Target {
     void (*select)(FlowFunction *function);
     Constraints (*constrain)(const Inst *inst);
 
+    const Risc *risc;          // for a target that takes its emitters from risc.h
+    const char *preamble;      // of each file, or NULL
     const char *link_register; // NULL if a call pushes its return address
     const char *jump;          // the mnemonic
 

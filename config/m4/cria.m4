@@ -3,7 +3,12 @@
 AC_DEFUN([CRIA_NAME_TARGET], [
   AS_CASE([$host],
     [x86_64-*-linux*], [CRIA_TARGET=amd64],
-    [AC_MSG_ERROR([Cria runs on Linux on amd64, not on $host])])
+    [aarch64-*-linux*], [CRIA_TARGET=arm64],
+    [arm*-*-linux*eabihf], [CRIA_TARGET=arm],
+    [AC_MSG_ERROR([Cria runs on Linux on amd64, arm64 and arm, not on $host])])
+  AM_CONDITIONAL([TARGET_AMD64], [test "$CRIA_TARGET" = amd64])
+  AM_CONDITIONAL([TARGET_ARM64], [test "$CRIA_TARGET" = arm64])
+  AM_CONDITIONAL([TARGET_ARM], [test "$CRIA_TARGET" = arm])
   AC_SUBST([CRIA_TARGET])
   AC_DEFINE_UNQUOTED([CRIA_HOST_TARGET], ["$CRIA_TARGET"], [The target that this build runs on.])
 ])

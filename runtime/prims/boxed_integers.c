@@ -50,7 +50,7 @@ static uintnat read_int32(void *data) {
 }
 
 static uintnat read_int64(void *data) {
-    *(caml_heap_int64 *)data = caml_deserialize_sint_8();
+    ((caml_heap_int64 *)data)->number = caml_deserialize_sint_8();
     return sizeof(int64_t);
 }
 

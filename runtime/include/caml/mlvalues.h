@@ -118,11 +118,18 @@ static inline int caml_string_is_c_safe(value string) {
 
 // Floats and boxed integers, which are aligned to a word and no more.
 
-typedef double caml_heap_double __attribute__((aligned(SIZEOF_PTR), may_alias));
-typedef int64_t caml_heap_int64 __attribute__((aligned(SIZEOF_PTR), may_alias));
+// The loose alignment belongs to a structure and not to the number's type: on arm, GCC passes an
+// argument of such a type in the wrong registers.
+typedef struct __attribute__((packed, aligned(SIZEOF_PTR), may_alias)) {
+    double number;
+} caml_heap_double;
+
+typedef struct __attribute__((packed, aligned(SIZEOF_PTR), may_alias)) {
+    int64_t number;
+} caml_heap_int64;
 
 #define Double_wosize (sizeof(double) / sizeof(value))
-#define Double_flat_field(v, index) (((caml_heap_double *)(v))[index])
+#define Double_flat_field(v, index) (((caml_heap_double *)(v))[index].number)
 #define Store_double_flat_field(v, index, d) caml_store_double(v, index, d)
 #define Double_val(v) Double_flat_field(v, 0)
 #define Store_double_val(v, d) caml_store_double(v, 0, d)
@@ -144,7 +151,7 @@ static inline mlsize_t caml_array_length(value array) {
 }
 
 #define Int32_val(v) (*(int32_t *)Data_custom_val(v))
-#define Int64_val(v) (*(caml_heap_int64 *)Data_custom_val(v))
+#define Int64_val(v) (((caml_heap_int64 *)Data_custom_val(v))->number)
 #define Nativeint_val(v) (*(intnat *)Data_custom_val(v))
 
 // Outcomes. The functions whose names end in _exn return an exception with bit 1 set, which is not
