@@ -1,7 +1,7 @@
 // The syntax tree of OCaml 5.3, and questions about it. It follows OCaml's Parsetree, and spans
 // equal OCaml's locations, except that sequences and list literals are arrays.
 //
-// The parser expands `a.(i)`, `s.[i]`, `a.{i}` and their assignments to calls of Array.get,
+// The parser expands `s.[i]`, and `a.(i)`, `a.{i}` and their assignments, to calls of Array.get,
 // String.get, Bigarray.Array1.get and so on; `a.%(i)` to a call of `.%()`; `-x` to `~-`; and
 // `x :: y` to the constructor `::` applied to a pair. Punned fields and labels are filled in.
 // Documentation comments are dropped. Pointers are never NULL unless a comment says so.

@@ -71,21 +71,22 @@ static void parse_method_annotation(Parser *parser, AstExpr *method, const Token
 }
 
 static AstExpr *parse_method_body(Parser *parser, const Token *start) {
-    const Token *first = parser->token;
     AstExpr *method = new_expr(parser, AST_EXPR_POLY, SPAN_NONE);
     if (!accept(parser, TOKEN_COLON)) {
         method->constraint.expr = parse_definition(parser);
         method->span = method->constraint.expr->span;
         return method;
     }
-    if (accept(parser, TOKEN_TYPE)) {
+    bool has_abstract_types = accept(parser, TOKEN_TYPE);
+    const Token *first = parser->token;
+    if (has_abstract_types) {
         parse_method_annotation(parser, method, start);
     } else {
         method->constraint.type = parse_poly_type(parser, parse_type);
         expect(parser, TOKEN_EQUAL);
         method->constraint.expr = parse_sequence(parser);
     }
-    method->span = span_from(parser, first + 1);
+    method->span = span_from(parser, first);
     return method;
 }
 

@@ -177,8 +177,11 @@ static AstPattern *parse_constructor_or_open(Parser *parser) {
     AstPath path = parse_constructor_path(parser);
     if (parser->token[-1].kind != TOKEN_UPPERCASE || !accept(parser, TOKEN_DOT))
         return new_constructor_pattern(parser, path);
+    bool is_empty = at_special_constructor(parser);
     AstPattern *inner = parse_opened_pattern(parser);
     AstPattern *pattern = new_pattern(parser, AST_PAT_OPEN, span_from(parser, start));
+    if (is_empty)
+        inner->span = pattern->span;
     pattern->open.path = path;
     pattern->open.pattern = inner;
     return pattern;

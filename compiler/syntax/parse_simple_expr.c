@@ -301,6 +301,9 @@ static void parse_builtin_index(Parser *parser, Chain *chain) {
     AstExpr *index = parse_sequence(parser);
     expect_closing(parser, closing_of(opening->kind), opening);
     AstExpr *value = parse_assigned(parser, chain);
+    if (value && opening->kind == TOKEN_OPEN_BRACKET)
+        parser_fail(parser, span_from(parser, chain->start),
+                    "Syntax error: a string cannot be changed. For bytes, use Bytes.set.");
     AstExprs indexes = {&index, 1, 1};
     const Longident *module;
     if (opening->kind == TOKEN_OPEN_BRACE) {

@@ -12,6 +12,10 @@ void parser_fail(Parser *parser, Span span, const char *format, ...) {
 
 void fail_expecting(Parser *parser, const char *what) {
     const Token *token = parser->token;
+    if (token->kind == TOKEN_DOT && token > parser->first && token[-1].kind == TOKEN_UPPERCASE) {
+        token++; // A path may always go on, so the fault is in what follows its dot.
+        what = "a name";
+    }
     if (token->kind == TOKEN_ERROR)
         parser_fail(parser, token->span, "%s", token->text->text);
     if (!what)
@@ -58,7 +62,7 @@ void nest_leave(Parser *parser, uint32_t entered) {
 
 static void start(Parser *parser, SourceFile *file) {
     Tokens tokens = lex_file(&parser->scratch, parser->names, parser->diagnostics, file);
-    parser->token = tokens.items;
+    parser->token = parser->first = tokens.items;
     parser->last = &VEC_LAST(&tokens);
 }
 

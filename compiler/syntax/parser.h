@@ -11,7 +11,7 @@ typedef struct {
     Diagnostics *diagnostics;
     Arena scratch;      // holds the tokens
     const Token *token; // the next one
-    const Token *last;
+    const Token *first, *last;
     uint32_t depth;     // of the phrase being read
     uint32_t deepest;   // of any part of it read so far
     AstNames variables; // type constructors to read as variables: see parse_method_annotation
