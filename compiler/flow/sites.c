@@ -42,8 +42,8 @@ uint32_t sites_file(SiteTable *table, const SourcePosition *position) {
     SiteFile file = {.name = sites_text(table, position->file)};
     const SourceFile *source = position->source;
     // After a line directive, the lines are those of a file that the compiler has not read.
-    if (source && strcmp(source->name, position->file) == 0) {
-        char *path = realpath(source->name, NULL);
+    if (source && source->path && strcmp(source->name, position->file) == 0) {
+        char *path = realpath(source->path, NULL);
         file.path = sites_text(table, path);
         file.checksum = site_file_checksum(source->text, source->length);
         free(path);

@@ -1,5 +1,5 @@
 // Moves an allocation into the one arm of a branch that uses it, so that the others do not pay.
-// Only a box, which is the compiler's own, may move past a call.
+// Only a box, which is the compiler's own, may move past a call or an access to mutable memory.
 //
 // Nodes are numbered in the order of a walk, so an arm is a range of numbers, and it holds all of a
 // variable's uses if it holds the first and the last.
@@ -50,9 +50,14 @@ static bool is_movable(const CoreBinding *binding) {
     return is_box(bound) || bound->prim.op == PRIM_MAKE_BLOCK || bound->prim.op == PRIM_MAKE_FLOATS;
 }
 
-static bool is_call(const Core *expr) {
-    return expr->kind == CORE_APPLY ||
-           (expr->kind == CORE_PRIM && core_prim_effect(&expr->prim) == EFFECT_CALLS);
+// An allocation may switch threads or run a signal handler, so one must not come between the read
+// and the write of `let next = x :: old in if !top == old then top := next`.
+static bool stops_blocks(const Core *expr) {
+    if (expr->kind != CORE_PRIM)
+        return expr->kind == CORE_APPLY;
+    const CorePrim *prim = &expr->prim;
+    return core_prim_effect(prim) >= EFFECT_WRITES || prim->op == PRIM_ARRAY_GET ||
+           (core_prim_effect(prim) == EFFECT_READS && prim->is_mutable);
 }
 
 typedef struct {
@@ -123,12 +128,12 @@ static void sink_bindings(Sinker *sinker, Core *let) {
     for (uint32_t i = 0; i < bindings->count; i++)
         if (bindings->items[i].recursive_count > 0)
             floor = i + bindings->items[i].recursive_count;
-    bool passes_call = false;
+    bool is_stopped = false;
     for (uint32_t i = bindings->count; i-- > floor && moved < MOST_MOVING;) {
         CoreBinding *binding = &bindings->items[i];
-        passes_call |= is_call(binding->bound);
+        is_stopped |= stops_blocks(binding->bound);
         const Range *uses = map_get(&sinker->uses, binding->var);
-        if (!uses || !is_movable(binding) || (passes_call && !is_box(binding->bound)))
+        if (!uses || !is_movable(binding) || (is_stopped && !is_box(binding->bound)))
             continue;
         Core **arm = arm_holding(sinker, let->let.body, *uses, is_box(binding->bound));
         if (arm) {

@@ -55,6 +55,8 @@ SourceFile *source_read(SourceSet *sources, const char *path, const char *name) 
             errno = EFBIG;
     }
     int cause = errno;
+    if (file)
+        file->path = arena_string(&sources->arena, path, strlen(path));
     buffer_free(&contents);
     errno = cause;
     return file;

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     const char *name; // as messages and backtraces print it
+    const char *path; // that it was read from, or NULL
     const char *text; // followed by a NUL; without the byte order mark, if the file had one
     uint32_t length;
     uint32_t base;   // the offset of text[0]
