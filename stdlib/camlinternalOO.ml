@@ -129,3 +129,9 @@ let[@inline] find_method (Object methods) (tag : tag) last_slot =
   else search_method methods tag last_slot
 
 let send self tag = (Obj.magic (get_public_method self tag) : obj -> t) self
+
+type impl =
+  | GetConst | GetVar | GetEnv | GetMeth | SetVar | AppConst | AppVar | AppEnv | AppMeth
+  | AppConstConst | AppConstVar | AppConstEnv | AppConstMeth | AppVarConst | AppEnvConst
+  | AppMethConst | MethAppConst | MethAppVar | MethAppEnv | MethAppMeth | SendConst | SendVar
+  | SendEnv | SendMeth | Closure of closure

@@ -59,3 +59,11 @@ val find_method : obj -> tag -> int ref -> closure
 type t
 
 val send : obj -> tag -> t
+
+(** OCaml's abbreviations for small methods. Cria has no use for them, but the sources of OCaml's
+    compiler name them. *)
+type impl =
+  | GetConst | GetVar | GetEnv | GetMeth | SetVar | AppConst | AppVar | AppEnv | AppMeth
+  | AppConstConst | AppConstVar | AppConstEnv | AppConstMeth | AppVarConst | AppEnvConst
+  | AppMethConst | MethAppConst | MethAppVar | MethAppEnv | MethAppMeth | SendConst | SendVar
+  | SendEnv | SendMeth | Closure of closure
