@@ -20,7 +20,6 @@ const char compile_options_help[] =
     "  --ccopt OPTION   pass an option to the C compiler\n"
     "  --cclib OPTION   pass a library or an option to the linker, as in --cclib -lz\n"
     "  --bytecode       compile to bytecode, which needs no assembler or linker\n"
-    "  --track-access   have traces record the reads and writes of sampled blocks\n"
     "  --target T       the machine to compile for: amd64, arm64 or arm\n"
     "  --no-optimise    leave out every optional pass\n"
     "  --verify         check the result of each pass\n"

@@ -91,7 +91,7 @@ const char *link_runtime_file(Build *build, const char *stem, const char *extens
 // The linker's words depend on the locale, but it always quotes the symbol that it lacks.
 static bool quotes_symbol(const char *messages, Name symbol) {
     for (const char *at = strstr(messages, symbol->text); at; at = strstr(at + 1, symbol->text))
-        if (at > messages && at[-1] == '`' && at[symbol->length] == '\'')
+        if (at > messages && (at[-1] == '`' || at[-1] == '\'') && at[symbol->length] == '\'')
             return true;
     return false;
 }
@@ -118,6 +118,9 @@ static void run_linker(Build *build, TextVec options, const char *output, TextVe
     TextVec objects = make_objects(build);
     Command command = {.errors = scratch_file(build, ".txt")};
     command_add(build, &command, tool(build, "gcc"));
+    // Linking is a third of a small build, and gold takes half the time.
+    if (machine_is_host(build->machine) && machine_has_command("ld.gold"))
+        command_add(build, &command, "-fuse-ld=gold");
     command_add_all(build, &command, &options);
     command_add(build, &command, "-o");
     command_add(build, &command, as_operand(build, output));
