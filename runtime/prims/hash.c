@@ -82,7 +82,7 @@ static inline uint32_t mix_header(uint32_t state, value block) {
 }
 
 static Hasher mix_floats(Hasher hasher, value floats) {
-    for (mlsize_t i = 0; i < Wosize_val(floats) / Double_wosize && hasher.wanted >= 0; i++) {
+    for (mlsize_t i = 0; i < Wosize_val(floats) / Double_wosize && hasher.wanted > 0; i++) {
         hasher.state = caml_hash_mix_double(hasher.state, Double_flat_field(floats, i));
         hasher.wanted--;
     }

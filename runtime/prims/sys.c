@@ -24,10 +24,10 @@ void caml_sys_error(value subject) {
     if (subject == NO_ARG)
         caml_raise_sys_error(caml_copy_string(reason));
     CAMLparam1(subject);
-    size_t length = caml_string_length(subject), reason_length = strlen(reason);
-    value message = caml_alloc_string(length + 2 + reason_length);
+    size_t length = caml_string_length(subject);
+    value message = caml_alloc_string(length + strlen(": ") + strlen(reason));
     char *at = mempcpy(Bytes_val(message), String_val(subject), length);
-    memcpy(mempcpy(at, ": ", 2), reason, reason_length);
+    stpcpy(stpcpy(at, ": "), reason); // Every string is followed by a NUL already.
     caml_raise_sys_error(message);
 }
 
