@@ -56,6 +56,11 @@ static inline bool labels_equal(ArgLabel left, ArgLabel right) {
 // unify.c, unify_rows.c
 bool unify_types(Relation *relation, Type *left, Type *right);
 bool unify_rows(Relation *relation, const Row *left, const Row *right);
+// A shortcut for the commonest case: `single` is `[> `Tag ]`, from one expression or pattern. It
+// builds no row, so a long series of them stays cheap. Returns false if it does not apply, and
+// otherwise sets `*holds`.
+bool unify_single_tag(Relation *relation, Type *single, Type *other, bool single_is_left,
+                      bool *holds);
 bool unify_fields(Relation *relation, Type *left, Type *right);
 
 // unify_gadt.c. Both take expanded representatives.

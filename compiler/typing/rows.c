@@ -103,6 +103,14 @@ static bool row_is_flat(const Row *row) {
     return true;
 }
 
+static void drop_repeated_tags(RowTagVec *tags) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < tags->count; i++)
+        if (kept == 0 || tags->items[kept - 1].name != tags->items[i].name)
+            tags->items[kept++] = tags->items[i];
+    tags->count = kept;
+}
+
 Row row_of(Typer *typer, Type *variant) {
     const Row *first = type_repr(variant)->row, *last = first;
     uint32_t count = first->tags.count;
@@ -118,8 +126,10 @@ Row row_of(Typer *typer, Type *variant) {
     for (const Row *part = first; part; part = row_next(part))
         VEC_EACH (tag, &part->tags)
             *out++ = (RowTag){tag->name, tag_repr(typer, tag->field)};
-    if (count > first->tags.count)
+    if (count > first->tags.count) {
         row_sort_tags(whole.tags);
+        drop_repeated_tags(&whole.tags);
+    }
     return whole;
 }
 
@@ -131,6 +141,8 @@ Type *row_variable(Type *variant) {
 }
 
 TagField *row_find(const Row *row, Name tag) {
+    if (row->tags.count == 1)
+        return row->tags.items[0].name == tag ? row->tags.items[0].field : NULL;
     RowTag key = {tag, NULL};
     const RowTag *found =
         row->tags.count ? bsearch(&key, row->tags.items, row->tags.count, sizeof key, compare_tags)
@@ -140,13 +152,23 @@ TagField *row_find(const Row *row, Name tag) {
 
 TagField *row_lookup(Typer *typer, Type *variant, Name tag, Row *end) {
     TagField *field = NULL;
-    for (const Row *part = type_repr(variant)->row; part; part = row_next(part)) {
+    const Row *last = type_repr(variant)->row;
+    for (const Row *part = last; part; part = row_next(part)) {
         field = field ? field : row_find(part, tag);
-        *end = *part;
+        last = part;
     }
+    *end = *last;
     end->tags = (RowTagVec){0};
     end->more = type_repr(end->more);
     return field ? tag_repr(typer, field) : NULL;
+}
+
+bool row_has_hash(Type *variant, int32_t hash) {
+    for (const Row *part = type_repr(variant)->row; part; part = row_next(part))
+        VEC_EACH (tag, &part->tags)
+            if (tag_hash(tag->name) == hash)
+                return true;
+    return false;
 }
 
 bool row_is_static(const Row *row) {
@@ -206,9 +228,10 @@ TagPairVec row_pair_tags(Typer *typer, const Row *left, const Row *right) {
     pairs.count = 0;
     uint32_t i = 0, j = 0;
     while (i < left->tags.count || j < right->tags.count) {
-        int order = i == left->tags.count    ? 1
-                    : j == right->tags.count ? -1
-                                             : compare_tags(&left->tags.items[i], &right->tags.items[j]);
+        int order = i == left->tags.count ? 1
+                    : j == right->tags.count
+                        ? -1
+                        : compare_tags(&left->tags.items[i], &right->tags.items[j]);
         TagPair *pair = &pairs.items[pairs.count++];
         pair->name = order <= 0 ? left->tags.items[i].name : right->tags.items[j].name;
         if (order <= 0)

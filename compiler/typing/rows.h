@@ -35,6 +35,9 @@ TagField *row_find(const Row *row, Name tag);
 // The same for a TYPE_VARIANT, without building its whole row; `*end` gets that row less its tags.
 TagField *row_lookup(Typer *typer, Type *variant, Name tag, Row *end);
 
+// Whether some tag of the TYPE_VARIANT has this hash.
+bool row_has_hash(Type *variant, int32_t hash);
+
 // These take the result of row_of. A static row is closed, with no undecided tag; a fixed one
 // cannot be changed by unification.
 bool row_is_static(const Row *row);

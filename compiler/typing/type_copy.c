@@ -28,8 +28,8 @@ static PackageConstraintVec map_constraints(Typer *typer, PackageConstraintVec c
     PackageConstraintVec mapped;
     VEC_ALLOC(typer->arena, &mapped, constraints.count);
     for (uint32_t i = 0; i < constraints.count; i++)
-        mapped.items[i] = (PackageConstraint){constraints.items[i].name,
-                                              map(context, constraints.items[i].type)};
+        mapped.items[i] =
+            (PackageConstraint){constraints.items[i].name, map(context, constraints.items[i].type)};
     return mapped;
 }
 
@@ -84,8 +84,12 @@ Row *type_map_row(Typer *typer, const Row *row, Type *more, bool keep_links, Typ
                   void *context) {
     Row *mapped = arena_copy(typer->arena, row, sizeof *row);
     mapped->more = more;
-    VEC_ALLOC(typer->arena, &mapped->tags, row->tags.count);
-    for (uint32_t i = 0; i < row->tags.count; i++) {
+    bool all_constant = true;
+    VEC_EACH (tag, &row->tags)
+        all_constant &= tag->field->kind != TAG_EITHER && tag->field->types.count == 0;
+    if (!all_constant)
+        VEC_ALLOC(typer->arena, &mapped->tags, row->tags.count);
+    for (uint32_t i = 0; !all_constant && i < row->tags.count; i++) {
         TagField *field = row->tags.items[i].field;
         if (field->kind == TAG_EITHER || field->types.count > 0) {
             field = arena_copy(typer->arena, field, sizeof *field);
@@ -268,7 +272,8 @@ static Type *partial_node(void *context, Type *type) {
         return type->copy;
     if (type->level != LEVEL_GENERIC &&
         !(partial->binders > 0 && type_find_free_univar(copier->typer, NULL, type)))
-        return type_new(copier->typer, TYPE_VAR, partial->keep_levels ? type->level : copier->level);
+        return type_new(copier->typer, TYPE_VAR,
+                        partial->keep_levels ? type->level : copier->level);
     if (type->kind == TYPE_VARIANT)
         return partial_variant(partial, type);
     Type *copy = start_copy(copier, type);

@@ -73,8 +73,9 @@ typedef enum { ROW_FLEXIBLE, ROW_PRIVATE, ROW_RIGID, ROW_UNIVERSAL, ROW_REIFIED 
 
 typedef struct {
     RowTagVec tags; // sorted by name_compare, without repeats
-    Type *more;     // variable, univar, constructor (private row), nil, or a variant with more tags
-    bool closed;    // no tags besides these may appear
+    Type *more;  // variable, univar, constructor (private row), nil, or a variant with more tags;
+                 // that one may repeat tags of this row, with fields that have been unified
+    bool closed; // no tags besides these may appear
     RowFixity fixity;
     const TypeAlias *alias; // may be NULL
 } Row;

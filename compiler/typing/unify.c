@@ -96,12 +96,17 @@ static bool unify_objects(Relation *relation, Type *left, Type *right) {
 
 static bool unify_variants(Relation *relation, Type *left, Type *right) {
     Typer *typer = relation->typer;
-    Row ours = row_of(typer, left), theirs = row_of(typer, right);
     const Env *env = relation->env;
     Snapshot snapshot = trail_snapshot(typer);
-    if (!in_gadt_pattern(relation))
-        type_link(typer, left, right);
-    if (unify_rows(relation, &ours, &theirs)) {
+    bool holds;
+    if (!unify_single_tag(relation, left, right, true, &holds) &&
+        !unify_single_tag(relation, right, left, false, &holds)) {
+        Row ours = row_of(typer, left), theirs = row_of(typer, right);
+        if (!in_gadt_pattern(relation))
+            type_link(typer, left, right);
+        holds = unify_rows(relation, &ours, &theirs);
+    }
+    if (holds) {
         trail_keep(typer, snapshot);
         return true;
     }
@@ -241,8 +246,9 @@ static bool unify_under_equations(Relation *relation, Type *left, Type *right) {
         if (same_constant(ours, theirs))
             return merge(relation, ours, theirs);
         bool ambiguous = false;
-        Type **older =
-            equation_scope_of(relation, ours) > equation_scope_of(relation, theirs) ? &theirs : &ours;
+        Type **older = equation_scope_of(relation, ours) > equation_scope_of(relation, theirs)
+                           ? &theirs
+                           : &ours;
         Type *next = type_expand_strictly(relation->typer, relation->env, *older, &ambiguous);
         if (!next)
             break;
@@ -304,7 +310,8 @@ bool type_matches(Typer *typer, const Env *env, Type *type, Type *pattern) {
     return holds;
 }
 
-Type *type_filter_method(Typer *typer, const Env *env, Type *object, Name name, bool allow_private) {
+Type *type_filter_method(Typer *typer, const Env *env, Type *object, Name name,
+                         bool allow_private) {
     Type *type = type_expand_head(typer, env, object);
     if (type->kind == TYPE_VAR) {
         Type *fresh = type_new_object(typer, type_new(typer, TYPE_VAR, type->level));

@@ -9,14 +9,16 @@ bool unify_fields(Relation *relation, Type *left, Type *right) {
     int left_level = type_repr(left)->level, right_level = type_repr(right)->level;
     ObjectFields ours = object_fields(typer, left), theirs = object_fields(typer, right);
     MethodPairs pairs = object_pair_methods(typer, ours.methods, theirs.methods);
-    Type *rest = pairs.only_right.count == 0  ? ours.rest
-                 : pairs.only_left.count == 0 ? theirs.rest
-                                              : type_new(typer, TYPE_VAR, MIN(left_level, right_level));
+    Type *rest = pairs.only_right.count == 0 ? ours.rest
+                 : pairs.only_left.count == 0
+                     ? theirs.rest
+                     : type_new(typer, TYPE_VAR, MIN(left_level, right_level));
     Snapshot snapshot = trail_snapshot(typer);
-    bool holds = unify_types(relation, object_build_fields(typer, pairs.only_left, rest, left_level),
-                             theirs.rest) &&
-                 unify_types(relation, ours.rest,
-                             object_build_fields(typer, pairs.only_right, rest, right_level));
+    bool holds =
+        unify_types(relation, object_build_fields(typer, pairs.only_left, rest, left_level),
+                    theirs.rest) &&
+        unify_types(relation, ours.rest,
+                    object_build_fields(typer, pairs.only_right, rest, right_level));
     if (holds) {
         for (uint32_t i = 0; i < pairs.left.count; i++)
             method_unify_kinds(typer, pairs.left.items[i].kind, pairs.right.items[i].kind);
@@ -277,7 +279,8 @@ bool unify_rows(Relation *relation, const Row *left_row, const Row *right_row) {
     if (leaves_no_tag(&left, &right, pairs))
         return relation_fail(relation, MISMATCH_NO_COMMON_TAG, NULL, false);
     Row merged = merged_end(typer, &left, &right, pairs);
-    if (!extend_row(relation, &right, &left, merged) || !extend_row(relation, &left, &right, merged))
+    if (!extend_row(relation, &right, &left, merged) ||
+        !extend_row(relation, &left, &right, merged))
         return false;
     VEC_EACH (pair, &pairs)
         if (pair->left && pair->right && !unify_tag(relation, &left, &right, pair))
@@ -291,5 +294,50 @@ bool unify_rows(Relation *relation, const Row *left_row, const Row *right_row) {
         if (tag_repr(typer, pair->left ? pair->left : pair->right)->kind == TAG_EITHER)
             return true;
     type_link(typer, more, type_new(typer, TYPE_NIL, more->level));
+    return true;
+}
+
+static bool is_single_open_tag(const Row *row) {
+    return row->tags.count == 1 && !row->closed && row->fixity == ROW_FLEXIBLE &&
+           type_is_var(row->more);
+}
+
+static Type *variant_at(Typer *typer, Row row, int level) {
+    Type *variant = type_new_variant(typer, row);
+    variant->level = level;
+    return variant;
+}
+
+bool unify_single_tag(Relation *relation, Type *single, Type *other, bool single_is_left,
+                      bool *holds) {
+    Typer *typer = relation->typer;
+    if (!is_single_open_tag(single->row) || relation->univars || relation->equation_scope > 0)
+        return false;
+    Row own = row_of(typer, single), end;
+    RowTag tag = own.tags.items[0];
+    TagField *known = row_lookup(typer, other, tag.name, &end);
+    bool can_grow = !end.closed && !row_is_fixed(&end) && end.more->kind == TYPE_VAR;
+    if (end.more == own.more || end.more->level > own.more->level ||
+        tag.field->kind == TAG_ABSENT ||
+        (known ? known->kind == TAG_ABSENT : !can_grow || row_has_hash(other, tag_hash(tag.name))))
+        return false;
+    if (!known) {
+        Row added = {.tags = own.tags, .more = type_new(typer, TYPE_VAR, end.more->level)};
+        Type *extension = variant_at(typer, added, LEVEL_GENERIC);
+        if (!(*holds = relation_move_to(relation, end.more, extension)))
+            return true;
+        type_link(typer, end.more, extension);
+    }
+    // Copies of `single` share its row variable, and must see the whole of the other row.
+    Side ours = side_of(&own, single_is_left), theirs = side_of(&end, !single_is_left);
+    Type *rest = variant_at(typer, *other->row, other->level);
+    if (!(*holds = relation_move_to(relation, own.more, rest)))
+        return true;
+    type_link(typer, own.more, rest);
+    type_link(typer, single, other);
+    if (known)
+        *holds = single_is_left
+                     ? unify_tag(relation, &ours, &theirs, &(TagPair){tag.name, tag.field, known})
+                     : unify_tag(relation, &theirs, &ours, &(TagPair){tag.name, known, tag.field});
     return true;
 }
