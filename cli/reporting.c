@@ -136,6 +136,7 @@ static void set_option(ReportRequest *request, Option option, const char *value)
         return;
     case OPTION_TOP:
         report->rows = whole_number(name, value);
+        report->has_rows = true;
         return;
     case OPTION_DETAILS:
         report->details = whole_number(name, value);

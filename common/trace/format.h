@@ -48,7 +48,6 @@ typedef enum {
 enum {
     TRACE_TRACKS_ACCESS = 1, // a sample without an access entry was never touched
     TRACE_MALLOC_ONLY = 2,   // from the interposer: no collector, so live means not freed
-    TRACE_UNRESOLVED = 4,    // native frames are still a module and an offset
 };
 
 // Times are microseconds since the Unix epoch. A NULL string is written as an empty one.

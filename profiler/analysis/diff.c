@@ -54,13 +54,10 @@ static Run take_function(Run *rest, const SummarySite *first) {
 static float likeness(const SummarySite *a, const SummarySite *b) {
     double x = a->amounts[METRIC_ALLOCATED].bytes;
     double y = b->amounts[METRIC_ALLOCATED].bytes;
-    bool same_type = strcmp(a->type, b->type) == 0;
+    double types = !*a->type || !*b->type ? 0 : strcmp(a->type, b->type) == 0 ? 1 : -2;
     double score = 2 * MIN(x, y) / MAX(MAX(x, y), 1) + (a->start_char == b->start_char) +
                    (a->end_char - a->start_char == b->end_char - b->start_char) +
-                   (a->line == b->line) / 2.0 +
-                   (!same_type ? -1
-                    : *a->type ? 1
-                               : 0);
+                   (a->line == b->line) / 2.0 + types;
     return (float)(score - 1);
 }
 

@@ -6,7 +6,8 @@
 
 #define LAST_MOMENTS 0.98   // of the run
 #define LEAST_STAKE 65536.0 // bytes; at a high rate, 30 samples alone are too little to matter
-#define CHURN_DISCOUNT 20   // a byte that soon dies ranks as this much less than a byte held
+#define CHURN_DISCOUNT 100  // a byte that soon dies ranks as this much less than a byte held
+#define FLEETING 0.05 // with less than this share of its bytes ever live, allocation is the measure
 enum { LARGE_BLOCK = 1024 };
 
 // Bytes by the quarter of the run in which they were allocated.
@@ -42,7 +43,7 @@ static Cohort still_held(const SiteProfile *site) {
 }
 
 static Metric best_metric(const SiteProfile *site) {
-    if (site->most_live <= site->amounts[METRIC_ALLOCATED].bytes / CHURN_DISCOUNT)
+    if (site->most_live <= site->amounts[METRIC_ALLOCATED].bytes * FLEETING)
         return METRIC_ALLOCATED;
     if (site->amounts[METRIC_END].bytes >= site->most_live / 2)
         return METRIC_END;
@@ -171,7 +172,7 @@ Metric findings_lead_metric(const Profile *profile) {
     if (profile->findings.count)
         return profile->findings.items[0].metric;
     if (total[METRIC_PEAK].samples < FINDING_MIN_SAMPLES ||
-        total[METRIC_PEAK].bytes < total[METRIC_ALLOCATED].bytes / CHURN_DISCOUNT)
+        total[METRIC_PEAK].bytes < total[METRIC_ALLOCATED].bytes * FLEETING)
         return METRIC_ALLOCATED;
     return total[METRIC_END].bytes >= total[METRIC_PEAK].bytes / 2 ? METRIC_END : METRIC_PEAK;
 }

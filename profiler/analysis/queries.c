@@ -159,16 +159,25 @@ const Origin *site_main_origin(const SiteProfile *site, Metric metric) {
     return best;
 }
 
-void profile_timeline(const Profile *profile, const SiteProfile *site, double *live, size_t count) {
+// From 0 to just under 1.
+static double position_on(const Profile *profile, Axis axis, const Sample *sample, bool at_death) {
+    const Process *process = sample->origin->process;
+    if (axis == AXIS_CLOCK)
+        return (double)(at_death ? sample->died_clock : sample->born_clock) /
+               ((double)process->clock + 1);
+    return (double)(process->offset + (at_death ? sample->died_time : sample->born_time)) /
+           ((double)profile->duration + 1);
+}
+
+void profile_timeline(const Profile *profile, const SiteProfile *site, Axis axis, double *live,
+                      size_t count) {
     const Sample *samples = site ? site->samples : profile->samples;
     uint32_t sample_count = site ? site->sample_count : profile->sample_count;
-    double scale = (double)count / ((double)profile->duration + 1);
     memset(live, 0, count * sizeof *live);
     for (uint32_t i = 0; i < sample_count; i++) {
         const Sample *sample = &samples[i];
-        const Process *process = sample->origin->process;
-        size_t born = (size_t)((double)(process->offset + sample->born_time) * scale);
-        size_t died = (size_t)((double)(process->offset + sample->died_time) * scale);
+        size_t born = (size_t)(position_on(profile, axis, sample, false) * (double)count);
+        size_t died = (size_t)(position_on(profile, axis, sample, true) * (double)count);
         live[MIN(born, count - 1)] += sample->bytes;
         // What a process still has when it ends shows in its last stretch.
         if (died + sample->survived < count)

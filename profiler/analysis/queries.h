@@ -30,8 +30,11 @@ SiteVec profile_ranking(Profile *profile, Metric metric);
 // An origin with the callers that account for most of the site.
 const Origin *site_main_origin(const SiteProfile *site, Metric metric);
 
-// The bytes live at the ends of `count` equal stretches of time, for one site or (NULL) for all.
-void profile_timeline(const Profile *profile, const SiteProfile *site, double *live, size_t count);
+typedef enum { AXIS_TIME, AXIS_CLOCK } Axis;
+
+// The bytes live at the ends of `count` equal stretches of the run, for one site or (NULL) for all.
+void profile_timeline(const Profile *profile, const SiteProfile *site, Axis axis, double *live,
+                      size_t count);
 
 // "file:line", or the file alone if the line is unknown. In short, the file has no folders.
 Name frame_position(Profile *profile, const Frame *frame, bool in_short);

@@ -96,7 +96,7 @@ static void put_user_details(JsonWriter *json, Profile *profile, const SiteProfi
     put_callers(json, profile, site);
     if (site->index < SITE_TIMELINES || site->findings) {
         double live[SITE_TIMELINE_POINTS];
-        profile_timeline(profile, site, live, COUNT_OF(live));
+        profile_timeline(profile, site, AXIS_TIME, live, COUNT_OF(live));
         write_array(json, "live_bytes_over_time");
         for (size_t i = 0; i < COUNT_OF(live); i++)
             write_rounded(json, NULL, live[i]);
@@ -254,7 +254,7 @@ void json_put_overview(JsonWriter *json, Profile *profile, Metric metric) {
 
 static void put_timeline(JsonWriter *json, const Profile *profile) {
     double live[TIMELINE_POINTS];
-    profile_timeline(profile, NULL, live, COUNT_OF(live));
+    profile_timeline(profile, NULL, AXIS_TIME, live, COUNT_OF(live));
     write_array(json, "timeline");
     for (size_t i = 0; i < COUNT_OF(live); i++) {
         write_object(json, NULL);

@@ -11,6 +11,7 @@ typedef struct {
     Grouping grouping;
     bool has_grouping;
     uint32_t rows;    // of the text report's table
+    bool has_rows;    // the user chose how many
     uint32_t details; // sites that it explains in full
     uint32_t width;
     bool colour;

@@ -27,11 +27,13 @@ typedef struct {
     unsigned kinds_explained; // a bit set of findings
 } Report;
 
+// A site's plot illustrates a finding, so like the findings it goes by the clock.
 static const char *plot(Report *report, const SiteProfile *site, size_t bars) {
     double points[RUN_PLOT * POINTS_PER_BAR];
     double heights[RUN_PLOT] = {0};
     double top = 0;
-    profile_timeline(report->profile, site, points, bars * POINTS_PER_BAR);
+    profile_timeline(report->profile, site, site ? AXIS_CLOCK : AXIS_TIME, points,
+                     bars * POINTS_PER_BAR);
     for (size_t i = 0; i < bars * POINTS_PER_BAR; i++) {
         heights[i / POINTS_PER_BAR] = MAX(heights[i / POINTS_PER_BAR], points[i]);
         top = MAX(top, points[i]);
@@ -277,6 +279,24 @@ static void put_remainder(Report *report, uint32_t count, Amount rest, const cha
                                count > 1 ? "s" : ""));
 }
 
+// A row whose error is as large as its figure says nothing, unless the user asked for rows.
+static bool is_noise(const Report *report, const SiteProfile *site) {
+    Amount amount = site->amounts[report->metric];
+    return !report->options->has_rows && amount_error(amount) > 0.7 * amount.bytes &&
+           amount.bytes < report->profile->total[report->metric].bytes / 50;
+}
+
+// Parameters that are all variables take room and add nothing: "('a, 'b) bucketlist".
+static const char *bare_type(Name type) {
+    const char *space = strrchr(type->text, ' ');
+    if (!space || type->text[0] != '(' || space[-1] != ')')
+        return type->text;
+    for (const char *at = type->text; at < space; at++)
+        if (!strchr("(), '", *at) && at[-1] != '\'')
+            return type->text;
+    return space + 1;
+}
+
 static void put_site_table(Report *report, SiteVec sites, uint32_t first) {
     Profile *profile = report->profile;
     TableColumn columns[] = {
@@ -285,20 +305,20 @@ static void put_site_table(Report *report, SiteVec sites, uint32_t first) {
         {column_title(profile, second_metric(report->metric)), INK_PLAIN, true},
         {"where", INK_PLACE, false, 28},
         {"type", INK_PLAIN, false, 12},
-        {"held by", INK_PLAIN, false, 14},
+        {"held by", INK_PLAIN, false, 20},
         {"finding", INK_WARNING},
     };
     TableRows rows = {0};
     Amount rest = {0};
     for (uint32_t i = first; i < sites.count; i++) {
         const SiteProfile *site = sites.items[i];
-        if (i >= report->options->rows) {
+        if (i >= report->options->rows || is_noise(report, site)) {
             amount_add(&rest, site->amounts[report->metric]);
             continue;
         }
         TableRow row = figures_row(report, i + 1, site->amounts);
         row.cells[3] = where(report, site);
-        row.cells[4] = site->type ? site->type->text : NULL;
+        row.cells[4] = site->type ? bare_type(site->type) : NULL;
         if (has_holder(site))
             row.cells[5] = site->retainer->root->name->text;
         row.cells[6] = finding_titles(report, site);

@@ -132,7 +132,7 @@ static void start_trace(void) {
                       .start_time = time_now(),
                       .executable = recorder.executable,
                       .host = host,
-                      .flags = TRACE_MALLOC_ONLY | TRACE_UNRESOLVED,
+                      .flags = TRACE_MALLOC_ONLY,
                       .parent_pid = (uint64_t)getppid(),
                       .command = command};
     recorder.shared->busy = true;

@@ -110,7 +110,7 @@ START_TEST(the_peak_and_the_end_are_split_by_site) {
     assert_about(
         profile_groups(profile, GROUP_BY_RETAINER, METRIC_END).items[0].amounts[METRIC_END], 60);
     double live[4];
-    profile_timeline(profile, site_named(profile, "phase"), live, COUNT_OF(live));
+    profile_timeline(profile, site_named(profile, "phase"), AXIS_TIME, live, COUNT_OF(live));
     ck_assert(live[0] == 0 && live[1] > 45e6 && live[1] < 55e6 && live[2] == 0);
     profile_free(profile);
 }

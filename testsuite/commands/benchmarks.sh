@@ -1,0 +1,2 @@
+# No benchmark allocates or promotes more than its baseline allows.
+python3 "$TESTSUITE/benchmarks/measure.py" gate "$CRIA"
