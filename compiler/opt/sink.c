@@ -107,8 +107,8 @@ static void move_uses(void *context, Core **slot) {
 }
 
 static void move_into(Sinker *sinker, CoreBinding *binding, Core **arm) {
-    const Range *uses = map_get(&sinker->uses, binding->var);
-    move_uses(&(UseMove){sinker, .to = uses->first}, &binding->bound);
+    const Range *span = map_get(&sinker->spans, arm);
+    move_uses(&(UseMove){sinker, .to = span->first}, &binding->bound);
     CoreBindingVec bindings = {0};
     VEC_PUSH(sinker->program->arena, &bindings, *binding);
     Core *inner = *arm;
