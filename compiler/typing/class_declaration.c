@@ -10,6 +10,7 @@
 #include "compiler/typing/module_state.h"
 #include "compiler/typing/objects.h"
 #include "compiler/typing/predef.h"
+#include "compiler/typing/rec_check.h"
 #include "compiler/typing/subtype.h"
 #include "compiler/typing/trail.h"
 #include "compiler/typing/type_expand.h"
@@ -178,6 +179,7 @@ static void read_member(Group *group, Member *member) {
     ClassDeclaration *class = member->class =
         arena_copy(typer->arena, &member->pending, sizeof *class);
     class->is_pending = false;
+    class->stand_in = &member->pending;
 
     type_variables_reset(typer);
     SavedLevel level = typer_enter_class_level(typer);
@@ -278,6 +280,7 @@ static SignatureItemVec finish_group(const Group *group) {
     Typer *typer = group->typer;
     DeclaredTypeVec objects = {0};
     VEC_EACH (member, &group->members) {
+        member->class->stand_in = NULL;
         generalize_member(group, member);
         VEC_PUSH(typer->arena, &objects,
                  (DeclaredType){member->object_ident->path, member->object, member->syntax->params});
@@ -317,6 +320,7 @@ SignatureItemVec define_classes(Typer *typer, const Env *env, AstClassDecls synt
         TypedClass class = {member->class_ident, member->class, member->expr, member->syntax->span};
         VEC_PUSH(typer->arena, &item->classes, arena_copy(typer->arena, &class, sizeof class));
     }
+    rec_check_classes(typer, item);
     return items;
 }
 

@@ -195,6 +195,8 @@ void check_regular(Typer *typer, const Env *env, DeclaredTypeVec group) {
         RegularityCheck check = {typer, env, members, member,
                                  .params = copier_instances(&copier, member->type->params)};
         visit_regular(&check, copier_instance(&copier, member->type->manifest));
+        VEC_EACH (param, &check.params)
+            visit_regular(&check, *param);
     }
 }
 

@@ -15,7 +15,7 @@ TypeDeclaration *declare_constrained_type(Typer *typer, const Env *outer, const 
 bool is_private_row_syntax(const AstTypeDecl *syntax);
 
 // The item `t#row` that goes before such a declaration.
-SignatureItem row_type_item(Typer *typer, Name type, uint32_t arity, int scope, Span span);
+SignatureItem row_type_item(Typer *typer, const AstTypeDecl *syntax, int scope);
 
 // A constructor of the type `path`.
 ConstructorDeclaration declare_constructor(Typer *typer, const Env *env,
@@ -29,7 +29,8 @@ void check_variables_bound(Typer *typer, TypeVec params, TypeVec types, Span spa
 
 typedef VEC(TypedExtension *) TypedExtensionVec;
 
-TypedExtensionVec declare_extensions(Typer *typer, const Env *env, const AstTypeExtension *syntax);
+// A signature may list constructors of a private open type, which a structure cannot add.
+TypedExtensionVec declare_extensions(Typer *typer, const Env *env, const AstTypeExtension *syntax, bool in_structure);
 TypedExtension *declare_exception(Typer *typer, const Env *env, const AstConstructorDecl *syntax);
 SignatureItem extension_item(const TypedExtension *extension, GroupPlace place);
 

@@ -1,7 +1,7 @@
 // Finding what a written name stands for, and saying so when it is unbound.
 #include "compiler/typing/env_tables.h"
 #include "compiler/typing/inclusion.h"
-#include "compiler/typing/module_state.h"
+#include "compiler/typing/module_typing.h"
 #include "compiler/typing/spelling.h"
 
 static const char *const space_texts[SPACE_COUNT] = {
@@ -147,7 +147,9 @@ static Entry *lookup_application(Typer *typer, const Env *env, const Longident *
     if (!typer->modules->is_sketching)
         include_module_path(typer, env, argument->path, components->type->parameter_type, span,
                             "This functor application is ill-typed:");
-    return entry_apply(typer, env, functor, argument->path);
+    Entry *result = entry_apply(typer, env, functor, argument->path);
+    check_instance_cycles(typer, env, entry_item(typer, result)->module, span);
+    return result;
 }
 
 static Entry *lookup_module(Typer *typer, const Env *env, const Longident *name, Span span) {

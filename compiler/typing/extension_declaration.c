@@ -77,12 +77,13 @@ static void generalize_extension(Typer *typer, const TypedExtension *extension) 
         check_variables_bound(typer, item.extension->type_params, parts, extension->span);
 }
 
-static void check_extensible(Typer *typer, const AstTypeExtension *syntax, FoundType found) {
+static void check_extensible(Typer *typer, const AstTypeExtension *syntax, FoundType found,
+ bool in_structure) {
     const char *name = path_text(typer, found.path);
     if (found.type->kind != DECL_OPEN)
         REJECT(typer, syntax->span, "Type definition %s is not extensible", name);
     VEC_EACH (constructor, &syntax->constructors)
-        if (found.type->is_private && !constructor->rebind.ident)
+        if (in_structure && found.type->is_private && !constructor->rebind.ident)
             REJECT(typer, constructor->span, "Cannot extend private type definition %s", name);
     if (syntax->params.count != found.type->params.count)
         REJECT(typer, syntax->span,
@@ -101,9 +102,9 @@ static void check_extensible(Typer *typer, const AstTypeExtension *syntax, Found
     }
 }
 
-TypedExtensionVec declare_extensions(Typer *typer, const Env *env, const AstTypeExtension *syntax) {
+TypedExtensionVec declare_extensions(Typer *typer, const Env *env, const AstTypeExtension *syntax, bool in_structure) {
     FoundType found = env_lookup_type(typer, env, syntax->path);
-    check_extensible(typer, syntax, found);
+    check_extensible(typer, syntax, found, in_structure);
     int scope = typer_new_scope(typer);
     TypeVariableScope outer = typer->modules->type_variables;
     type_variables_reset(typer);

@@ -238,7 +238,8 @@ static bool variances_agree(const TypeDeclaration *provided, const TypeDeclarati
     const Variance upper = VARIANCE_MAY_POS | VARIANCE_MAY_NEG;
     const Variance lower = VARIANCE_POS | VARIANCE_NEG | VARIANCE_INJECTIVE;
     bool is_abstract = expected->kind == DECL_ABSTRACT && !expected->manifest;
-    if (!is_abstract && !provided->is_private && provided->kind != DECL_OPEN)
+    bool is_row = expected->is_private && expected->manifest && type_has_named_row(expected->manifest);
+    if (!is_abstract && !is_row && !provided->is_private && provided->kind != DECL_OPEN)
         return true;
     bool is_open = expected->kind == DECL_OPEN && !expected->manifest;
     for (uint32_t i = 0; i < expected->params.count; i++) {

@@ -94,9 +94,12 @@ static const ModuleType *result_type(Typer *typer, const TypedModule *applicatio
         Subst *subst = subst_new(typer, typer_new_scope(typer));
         subst_add(typer, subst, ITEM_MODULE, functor->parameter->path,
                   env_normalize_module(typer, application->env, path));
-        return subst_module_type(typer, subst, functor->result);
+        const ModuleType *result = subst_module_type(typer, subst, functor->result);
+        check_instance_cycles(typer, application->env, result, application->span);
+        return result;
     }
     const Env *env = env_add_parameter(typer, application->env, functor->parameter, argument->type);
+    check_instance_cycles(typer, env, functor->result, application->span);
     Eraser eraser = {.typer = typer};
     map_put(typer->arena, &eraser.idents, functor->parameter, functor->parameter);
     const ModuleType *result = erase_in_module_type(&eraser, env, functor->result);

@@ -114,6 +114,24 @@ const ModuleType *module_type_without_aliases(Typer *typer, const Env *env,
     return module_type_signature(typer, signature_new(typer, result));
 }
 
+const ModuleType *module_type_as_written(Typer *typer, const ModuleType *type) {
+    if (type->kind == MODULE_TYPE_FUNCTOR)
+        return module_type_functor(typer, type->parameter, type->parameter_type,
+                                   module_type_as_written(typer, type->result));
+    if (type->kind != MODULE_TYPE_SIGNATURE)
+        return type;
+    SignatureItemVec result = {0};
+    VEC_EACH (original, signature_items(typer, type->signature)) {
+        SignatureItem item = *original;
+        if (item.kind == ITEM_MODULE) {
+            item.module = module_type_as_written(typer, item.module);
+            item.is_absent = item.module->kind == MODULE_TYPE_ALIAS;
+        }
+        VEC_PUSH(typer->arena, &result, item);
+    }
+    return module_type_signature(typer, signature_new(typer, result));
+}
+
 static bool item_creates_types(Typer *typer, const Env *env, const SignatureItem *item) {
     if (item->kind == ITEM_TYPE)
         return !item->type->manifest ||

@@ -25,6 +25,9 @@ const ModuleType *module_type_of_path(Typer *typer, const Env *env, Path *path, 
 // Replaces the aliases inside it with the types of their targets: [@remove_aliases].
 const ModuleType *module_type_without_aliases(Typer *typer, const Env *env, const ModuleType *type);
 
+// Makes every alias inside it absent, as it would be in a written signature.
+const ModuleType *module_type_as_written(Typer *typer, const ModuleType *type);
+
 // Whether a module of this type may hold a type of its own making.
 bool module_type_creates_types(Typer *typer, const Env *env, const ModuleType *type);
 

@@ -49,6 +49,10 @@ ModuleType *start_functor_type(Typer *typer, const Env **env, AstFunctorParam sy
 Signature *constrain_signature(Typer *typer, const Env *env, Signature *signature,
                                const AstWith *constraint);
 
+// For `type t := u`: the path of u if it takes t's parameters as they are. Otherwise NULL, or an
+// error if they are constrained.
+Path *substitution_as_renaming(Typer *typer, const TypeDeclaration *type);
+
 // signature_sketch.c: the names and arities in a module type, and nothing that they could define.
 const ModuleType *sketch_module_type(Typer *typer, const Env *env, const AstModuleType *syntax);
 
@@ -57,6 +61,10 @@ SignatureItemVec declare_recursive_modules(Typer *typer, const Env *env,
                                            AstModuleDecl *const *syntax, uint32_t count);
 TypedItem type_recursive_modules(SignatureBuilder *builder, const AstStructureItem *syntax,
                                  ModulePlace place);
+
+// Applying a functor or constraining a signature may tie the types of its recursive modules into a
+// cycle. Reports that at `span`.
+void check_instance_cycles(Typer *typer, const Env *env, const ModuleType *type, Span span);
 
 // In the definition of a recursive module A, its own type t is also known as A.t.
 SignatureItem anchor_item(Typer *typer, const Env *env, Path *anchor, SignatureItem item);

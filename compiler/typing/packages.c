@@ -1,6 +1,7 @@
 #include "compiler/typing/packages.h"
 
 #include "compiler/typing/declaration_map.h"
+#include "compiler/typing/erase.h"
 #include "compiler/typing/inclusion.h"
 #include "compiler/typing/module_types.h"
 #include "compiler/typing/module_typing.h"
@@ -96,11 +97,29 @@ bool package_is_subtype(Typer *typer, const Env *env, Type *sub, Type *super) {
                                   package_module_type(typer, env, super, true, span));
 }
 
+static Path *component_path(Typer *typer, Path *module, Name dotted) {
+    for (const char *rest = dotted->text; rest;)
+        module = path_dot(typer, module, next_component(typer, &rest));
+    return module;
+}
+
+Type *package_defined_type(Typer *typer, const Env *env, const Type *package, Name name) {
+    Ident *module = ident_new(typer, typer_name(typer, "_"), SCOPE_GLOBAL);
+    env = env_add_module(typer, env, module, module_type_named(typer, package->package.path));
+    const TypeDeclaration *type = env_find_type(typer, env, component_path(typer, module->path, name));
+    if (!type || !type->manifest || type->params.count || type->is_private)
+        return NULL;
+    Eraser eraser = {.typer = typer};
+    map_put(typer->arena, &eraser.idents, module, module);
+    ValueDescription holder = {.type = type->manifest};
+    Type *erased = erase_in_item(&eraser, env, (SignatureItem){ITEM_VALUE, .value = &holder}).value->type;
+    return eraser.blocker ? NULL : type_instance_at(typer, erased, package->level);
+}
+
 // Unifies the type that a constraint wants with the one that the module at `path` has.
 static void unify_component(Typer *typer, const Env *env, Path *path,
                             const PackageConstraint *constraint, int outer_level, Span span) {
-    for (const char *rest = constraint->name->text; rest;)
-        path = path_dot(typer, path, next_component(typer, &rest));
+    path = component_path(typer, path, constraint->name);
     const TypeDeclaration *declaration = env_find_type(typer, env, path);
     if (!declaration || declaration->params.count)
         return; // inclusion says what is wrong

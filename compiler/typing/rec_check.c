@@ -437,3 +437,25 @@ void rec_check_bindings(Typer *typer, const TypedBindings *group) {
                 typer->diagnostics, binding->value->span,
                 "This kind of expression is not allowed as right-hand side of \"let rec\"");
 }
+
+static void visit_outer_lets(Checker *checker, const TypedClassExpr *class) {
+    if (class->kind != TYPED_CLASS_LET && class->kind != TYPED_CLASS_CONSTRAINT)
+        return;
+    visit_outer_lets(checker, class->inner);
+    if (class->kind == TYPED_CLASS_LET)
+        visit_bindings(checker, class->bindings, USE_RETURNED);
+}
+
+void rec_check_classes(Typer *typer, const TypedItem *group) {
+    VEC_EACH (class, &group->classes) {
+        Checker checker = {.typer = typer};
+        visit_outer_lets(&checker, (*class)->expr);
+        bool is_safe = true;
+        VEC_EACH (other, &group->classes)
+            is_safe &= use_of(&checker, (*other)->ident) < USE_RETURNED;
+        arena_free(&checker.arena);
+        if (!is_safe)
+            diagnostics_error(typer->diagnostics, (*class)->expr->span,
+                              "This kind of recursive class expression is not allowed");
+    }
+}

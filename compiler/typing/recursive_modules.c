@@ -44,13 +44,46 @@ static void reread(Typer *typer, const Env *outer, SignatureItemVec group,
         group.items[i].module = read(typer, env, syntax[i]->type);
 }
 
-static void check_cycles(Typer *typer, const Env *outer, SignatureItemVec group) {
-    const Env *env = add_group(typer, outer, group);
+static DeclaredTypeVec check_cycles(Typer *typer, const Env *env, SignatureItemVec group) {
     DeclaredTypeVec types = {0};
     VEC_EACH (item, &group)
         collect_types(typer, env, item->ident->path, item->span, &types);
     check_well_founded(typer, env, types, true);
     check_regular(typer, env, types);
+    return types;
+}
+
+static bool is_recursive_module(const SignatureItem *item) {
+    return item->kind == ITEM_MODULE && item->place != GROUP_NONREC;
+}
+
+// No substitution can add a recursive module, so none is carried out to look for one.
+static bool has_recursive_module(const ModuleType *type) {
+    if (type->kind != MODULE_TYPE_SIGNATURE)
+        return false;
+    const Signature *signature = type->signature;
+    while (signature->pending)
+        signature = signature->source;
+    VEC_EACH (item, &signature->items)
+        if (is_recursive_module(item) ||
+            (item->kind == ITEM_MODULE && has_recursive_module(item->module)))
+            return true;
+    return false;
+}
+
+void check_instance_cycles(Typer *typer, const Env *env, const ModuleType *type, Span span) {
+    if (!has_recursive_module(type))
+        return;
+    const SignatureItemVec *items = signature_items(typer, type->signature);
+    env = env_declare_items(typer, env, items);
+    SignatureItemVec recursive = {0};
+    VEC_EACH (item, items) {
+        if (is_recursive_module(item))
+            VEC_PUSH(typer->arena, &recursive, module_item(item->ident, item->module, span));
+        else if (item->kind == ITEM_MODULE)
+            check_instance_cycles(typer, env, item->module, span);
+    }
+    check_cycles(typer, env, recursive);
 }
 
 // With an item, named "_", for each module that has no name.
@@ -73,10 +106,13 @@ static SignatureItemVec declare_group(Typer *typer, const Env *env, AstModuleDec
     reread(typer, env, group, syntax, sketch_module_type);
     typer->modules->is_sketching = was_sketching;
     reread(typer, env, group, syntax, module_type_from_syntax);
-    check_cycles(typer, env, group);
+    check_cycles(typer, add_group(typer, env, group), group);
     typer->diagnostics->warnings = warnings;
     reread(typer, env, group, syntax, module_type_from_syntax);
-    check_cycles(typer, env, group);
+    env = add_group(typer, env, group);
+    DeclaredTypeVec types = check_cycles(typer, env, group);
+    VEC_EACH (declared, &types)
+        check_reexport(typer, env, declared->path, declared->type);
     return group;
 }
 
@@ -102,8 +138,9 @@ static const TypeDeclaration *anchor_type(Typer *typer, const Env *env, Path *ou
     if (type->manifest || !declared || declared->params.count != type->params.count)
         return type;
     Type *manifest = generic_constr(typer, outside, type->params);
-    TypeCopier copier = copier_start(typer);
-    TypeVec arguments = copier_instances(&copier, type->params);
+    TypeVec arguments = {0};
+    while (arguments.count < type->params.count)
+        VEC_PUSH(typer->arena, &arguments, type_new(typer, TYPE_UNIVAR, typer->level));
     if (!type_compatible(typer, env_add_item(typer, env, item),
                          type_new_constr(typer, outside, arguments),
                          type_new_constr(typer, item->ident->path, arguments)))
@@ -220,7 +257,7 @@ static void order_binding(Ordering *ordering, uint32_t index) {
     if (ordering->progress[index] == ORDERED)
         return;
     if (ordering->progress[index] == VISITING)
-        REJECT(ordering->typer, binding->span,
+        REJECT(ordering->typer, binding->module->span,
                "Cannot safely evaluate the definition of the recursively-defined module %s.\n"
                "Each cycle needs a module that holds only functions, lazy values and classes.",
                binding->ident->name->text);

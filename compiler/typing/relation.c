@@ -1,6 +1,7 @@
 #include "compiler/typing/relation.h"
 
 #include "compiler/typing/modules.h"
+#include "compiler/typing/packages.h"
 
 bool relation_fail(Relation *relation, MismatchKind kind, Name name, bool on_left) {
     relation->mismatch.kind = kind;
@@ -55,6 +56,18 @@ bool relate_polys(Relation *relation, RelateTypes *relate, Type *left, Type *rig
     return holds;
 }
 
+// Relates the constraints that only `own` has with what the module type of `other` defines.
+static bool relate_defined_types(Relation *relation, RelateTypes *relate, const Type *own,
+                                 const Type *other, bool own_is_left) {
+    VEC_EACH (constraint, &own->package.constraints) {
+        Type *defined = package_defined_type(relation->typer, relation->env, other, constraint->name);
+        if (defined && !(own_is_left ? relate(relation, constraint->type, defined)
+                                     : relate(relation, defined, constraint->type)))
+            return false;
+    }
+    return true;
+}
+
 bool relate_packages(Relation *relation, RelateTypes *relate, Type *left, Type *right) {
     Typer *typer = relation->typer;
     PackageConstraintVec ours = left->package.constraints, theirs = right->package.constraints;
@@ -74,7 +87,9 @@ bool relate_packages(Relation *relation, RelateTypes *relate, Type *left, Type *
         return true;
     left = type_repr(left);
     right = type_repr(right);
-    return left == right || (package_is_subtype(typer, relation->env, left, right) &&
+    return left == right || (relate_defined_types(relation, relate, left, right, true) &&
+                             relate_defined_types(relation, relate, right, left, false) &&
+                             package_is_subtype(typer, relation->env, left, right) &&
                              package_is_subtype(typer, relation->env, right, left));
 }
 

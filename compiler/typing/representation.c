@@ -8,8 +8,7 @@
 
 enum { MOST_UNBOXING_STEPS = 100 }; // `type t = T of t [@@unboxed]` is legal
 
-// The one field or argument of a type that could be unboxed.
-static Type *sole_component(const TypeDeclaration *type) {
+Type *unboxed_component(const TypeDeclaration *type) {
     if (type->kind == DECL_RECORD)
         return type->fields.items[0].type;
     const ConstructorDeclaration *constructor = &type->constructors.items[0];
@@ -27,7 +26,7 @@ static Type *unbox_once(Typer *typer, const Env *env, Type *type) {
         type->kind == TYPE_CONSTR ? env_find_type(typer, env, type->constr.path) : NULL;
     if (!declaration || !declaration->is_unboxed)
         return NULL;
-    return type_apply(typer, env, declaration->params, strip_poly(sole_component(declaration)),
+    return type_apply(typer, env, declaration->params, strip_poly(unboxed_component(declaration)),
                       type->constr.arguments);
 }
 
@@ -105,7 +104,7 @@ Immediacy type_immediacy(Typer *typer, const Env *env, Type *type) {
 
 Immediacy declaration_immediacy(Typer *typer, const Env *env, const TypeDeclaration *type) {
     if (type->is_unboxed)
-        return type_immediacy(typer, env, sole_component(type));
+        return type_immediacy(typer, env, unboxed_component(type));
     if (type->kind == DECL_ABSTRACT)
         return type->manifest ? type_immediacy(typer, env, type->manifest) : type->immediacy;
     VEC_EACH (constructor, &type->constructors)
@@ -140,38 +139,3 @@ void infer_immediacy(Typer *typer, const Env *env, DeclaredTypeVec group, AstTyp
     }
 }
 
-// Separability
-
-static bool mentions_existential(Typer *typer, Type *type, TypeVec universal) {
-    TypeVec variables = variables_of_types(typer, type_vec_of(typer, type));
-    VEC_EACH (variable, &variables)
-        if (!type_vec_contains(universal, *variable))
-            return true;
-    return false;
-}
-
-// Whether the choice of an existential could decide if `type` is float.
-static bool depends_on_existential(Typer *typer, const Env *env, Type *type, TypeVec universal) {
-    type = type_representation(typer, env, type);
-    if (type->kind == TYPE_VAR)
-        return !type_vec_contains(universal, type);
-    if (type->kind != TYPE_CONSTR || type->constr.path->ident->predefined)
-        return false;
-    const TypeDeclaration *declaration = env_find_type(typer, env, type->constr.path);
-    if (declaration && (declaration->kind != DECL_ABSTRACT || declaration->immediacy))
-        return false;
-    return mentions_existential(typer, type, universal);
-}
-
-void check_separable(Typer *typer, const Env *env, const TypeDeclaration *type) {
-    if (!type->is_unboxed || type->kind != DECL_VARIANT || !type->constructors.items[0].result)
-        return;
-    TypeCopier copier = copier_start(typer);
-    Type *result = copier_instance(&copier, type->constructors.items[0].result);
-    Type *argument = copier_instance(&copier, strip_poly(sole_component(type)));
-    if (depends_on_existential(typer, env, argument,
-                               variables_of_types(typer, type_vec_of(typer, result))))
-        REJECT(typer, type->span,
-               "This type cannot be unboxed because it might contain both float and non-float\n"
-               "values, depending on an existential variable. Annotate it with [@@boxed].");
-}

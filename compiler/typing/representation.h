@@ -16,6 +16,5 @@ Immediacy declaration_immediacy(Typer *typer, const Env *env, const TypeDeclarat
 // Sets `immediacy` in each declaration, and checks it against [@@immediate] in `syntax`.
 void infer_immediacy(Typer *typer, const Env *env, DeclaredTypeVec group, AstTypeDecls syntax);
 
-// Arrays tell floats from other values by looking at one element, so an unboxed type must not hold
-// both.
-void check_separable(Typer *typer, const Env *env, const TypeDeclaration *type);
+// The one field or argument of an unboxed type.
+Type *unboxed_component(const TypeDeclaration *type);

@@ -105,6 +105,13 @@ typedef struct {
     Path *extension;
 } RecordRepr;
 
+// What a type needs of a parameter for its own values to be all floats, or none.
+typedef enum {
+    NEEDS_NOTHING,
+    NEEDS_SEPARABLE,       // the same of the argument
+    NEEDS_DEEPLY_SEPARABLE // and of every part of the argument
+} SeparabilityNeed;
+
 typedef enum { DECL_ABSTRACT, DECL_RECORD, DECL_VARIANT, DECL_OPEN } DeclKind;
 typedef enum { IMMEDIATE_UNKNOWN, IMMEDIATE_ON_64_BITS, IMMEDIATE_ALWAYS } Immediacy;
 
@@ -113,6 +120,7 @@ struct TypeDeclaration {
     DeclKind kind;
     TypeVec params;
     Variance *variance; // one for each parameter
+    SeparabilityNeed *needs; // likewise; NULL if only its kind is known
     Type *manifest;     // what it abbreviates, or NULL
     FieldDeclarationVec fields;
     RecordRepr record;
@@ -204,7 +212,7 @@ typedef struct ClassType {
 } ClassType;
 
 // A class or a class type. Its types are one scheme.
-typedef struct {
+typedef struct ClassDeclaration {
     TypeVec params;
     Variance *variance;
     ClassType type;
@@ -212,6 +220,7 @@ typedef struct {
     Type *constructor; // the type of `new`; NULL if it is virtual, or a class type
     bool is_virtual;
     bool is_pending; // its group is being read and it has not been: it cannot be inherited yet
+    const struct ClassDeclaration *stand_in; // what `#c` means until its whole group is read
     Span span;
 } ClassDeclaration;
 

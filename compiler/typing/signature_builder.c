@@ -8,9 +8,9 @@ static uint64_t key_of(ItemKind kind, Name name) {
 }
 
 // A class, its class type and its object type are hidden together.
-static void hide(SignatureBuilder *builder, BuiltItem *shadowed) {
+static void hide(SignatureBuilder *builder, BuiltItem *shadowed, Span span) {
     static const ItemKind related[] = {ITEM_CLASS, ITEM_CLASS_TYPE, ITEM_TYPE};
-    shadowed->origin = ORIGIN_HIDDEN;
+    *shadowed = (BuiltItem){shadowed->item, ORIGIN_HIDDEN, span};
     ItemKind kind = shadowed->item.kind;
     Name name = shadowed->item.ident->name;
     const BuiltItem *class_type = map_get_int(&builder->visible, key_of(ITEM_CLASS_TYPE, name));
@@ -19,14 +19,14 @@ static void hide(SignatureBuilder *builder, BuiltItem *shadowed) {
     for (size_t i = 0; i < COUNT_OF(related); i++) {
         BuiltItem *other = map_get_int(&builder->visible, key_of(related[i], name));
         if (other && other->origin == ORIGIN_INCLUDED)
-            other->origin = ORIGIN_HIDDEN;
+            *other = (BuiltItem){other->item, ORIGIN_HIDDEN, span};
         map_put_int(builder->typer->arena, &builder->visible, key_of(related[i], name), NULL);
     }
 }
 
 void builder_record(SignatureBuilder *builder, SignatureItem item, ItemOrigin origin, Span span) {
     Typer *typer = builder->typer;
-    BuiltItem *built = arena_copy(typer->arena, &(BuiltItem){item, origin}, sizeof *built);
+    BuiltItem *built = arena_copy(typer->arena, &(BuiltItem){item, origin, span}, sizeof *built);
     VEC_PUSH(typer->arena, &builder->items, built);
     if (origin == ORIGIN_HIDDEN)
         return;
@@ -39,7 +39,7 @@ void builder_record(SignatureBuilder *builder, SignatureItem item, ItemOrigin or
                "Names must be unique in a given structure or signature.",
                item_kind_text(item.kind), item.ident->name->text);
     if (earlier)
-        hide(builder, earlier);
+        hide(builder, earlier, span);
     map_put_int(typer->arena, &builder->visible, key, built);
 }
 
@@ -54,14 +54,13 @@ void builder_add_one(SignatureBuilder *builder, SignatureItem item, ItemOrigin o
 }
 
 static _Noreturn void reject_dependency(Typer *typer, const SignatureItem *item,
-                                        const SignatureItem *hidden) {
-    const char *kind = item_kind_text(hidden->kind);
-    const char *name = hidden->ident->name->text;
-    diagnostics_note(typer->diagnostics, hidden->span, "The hidden %s %s", kind, name);
-    REJECT(typer, item->span,
-           "The %s %s has no valid type: it depends on the %s %s,\n"
-           "which is shadowed later, or comes from an open or a substitution.",
-           item_kind_text(item->kind), item->ident->name->text, kind, name);
+                                        const BuiltItem *hidden) {
+    const char *kind = item_kind_text(item->kind);
+    const char *name = item->ident->name->text;
+    diagnostics_note(typer->diagnostics, item->span, "The %s %s", kind, name);
+    REJECT(typer, hidden->hidden_by,
+           "This hides the %s %s from the signature, but the %s %s depends on it",
+           item_kind_text(hidden->item.kind), hidden->item.ident->name->text, kind, name);
 }
 
 Signature *builder_finish(const SignatureBuilder *builder) {
@@ -71,7 +70,7 @@ Signature *builder_finish(const SignatureBuilder *builder) {
         const SignatureItem *item = &(*built)->item;
         if ((*built)->origin == ORIGIN_HIDDEN && item->kind != ITEM_VALUE &&
             item->kind != ITEM_EXTENSION)
-            map_put(typer->arena, &eraser.idents, item->ident, item);
+            map_put(typer->arena, &eraser.idents, item->ident, *built);
     }
     SignatureItemVec items = {0};
     VEC_EACH (built, &builder->items) {

@@ -11,6 +11,7 @@ typedef enum {
 typedef struct {
     SignatureItem item;
     ItemOrigin origin;
+    Span hidden_by; // the item that shadows it, or the one that brought it in hidden
 } BuiltItem;
 
 typedef struct {

@@ -31,7 +31,9 @@ static const ModuleType *read_with(Typer *typer, const Env *env, const AstModule
     signature = subst_signature(typer, subst_new(typer, typer_new_scope(typer)), signature);
     VEC_EACH (constraint, &syntax->with.constraints)
         signature = constrain_signature(typer, env, signature, constraint);
-    return module_type_signature(typer, signature);
+    const ModuleType *type = module_type_signature(typer, signature);
+    check_instance_cycles(typer, env, type, syntax->span);
+    return type;
 }
 
 static const ModuleType *read_type_of(Typer *typer, const Env *env, const AstModuleType *syntax) {
@@ -39,7 +41,7 @@ static const ModuleType *read_type_of(Typer *typer, const Env *env, const AstMod
     if (ast_find_attribute(&syntax->attributes, "remove_aliases") ||
         ast_find_attribute(&syntax->module->attributes, "remove_aliases"))
         return module_type_without_aliases(typer, env, type);
-    return type;
+    return module_type_as_written(typer, type);
 }
 
 const ModuleType *module_type_from_syntax(Typer *typer, const Env *env,
@@ -96,11 +98,14 @@ static void add_type_substitution(SignatureBuilder *builder, const AstSignatureI
         if ((*decl)->kind != AST_DECL_ABSTRACT || !(*decl)->manifest || (*decl)->is_private)
             REJECT(typer, (*decl)->span, "Only type synonyms are allowed on the right of :=");
     AstTypeGroup group = {.is_recursive = false, .decls = syntax->types.decls};
-    builder_add(builder, declare_types(typer, builder->env, &group), ORIGIN_HIDDEN, syntax->span);
+    SignatureItemVec items = declare_types(typer, builder->env, &group);
+    VEC_EACH (item, &items)
+        substitution_as_renaming(typer, item->type);
+    builder_add(builder, items, ORIGIN_HIDDEN, syntax->span);
 }
 
 static void add_extensions(SignatureBuilder *builder, const AstTypeExtension *syntax) {
-    TypedExtensionVec extensions = declare_extensions(builder->typer, builder->env, syntax);
+    TypedExtensionVec extensions = declare_extensions(builder->typer, builder->env, syntax, false);
     for (uint32_t i = 0; i < extensions.count; i++)
         builder_add_one(builder, extension_item(extensions.items[i], i ? GROUP_NEXT : GROUP_FIRST),
                         ORIGIN_DEFINED);

@@ -58,7 +58,7 @@ static void add_extension(StructureTyper *state, const TypedExtension *extension
 }
 
 static void type_extensions(StructureTyper *state, const AstTypeExtension *syntax) {
-    TypedExtensionVec all = declare_extensions(state->builder.typer, state->builder.env, syntax);
+    TypedExtensionVec all = declare_extensions(state->builder.typer, state->builder.env, syntax, true);
     for (uint32_t i = 0; i < all.count; i++)
         add_extension(state, all.items[i], i ? GROUP_NEXT : GROUP_FIRST);
 }

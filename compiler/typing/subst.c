@@ -1,6 +1,7 @@
 #include "compiler/typing/subst.h"
 
 #include "compiler/typing/declaration_map.h"
+#include "compiler/typing/objects.h"
 #include "compiler/typing/rows.h"
 
 // Exactly one of `path`, `body` and `module_type` is set.
@@ -160,6 +161,20 @@ static Type *copy_variant(TypeSubst *run, Type *type) {
     return copy;
 }
 
+// A row that ends in M.t#row is the whole of M.t, and the module that replaces M may give t more
+// tags or methods. Returns M.t for such a type, and any other as it is.
+static Type *fold_private_row(Typer *typer, Type *type) {
+    if (!type_has_named_row(type))
+        return type;
+    const Type *row = type->kind == TYPE_VARIANT ? row_variable(type) : object_row_variable(type);
+    Path *path = row->constr.path;
+    const char *suffix = path->kind == PATH_DOT ? strchr(path->name->text, '#') : NULL;
+    if (!suffix || path->global)
+        return type;
+    Name name = name_intern(typer->names, path->name->text, (size_t)(suffix - path->name->text));
+    return generic_constr(typer, path_dot(typer, path->parent, name), row->constr.arguments);
+}
+
 static bool is_unchanging(const Type *type) {
     if (type->kind == TYPE_CONSTR)
         return type->constr.path->global && type->constr.arguments.count == 0 &&
@@ -176,11 +191,12 @@ static Type *copy_type(void *context, Type *type) {
     Type *copy = copier_find(&run->copier, type);
     if (copy)
         return copy;
-    if (type->kind == TYPE_VARIANT)
+    Type *source = fold_private_row(typer, type);
+    if (source->kind == TYPE_VARIANT)
         return copy_variant(run, type);
     copy = type_new(typer, TYPE_VAR, LEVEL_GENERIC);
     copier_bind(&run->copier, type, copy);
-    type_map_node(typer, copy, type, copy_type, run);
+    type_map_node(typer, copy, source, copy_type, run);
     if (copy->kind == TYPE_CONSTR)
         finish_constr(run, copy);
     else if (copy->kind == TYPE_OBJECT)

@@ -9,6 +9,7 @@
 #include "compiler/typing/objects.h"
 #include "compiler/typing/representation.h"
 #include "compiler/typing/rows.h"
+#include "compiler/typing/separability.h"
 #include "compiler/typing/trail.h"
 #include "compiler/typing/type_expand.h"
 #include "compiler/typing/type_print.h"
@@ -110,10 +111,13 @@ bool is_private_row_syntax(const AstTypeDecl *syntax) {
     return type->kind == AST_TYPE_CLASS || (type->kind == AST_TYPE_OBJECT && type->object.is_open);
 }
 
-SignatureItem row_type_item(Typer *typer, Name type, uint32_t arity, int scope, Span span) {
-    Ident *ident = ident_new(typer, name_printf(typer->names, "%s#row", type->text), scope);
-    return (SignatureItem){ITEM_TYPE, .ident = ident, .span = span,
-                           .type = abstract_declaration(typer, arity, span)};
+SignatureItem row_type_item(Typer *typer, const AstTypeDecl *syntax, int scope) {
+    Name name = name_printf(typer->names, "%s#row", syntax->name.name->text);
+    DeclaredType row = {.type = abstract_declaration(typer, syntax->params.count, syntax->span),
+                        .params = syntax->params};
+    infer_variances(typer, NULL, (DeclaredTypeVec){&row, 1, 1}); // from the marks alone
+    return (SignatureItem){ITEM_TYPE, .ident = ident_new(typer, name, scope), .span = syntax->span,
+                           .type = row.type};
 }
 
 // Replaces the row variable of the right side with the type `row`.
@@ -240,7 +244,7 @@ static void name_group(Typer *typer, const AstTypeGroup *syntax, Group *group) {
         Path *row = NULL;
         if (is_private_row_syntax(decl)) {
             VEC_PUSH(typer->arena, &group->items,
-                     row_type_item(typer, decl->name.name, decl->params.count, scope, decl->span));
+                     row_type_item(typer, decl, scope));
             row = VEC_LAST(&group->items).ident->path;
         }
         VEC_PUSH(typer->arena, &group->rows, row);
@@ -288,10 +292,9 @@ static void check_group(Typer *typer, const Env *env, const AstTypeGroup *syntax
     check_parameter_constraints(typer, env, declared);
     infer_variances(typer, env, declared);
     infer_immediacy(typer, env, declared, syntax->decls);
-    VEC_EACH (member, &declared) {
-        check_separable(typer, env, member->type);
+    infer_separability(typer, env, declared);
+    VEC_EACH (member, &declared)
         check_reexport(typer, env, member->path, member->type);
-    }
 }
 
 SignatureItemVec declare_types(Typer *typer, const Env *env, const AstTypeGroup *syntax) {
@@ -361,6 +364,7 @@ TypeDeclaration *declare_constrained_type(Typer *typer, const Env *outer, const 
     check_closed(typer, type);
     DeclaredType declared = {.type = type, .params = syntax->params};
     infer_variances(typer, inner, (DeclaredTypeVec){&declared, 1, 1});
+    infer_separability(typer, inner, (DeclaredTypeVec){&declared, 1, 1});
     type->immediacy = declaration_immediacy(typer, inner, type);
     return type;
 }

@@ -151,6 +151,8 @@ static Type *read_class(TypeReader *reader, const AstType *syntax) {
     Typer *typer = reader->typer;
     const ClassDeclaration *class =
         env_lookup_class_type(typer, reader->env, syntax->constr.path).class;
+    if (class->stand_in)
+        class = class->stand_in;
     AstTypes written = arguments_of(typer, syntax, class->params.count);
     TypeVec arguments = read_types(reader, written);
     TypeCopier copier = copier_start(typer);
@@ -308,10 +310,12 @@ static _Noreturn void reject_unbound(Typer *typer, const NamedVariable *variable
            variable->name->text);
 }
 
-// False for an alias of a type with a free universal variable, which means nothing outside.
+// False for an alias of a type that means nothing outside: it has a free universal variable, or a
+// locally abstract type.
 static bool can_leave_type(const TypeReader *reader, Type *type) {
     Typer *typer = reader->typer;
-    return type_is_var(type) || type_unifiable(typer, reader->env, type_new_var(typer), type);
+    Type *shared = type_new(typer, TYPE_VAR, typer->modules->type_variables.level);
+    return type_is_var(type) || type_unifiable(typer, reader->env, shared, type);
 }
 
 static void share_variables(const TypeReader *reader, const NamedVariable *used,

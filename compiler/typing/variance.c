@@ -3,6 +3,7 @@
 #include "compiler/typing/declaration_map.h"
 #include "compiler/typing/module_state.h"
 #include "compiler/typing/rows.h"
+#include "compiler/typing/type_expand.h"
 #include "compiler/typing/type_print.h"
 
 enum {
@@ -160,17 +161,37 @@ static void add_constructor(Definition *definition, const ConstructorDeclaration
     add_fields(definition, constructor->fields);
 }
 
-// A constrained parameter is determined by the type when all its variables are.
+typedef struct {
+    const Occurrences *uses;
+    Map seen;
+    bool is_determined;
+} Determination;
+
+static void determine(void *context, Type *type) {
+    Determination *run = context;
+    Typer *typer = run->uses->typer;
+    type = type_repr(type);
+    if (!run->is_determined || map_get(&run->seen, type) || (reached(run->uses, type) & INJECTIVE))
+        return;
+    run->is_determined = type->kind != TYPE_VAR;
+    map_put(typer->arena, &run->seen, type, type);
+    type_each_child(type, determine, run);
+    if (run->is_determined)
+        return;
+    map_put(typer->arena, &run->seen, type, NULL);
+    Type *expansion = type_expand_once_private(typer, run->uses->env, type);
+    if (expansion) {
+        run->is_determined = true;
+        determine(run, expansion);
+    }
+}
+
+// A constrained parameter is determined by the type when all its parts are.
 static void deduce_injectivity(Definition *definition) {
-    Typer *typer = definition->uses.typer;
     VEC_EACH (param, &definition->params) {
-        if (type_is_var(*param))
-            continue;
-        TypeVec variables = type_free_variables(typer, definition->uses.env, *param);
-        bool all = true;
-        VEC_EACH (variable, &variables)
-            all &= (reached(&definition->uses, *variable) & INJECTIVE) != 0;
-        if (all)
+        Determination run = {&definition->uses, .is_determined = true};
+        determine(&run, *param);
+        if (run.is_determined)
             reach(&definition->uses, *param, INJECTIVE);
     }
 }

@@ -35,8 +35,7 @@ static void constrain_type(Constraint *with, const Env *env, const SignatureItem
     const AstTypeDecl *syntax = with->syntax->decl;
     Ident *row = NULL;
     if (is_private_row_syntax(syntax) && !with->syntax->is_substitution) {
-        SignatureItem item = row_type_item(typer, old->ident->name, syntax->params.count,
-                                           old->ident->scope, syntax->span);
+        SignatureItem item = row_type_item(typer, syntax, old->ident->scope);
         VEC_PUSH(typer->arena, result, item);
         env = env_add_item(typer, env, &item);
         row = item.ident;
@@ -82,6 +81,7 @@ static void constrain_module_type(Constraint *with, const Env *env, const Signat
 static void constrain_item(Constraint *with, const Env *env, const SignatureItem *old,
                            SignatureItemVec *result) {
     with->replacement = *old;
+    with->replacement.span = with->syntax->path.span;
     if (with->kind == ITEM_TYPE)
         constrain_type(with, env, old, result);
     else if (with->kind == ITEM_MODULE)
@@ -157,28 +157,32 @@ static Signature *constrain_at(Constraint *with, const Env *env, Signature *sign
 
 // Destructive substitution
 
-static void substitute_type(const Constraint *with, Subst *subst, Path *path) {
-    Typer *typer = with->typer;
-    const TypeDeclaration *type = with->replacement.type;
+Path *substitution_as_renaming(Typer *typer, const TypeDeclaration *type) {
     Type *body = type_repr(type->manifest);
     bool is_renaming =
         body->kind == TYPE_CONSTR && body->constr.arguments.count == type->params.count;
     for (uint32_t i = 0; is_renaming && i < type->params.count; i++)
         is_renaming = type_repr(body->constr.arguments.items[i]) == type_repr(type->params.items[i]);
-    if (is_renaming) {
-        subst_add(typer, subst, ITEM_TYPE, path, body->constr.path);
-        return;
-    }
-    if (params_are_constrained(type->params))
-        REJECT(typer, with->syntax->path.span,
+    if (!is_renaming && params_are_constrained(type->params))
+        REJECT(typer, type->span,
                "Destructive substitutions are not supported for constrained types,\n"
                "other than to replace a type with another that has the same arguments.");
-    subst_add_type_function(typer, subst, path, type->params, body);
+    return is_renaming ? body->constr.path : NULL;
+}
+
+static void substitute_type(const Constraint *with, Subst *subst, Path *path) {
+    const TypeDeclaration *type = with->replacement.type;
+    Path *renaming = substitution_as_renaming(with->typer, type);
+    if (renaming)
+        subst_add(with->typer, subst, ITEM_TYPE, path, renaming);
+    else
+        subst_add_type_function(with->typer, subst, path, type->params, type->manifest);
 }
 
 // What a destructive substitution would leave ill-formed.
 typedef struct {
     const Constraint *with;
+    const Env *env;
     Map seen;
 } UsageCheck;
 
@@ -197,27 +201,30 @@ static bool is_removed(const Constraint *with, const Path *path) {
     return false;
 }
 
-static void check_path_usage(const Constraint *with, const Path *path) {
+static bool parameter_needs_removed(const UsageCheck *check, const Path *application) {
+    Typer *typer = check->with->typer;
+    const ModuleType *type = env_find_module(typer, check->env, application->parent);
+    type = type ? module_type_expand_alias(typer, check->env, type)->parameter_type : NULL;
+    type = type ? module_type_expand(typer, check->env, type) : NULL;
+    if (!type || type->kind != MODULE_TYPE_SIGNATURE)
+        return false;
+    VEC_EACH (item, signature_items(typer, type->signature))
+        if (item->kind == check->with->kind &&
+            is_removed(check->with, path_dot(typer, application->argument, item->ident->name)))
+            return true;
+    return false;
+}
+
+static void check_path_usage(const UsageCheck *check, const Path *path) {
+    const Constraint *with = check->with;
     for (; path && !path->global; path = path->parent) {
         if (path->kind != PATH_APPLY)
             continue;
-        check_path_usage(with, path->argument);
-        if (!encloses_removed(with, path->argument))
-            continue;
-        // The functor may not need what is removed; that is checked with its parameter's names.
-        const ModuleType *functor = env_find_module(with->typer, with->outer, path->parent);
-        functor = functor ? module_type_expand_alias(with->typer, with->outer, functor) : NULL;
-        if (!functor || !functor->parameter_type)
-            continue;
-        const ModuleType *wanted = module_type_expand(with->typer, with->outer, functor->parameter_type);
-        if (wanted->kind != MODULE_TYPE_SIGNATURE)
-            continue;
-        VEC_EACH (item, signature_items(with->typer, wanted->signature))
-            if (item->kind == with->kind &&
-                is_removed(with, path_dot(with->typer, path->argument, item->ident->name)))
-                REJECT(with->typer, with->syntax->path.span,
-                       "This with constraint makes the functor application %s ill-typed",
-                       path_text(with->typer, path));
+        check_path_usage(check, path->argument);
+        if (encloses_removed(with, path->argument) && parameter_needs_removed(check, path))
+            REJECT(with->typer, with->syntax->path.span,
+                   "This with constraint makes the functor application %s ill-typed",
+                   path_text(with->typer, path));
     }
 }
 
@@ -229,7 +236,7 @@ static void check_type_usage(void *context, Type *type) {
         return;
     map_put(with->typer->arena, &check->seen, type, type);
     if (type->kind == TYPE_CONSTR)
-        check_path_usage(with, type->constr.path);
+        check_path_usage(check, type->constr.path);
     if (type->kind == TYPE_PACKAGE && with->kind == ITEM_MODULE_TYPE &&
         with->replacement.module_type->kind != MODULE_TYPE_NAMED &&
         is_removed(with, type->package.path))
@@ -246,14 +253,16 @@ static void check_module_usage(UsageCheck *check, const ModuleType *type) {
         return;
     check_module_usage(check, type->parameter_type);
     check_module_usage(check, type->result);
-    check_path_usage(with, type->path);
+    check_path_usage(check, type->path);
     if (type->kind == MODULE_TYPE_ALIAS && encloses_removed(with, type->path))
         REJECT(with->typer, with->syntax->path.span,
                "This with constraint changes %s, which is aliased in the constrained signature",
                path_text(with->typer, type->path));
     if (type->kind != MODULE_TYPE_SIGNATURE)
         return;
-    VEC_EACH (item, signature_items(with->typer, type->signature)) {
+    const SignatureItemVec *items = signature_items(with->typer, type->signature);
+    check->env = env_declare_items(with->typer, check->env, items);
+    VEC_EACH (item, items) {
         if (item->kind == ITEM_MODULE || item->kind == ITEM_MODULE_TYPE)
             check_module_usage(check, item->module);
         TypeVec types = {0};
@@ -266,7 +275,7 @@ static void check_module_usage(UsageCheck *check, const ModuleType *type) {
 static Signature *substitute(const Constraint *with, Signature *signature) {
     Typer *typer = with->typer;
     if (with->names.count > 1 || with->kind == ITEM_MODULE_TYPE)
-        check_module_usage(&(UsageCheck){.with = with}, module_type_signature(typer, signature));
+        check_module_usage(&(UsageCheck){with, .env = with->outer}, module_type_signature(typer, signature));
     Subst *subst = subst_new(typer, KEEP_SCOPE);
     VEC_EACH (path, &with->paths) {
         if (with->kind == ITEM_TYPE)

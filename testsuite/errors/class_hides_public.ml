@@ -1,0 +1,1 @@
+class c : object end = object method m = 1 end

@@ -1,0 +1,2 @@
+class virtual c = object end
+let o = new c

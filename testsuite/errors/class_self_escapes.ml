@@ -1,0 +1,2 @@
+let all = ref []
+class c = object (self) initializer all := [ self ] end

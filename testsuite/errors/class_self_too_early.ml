@@ -1,0 +1,1 @@
+class c = object val x = 1 val y = x end

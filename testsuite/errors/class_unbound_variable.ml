@@ -1,0 +1,1 @@
+class box x = object method get = x end

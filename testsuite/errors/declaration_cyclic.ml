@@ -1,0 +1,2 @@
+type 'a id = 'a
+type t = t id

@@ -1,0 +1,1 @@
+external sqrt : float -> float = "root" [@@unboxed]

@@ -1,0 +1,1 @@
+type 'a t = [ `More of 'a list t | `One of 'a ]

@@ -1,0 +1,2 @@
+type 'a phantom = int
+type _ t = Wrap : 'a -> 'a phantom t

@@ -1,0 +1,1 @@
+type 'key table = ('key * 'value) list

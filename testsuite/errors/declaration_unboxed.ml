@@ -1,0 +1,1 @@
+type any = Any : 'a -> any [@@unboxed]

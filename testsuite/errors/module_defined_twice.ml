@@ -1,0 +1,2 @@
+type t = A
+type t = B

@@ -1,0 +1,2 @@
+open struct type t = A end
+let a = A

@@ -1,0 +1,1 @@
+let empty = Set.Make.empty

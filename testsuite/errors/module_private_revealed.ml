@@ -1,0 +1,1 @@
+module M : sig type t = { x : int } end = struct type t = private { x : int } end

@@ -1,0 +1,2 @@
+module rec A : sig type t = B.t list end = A
+and B : sig type t = A.t end = B

@@ -1,0 +1,1 @@
+let n = Lsit.length []

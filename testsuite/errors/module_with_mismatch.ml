@@ -1,0 +1,1 @@
+module type S = sig type t = int end with type t = string

@@ -1,0 +1,1 @@
+module type S = Set.S with type key = int
