@@ -93,7 +93,7 @@ let rec step p frames =
         match lookup tables tables.rindex state p.symbol with
         | -1 ->
             if p.recovering = 0 then tables.error_function "syntax error";
-            recover p frames
+            recover p frames ~from:state
         | rule -> reduce p frames rule)
     | target ->
         p.symbol <- -1;
@@ -112,22 +112,21 @@ and reduce p frames rule =
   env.frames <- frames;
   env.length <- length;
   let from_first = List.drop (max 0 (length - 1)) frames in
+  let below = if length = 0 then frames else List.tl from_first in
+  let start = if length = 0 then last.stop else (List.hd from_first).start in
+  let state =
+    match lookup tables tables.gindex produced (List.hd below).state with
+    | -1 -> entry tables.dgoto produced
+    | state -> state
+  in
   match tables.actions.(rule) env with
-  | exception Parse_error -> recover p from_first
-  | value ->
-      let below = if length = 0 then frames else List.tl from_first in
-      let start = if length = 0 then last.stop else (List.hd from_first).start in
-      let state =
-        match lookup tables tables.gindex produced (List.hd below).state with
-        | -1 -> entry tables.dgoto produced
-        | state -> state
-      in
-      step p ({ state; value; start; stop = last.stop } :: below)
+  | value -> step p ({ state; value; start; stop = last.stop } :: below)
+  | exception Parse_error -> recover p from_first ~from:state
 
-and recover p frames =
+and recover p frames ~from =
   if p.recovering < 3 then begin
     p.recovering <- 3;
-    unwind p frames ~from:(List.hd frames).state
+    unwind p frames ~from
   end
   else begin
     if p.symbol = 0 then raise Parse_error;

@@ -18,6 +18,9 @@ type out_channel
 
 external raise : exn -> 'a = "%raise"
 external raise_notrace : exn -> 'a = "%raise_notrace"
+
+(* Comparisons and booleans *)
+
 external ( = ) : 'a -> 'a -> bool = "%equal"
 external ( <> ) : 'a -> 'a -> bool = "%notequal"
 external ( < ) : 'a -> 'a -> bool = "%lessthan"
@@ -30,6 +33,9 @@ external ( != ) : 'a -> 'a -> bool = "%noteq"
 external not : bool -> bool = "%boolnot"
 external ( && ) : bool -> bool -> bool = "%sequand"
 external ( || ) : bool -> bool -> bool = "%sequor"
+
+(* Source positions and application *)
+
 external __LOC__ : string = "%loc_LOC"
 external __FILE__ : string = "%loc_FILE"
 external __LINE__ : int = "%loc_LINE"
@@ -41,6 +47,9 @@ external __LINE_OF__ : 'a -> int * 'a = "%loc_LINE"
 external __POS_OF__ : 'a -> (string * int * int * int) * 'a = "%loc_POS"
 external ( |> ) : 'a -> ('a -> 'b) -> 'b = "%revapply"
 external ( @@ ) : ('a -> 'b) -> 'a -> 'b = "%apply"
+
+(* Integer arithmetic *)
+
 external ( ~- ) : int -> int = "%negint"
 external ( ~+ ) : int -> int = "%identity"
 external succ : int -> int = "%succint"
@@ -56,6 +65,9 @@ external ( lxor ) : int -> int -> int = "%xorint"
 external ( lsl ) : int -> int -> int = "%lslint"
 external ( lsr ) : int -> int -> int = "%lsrint"
 external ( asr ) : int -> int -> int = "%asrint"
+
+(* Float arithmetic *)
+
 external ( ~-. ) : float -> float = "%negfloat"
 external ( ~+. ) : float -> float = "%identity"
 external ( +. ) : float -> float -> float = "%addfloat"
@@ -99,6 +111,9 @@ external truncate : float -> int = "%intoffloat"
 external int_of_float : float -> int = "%intoffloat"
 external classify_float : (float [@unboxed]) -> fpclass
   = "caml_classify_float" "caml_classify_float_unboxed" [@@noalloc]
+
+(* Conversions, pairs and references *)
+
 external int_of_char : char -> int = "%identity"
 external ignore : 'a -> unit = "%ignore"
 external int_of_string : string -> int = "caml_int_of_string"

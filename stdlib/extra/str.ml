@@ -230,7 +230,8 @@ let search caller ?(partial = false) regexp text start last =
     | _ -> true
   in
   let rec from pos =
-    if may_start pos && run a 0 pos then pos else if pos = last then -1 else from (pos + step) in
+    if may_start pos && run a 0 pos then pos else if pos = last then -1 else from (pos + step)
+  in
   let found = from start in
   CamlinternalDls.set latest (if found < 0 then [||] else Array.sub a.marks 0 (2 * regexp.groups));
   found
