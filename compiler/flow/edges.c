@@ -114,6 +114,20 @@ static int evict_idle_values(Entry *entry, RegisterClass class, bool evicts_all)
     return excess;
 }
 
+// A parameter changes on each trip, so it needs a register more than what only has to be reloaded.
+static void seat_param(Entry *entry, Live *param) {
+    Live *farthest = NULL;
+    VEC_EACH (live, entry->lives)
+        if (live->location != NOWHERE && !is_param(entry, live) &&
+            target_class(live->value) == target_class(param->value) &&
+            (!farthest || live->distance > farthest->distance))
+            farthest = live;
+    if (farthest) {
+        param->location = farthest->location;
+        farthest->location = NOWHERE;
+    }
+}
+
 static void prepare_loop(Entry *entry, RegisterClass class) {
     const Loop *loop = entry->block->loop;
     const LoopUsage *usage = &entry->allocator->liveness.loops[loop->id];
@@ -132,6 +146,8 @@ static void prepare_loop(Entry *entry, RegisterClass class) {
         if (is_wanted && live->location == NOWHERE && live->value->op != FLOW_NEW_CELL &&
             room-- > (is_crowded ? LOOP_SPARE_REGISTERS : 0))
             give_register(entry, live, hints_pick(entry->allocator, live->value, entry->taken));
+        if (is_wanted && live->location == NOWHERE && is_param(entry, live) && live->distance < FAR)
+            seat_param(entry, live);
     }
 }
 

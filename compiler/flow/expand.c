@@ -72,11 +72,13 @@ static void expand_set_global(Cursor *cursor, const Inst *inst) {
                global->kind == KIND_FLOAT ? CELL_FLOAT64 : CELL_WORD, MEMORY_FIELD, value);
 }
 
-// New blocks that lead on along the given edges, so that any number of branches may go there.
+// Blocks without parameters that lead on along the edges, so that any number of branches may go
+// there. Edges that do the same get the same block.
 static BlockVec landing_blocks(FlowFunction *function, const EdgeVec *edges) {
     BlockVec blocks = {0};
     VEC_EACH (edge, edges)
-        VEC_PUSH(function->arena, &blocks, flow_split_edge(function, *edge));
+        VEC_PUSH(function->arena, &blocks,
+                 (*edge)->arguments.count == 0 ? (*edge)->to : flow_split_edge(function, *edge));
     return blocks;
 }
 

@@ -4,7 +4,7 @@
 
 enum { FEWEST_TABLE_RANGES = 5, MOST_ENTRIES_PER_RANGE = 12 };
 
-// The ranges cover all that the subject can be, and neighbours have different successors.
+// The ranges cover all that the subject can be, and neighbours lead to different blocks.
 typedef struct {
     Cursor *cursor;
     Inst *subject;
@@ -16,7 +16,8 @@ typedef struct {
 static void add_range(Switch *plan, int64_t low, int64_t high, uint32_t successor) {
     if (low > high)
         return;
-    if (plan->ranges.count > 0 && VEC_LAST(&plan->ranges).successor == successor)
+    if (plan->ranges.count > 0 &&
+        plan->targets->items[VEC_LAST(&plan->ranges).successor] == plan->targets->items[successor])
         VEC_LAST(&plan->ranges).high = high;
     else
         VEC_PUSH(plan->cursor->function->arena, &plan->ranges, (SwitchCase){low, high, successor});
@@ -68,10 +69,10 @@ static void emit_table(const Switch *plan, const SwitchCase *first, const Switch
     jump->table = ARENA_NEW(arena, IndexVec);
     Map edges = {0};
     for (const SwitchCase *range = first; range <= last; range++) {
-        uint32_t *index = map_get_int(&edges, range->successor);
+        uint32_t *index = map_get(&edges, target_of(plan, range));
         if (!index) {
             index = arena_copy(arena, &cursor->block->successors.count, sizeof *index);
-            map_put_int(arena, &edges, range->successor, index);
+            map_put(arena, &edges, target_of(plan, range), index);
             flow_add_edge(cursor->function, cursor->block, target_of(plan, range));
         }
         for (int64_t integer = range->low; integer <= range->high; integer++)
@@ -98,7 +99,7 @@ static void dispatch(const Switch *plan, const SwitchCase *first, const SwitchCa
         return;
     }
     Block *near = new_block(plan);
-    if (first->successor == last->successor &&
+    if (target_of(plan, first) == target_of(plan, last) &&
         (last - first == 2 || is_dense(first + 1, last - 1))) {
         fold_branch(cursor, lies_in(plan, first[1].low, last[-1].high), near,
                     target_of(plan, first));
@@ -112,7 +113,11 @@ static void dispatch(const Switch *plan, const SwitchCase *first, const SwitchCa
     else if (is_dense(first, last - 1))
         middle = last;
     Block *far = new_block(plan);
-    fold_branch(cursor, (Comparison){IF_LT, plan->subject, key(plan, middle->low)}, near, far);
+    // Equality tells later tests of the same subject more than order does.
+    Comparison is_near = {IF_LT, plan->subject, key(plan, middle->low)};
+    if (middle == first + 1 && first->low == first->high)
+        is_near = lies_in(plan, first->low, first->low);
+    fold_branch(cursor, is_near, near, far);
     cursor->block = near;
     dispatch(plan, first, middle - 1);
     cursor->block = far;

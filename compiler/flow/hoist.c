@@ -7,8 +7,8 @@
 #include "compiler/flow/memory.h"
 #include "compiler/flow/passes.h"
 
-// Each hoisted value takes a register for the whole loop.
-enum { MOST_HOISTED = 24 };
+// What the loop goes on using takes a register throughout.
+enum { MOST_HOISTED = 40 };
 
 typedef struct {
     const FlowFunction *function;

@@ -13,6 +13,9 @@ void flow_remove_dead_code(FlowFunction *function);
 // expand.c: from high Flow to machine Flow.
 void flow_expand(FlowFunction *function);
 
+// thread.c: lets a jump skip the tests that its constant arguments decide.
+void flow_thread_jumps(FlowFunction *function);
+
 // safe_points.c
 
 // Makes sure that no cycle runs for long without a safe point, and that recursion checks the stack.

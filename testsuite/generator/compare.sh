@@ -1,5 +1,6 @@
 #!/bin/bash
-# Builds random programs with and without the optimiser, and compares what they print.
+# Builds random programs with and without the optimiser and for each back end, and compares what
+# they print. CROSS_TARGETS names the other machines to try, as in "arm64 arm".
 #
 #   testsuite/generator/compare.sh CRIA FIRST_SEED LAST_SEED
 #
@@ -8,17 +9,34 @@ set -euo pipefail
 cria=${1:?usage: compare.sh CRIA FIRST_SEED LAST_SEED}
 "$cria" build -o generate "$(dirname "$0")/random_program.ml"
 
-# A tiny minor heap makes many collections meet live registers and frames.
+# A tiny minor heap makes many collections meet live registers and frames. The arguments are the
+# source, the emulator or `env`, then flags.
 output_of() {
-  "$cria" build --verify "${@:2}" -o program "$1" && OCAMLRUNPARAM=s=256 ./program
+  "$cria" build --verify "${@:3}" -o program "$1" && OCAMLRUNPARAM=s=256 "$2" ./program
+}
+
+agrees() {
+  output_of "$@" >actual && cmp -s actual expected
+}
+
+# Integers wrap sooner on arm, so there the optimised program is compared with the plain one.
+all_agree() {
+  local source=$1 target
+  output_of "$source" env --no-optimise >expected && [ -s expected ] || return
+  agrees "$source" env && agrees "$source" env --bytecode || return
+  for target in ${CROSS_TARGETS:-}; do
+    if [ "$target" = arm ]; then
+      output_of "$source" qemu-arm --target arm --no-optimise >expected || return
+    fi
+    agrees "$source" "qemu-${target/arm64/aarch64}" --target "$target" || return
+  done
 }
 
 failures=0
 for seed in $(seq "$2" "$3"); do
   source=seed_$seed.ml
   ./generate "$seed" >"$source"
-  if output_of "$source" >optimised && output_of "$source" --no-optimise >plain &&
-    [ -s plain ] && cmp -s optimised plain; then
+  if all_agree "$source"; then
     rm "$source"
   else
     echo "$source fails"
