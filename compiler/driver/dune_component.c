@@ -115,10 +115,15 @@ static void use_libraries(Build *build, Component *user) {
 
 // Modules
 
+static bool has_files(const FolderModule *module) {
+    return module->files.implementation || module->files.interface || module->files.grammar;
+}
+
 static TextVec module_names(Build *build, const Component *component) {
     SetContext context = {.folder = component->folder, .of_modules = true};
     VEC_EACH (module, &component->folder->modules)
-        VEC_PUSH(&build->arena, &context.standard, (*module)->name->text);
+        if (has_files(*module))
+            VEC_PUSH(&build->arena, &context.standard, (*module)->name->text);
     return dune_set(build, component->stanza, "modules", context);
 }
 
@@ -138,7 +143,7 @@ static SourceUnit *add_unit(Build *build, Component *component, Name name, Modul
 // own modules may call Circle.
 static void add_module(Build *build, Component *component, Name wrapper, Name name) {
     const FolderModule *module = map_get(&component->folder->modules_by_name, name);
-    if (!module)
+    if (!module || !has_files(module))
         DUNE_FAIL(build, sexp_field(component->stanza, "modules"),
                   "The module %s has no source file in %s", name->text, component->folder->path);
     Name unit_name = wrapper && name != wrapper

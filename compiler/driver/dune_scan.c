@@ -173,6 +173,13 @@ static void scan_ocamlyacc(const Place *place, const Sexp *stanza) {
     }
 }
 
+// A grammar that is merged into another makes no module of its own.
+static void drop_grammar(const Place *place, const char *stem) {
+    ModuleFiles *files = grammar_files(place, stem);
+    if (files)
+        files->grammar = NULL;
+}
+
 static void scan_menhir(const Place *place, const Sexp *stanza) {
     Build *build = place->build;
     const char *merged = dune_field_text(build, stanza, "merge_into");
@@ -180,6 +187,8 @@ static void scan_menhir(const Place *place, const Sexp *stanza) {
     generator.arguments = dune_set(build, stanza, "flags", (SetContext){0});
     TextVec stems = dune_set(build, stanza, "modules", (SetContext){0});
     VEC_EACH (stem, &stems) {
+        if (merged)
+            drop_grammar(place, *stem);
         ModuleFiles *files = grammar_files(place, merged ? merged : *stem);
         if (!files)
             continue;
@@ -191,6 +200,10 @@ static void scan_menhir(const Place *place, const Sexp *stanza) {
             files->grammar = merged || !files->grammar ? path : files->grammar;
             files->generator = generator;
         }
+    }
+    if (merged && stems.count > 0) { // The generated file is not named after any of its grammars.
+        const char *name = arena_printf(&build->arena, "%s.ml", merged);
+        dune_add_file(build, place->folder, name, file_join(build, place->path, name));
     }
 }
 

@@ -10,6 +10,7 @@
 #include <caml/sys.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 // Opening and settings
@@ -49,6 +50,12 @@ value caml_channel_descriptor(value boxed) {
 
 value caml_sys_isatty(value boxed) {
     return Val_bool(isatty(channel_of(boxed)->fd));
+}
+
+// -1 unless the channel is a terminal.
+value caml_terminfo_rows(value boxed) {
+    struct winsize size;
+    return Val_int(ioctl(channel_of(boxed)->fd, TIOCGWINSZ, &size) == 0 ? size.ws_row : -1);
 }
 
 // Text and binary mode are the same on every target.

@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -191,13 +192,24 @@ value caml_sys_unsafe_getenv(value name) {
 }
 
 // There is one array, so that changes to it last.
-value caml_sys_argv(CAMLunused value unit) {
+static value *arguments_root(void) {
     static value arguments;
     if (!arguments) {
         arguments = caml_copy_string_array((const char *const *)cria_process.arguments);
         caml_register_generational_global_root(&arguments);
     }
-    return arguments;
+    return &arguments;
+}
+
+value caml_sys_argv(CAMLunused value unit) {
+    return *arguments_root();
+}
+
+value caml_sys_modify_argv(value arguments) {
+    CAMLparam1(arguments);
+    value *root = arguments_root();
+    caml_modify_generational_global_root(root, arguments);
+    CAMLreturn(Val_unit);
 }
 
 value caml_sys_executable_name(CAMLunused value unit) {
@@ -235,6 +247,23 @@ double caml_sys_time_unboxed(CAMLunused value unit) {
 
 value caml_sys_time(value unit) {
     return caml_copy_double(caml_sys_time_unboxed(unit));
+}
+
+static double seconds_of(struct timeval time) {
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+value caml_sys_time_include_children(value with_children) {
+    struct rusage children = {0};
+    if (Bool_val(with_children))
+        getrusage(RUSAGE_CHILDREN, &children);
+    return caml_copy_double(caml_sys_time_unboxed(Val_unit) + seconds_of(children.ru_utime) +
+                            seconds_of(children.ru_stime));
+}
+
+// The system's type, the bits of a word, and whether it is big-endian.
+value caml_sys_get_config(CAMLunused value unit) {
+    return caml_alloc_3(0, caml_copy_string("Unix"), Val_int(8 * sizeof(value)), Val_false);
 }
 
 value caml_sys_random_seed(CAMLunused value unit) {
