@@ -9,7 +9,7 @@ Input *input_open(const char *path, bool show_progress);
 void input_close(Input *input);
 
 // A TraceInput.
-size_t input_read(void *input, uint8_t *bytes, size_t length);
+size_t input_read(void *context, uint8_t *bytes, size_t length);
 
 // The next byte that is not white space, left unread; or -1.
 int input_peek(Input *input);

@@ -113,13 +113,27 @@ static const Place *first_namesake(OriginFinder *finder, const Place *place) {
     return map_get_int(&finder->by_name_list, list);
 }
 
+// Inside the library a type is often just `t`, which tells the user nothing without its module.
+static Name type_of(Profile *profile, const TraceLocation *location) {
+    if (!location->type || location->count == 0)
+        return NULL;
+    const char *function = location->frames[location->count - 1].function;
+    const char *space = strrchr(location->type, ' ');
+    const char *constructor = space ? space + 1 : location->type;
+    if (strcmp(constructor, "t") != 0 || strncmp(function, "Stdlib__", 8) != 0)
+        return name_of(&profile->names, location->type);
+    const char *module = function + strlen("Stdlib__");
+    return name_printf(&profile->names, "%.*s%.*s.t", (int)(constructor - location->type),
+                       location->type, (int)strcspn(module, "."), module);
+}
+
 static Place *make_place(OriginFinder *finder, TraceLocation *location) {
     Profile *profile = finder->profile;
     Place *place = ARENA_NEW(&profile->arena, Place);
     place->id = profile->places.count;
     place->count = location->count;
     place->frames = ARENA_ARRAY(&profile->arena, Frame *, location->count);
-    place->type = location->type ? name_of(&profile->names, location->type) : NULL;
+    place->type = type_of(profile, location);
     for (uint32_t i = 0; i < location->count; i++) {
         Frame *frame = place->frames[i] = intern_frame(profile, &location->frames[i]);
         place->focused |= frame->focused;

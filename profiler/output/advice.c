@@ -17,6 +17,10 @@ static const char *estimate(Profile *profile, const SiteProfile *site, double by
     return words_bytes(&profile->arena, part);
 }
 
+static bool is_native(const SiteProfile *site) {
+    return site->origins.items[0]->process->status.info.flags & TRACE_MALLOC_ONLY;
+}
+
 static bool type_ends_with(const SiteProfile *site, const char *end) {
     size_t length = strlen(end);
     return site->type && site->type->length >= length &&
@@ -41,7 +45,7 @@ static const char *holder(Profile *profile, const SiteProfile *site) {
 }
 
 static const char *advice_on_growth(Profile *profile, const SiteProfile *site) {
-    if (profile->malloc_only)
+    if (is_native(site))
         return "Free these blocks when they are done with, or bound whatever collects them.";
     const char *more = path_mentions(site->retainer, "Queue")
                            ? ", or let its consumer keep up."
@@ -50,13 +54,13 @@ static const char *advice_on_growth(Profile *profile, const SiteProfile *site) {
     return arena_printf(&profile->arena, "Bound %s%s", holder(profile, site), more);
 }
 
-static const char *advice_on_churn(const Profile *profile, const SiteProfile *site) {
+static const char *advice_on_churn(const SiteProfile *site) {
     const Frame *callee = site_main_origin(site, METRIC_ALLOCATED)->callee;
     if (site->marks & 1U << MARK_INCREASING_SIZES)
-        return profile->malloc_only
+        return is_native(site)
                    ? "Its blocks grow step by step: reserve the final size at the start."
                    : "Its blocks grow step by step: start at the final size, or use a Buffer.";
-    if (profile->malloc_only)
+    if (is_native(site))
         return "Reuse one buffer, hoist it out of the loop, or put it on the stack.";
     if (name_is(site->type, "float"))
         return "These are boxed floats: keep them in an all-float record or a float array.";
@@ -72,8 +76,10 @@ static const char *advice_on_churn(const Profile *profile, const SiteProfile *si
 static FindingWords on_growing(Profile *profile, const Finding *finding) {
     const SiteProfile *site = finding->site;
     double freed = finding->growing.freed;
+    const char *kept =
+        finding->metric == METRIC_END ? "and none of it freed" : "all kept until the very end";
     const char *rest = freed < finding->bytes / 50
-                           ? "and none of it freed"
+                           ? kept
                            : arena_printf(&profile->arena, "though %s in all was freed",
                                           estimate(profile, site, freed));
     return (FindingWords){"growing",
@@ -96,18 +102,19 @@ FindingWords advice_for_finding(Profile *profile, const Finding *finding) {
                                            site->findings & 1U << FINDING_GROWING
                                                ? "the rest costs only time"
                                                : "it costs time, not space"),
-                              advice_on_churn(profile, site)};
+                              advice_on_churn(site)};
     case FINDING_PEAK:
         return (FindingWords){
             "peak",
             arena_printf(
                 arena, "One phase has %s of it live at once, and so sets the memory limit.", bytes),
-            profile->malloc_only
+            is_native(site)
                 ? "Stream it, or work in batches."
                 : "Stream it, or work in batches. Do not hold the head of a lazy sequence."};
     case FINDING_NEVER_READ:
         return (FindingWords){"never read",
-                              arena_printf(arena, "%s of the %s made here was never read.", bytes,
+                              arena_printf(arena, "%s of the %s made here was never read.",
+                                           words_share(arena, finding->bytes, site->access.bytes),
                                            words_bytes(arena, site->amounts[METRIC_ALLOCATED])),
                               "Drop it, or make it on demand. If it is a cache, it never hits."};
     case FINDING_OVERSIZED:
@@ -117,8 +124,8 @@ FindingWords advice_for_finding(Profile *profile, const Finding *finding) {
                          words_size(arena, finding->oversized.size),
                          words_share(arena, finding->oversized.used, finding->oversized.size),
                          bytes),
-            arena_printf(arena, "Start at about %s and grow, or use a sparse structure.",
-                         words_size(arena, finding->oversized.used))};
+            arena_printf(arena, "Start at %.0f bytes and grow, or use a sparse structure.",
+                         exp2(ceil(log2(finding->oversized.used + 1))))};
     case FINDING_KEPT_PAST_LAST_USE:
         return (FindingWords){
             "kept past last use",
@@ -191,8 +198,8 @@ static const char *note_on_samples(Profile *profile, Metric metric) {
     double better = pow(10, ceil(log10(rate * GOOD_SAMPLES / (double)MAX(samples, 1U))));
     const char *suggestion = words_rate(arena, MIN(better, 1));
     const char *cause =
-        samples ? arena_printf(arena, "Only %" PRIu64 " sample%s %s.", samples,
-                               samples == 1 ? " was" : "s were", words_metric(profile, metric))
+        samples ? arena_printf(arena, "The bytes %s rest on only %" PRIu64 " sample%s.",
+                               words_metric(profile, metric), samples, samples == 1 ? "" : "s")
                 : arena_printf(arena, "Probably under %s was %s.",
                                words_size(arena, 3 * profile->processes.items[0]->sample_bytes),
                                words_metric(profile, metric));

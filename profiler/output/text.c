@@ -8,6 +8,7 @@
 #include "profiler/output/words.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
     LABEL_COLUMN = 3,
@@ -182,20 +183,37 @@ static void put_source(Report *report, const Frame *frame) {
     page_end_line(page);
 }
 
+// The size of the blocks that make up nearly all of the site's bytes, or 0. A mean would not do:
+// beside large blocks, one sample of a small one stands for thousands.
+static double usual_size(const SiteProfile *site, Metric metric) {
+    const Sample *end = site->samples + site->sample_count;
+    uint64_t size = 0;
+    double lead = 0; // Boyer and Moore's majority vote, by bytes
+    for (const Sample *sample = site->samples; sample != end; sample++) {
+        double bytes = sample_amount(sample, metric).bytes;
+        lead += sample->size == size ? bytes : -bytes;
+        size = lead < 0 ? sample->size : size;
+        lead = fabs(lead);
+    }
+    double bytes = 0;
+    for (const Sample *sample = site->samples; sample != end; sample++)
+        bytes += sample->size == size ? sample_amount(sample, metric).bytes : 0;
+    return bytes >= 0.9 * site->amounts[metric].bytes ? (double)size : 0;
+}
+
 static void put_blocks(Report *report, const SiteProfile *site, const Origin *origin) {
     Arena *arena = report->arena;
     Amount amount = site->amounts[report->metric];
-    double size = amount.bytes / amount.blocks;
-    bool uniform = true;
-    for (uint32_t i = 1; i < site->sample_count; i++)
-        uniform &= site->samples[i].size == site->samples[0].size;
+    double usual = usual_size(site, report->metric);
+    double size = usual > 0 ? usual : amount.bytes / amount.blocks;
+    double blocks = MAX(amount.bytes / size, 1);
     Buffer text = {0};
     if (site->type)
         buffer_printf(&text, "%s: ", words_fit(arena, site->type->text, 120));
-    buffer_printf(&text, "about %s %s of %s%s", words_count(arena, MAX(amount.blocks, 1)),
-                  amount.blocks < 1.5 ? "block" : "blocks",
+    buffer_printf(&text, "about %s %s of %s%s", words_count(arena, blocks),
+                  blocks < 1.5 ? "block" : "blocks",
                   size < 1000 ? arena_printf(arena, "%.0f bytes", size) : words_size(arena, size),
-                  uniform ? "" : " on average");
+                  usual > 0 ? "" : " on average");
     if (origin->callee)
         buffer_printf(&text, ", made in %s",
                       words_fit(arena, words_function(origin->callee->function->text), 50));
@@ -225,8 +243,8 @@ static void put_site(Report *report, const SiteProfile *site, uint32_t number) {
     if (site->access.bytes > 0)
         put_field(report, "scores",
                   arena_printf(report->arena,
-                               "usage %.2f, lifetime %.2f, useful lifetime %.2f (1 is best; a life "
-                               "ends late, at collection)",
+                               "usage %.2f, lifetime %.2f, useful lifetime %.2f (1 is best; lives "
+                               "end at collection)",
                                site->access.usage, site->lifetime_score,
                                site->access.useful_lifetime));
     VEC_EACH (finding, &report->profile->findings)
@@ -444,6 +462,14 @@ static void put_foot(Report *report) {
     }
 }
 
+// As --follow gives.
+static bool is_family(const Profile *profile) {
+    VEC_EACH (child, &profile->processes)
+        if ((*child)->status.info.parent_pid == profile->processes.items[0]->status.info.pid)
+            return profile->processes.count > 1;
+    return false;
+}
+
 void report_text(Profile *profile, const ReportOptions *options, FILE *out) {
     Report report = {.page = {out, &profile->arena, options->width, .colour = options->colour},
                      .profile = profile,
@@ -460,7 +486,7 @@ void report_text(Profile *profile, const ReportOptions *options, FILE *out) {
         put_group_table(&report, options->grouping);
     else
         put_sites(&report);
-    if (!options->has_grouping && profile->processes.count > 1 && profile->malloc_only)
+    if (!options->has_grouping && is_family(profile))
         put_group_table(&report, GROUP_BY_PROCESS);
     put_other_findings(&report);
     put_foot(&report);
