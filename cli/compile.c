@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 const char compile_options_help[] =
-    "A SOURCE is a .ml, .mli or .c file, or a folder of them, in any order.\n"
+    "A SOURCE is a .ml, .mli, .mll, .mly or .c file, or a folder of them, in any order;\n"
+    "or a dune project's folder, or one of its executables, as in bin/main.exe.\n"
     "\n"
     "Compiler options:\n"
     "  --open MODULE    open MODULE at the start of each file\n"

@@ -110,6 +110,10 @@ bool file_is_folder(const char *path);
 bool file_is_same(const char *a, const char *b);
 const char *file_real_path(Build *build, const char *path);
 const char *file_join(Build *build, const char *folder, const char *name);
+const char *file_folder_of(Build *build, const char *path);
+
+// Like file_join, but without leading `..` where they can be dropped: messages show the result.
+const char *file_resolve(Build *build, const char *folder, const char *relative);
 
 // Of real paths. A folder is inside itself.
 bool file_is_inside(const char *path, const char *folder);

@@ -41,6 +41,7 @@ struct Project {
     TextVec roots;
     const char *version; // in the dune-project file last read, or ""
     TextVec scripts;     // dune files in OCaml, which Cria does not run
+    VEC(Folder *) folders;
     ComponentVec components;
     ComponentVec offered; // the libraries that sources outside the project see
     ComponentVec activating;

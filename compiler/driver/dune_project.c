@@ -11,11 +11,6 @@ typedef struct {
 
 typedef VEC(Executable) Executables;
 
-static const char *folder_of(Build *build, const char *path) {
-    size_t length = (size_t)(basename(path) - path);
-    return length == 0 ? "." : arena_string(&build->arena, path, length - (length > 1));
-}
-
 static bool holds_file(Build *build, const char *folder, const char *name) {
     return file_is_regular(file_join(build, folder, name));
 }
@@ -24,17 +19,9 @@ static bool is_dune_folder(Build *build, const char *folder) {
     return holds_file(build, folder, "dune") || holds_file(build, folder, "dune-project");
 }
 
-// The folder above, written as plainly as can be, since it starts the names in messages.
-static const char *parent_of(Build *build, const char *folder) {
-    const char *dotted = file_join(build, folder, "..");
-    const char *trimmed = arena_string(&build->arena, folder, strlen(folder) - 1);
-    const char *plain = folder_of(build, *basename(folder) ? folder : trimmed);
-    return file_is_same(plain, dotted) ? plain : dotted;
-}
-
 // The nearest folder with a dune-project file, or else `folder` itself.
 static const char *root_of(Build *build, const char *folder) {
-    for (const char *above = folder;; above = parent_of(build, above)) {
+    for (const char *above = folder;; above = file_resolve(build, above, "..")) {
         if (holds_file(build, above, "dune-project"))
             return above;
         if (!file_is_folder(above) || file_is_same(above, file_join(build, above, "..")))
@@ -91,7 +78,7 @@ static void choose(Build *build, Executable executable) {
 
 // `path` is FOLDER/NAME.exe or FOLDER/NAME.ml. Returns false if FOLDER defines no such executable.
 static bool choose_by_path(Build *build, const char *path) {
-    const char *folder = folder_of(build, path);
+    const char *folder = file_folder_of(build, path);
     Executables executables = executables_in(build, folder);
     VEC_EACH (executable, &executables) {
         if (sources_module_name(build, executable->name) == sources_module_name(build, path) &&
@@ -152,9 +139,9 @@ bool project_open(Build *build, const char *path) {
     } else {
         bool is_target = strcmp(extension, "exe") == 0;
         bool is_alone = strcmp(extension, "ml") == 0 && build->request->sources.count == 1;
-        if (!(is_target || is_alone) || !holds_file(build, folder_of(build, path), "dune"))
+        if (!(is_target || is_alone) || !holds_file(build, file_folder_of(build, path), "dune"))
             return false;
-        open_project(build, folder_of(build, path));
+        open_project(build, file_folder_of(build, path));
         if (!is_target)
             return choose_by_path(build, path);
     }
@@ -179,7 +166,7 @@ void project_choose_program(Build *build) {
             BUILD_FAIL(build, "Cria builds one executable at a time, and %s is a second", *path);
         else if (!choose_by_path(build, *path))
             BUILD_FAIL(build, "No stanza of %s defines the executable %s",
-                       file_join(build, folder_of(build, *path), "dune"), basename(*path));
+                       file_join(build, file_folder_of(build, *path), "dune"), basename(*path));
     }
     if (build->user_units.count > 0 || project->paths.count == 0)
         return;

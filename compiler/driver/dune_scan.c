@@ -2,12 +2,20 @@
 #include "compiler/driver/dune.h"
 
 #include <fnmatch.h>
-#include <glob.h>
 #include <unistd.h>
 
 enum { MAX_FOLDER_DEPTH = 40, MAX_INCLUDES = 16 };
 
 typedef VEC(const Sexp *) Stanzas;
+
+// A `copy_files` stanza, which waits until every folder has been read.
+typedef struct {
+    const Sexp *stanza;
+    const char *path;
+    Folder *folder;
+} Copy;
+
+typedef VEC(Copy) Copies;
 
 // A folder on disk. Its modules go to `folder`, which may belong to one further up.
 typedef struct {
@@ -16,6 +24,7 @@ typedef struct {
     Folder *folder;
     bool shares_folder; // its subfolders' modules go there too
     Stanzas stanzas;
+    Copies *copies;
     int depth;
 } Place;
 
@@ -75,17 +84,25 @@ static const char *rule_word(Build *build, const Sexp *rule, const Sexp *word) {
 }
 
 // What an action prints, if that is fixed; otherwise NULL.
-static const char *fixed_output(Build *build, const Sexp *action) {
+static const char *fixed_output(const Place *place, const Sexp *action) {
+    Build *build = place->build;
     if (action->atom) {
         const char *text = dune_text(build, action);
         return strstr(text, "%{") ? NULL : text;
+    }
+    if (sexp_has_head(action, "cat") && action->list.count == 2 && action->list.items[1].atom) {
+        const char *path = file_join(build, place->path, dune_text(build, &action->list.items[1]));
+        Buffer contents = {0};
+        bool is_read = buffer_add_file(&contents, path);
+        const char *text = buffer_finish(&contents, &build->arena);
+        return is_read ? text : NULL;
     }
     if (!sexp_has_head(action, "echo") && !sexp_has_head(action, "progn"))
         return NULL;
     const char *whole = "", *gap = sexp_has_head(action, "echo") ? " " : "";
     Sexps operands = sexp_tail(action);
     VEC_EACH (operand, &operands) {
-        const char *part = fixed_output(build, operand);
+        const char *part = fixed_output(place, operand);
         if (!part)
             return NULL;
         whole = arena_printf(&build->arena, "%s%s%s", whole, *whole ? gap : "", part);
@@ -99,7 +116,7 @@ static void add_written_target(const Place *place, const Sexp *rule, Sexps opera
     add_target(place, rule, name);
     ModuleFiles *files = files_for(build, place->folder, name);
     if (files && !span_is_none(files->rule) && strcmp(file_extension(name), "ml") == 0)
-        files->implementation_text = fixed_output(build, &operands.items[1]);
+        files->implementation_text = fixed_output(place, &operands.items[1]);
 }
 
 // Finds the targets of an action. Cria follows only those that copy a file or write fixed text.
@@ -132,28 +149,54 @@ static void scan_rule(const Place *place, const Sexp *rule) {
         add_target(place, rule, rule_word(place->build, rule, target));
 }
 
-static void scan_copy_files(const Place *place, const Sexp *stanza) {
-    Build *build = place->build;
-    const Sexp *field = sexp_field(stanza, "files");
-    Sexps pattern = sexp_tail(field ? field : stanza);
-    if (pattern.count != 1 || !pattern.items->atom)
-        return;
-    const char *text = dune_text(build, pattern.items), *file_pattern = basename(text);
-    const char *from = file_join(build, place->path,
-                                 arena_string(&build->arena, text, (size_t)(file_pattern - text)));
-    // The folder's name is text, so its special characters are escaped.
-    Buffer whole = {0};
-    for (const char *at = from; *at; at++)
-        buffer_printf(&whole, strchr("*?[{\\", *at) ? "\\%c" : "%c", *at);
-    buffer_add_text(&whole, file_pattern);
-    glob_t found;
-    if (glob(buffer_finish(&whole, &build->arena), GLOB_BRACE, NULL, &found) != 0)
-        return;
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *path = arena_printf(&build->arena, "%s", found.gl_pathv[i]);
-        dune_add_file(build, place->folder, basename(path), path);
+// Copies
+
+// fnmatch, with {a,b} for either.
+static bool matches_glob(Build *build, const char *pattern, const char *name) {
+    const char *opening = strchr(pattern, '{'), *closing = opening ? strchr(opening, '}') : NULL;
+    if (!closing)
+        return fnmatch(pattern, name, 0) == 0;
+    for (const char *choice = opening + 1; choice <= closing; choice += strcspn(choice, ",}") + 1) {
+        const char *chosen = arena_printf(&build->arena, "%.*s%.*s%s", (int)(opening - pattern),
+                                          pattern, (int)strcspn(choice, ",}"), choice, closing + 1);
+        if (matches_glob(build, chosen, name))
+            return true;
     }
-    globfree(&found);
+    return false;
+}
+
+// The copy of a module that is generated in `from` is generated in the same way.
+static void copy_generated(Build *build, Folder *to, const Folder *from, const char *pattern) {
+    VEC_EACH (module, &from->modules) {
+        const ModuleFiles *files = &(*module)->files;
+        const char *path = files->implementation ? files->implementation : files->grammar;
+        if (!path)
+            continue;
+        const char *name = arena_printf(&build->arena, "%.*s.ml", (int)strcspn(basename(path), "."),
+                                        basename(path));
+        if (matches_glob(build, pattern, name) &&
+            !file_is_regular(file_join(build, from->path, name)))
+            *files_for(build, to, name) = *files;
+    }
+}
+
+static void copy_files(Build *build, const Copy *copy) {
+    const Sexp *field = sexp_field(copy->stanza, "files");
+    Sexps operands = sexp_tail(field ? field : copy->stanza);
+    if (operands.count != 1 || !operands.items->atom)
+        return;
+    const char *text = dune_text(build, operands.items), *pattern = basename(text);
+    const char *from = file_resolve(build, copy->path,
+                                    arena_string(&build->arena, text, (size_t)(pattern - text)));
+    if (!file_is_folder(from) || file_is_same(from, copy->folder->path))
+        return;
+    TextVec names = file_list_folder(build, from);
+    VEC_EACH (name, &names)
+        if (matches_glob(build, pattern, *name))
+            dune_add_file(build, copy->folder, *name, file_join(build, from, *name));
+    VEC_EACH (folder, &build->project->folders)
+        if (file_is_same((*folder)->path, from))
+            copy_generated(build, copy->folder, *folder, pattern);
 }
 
 // Grammars
@@ -228,7 +271,7 @@ static void scan_stanza(const Place *place, const Sexp *stanza) {
     else if (sexp_has_head(stanza, "rule"))
         scan_rule(place, stanza);
     else if (sexp_has_head(stanza, "copy_files") || sexp_has_head(stanza, "copy_files#"))
-        scan_copy_files(place, stanza);
+        VEC_PUSH(&place->build->arena, place->copies, (Copy){stanza, place->path, place->folder});
     else if (sexp_has_head(stanza, "ocamlyacc"))
         scan_ocamlyacc(place, stanza);
     else if (sexp_has_head(stanza, "menhir"))
@@ -287,6 +330,7 @@ static void choose_folder(Place *place) {
         return;
     place->folder = ARENA_NEW(&place->build->arena, Folder);
     *place->folder = (Folder){.path = place->path, .obstacle = qualified};
+    VEC_PUSH(&place->build->arena, &place->build->project->folders, place->folder);
 }
 
 // Whether a set of patterns, such as `:standard \ test*`, holds the name.
@@ -368,5 +412,9 @@ static const char *project_version(Build *build, const char *root) {
 
 void dune_scan(Build *build, const char *root) {
     build->project->version = project_version(build, root);
-    scan_place(&(Place){.build = build, .root = root, .inside_root = ".", .path = root});
+    Copies copies = {0};
+    scan_place(&(Place){
+        .build = build, .root = root, .inside_root = ".", .path = root, .copies = &copies});
+    VEC_EACH (copy, &copies)
+        copy_files(build, copy);
 }

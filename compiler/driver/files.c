@@ -42,6 +42,22 @@ const char *file_join(Build *build, const char *folder, const char *name) {
     return arena_printf(&build->arena, "%s%s%s", folder, separator, name);
 }
 
+const char *file_folder_of(Build *build, const char *path) {
+    size_t length = (size_t)(basename(path) - path);
+    return length == 0 ? "." : arena_string(&build->arena, path, length - (length > 1));
+}
+
+const char *file_resolve(Build *build, const char *folder, const char *relative) {
+    while (strcmp(relative, "..") == 0 || strncmp(relative, "../", 3) == 0) {
+        const char *dotted = file_join(build, folder, "..");
+        const char *trimmed = arena_string(&build->arena, folder, strlen(folder) - 1);
+        const char *plain = file_folder_of(build, *basename(folder) ? folder : trimmed);
+        folder = file_is_same(plain, dotted) ? plain : dotted;
+        relative += relative[2] ? 3 : 2;
+    }
+    return *relative ? file_join(build, folder, relative) : folder;
+}
+
 bool file_is_inside(const char *path, const char *folder) {
     size_t length = strlen(folder);
     return strncmp(path, folder, length) == 0 &&

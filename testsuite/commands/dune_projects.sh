@@ -76,6 +76,9 @@ put "$project/test/dune" '(test (name check))' \
   '(rule (with-stdout-to version.ml (echo "let v =" "\"%{version:text}\"")))'
 put "$project/test/check.ml" 'let () = print_endline Version.v'
 prints 1.2 "$project/test"
+put "$project/test/again/dune" '(copy_files# ../*.{ml,mli})' '(executable (name check))'
+prints 1.2 "$project/test/again"
+rm -r "$project/test/again"
 put "$project/test/effects.ml" 'let () = print_endline "aliased"'
 put "$project/test/check.ml" 'module E = Effects'
 prints aliased "$project/test"
