@@ -15,6 +15,7 @@ typedef struct {
     Lowerer *lower;
     const Env *env;
     Map *known; // from a Type to its SizedType
+    uint32_t new_nodes;
 } Converter;
 
 static SizedType convert(Converter *converter, Type *type);
@@ -94,6 +95,9 @@ static SizedType convert(Converter *converter, Type *type) {
     type = type_repr(type);
     SizedType *known = map_get(converter->known, type);
     if (!known) {
+        // Expanding a recursive abbreviation or unboxed type may give new nodes for ever.
+        if (++converter->new_nodes > 2 * MAX_TYPE_SIZE)
+            return (SizedType){0};
         // It is entered as unknown first, which cuts cycles.
         Arena *scratch = converter->lower->scratch;
         known = ARENA_NEW(scratch, SizedType);
