@@ -23,7 +23,8 @@ void goal_unify(const Goal *goal, Type *found) {
     if (type_unify(typer, goal->env, found, expected, &mismatch))
         return;
     const char *text = clash_text(typer, goal->env, &mismatch);
-    hint_at_clash(typer, goal->env, goal->syntax, found, expected);
+    if (mismatch.kind == MISMATCH_CLASH)
+        hint_at_clash(typer, goal->env, goal->syntax, found, expected);
     if (goal->reason)
         TYPE_ERROR(typer, goal->syntax->span, "%s\nbecause it is %s", text, goal->reason);
     TYPE_ERROR(typer, goal->syntax->span, "%s", text);
@@ -50,7 +51,8 @@ TypedExpr *temporary_use(Typer *typer, const Env *env, Ident *ident, Type *type,
     ValueDescription *value = ARENA_NEW(typer->arena, ValueDescription);
     value->type = type;
     value->span = span;
-    TypedExpr *use = expr_new(typer, env_add_value(typer, env, ident, value), TEXP_IDENT, span, type);
+    TypedExpr *use =
+        expr_new(typer, env_add_value(typer, env, ident, value), TEXP_IDENT, span, type);
     use->ident.path = ident->path;
     use->ident.value = value;
     return use;

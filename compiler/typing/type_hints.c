@@ -19,7 +19,7 @@ static bool hint_literal(Typer *typer, const AstConstant *constant, Type *expect
                      {PREDEF_FLOAT, "."}};
     for (size_t i = 0; constant->kind == AST_CONST_INTEGER && i < COUNT_OF(spellings); i++)
         if (is_predef(typer, expected, spellings[i].type)) {
-            HINT(typer, "Did you mean %s%s?", constant->text->text, spellings[i].suffix);
+            HINT(typer, "Write %s%s for that type.", constant->text->text, spellings[i].suffix);
             return true;
         }
     return false;
@@ -61,5 +61,5 @@ void hint_at_clash(Typer *typer, const Env *env, const AstExpr *syntax, Type *fo
     else if (lacks_arguments(typer, env, found, expected))
         HINT(typer, "This is a function: some of its arguments may be missing.");
     else if (is_reference_to(typer, env, found, expected))
-        HINT(typer, "This is a reference: did you forget to read it with !?");
+        HINT(typer, "This is a reference. To read it, put ! before it.");
 }

@@ -1,0 +1,3 @@
+let check x =
+  (match x with `On | `Off -> ());
+  ignore (x : [ `On ])

@@ -1,0 +1,3 @@
+type any = Any : 'a -> any
+
+let content (Any x) = x

@@ -1,0 +1,1 @@
+let sign n = if n < 0 then "negative"

@@ -1,0 +1,3 @@
+type shape = Square of { side : int }
+
+let fields (Square r) = r

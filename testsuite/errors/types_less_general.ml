@@ -1,0 +1,1 @@
+let rec forget : 'a. 'a -> 'b = fun x -> x

@@ -1,0 +1,1 @@
+let area radius = radius *. radius *. 3

@@ -1,0 +1,3 @@
+type box = { width : int; height : int; depth : int }
+
+let flat = { width = 1 }

@@ -1,0 +1,3 @@
+type colour = Red | Green
+
+let name (c : colour) = match c with Red -> "red" | Gren -> "green"

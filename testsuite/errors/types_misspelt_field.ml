@@ -1,0 +1,3 @@
+type point = { across : int; down : int }
+
+let height (p : point) = p.dwon

@@ -1,0 +1,1 @@
+let narrow (x : [ `A | `B ]) = (x :> [ `A ])

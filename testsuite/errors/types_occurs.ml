@@ -1,0 +1,1 @@
+let apply_to_itself f = f f

@@ -1,0 +1,1 @@
+let first = function (x, None) | (_, Some _) -> x

@@ -1,0 +1,1 @@
+type 'a t = [ `A of 'a t t ] as 'a

@@ -1,0 +1,3 @@
+let () =
+  print_string "one"
+  print_newline ()
