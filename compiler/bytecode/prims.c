@@ -1,7 +1,8 @@
 // Core's primitives. A raw int32 is kept sign-extended, and a float is just another word.
 #include "compiler/bytecode/encoder.h"
 
-_Static_assert((int)COND_UNSIGNED_GE == BYTECODE_NOT_BELOW && (int)CELL_FLOAT64 == BYTECODE_FLOAT64 &&
+_Static_assert((int)COND_UNSIGNED_GE == BYTECODE_NOT_BELOW &&
+                   (int)CELL_FLOAT64 == BYTECODE_FLOAT64 &&
                    (int)RAISE_UNTRACED == BYTECODE_RAISE_UNTRACED,
                "operands carry Core's numbers");
 
@@ -13,8 +14,17 @@ static void adjust(Encoder *encoder, Opcode opcode, const Inst *inst) {
 }
 
 static void encode_integer_operation(Encoder *encoder, const Inst *inst) {
-    static const Opcode raw[] = {OP_RAW_ADD, OP_RAW_SUB, OP_RAW_MUL, OP_RAW_DIV, OP_RAW_MOD, OP_AND, OP_OR,
-                                 OP_RAW_XOR, OP_RAW_SHIFT_LEFT, OP_RAW_SHIFT_RIGHT, OP_RAW_SHIFT_RIGHT_LOGICAL};
+    static const Opcode raw[] = {OP_RAW_ADD,
+                                 OP_RAW_SUB,
+                                 OP_RAW_MUL,
+                                 OP_RAW_DIV,
+                                 OP_RAW_MOD,
+                                 OP_AND,
+                                 OP_OR,
+                                 OP_RAW_XOR,
+                                 OP_RAW_SHIFT_LEFT,
+                                 OP_RAW_SHIFT_RIGHT,
+                                 OP_RAW_SHIFT_RIGHT_LOGICAL};
     const CorePrim *prim = &inst->prim->prim;
     if (prim->op == PRIM_ADD && inst->operands[1]->op == FLOW_CONSTANT) {
         encode_op(encoder, OP_OFFSET);
@@ -24,7 +34,8 @@ static void encode_integer_operation(Encoder *encoder, const Inst *inst) {
     } else if (prim->rep == REP_INT32 && prim->op == PRIM_SHIFT_RIGHT_LOGICAL) {
         encode_plain(encoder, OP_RAW32_SHIFT_RIGHT_LOGICAL, inst);
     } else {
-        encode_plain(encoder, prim->rep == REP_VALUE ? OP_ADD + (prim->op - PRIM_ADD) : raw[prim->op], inst);
+        encode_plain(encoder,
+                     prim->rep == REP_VALUE ? OP_ADD + (prim->op - PRIM_ADD) : raw[prim->op], inst);
     }
     if (prim->rep == REP_INT32 && (prim->op <= PRIM_DIV || prim->op == PRIM_SHIFT_LEFT))
         adjust(encoder, OP_EXTEND32, inst);
@@ -46,7 +57,10 @@ static void encode_byte_swap(Encoder *encoder, const Inst *inst) {
 // By way of a raw word.
 static void encode_conversion(Encoder *encoder, const Inst *inst) {
     Rep from = inst->prim->prim.rep, to = inst->prim->rep;
-    Opcode finish = to == REP_VALUE ? OP_TAG_INT : to == REP_FLOAT ? OP_FLOAT_OF_RAW : to == REP_INT32 ? OP_EXTEND32 : OP_MOVE;
+    Opcode finish = to == REP_VALUE   ? OP_TAG_INT
+                    : to == REP_FLOAT ? OP_FLOAT_OF_RAW
+                    : to == REP_INT32 ? OP_EXTEND32
+                                      : OP_MOVE;
     if (from != REP_VALUE && from != REP_FLOAT) {
         encode_plain(encoder, finish, inst);
         return;
@@ -80,14 +94,19 @@ static void encode_arithmetic(Encoder *encoder, const Inst *inst) {
 }
 
 // `first`, if not NULL, is a field before the operands.
-static void encode_block(Encoder *encoder, const Inst *inst, unsigned tag, unsigned shape, const Symbol *first) {
+static void encode_block(Encoder *encoder, const Inst *inst, unsigned tag, unsigned shape,
+                         const Symbol *first) {
     uint32_t fields = inst->count + (first != NULL);
     bool is_young = fields <= MAX_YOUNG_FIELDS;
-    FrameBlock block = {fields + 1, sites_number(&encoder->code->sites, inst->place, SITE_ALLOCATES, tag)};
-    encode_op(encoder, !is_young ? OP_MAKE_LARGE : OP_MAKE1 + MIN(fields - 1, (uint32_t)(OP_MAKE - OP_MAKE1)));
-    encode_safe_point(encoder, &encoder->live_before[inst->id], block.site, is_young ? &block : NULL);
+    FrameBlock block = {fields + 1,
+                        sites_number(&encoder->code->sites, inst->place, SITE_ALLOCATES, tag)};
+    encode_op(encoder, !is_young ? OP_MAKE_LARGE
+                                 : OP_MAKE1 + MIN(fields - 1, (uint32_t)(OP_MAKE - OP_MAKE1)));
+    encode_safe_point(encoder, &encoder->live_before[inst->id], block.site,
+                      is_young ? &block : NULL);
     encode_register(encoder, inst->slot);
-    image_add_number(&encoder->code->image, (int64_t)abi_header(8, fields, shape, COLOUR_YOUNG, tag), 8);
+    image_add_number(&encoder->code->image,
+                     (int64_t)abi_header(8, fields, shape, COLOUR_YOUNG, tag), 8);
     if (first)
         encode_address(encoder, first, 0);
     encode_operands(encoder, inst);
@@ -100,11 +119,16 @@ void encode_closure(Encoder *encoder, const Inst *inst) {
 static void encode_allocation(Encoder *encoder, const Inst *inst) {
     const CorePrim *prim = &inst->prim->prim;
     if (prim->op == PRIM_BOX && prim->rep != REP_FLOAT)
-        encode_block(encoder, inst, TAG_CUSTOM, 0, program_box_operations(encoder->function->program, prim->rep));
+        encode_block(encoder, inst, TAG_CUSTOM, 0,
+                     program_box_operations(encoder->function->program, prim->rep));
     else if (prim->op == PRIM_MAKE_BLOCK)
         encode_block(encoder, inst, prim->tag, prim->shape, NULL);
     else
-        encode_block(encoder, inst, prim->op == PRIM_BOX ? TAG_FLOAT : prim->op == PRIM_MAKE_FLOATS ? TAG_FLOAT_ARRAY : 0, 0, NULL);
+        encode_block(encoder, inst,
+                     prim->op == PRIM_BOX           ? TAG_FLOAT
+                     : prim->op == PRIM_MAKE_FLOATS ? TAG_FLOAT_ARRAY
+                                                    : 0,
+                     0, NULL);
     if (prim->op == PRIM_MAKE_ARRAY) {
         encode_op(encoder, OP_FLATTEN);
         encode_register(encoder, inst->slot);
@@ -170,7 +194,7 @@ static void encode_access(Encoder *encoder, const Inst *inst, const Inst *check)
         return;
     }
     if (check)
-        encode_safe_op(encoder, opcode + 1, check, SITE_RAISES);
+        encode_safe_op(encoder, opcode + 1, check, 0);
     else
         encode_op(encoder, opcode);
     if (opcode != OP_ANY_ARRAY_GET) {
@@ -179,7 +203,8 @@ static void encode_access(Encoder *encoder, const Inst *inst, const Inst *check)
     }
     // The descriptor for its box is one word later than usual, after that for its check.
     encode_register(encoder, inst->slot);
-    FrameBlock box = {2, sites_number(&encoder->code->sites, inst->place, SITE_ALLOCATES, TAG_FLOAT)};
+    FrameBlock box = {2,
+                      sites_number(&encoder->code->sites, inst->place, SITE_ALLOCATES, TAG_FLOAT)};
     encode_safe_point(encoder, &encoder->live_before[inst->id], box.site, &box);
     encode_operands(encoder, inst);
 }
@@ -188,12 +213,13 @@ static const Inst *encode_check(Encoder *encoder, const Inst *check) {
     const Inst *next = check->next;
     Opcode access = access_opcode(next);
     bool on_bytes = access == OP_BYTE_GET || access == OP_BYTE_SET;
-    if (access != OP_UNREACHABLE && check->scale == (on_bytes ? OPERAND_IS_BYTES : OPERAND_IS_ARRAY) &&
+    if (access != OP_UNREACHABLE &&
+        check->scale == (on_bytes ? OPERAND_IS_BYTES : OPERAND_IS_ARRAY) &&
         next->operands[0] == check->operands[1] && next->operands[1] == check->operands[0]) {
         encode_access(encoder, next, check);
         return next;
     }
-    encode_safe_op(encoder, OP_CHECK_BOUND + check->scale, check, SITE_RAISES);
+    encode_safe_op(encoder, OP_CHECK_BOUND + check->scale, check, 0);
     encode_operands(encoder, check);
     return check;
 }
@@ -201,8 +227,9 @@ static const Inst *encode_check(Encoder *encoder, const Inst *check) {
 static void encode_external(Encoder *encoder, const Inst *inst) {
     FlowProgram *program = encoder->function->program;
     const CorePrim *prim = &inst->prim->prim;
-    encode_c_call(encoder, inst, prim->op == PRIM_C_CALL ? program_external_symbol(program, prim->external)
-                                                         : program_comparison_symbol(program, prim));
+    encode_c_call(encoder, inst,
+                  prim->op == PRIM_C_CALL ? program_external_symbol(program, prim->external)
+                                          : program_comparison_symbol(program, prim));
     if (inst->prim->rep == REP_INT32)
         adjust(encoder, OP_EXTEND32, inst);
 }
@@ -212,8 +239,13 @@ static void encode_inspection(Encoder *encoder, const Inst *inst) {
     if (prim->op == PRIM_UNBOX && prim->rep != REP_INT32)
         encode_field(encoder, inst, prim->rep == REP_FLOAT ? 0 : CUSTOM_DATA_FIELD);
     else
-        encode_plain(encoder, prim->op == PRIM_UNBOX ? OP_UNBOX_INT32 : prim->op == PRIM_IS_INT ? OP_IS_INT
-                              : prim->op == PRIM_TAG ? OP_TAG_OF : prim->op == PRIM_ARRAY_LENGTH ? OP_ARRAY_LENGTH : OP_BYTES_LENGTH, inst);
+        encode_plain(encoder,
+                     prim->op == PRIM_UNBOX          ? OP_UNBOX_INT32
+                     : prim->op == PRIM_IS_INT       ? OP_IS_INT
+                     : prim->op == PRIM_TAG          ? OP_TAG_OF
+                     : prim->op == PRIM_ARRAY_LENGTH ? OP_ARRAY_LENGTH
+                                                     : OP_BYTES_LENGTH,
+                     inst);
 }
 
 const Inst *encode_prim(Encoder *encoder, const Inst *inst) {

@@ -205,7 +205,7 @@ void assembly_describe_frame(Assembly *assembly, const Inst *inst, uint32_t fram
         blocks[i] = (FrameBlock){
             block->words, sites_number(&assembly->sites, block->place, SITE_ALLOCATES, block->tag)};
     }
-    bool raises = inst->op == FLOW_RAISE || inst->op == FLOW_CHECK;
+    bool raises = inst->op == FLOW_RAISE;
     head.site = head.block_count > 0
                     ? blocks[0].site
                     : sites_number(&assembly->sites, inst->place, raises ? SITE_RAISES : 0, 0);

@@ -359,5 +359,8 @@ Core *lower_immediate_object(Lowerer *lower, const TypedExpr *expr) {
                        .site = lower_site(lower, expr->span, expr->type)};
     builder.table = setup_bind(&builder, emit_temporary(lower, NULL),
                                new_table(lower, &expr->object->scope->type, expr->span));
-    return block_finish(lower, &local, construct_object(&builder, expr->object, NULL, expr->span));
+    Scope outer = lower_enter_scope(lower, name_of(lower->program->names, "object"));
+    Core *object = construct_object(&builder, expr->object, NULL, expr->span);
+    lower->scope = outer;
+    return block_finish(lower, &local, object);
 }

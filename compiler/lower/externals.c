@@ -69,6 +69,22 @@ static Core *lower_intrinsic(Call *call, const Intrinsic *intrinsic) {
     return emit_box(lower, result, call->span);
 }
 
+// Obj.with_tag of a block that is written on the spot makes that block with its new tag.
+static Core *retagged_block(const Call *call) {
+    if (!name_is(call->use->external->name, "caml_obj_with_tag") || call->operands.count != 2)
+        return NULL;
+    const Core *tag = call->operands.items[0];
+    Core *block = call->operands.items[1];
+    if (tag->kind != CORE_INT || tag->integer < 0 || tag->integer > TAG_LAST_CONSTRUCTOR)
+        return NULL;
+    if (block->kind == CORE_DATA && block->data->kind == DATA_BLOCK)
+        return emit_static(call->lower, DATA_BLOCK, tag->integer, 0, block->data->fields);
+    if (!core_is_prim(block, PRIM_MAKE_BLOCK))
+        return NULL;
+    block->prim.tag = tag->integer;
+    return block;
+}
+
 static Rep native_rep(NativeRepr repr) {
     static const Rep reps[] = {
         [NATIVE_VALUE] = REP_VALUE, [NATIVE_FLOAT] = REP_FLOAT,    [NATIVE_INT32] = REP_INT32,
@@ -88,12 +104,15 @@ Core *lower_c_call(Call *call) {
     if (intrinsic)
         return lower_intrinsic(call, intrinsic);
 
+    Core *retagged = retagged_block(call);
+    if (retagged)
+        return retagged;
+
     NativeRepr result = declared->result;
     for (uint32_t i = 0; i < call->operands.count; i++)
         call->operands.items[i] = to_native(lower, declared->arguments[i], call->operands.items[i]);
     CoreExternal *external = ARENA_NEW(lower->arena, CoreExternal);
     *external = (CoreExternal){.name = declared->native_name,
-
                                .no_alloc = declared->noalloc,
                                .is_pure = is_pure(declared->name),
                                .span = declared->span};

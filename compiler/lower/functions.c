@@ -87,16 +87,21 @@ static Core *apply_from(const Partial *call, Core *callee, uint32_t from) {
     return block_finish(lower, &block, emit_function(lower, params, body, call->place));
 }
 
-static bool is_address(const Core *expr) {
+static bool is_known(const Core *expr) {
+    const Core *result = expr;
+    while (result->kind == CORE_LET)
+        result = result->let.body;
+    if (result->kind == CORE_FUNCTION)
+        return true;
     while (core_is_prim(expr, PRIM_FIELD) && !expr->prim.is_mutable)
         expr = expr->prim.operands.items[0];
     return core_is_atom(expr);
 }
 
-// As in ocamlopt, `(f x) y` is the one call `f x y`, and any other computed function is evaluated
-// before its arguments.
+// As in ocamlopt, `(f x) y` is the one call `f x y`, and a function is evaluated before its
+// arguments unless it is plain which one it will be.
 static Core *call_with(Lowerer *lower, Core *callee, CoreVec arguments, const CorePlace *place) {
-    if (callee->kind == CORE_LET) {
+    if (callee->kind == CORE_LET && !is_known(callee)) {
         callee->let.body = call_with(lower, callee->let.body, arguments, place);
         callee->type = NULL;
         return callee;
@@ -109,7 +114,7 @@ static Core *call_with(Lowerer *lower, Core *callee, CoreVec arguments, const Co
         callee->place = place;
         return callee;
     }
-    if (!is_address(callee) && callee->kind != CORE_FUNCTION)
+    if (!is_known(callee))
         callee = block_atom(lower, &block, callee);
     return block_finish(lower, &block, core_apply(lower->program, callee, arguments, place));
 }

@@ -282,6 +282,8 @@ static void note_caught(Lowerer *lower, const TypedPattern *pattern) {
     CoreVar *var =
         lower_variable(lower, pattern->kind == TPAT_VAR ? pattern->var : pattern->alias.ident);
     map_put(lower->scratch, &lower->caught, var, var);
+    if (pattern->kind == TPAT_ALIAS)
+        note_caught(lower, pattern->alias.pattern);
 }
 
 static Core *match_exception(const Cases *cases, CoreVar *exception) {

@@ -91,9 +91,9 @@ bool exhaustive_check_pattern(Typer *typer, MatchSubject subject, TypedPattern *
 
 // `pattern`, with `alternative` for the or-pattern `either` in it; NULL if that is not in it.
 static TypedPattern *choose(Arena *arena, const TypedPattern *pattern, const TypedPattern *either,
-                            const TypedPattern *alternative) {
+                            TypedPattern *alternative) {
     if (pattern == either)
-        return arena_copy(arena, alternative, sizeof *alternative);
+        return alternative;
     if (pattern->kind == TPAT_ALIAS)
         return choose(arena, pattern->alias.pattern, either, alternative);
     uint32_t arity = pattern_arity(pattern);
@@ -127,8 +127,10 @@ static void check_alternatives(void *context, const TypedPattern *part) {
     pattern_alternatives(&search->arena, part, &alternatives);
     if (alternatives.count > MAX_CHECKED_ALTERNATIVES)
         return;
+    // A side that is unused as a whole gets one warning.
+    TypedPatternVec sides = {(TypedPattern *[]){part->either.left, part->either.right}, 2, 2};
     uint32_t row_count = check->rows->count;
-    VEC_EACH (alternative, &alternatives) {
+    VEC_EACH (alternative, &sides) {
         Span span = (*alternative)->span;
         const TypedPattern *chosen = choose(&search->arena, check->whole, part, *alternative);
         // The alternatives of `#t` are not written, and have the span of the whole.

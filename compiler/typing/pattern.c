@@ -226,6 +226,8 @@ static TypedPattern *type_alternatives(PatternScope *scope, const AstPattern *sy
     scope->alternative = first.outer;
     VEC_EACH (variable, &first.variables)
         push_variable(scope, *variable);
+    if (!exceptions || !*exceptions)
+        values->span = syntax->span; // with its parentheses
     return values;
 }
 

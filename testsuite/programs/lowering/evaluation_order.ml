@@ -26,4 +26,5 @@ let () =
   row "assign" (fun () -> (ignore (p "a"); ref 1) := p "b");
   row "left out" (fun () -> (ignore (p "f"); labelled) ~a:(p "a") ~c:(p "c") ~e:(p "e"));
   row "pipe" (fun () -> p "a" |> three (p "b") (p "c"));
+  row "known function" (fun () -> (let _ = p "f" in fun x -> x) (p "a"));
   row "computed function" (fun () -> (ignore (p "f"); hidden) (p "a") (p "b") (p "c"))

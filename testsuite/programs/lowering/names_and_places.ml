@@ -33,3 +33,5 @@ let () = (
   fails (fun () -> (fun _ (Some x) -> x + 1) () None);
   fails (fun () -> (fun _ -> function Some x -> x + 1) () None);
   fails (fun () -> assert (Sys.opaque_identity false))) [@warning "-8"]
+
+let () = print_endline (object method m = __FUNCTION__ end)#m
