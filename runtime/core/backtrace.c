@@ -151,3 +151,8 @@ value caml_convert_raw_backtrace(value trace) {
             Store_field(slots, count++, caml_convert_raw_backtrace_slot(Val_long(site)));
     CAMLreturn(slots);
 }
+
+// The entry of older libraries, which get the slots at once.
+value caml_get_exception_backtrace(value unit) {
+    return caml_alloc_some(caml_convert_raw_backtrace(caml_get_exception_raw_backtrace(unit)));
+}

@@ -20,6 +20,7 @@ enum {
     LEAST_ALLOWANCE = 128 << 10,
     // Young words count a little too, so that finalisers run in a program that promotes nothing.
     YOUNG_WORDS_PER_TICK = 256,
+    MOST_OVERHEAD = 1000000,
     VERBOSE_CYCLES = 0x1,
 };
 
@@ -39,9 +40,11 @@ static uint64_t clock_now(void) {
            minor_heap.earlier_words / YOUNG_WORDS_PER_TICK;
 }
 
+// The overhead setting is for all the memory beyond the live data. A quarter of it is left for free
+// slots, the mark stack and the growth of the minor heap.
 uintnat cycle_allowance(void) {
-    uint64_t share = (uint64_t)(major_cycle.live_words + root_count) / 100 *
-                     MIN(cria_process.settings.overhead, 1000000);
+    uint64_t percent = MIN(cria_process.settings.overhead, MOST_OVERHEAD);
+    uint64_t share = (uint64_t)(major_cycle.live_words + root_count) * percent * 3 / 400;
     return (uintnat)MIN(MAX(share, LEAST_ALLOWANCE), (uint64_t)Max_long);
 }
 

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 enum {
-    EXACT_CLASS_WORDS = 16,
     SWEEP_PAGE_COST = 64, // as words of marking
     SWEEP_AHEAD = 512,    // the most pages that an allocator sweeps in search of room
     HUGE_PAGE_BYTES = 2 << 20,

@@ -13,6 +13,7 @@ enum {
     CHUNK_BYTES = 4 << 20,
     CHUNK_PAGES = CHUNK_BYTES / PAGE_BYTES,
     BITMAP_WORDS = PAGE_WORDS / 2 / 64, // the smallest slot has two words
+    EXACT_CLASS_WORDS = 16,             // up to here, a block of n words is in class n - 1
     MAX_SLOT_WORDS = 1024,
     MAX_SIZE_CLASSES = 64,
 };
@@ -43,7 +44,7 @@ typedef struct LargeBlock {
 } LargeBlock;
 
 typedef struct {
-    uint64_t free; // the claimed slots that are still empty, of the 64 from `base`
+    _Alignas(64) uint64_t free; // the claimed slots that are still empty, of the 64 from `base`
     char *base;
     size_t slot_bytes;
     Page *page;
@@ -131,7 +132,9 @@ bool heap_refill(SizeClass *size_class);
 
 // Room for a block of up to MAX_SLOT_WORDS words, or NULL.
 static inline header_t *heap_take_slot(size_t words) {
-    SizeClass *size_class = &major_heap.classes[major_heap.class_of[words]];
+    SizeClass *size_class = &major_heap.classes[words - 1];
+    if (UNLIKELY(words > EXACT_CLASS_WORDS))
+        size_class = &major_heap.classes[major_heap.class_of[words]];
     if (UNLIKELY(size_class->free == 0) && !heap_refill(size_class))
         return NULL;
     uint64_t free = size_class->free;

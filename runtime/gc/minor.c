@@ -18,15 +18,22 @@ enum {
     MOST_CHOSEN_WORDS = 1 << (sizeof(value) == 8 ? 28 : 25),
     ALIGNMENT = 2 << 20,
     PREFETCH_DISTANCE = 8,
+    NEARBY_BYTES = 256,
 };
 
 MinorHeap minor_heap;
 
 static bool sizes_itself;
 
-// The fields of moved blocks that still point into the minor heap. There is room for every word of
-// that heap, so pushing needs no test.
-static value **unvisited;
+// A field of a moved block that still points into the minor heap. With the pointer at hand, going
+// on to that block need not wait for the address of the copy.
+typedef struct {
+    value *slot;
+    value block;
+} Unvisited;
+
+// A stack with room for every word of the minor heap, so pushing needs no test.
+static Unvisited *unvisited;
 
 // A forced lazy value stands for its result, unless that could be taken for something else.
 static bool can_short_cut(value result) {
@@ -40,9 +47,12 @@ static bool can_short_cut(value result) {
 // Goes depth first, and to the first field first, so that a block lies near those it points to.
 static inline __attribute__((always_inline)) void promote(value *slot, value block) {
     const uintptr_t young_start = cria_mutator.young_start, young_bytes = cria_mutator.young_bytes;
-    value **const bottom = unvisited, **top = bottom;
+    Unvisited *const bottom = unvisited, *top = bottom;
     uintnat promoted_words = 0;
     for (;;) {
+        // Blocks that point to each other were mostly made one after the other.
+        __builtin_prefetch((char *)block + NEARBY_BYTES, 1);
+        __builtin_prefetch((char *)block - NEARBY_BYTES, 1);
         header_t header = Hd_val(block);
         if (header == 0) {
             *slot = Field(block, 0);
@@ -63,7 +73,7 @@ static inline __attribute__((always_inline)) void promote(value *slot, value blo
                 do {
                     value field = Field(block, --fields);
                     copy[fields] = field;
-                    *top = &copy[fields];
+                    *top = (Unvisited){&copy[fields], field};
                     top += Is_block(field) & ((uintptr_t)field - young_start < young_bytes);
                 } while (fields > 0);
             } else {
@@ -77,8 +87,9 @@ static inline __attribute__((always_inline)) void promote(value *slot, value blo
         }
         if (top == bottom)
             break;
-        slot = *--top;
-        block = *slot;
+        top--;
+        slot = top->slot;
+        block = top->block;
     }
     minor_heap.promoted_words += promoted_words;
 }
@@ -91,8 +102,10 @@ void minor_promote(value *root) {
 static void promote_remembered(void) {
     value **end = cria_mutator.remembered_next;
     for (value **entry = barrier_remembered_first(); entry < end; entry++) {
-        if (entry + PREFETCH_DISTANCE < end)
-            __builtin_prefetch(entry[PREFETCH_DISTANCE], 1);
+        if (end - entry > 2 * (ptrdiff_t)PREFETCH_DISTANCE) {
+            __builtin_prefetch(entry[2 * (ptrdiff_t)PREFETCH_DISTANCE], 1);
+            __builtin_prefetch(Hp_val(*entry[PREFETCH_DISTANCE]), 1);
+        }
         if (is_young_block(**entry))
             promote(*entry, **entry);
     }
@@ -103,16 +116,16 @@ static void map_heap(uintnat words) {
     size_t bytes = (Bsize_wsize(words) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (bytes == cria_mutator.young_bytes)
         return;
-    char *memory = pages_map(2 * bytes, ALIGNMENT);
+    char *memory = pages_map(3 * bytes, ALIGNMENT);
     if (!memory && unvisited)
         return;
     if (!memory)
         caml_fatal_error("not enough memory for the minor heap");
     if (unvisited)
-        munmap((void *)cria_mutator.young_start, 2 * cria_mutator.young_bytes);
+        munmap((void *)cria_mutator.young_start, 3 * cria_mutator.young_bytes);
     cria_mutator.young_start = (uintptr_t)memory;
     cria_mutator.young_bytes = bytes;
-    unvisited = (value **)(memory + bytes);
+    unvisited = (Unvisited *)(memory + bytes);
     cria_mutator.young_pointer = minor_heap.top = (value *)(memory + bytes);
 }
 

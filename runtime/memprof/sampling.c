@@ -7,7 +7,7 @@
 #include <caml/fail.h>
 #include <string.h>
 
-enum { SLAB_SAMPLES = 256 };
+enum { SLAB_SAMPLES = 256, PREFETCH_SAMPLES = 16 };
 
 // In order of birth.
 typedef struct {
@@ -233,8 +233,13 @@ static void commit(BlockGroup *group) {
 }
 
 static void after_minor(void) {
+    const Sample *ahead = young.first;
+    int lead = 0;
     for (Sample *next, *sample = take_all(&young); sample; sample = next) {
         next = sample->next;
+        for (; ahead && lead < PREFETCH_SAMPLES; lead++, ahead = ahead->next)
+            __builtin_prefetch(Hp_val(ahead->block));
+        lead--;
         value moved = minor_survivor(sample->block);
         if (!moved || sample->dropped) {
             bury(sample);

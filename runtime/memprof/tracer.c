@@ -18,10 +18,10 @@
 #include <unistd.h>
 
 enum {
-    TRACER_SEED = 0x74726163,
     HEAP_RECORD_MICROSECONDS = 10 * 1000, // the least time between two, at the ends of cycles
     LEAST_PEAK_WORDS = 1 << 20,           // a smaller heap is not worth a walk
     PEAK_MARGIN = 2,
+    BIRTHS_PER_READING = 8,
 };
 
 typedef struct {
@@ -30,7 +30,8 @@ typedef struct {
     TraceRequest request; // its texts are copies
     uint64_t serial;
     uint64_t epoch; // the time of day, less tracer_clock
-    uint64_t time, collections_at_time, heap_record_time;
+    unsigned births;
+    uint64_t time, coarse_time, collections_at_time, heap_record_time;
     uintnat walked_words; // the live words at the last walk for a peak
     bool walk_due, abandoned;
     Sampler external;
@@ -64,6 +65,15 @@ static bool is_full(void) {
 
 static uint64_t now(void) {
     return trace->time = trace->epoch + tracer_clock();
+}
+
+// Samples in quick succession share a reading, as long as the cheap clock has not ticked.
+static uint64_t time_of_birth(void) {
+    uint64_t coarse = microseconds(CLOCK_MONOTONIC_COARSE);
+    if (coarse == trace->coarse_time && ++trace->births % BIRTHS_PER_READING != 0)
+        return trace->time;
+    trace->coarse_time = coarse;
+    return now();
 }
 
 // The events of one collection share one reading of the clock.
@@ -103,7 +113,8 @@ static uint64_t write_alloc(uintnat size, uintnat count, TraceSource source, Bir
     trace_write_thread(&trace->writer, cria_mutator.thread->number);
     if (trace->writer.failed || is_full())
         actions_request(ACTION_SERVICE);
-    return trace_write_alloc(&trace->writer, now(), size, count, source, stack.items, stack.count);
+    return trace_write_alloc(&trace->writer, time_of_birth(), size, count, source, stack.items,
+                             stack.count);
 }
 
 static bool tracks_access(void) {
@@ -259,8 +270,15 @@ static void write_start(pid_t parent) {
     write_heap();
 }
 
-// The first trace of every run has the same seed, so that it can be repeated.
-static const char *start(const TraceRequest *request, uint64_t seed) {
+// Runs must differ, or merging their traces would not shrink the sampling error.
+static uint64_t choose_seed(void) {
+    const char *chosen = getenv("CRIA_TRACE_SEED");
+    if (chosen && *chosen)
+        return site_file_checksum(chosen, strlen(chosen));
+    return microseconds(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
+}
+
+const char *tracer_start(const TraceRequest *request) {
     static char message[PATH_MAX + 128];
     static uint64_t started;
     Trace *fresh = table_zeroed(1, sizeof *fresh);
@@ -274,7 +292,8 @@ static const char *start(const TraceRequest *request, uint64_t seed) {
     trace = fresh;
     trace->request = copy_request(*request);
     trace->serial = ++started;
-    sampler_init(&trace->external, request->rate, ~seed - started);
+    uint64_t seed = choose_seed() + started;
+    sampler_init(&trace->external, request->rate, ~seed);
     locations_reset();
     paths_reset();
     write_start(getppid());
@@ -284,16 +303,12 @@ static const char *start(const TraceRequest *request, uint64_t seed) {
         atexit(finish_at_c_exit);
     if (tracks_access())
         tracer.placed = tracer.moved = watch;
-    sampling_start(&tracer, request->rate, seed + started);
+    sampling_start(&tracer, request->rate, seed);
     return NULL;
 }
 
-const char *tracer_start(const TraceRequest *request) {
-    return start(request, TRACER_SEED);
-}
-
 static void start_again(TraceRequest request) {
-    const char *fault = start(&request, (uint64_t)getpid() << 32);
+    const char *fault = tracer_start(&request);
     if (fault)
         process_warn("%s", fault);
     free_request(request);

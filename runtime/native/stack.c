@@ -3,7 +3,7 @@
 #include "runtime/native/continuations.h"
 
 enum {
-    FRAMES_BETWEEN_MARKS = 64,
+    FRAMES_BETWEEN_MARKS = 32,
     MAX_PENDING_SITES = 4096, // frames in the heap have no marks, so their cost is capped
 };
 
@@ -17,7 +17,7 @@ void stack_fill_cache(CachedFrame *entry, uintptr_t return_address) {
         program->frame_tables, program->frame_table_count, (const void *)return_address);
     if (!frame)
         caml_fatal_error("no frame descriptor for the return address %p", (void *)return_address);
-    *entry = (CachedFrame){(uint32_t)return_address, frame->frame_words, frame};
+    *entry = (CachedFrame){(uint32_t)return_address, frame->frame_words, frame->site, frame};
 }
 
 // Chooses where a walk leaves marks: only above the first that it meets, so notes stay in order.
@@ -82,7 +82,7 @@ void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, FrameVisito
     }
     for (StackWalk walk = walk_start(thread); walk_step(&walk);) {
         if (enter)
-            enter(walk.frame->site);
+            enter(walk.site);
         scan_frame(&walk, false, visit);
     }
 }
@@ -94,8 +94,8 @@ void stack_list_sites(Sites *sites, size_t limit, bool to_handler) {
     while (sites->count < limit && walk_step(&walk) && (uintptr_t)walk.base <= end) {
         if (UNLIKELY(Is_block(walk.pending)))
             continuation_list_sites(walk.pending, sites, limit);
-        if (walk.frame->site != 0 && sites->count < limit)
-            TABLE_PUSH(*sites, walk.frame->site);
+        if (walk.site != 0 && sites->count < limit)
+            TABLE_PUSH(*sites, walk.site);
     }
 }
 
@@ -119,8 +119,8 @@ void stack_update_call_stack(void) {
             walk.mark->depth = fresh.count;
             TABLE_PUSH(passed, walk.mark);
         }
-        if (walk.frame->site != 0)
-            TABLE_PUSH(fresh, walk.frame->site);
+        if (walk.site != 0)
+            TABLE_PUSH(fresh, walk.site);
     }
 
     size_t depth = unchanged + fresh.count;

@@ -27,7 +27,7 @@ typedef struct {
 
 // In front of the frame tables. Code lies in the low 4 GiB.
 typedef struct {
-    uint32_t return_address, frame_words;
+    uint32_t return_address, frame_words, site;
     const FrameDescriptor *frame;
 } CachedFrame;
 
@@ -50,6 +50,7 @@ static inline const CachedFrame *stack_find_frame(uintptr_t return_address) {
 typedef struct {
     value *base;
     const FrameDescriptor *frame;
+    uint32_t site;
     value *registers;
     MarkNote *mark;   // on this frame, or NULL
     bool called_c;    // so its return address must not be marked
@@ -92,6 +93,7 @@ static inline __attribute__((always_inline)) bool walk_step(StackWalk *walk) {
         }
         walk->base = base;
         walk->frame = entry->frame;
+        walk->site = entry->site;
         walk->next_base = base + entry->frame_words + 1;
         return true;
     }
