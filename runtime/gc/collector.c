@@ -48,7 +48,11 @@ void collector_step(size_t words) {
     bool full = (size_t)(cria_mutator.young_pointer - minor_heap.floor) < words;
     if (full || minor_heap.requested || cycle_is_due())
         minor_collect();
-    cycle_keep_pace();
+    // A slice does not add to the pause of a full minor heap: its turn comes a few words later.
+    if (full)
+        cycle_start_if_due();
+    else
+        cycle_keep_pace();
 }
 
 bool collector_has_work(void) {

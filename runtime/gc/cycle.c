@@ -134,13 +134,17 @@ void cycle_work(intnat budget) {
     work_done += (uint64_t)(budget - left);
 }
 
+void cycle_start_if_due(void) {
+    if (cycle_is_due() && minor_is_empty())
+        start_marking();
+}
+
 // A slice is short, except that it pays at once for large blocks, which come with no safe points
 // in between to spread the work over.
 void cycle_keep_pace(void) {
     uint64_t most = SLICE_WORK + (bulk_words() - bulk_at_last_slice) * WORK_PER_WORD;
     bulk_at_last_slice = bulk_words();
-    if (cycle_is_due() && minor_is_empty())
-        start_marking();
+    cycle_start_if_due();
     if (cycle_is_behind())
         cycle_work((intnat)MIN(MIN((uint64_t)work_owed(), most), (uint64_t)Max_long));
 }

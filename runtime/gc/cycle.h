@@ -29,7 +29,10 @@ bool cycle_is_due(void);
 // Whether the running cycle is behind the clock.
 bool cycle_is_behind(void);
 
-// Starts a cycle if one is due and can start, and does a slice of the work that is owed.
+// Starts a cycle if one is due and can start.
+void cycle_start_if_due(void);
+
+// The same, and then a slice of the work that is owed.
 void cycle_keep_pace(void);
 
 // Does this much work, starting a cycle if need be. The minor heap must then be empty.

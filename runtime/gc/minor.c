@@ -15,6 +15,7 @@ enum {
     FIRST_WORDS = 32 << 10, // a short program never faults in more than this
     USUAL_WORDS = 256 << 10,
     MOST_WORDS = 1 << 20, // of a heap that sizes itself
+    MOST_PROMOTED = 192 << 10,
     MOST_CHOSEN_WORDS = 1 << (sizeof(value) == 8 ? 28 : 25),
     ALIGNMENT = 2 << 20,
     PREFETCH_DISTANCE = 8,
@@ -140,17 +141,23 @@ uintnat minor_nominal_size(void) {
     return sizes_itself ? USUAL_WORDS : minor_size();
 }
 
-// A larger heap gives blocks more time to die, but only pays while it is a small part of the whole.
-static void adapt_size(void) {
+// A larger heap gives blocks more time to die. It must stay a small part of the whole, and it makes
+// long pauses if they live on all the same.
+static void adapt_size(uint64_t promoted) {
     uintnat words = minor_size();
-    if (words < USUAL_WORDS)
+    bool futile = promoted > words - words / 4 && heap_words() >= MOST_WORDS;
+    if (words < USUAL_WORDS && !futile)
         words = USUAL_WORDS;
-    else if (words < MOST_WORDS && heap_words() >= 16 * words)
+    else if (futile ? words > 2 * (uintnat)FIRST_WORDS
+                    : words > USUAL_WORDS && promoted > MOST_PROMOTED)
+        words /= 2;
+    else if (words < MOST_WORDS && promoted < MOST_PROMOTED / 3 && heap_words() >= 16 * words)
         words *= 2;
     else
         return;
     minor_heap.floor = minor_heap.top - words;
-    madvise(minor_heap.floor, Bsize_wsize(words), MADV_HUGEPAGE);
+    if (words >= USUAL_WORDS)
+        madvise(minor_heap.floor, Bsize_wsize(words), MADV_HUGEPAGE);
 }
 
 bool minor_reserve_room(void) {
@@ -168,6 +175,7 @@ void minor_collect(void) {
         barrier_forget_remembered();
         return;
     }
+    uint64_t promoted_before = minor_heap.promoted_words;
     promote_remembered();
     roots_scan(ROOTS_YOUNG, minor_promote);
     ephemerons_promote_data();
@@ -184,7 +192,7 @@ void minor_collect(void) {
     minor_heap.collections++;
     cria_mutator.young_pointer = minor_heap.top;
     if (sizes_itself && used > minor_size() / 2)
-        adapt_size();
+        adapt_size(minor_heap.promoted_words - promoted_before);
     if (!minor_reserve_room())
         actions_request(ACTION_LOW_MEMORY);
     verify_after_minor(used);
