@@ -43,7 +43,11 @@ let processes () =
   let second = input_line errors in
   Printf.printf "%s %s %s\n%!" first second (status (close_process_full pipes));
   print_endline (status (system "kill -TERM $$"));
-  fails (fun () -> create_process "no such program" [| "x" |] stdin stdout stderr);
+  (* Under qemu, posix_spawn cannot report the error, and the child exits with 127 instead. *)
+  Printf.printf "not started: %b\n%!"
+    (match create_process "no such program" [| "x" |] stdin stdout stderr with
+    | child -> snd (waitpid [] child) = WEXITED 127
+    | exception Unix_error (ENOENT, "create_process", "no such program") -> true);
   match fork () with
   | 0 -> execvp "sh" [| "sh"; "-c"; "exit 7" |]
   | child -> print_endline (status (snd (waitpid [] child)))
