@@ -48,6 +48,7 @@ typedef enum {
 enum {
     TRACE_TRACKS_ACCESS = 1, // a sample without an access entry was never touched
     TRACE_MALLOC_ONLY = 2,   // from the interposer: no collector, so live means not freed
+    TRACE_OWN_ALLOCATOR = 4, // the program defines malloc, so the interposer saw little or nothing
 };
 
 // Times are microseconds since the Unix epoch. A NULL string is written as an empty one.

@@ -54,8 +54,9 @@ static GroupVec sorted_groups(Grouper *grouper, Metric metric) {
 
 static Name process_label(Profile *profile, const Process *process) {
     const TraceInfo *info = &process->status.info;
-    return name_printf(&profile->names, "%" PRIu64 " %s", info->pid,
-                       *info->command ? info->command : info->executable);
+    const char *command = *info->command ? info->command : info->executable;
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+    return name_printf(&profile->names, "%" PRIu64 " %s", info->pid, slash ? slash + 1 : command);
 }
 
 static Group *group_of_origin(Profile *profile, Grouper *grouper, const Origin *origin,

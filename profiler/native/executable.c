@@ -64,6 +64,7 @@ static Executable inspect_elf(Elf *elf, const struct stat *status) {
     }
     if (executable.is_crias)
         return executable;
+    executable.has_own_allocator = defines_malloc(elf);
     if (!is_dynamic)
         executable.obstacle = "it is statically linked, so malloc cannot be watched; link it "
                               "dynamically";
@@ -73,7 +74,7 @@ static Executable inspect_elf(Elf *elf, const struct stat *status) {
                               "profile a copy without those bits";
     else if (gelf_getclass(elf) != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32))
         executable.obstacle = "it is for another word size than this build of Cria";
-    else if (defines_malloc(elf))
+    else if (executable.has_own_allocator)
         executable.obstacle =
             "it has its own allocator built in; build it with the system's malloc";
     return executable;

@@ -3,7 +3,7 @@
 #include "common/base/arena.h"
 
 typedef struct {
-    bool is_crias;
+    bool is_crias, has_own_allocator;
     const char *obstacle; // NULL, or why the interposer cannot see its allocations
 } Executable;
 

@@ -6,6 +6,7 @@
 #include "common/base/name.h"
 #include "common/trace/reader.h"
 #include "profiler/analysis/input.h"
+#include "profiler/native/executable.h"
 #include "profiler/preload/protocol.h"
 
 #include <stdlib.h>
@@ -97,13 +98,16 @@ static bool rewrite_with_names(Symbols *symbols, Input *input, FILE *out) {
     if (is_trace) {
         TraceItem item;
         bool more = trace_read(reader, &item); // brings in Cria's part of the info
+        TraceInfo info = status->info;
+        if (executable_inspect(info.executable).has_own_allocator)
+            info.flags |= TRACE_OWN_ALLOCATOR;
         Rewrite rewrite = {.symbols = symbols};
         rewrite.writer = ARENA_NEW(&rewrite.arena, TraceWriter);
-        trace_writer_start(rewrite.writer, &status->info, write_to_stream, out);
+        trace_writer_start(rewrite.writer, &info, write_to_stream, out);
         for (; more; more = trace_read(reader, &item))
-            copy_item(&rewrite, &item, status->info.start_time + item.time);
+            copy_item(&rewrite, &item, info.start_time + item.time);
         if (!status->truncated && !status->error)
-            trace_writer_finish(rewrite.writer, status->info.start_time + status->duration);
+            trace_writer_finish(rewrite.writer, info.start_time + status->duration);
         trace_writer_flush(rewrite.writer);
         name_table_free(&rewrite.files);
         arena_free(&rewrite.arena);

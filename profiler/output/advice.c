@@ -236,6 +236,22 @@ static const char *note_on_missing_data(const Profile *profile) {
     return profile->tracks_access ? NULL : "Reads were not tracked: build with --track-access.";
 }
 
+static const char *note_on_allocators(Profile *profile) {
+    const char *names = "";
+    VEC_EACH (process, &profile->processes) {
+        const TraceInfo *info = &(*process)->status.info;
+        const char *name = arena_printf(&profile->arena, ", %s", basename(info->executable));
+        if (info->flags & TRACE_OWN_ALLOCATOR && !strstr(names, name))
+            names = arena_printf(&profile->arena, "%s%s", names, name);
+    }
+    if (!*names)
+        return NULL;
+    return arena_printf(
+        &profile->arena,
+        "Not seen, for having its own allocator in place of the system's malloc: %s.",
+        names + strlen(", "));
+}
+
 NoteVec advice_notes(Profile *profile, Metric metric) {
     uint64_t skipped = 0;
     VEC_EACH (process, &profile->processes)
@@ -249,6 +265,7 @@ NoteVec advice_notes(Profile *profile, Metric metric) {
                       "Packets from another process or out of sequence were skipped: %" PRIu64 ".",
                       skipped)
                 : NULL,
+        note_on_allocators(profile),
         note_on_samples(profile, metric),
         note_on_source(profile, metric),
         note_on_missing_data(profile),

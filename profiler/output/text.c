@@ -276,7 +276,12 @@ static const char *finding_titles(Report *report, const SiteProfile *site) {
     return titles;
 }
 
+// Without a line, the position is a native module, and says less than the function.
 static const char *where(Report *report, const SiteProfile *site) {
+    const Frame *frame = site->frame;
+    if (frame->line == 0)
+        return arena_printf(report->arena, "%s (%s)", frame->function->text,
+                            basename(frame->file->text));
     return arena_printf(report->arena, "%s %s",
                         frame_position(report->profile, site->frame, true)->text,
                         words_function(site->frame->function->text));

@@ -32,7 +32,7 @@ exits 0 profile -- ./subject family
 holds "$leaked and total('samples', 'align_12mb') == 0" t.ctf
 [ "$(echo t.ctf*)" = t.ctf ]
 exits 0 profile --follow -- sh -c 'exec ./subject family'
-says './subject leak'
+says 'subject leak'
 holds 'len(r["processes"]) == 3 and near(total("live_at_end_bytes", "checked_malloc"), 20e6)
   and near(total("allocated_bytes", "align_12mb"), 12e6)' t.ctf t.ctf.*
 
@@ -63,9 +63,12 @@ holds 'r["user_sites"][0]["function"].startswith("subject+0x")' t.ctf
 
 echo 'int main(void) { return 0; }' >empty.c
 cc -static empty.c -o static
-echo 'void *malloc(unsigned long size) { return (void *)size; }' | cc -rdynamic empty.c -x c - -o own
+echo 'void *__libc_malloc(unsigned long); void *malloc(unsigned long n) { return __libc_malloc(n); }' |
+  cc -rdynamic empty.c -x c - -o own
 refuses 'statically linked' profile -- ./static
 refuses 'its own allocator' profile -- ./own
+exits 0 profile --follow -- sh -c './own; true'
+says "in place of the system's malloc: own."
 refuses 'cannot run ./absent' profile -- ./absent
 printf '#!/absent\n' >broken && chmod +x broken
 refuses 'cannot run ./broken' profile -- ./broken

@@ -1,0 +1,32 @@
+# cria profile on OCaml: arguments and status pass through, and no wrong line is ever quoted.
+# shellcheck source=testsuite/reports.sh
+. "$TESTSUITE/reports.sh"
+mkdir 'my café'
+printf '%s\r\n' $'\xef\xbb\xbf''let kept = List.init 300_000 (fun i ->' $'\t(i, Sys.argv.(1)))' \
+  'let () = print_endline (snd (List.hd kept)); exit 3' >'my café/hoard.ml'
+
+exits 3 "$CRIA" profile --rate 1e-2 --metric end --details 2 'my café/hoard.ml' -- 'two words'
+[ "$(head -n 1 out)" = 'two words' ]
+says '2 | (i, Sys.argv.(1)))'
+says 'held by Hoard.kept'
+says 'cria view hoard.ctf'
+
+"$CRIA" build -o hoard 'my café/hoard.ml'
+exits 3 "$CRIA" profile --rate 1e-2 -o built.ctf -- ./hoard x
+holds 'near(r["live_at_end_bytes"], 14.4e6) and not r["live_at_end_includes_garbage"]' built.ctf
+exits 0 "$CRIA" profile --rate 1e-2 -o shell.ctf --follow -- sh -c './hoard x; true'
+holds 'near(total("live_at_end_bytes", "Hoard"), 14.4e6)' shell.ctf shell.ctf.*
+
+echo >>'my café/hoard.ml'
+exits 0 "$CRIA" report hoard.ctf
+says 'has changed since the program was built'
+holds 'not any("source" in site for site in r["user_sites"] if "hoard" in site["file"])' hoard.ctf
+rm -r 'my café'
+exits 0 "$CRIA" report hoard.ctf
+says 'is no longer where the program was built'
+
+echo 'let x = 1 + ""' >wrong.ml
+exits 2 "$CRIA" profile wrong.ml
+[ ! -e wrong.ctf ]
+refuses 'built already' profile --track-access -- ./hoard
+refuses 'no source or program' profile
