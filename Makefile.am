@@ -9,7 +9,7 @@ runtime_headers =
 unit_tests =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.adoc LICENSE bootstrap docs examples
+EXTRA_DIST = README.adoc LICENSE bootstrap docs examples config/lint .clang-format .clang-tidy
 
 ARFLAGS = cr
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/runtime/include
@@ -85,5 +85,6 @@ cria: bin/cria runtime/libcria.a runtime/libcria_native.a runtime/cria-vm runtim
 clean-local:
 	rm -rf lib cria
 
+include packaging/build.am
 include testsuite/build.am
 endif

@@ -22,6 +22,7 @@ const char compile_options_help[] =
     "  --cclib OPTION   pass a library or an option to the linker, as in --cclib -lz\n"
     "  --bytecode       compile to bytecode, which needs no assembler or linker\n"
     "  --target T       the machine to compile for: amd64, arm64 or arm\n"
+    "  --track-access   also record reads and writes of sampled blocks\n"
     "  --no-optimise    leave out every optional pass\n"
     "  --verify         check the result of each pass\n"
     "  --dump PASS      print the program after lower, opt, flow or asm\n";

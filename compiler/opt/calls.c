@@ -103,10 +103,12 @@ static void make_call(Optimiser *opt, Call call, Target *target) {
         }
         specialise_call(opt, &call, known);
     }
-    if (is_tail && frame->self && call.callee->var == frame->self->var)
+    if (is_tail && frame->self && call.callee->var == frame->self->var) {
+        frame->restarts_at_other_types |= !types_are_own(&frame->params, call.types);
         target_jump(opt, &frame->restart, call.arguments);
-    else
+    } else {
         emit_call(opt, &call, target);
+    }
 }
 
 static const CoreType **argument_types(Optimiser *opt, Env *env, const Core *expr) {

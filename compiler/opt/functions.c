@@ -56,9 +56,14 @@ static void close_tail_loop(Optimiser *opt, CoreFunction *function, Block *first
         initial.items[i] = opt_atom(opt, outer.items[i]);
     }
     function->body = target_close_loop(opt, &opt->frame->restart, first, &inner, &initial);
-    for (uint32_t i = 0; i < inner.count; i++)
+    for (uint32_t i = 0; i < inner.count; i++) {
         if (initial.items[i])
             outer.items[i] = inner.items[i];
+        // The types of a call would hold for the first trip only, so no call may be matched.
+        const CoreType *type = outer.items[i]->type;
+        if (opt->frame->restarts_at_other_types && type && type->has_variables)
+            outer.items[i]->type = NULL;
+    }
     function->params = outer;
     opt->frame->root->may_improve = true;
 }

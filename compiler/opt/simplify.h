@@ -35,6 +35,7 @@ struct Frame {
     Block *block;      // NULL once the current one has ended
     VEC(Block *) path; // from the first block to the current one
     Map facts;
+    bool restarts_at_other_types; // as in polymorphic recursion
     uint32_t loop_depth;
     uint32_t nesting; // how many inlinings and specialisations are under way
     bool runs_once;   // it is an initialiser
@@ -119,6 +120,9 @@ const CoreType *types_instance(Optimiser *opt, TypeMap *map, const CoreType *typ
 // What the callee's variables stand for, given the static types of a call's arguments.
 TypeMap *types_match(Optimiser *opt, const KnownFunction *callee, const CoreType *const *types);
 const CoreType *types_find(const TypeMap *map, uintptr_t variable);
+
+// Whether a call of a function to itself surely leaves each of its variables as it is.
+bool types_are_own(const CoreVarVec *params, const CoreType *const *types);
 
 // simplify.c
 

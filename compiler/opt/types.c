@@ -84,3 +84,22 @@ TypeMap *types_match(Optimiser *opt, const KnownFunction *callee, const CoreType
         match(opt, map, params->items[i]->type, types[i], 0);
     return map;
 }
+
+static bool keeps_variables(const CoreType *pattern, const CoreType *type, unsigned depth) {
+    if (pattern == type || !pattern || !pattern->has_variables || depth > DEEPEST_MATCH)
+        return true;
+    if (!type || pattern->kind != type->kind || pattern->id != type->id ||
+        pattern->count != type->count)
+        return false;
+    for (uint32_t i = 0; i < type->count; i++)
+        if (!keeps_variables(pattern->arguments[i], type->arguments[i], depth + 1))
+            return false;
+    return true;
+}
+
+bool types_are_own(const CoreVarVec *params, const CoreType *const *types) {
+    for (uint32_t i = 0; i < params->count; i++)
+        if (!keeps_variables(params->items[i]->type, types[i], 0))
+            return false;
+    return true;
+}

@@ -1,0 +1,40 @@
+# What the optimiser promises not to allocate, it does not, natively and in bytecode.
+cat >free.ml <<'END'
+let size = Sys.opaque_identity 1000
+let floats = Array.make size 1.5
+let items = List.init size Fun.id
+
+let report name work =
+  let before = Gc.minor_words () in
+  work ();
+  if Gc.minor_words () -. before > 100. then print_endline (name ^ " allocates")
+
+let keep x = ignore (Sys.opaque_identity x)
+let half n = if n land 1 = 0 then Some (n / 2) else None
+let rec power x n = if n = 0 then 1. else let rest = power x (n - 1) in x *. rest
+let rec gcd (a, b) = if b = 0 then a else 1 + gcd (b, a mod b)
+
+module Sum (N : sig type t val add : t -> t -> t end) = struct
+  let rec times n x total = if n = 0 then total else times (n - 1) x (N.add total x)
+end
+module Longs = Sum (Int64)
+
+let () =
+  report "a fold over floats" (fun () -> keep (Array.fold_left ( +. ) 0. floats));
+  report "a reference in a closure" (fun () ->
+      let total = ref 0. in
+      List.iter (fun n -> total := !total +. float n) items;
+      keep !total);
+  report "an option" (fun () ->
+      keep (List.fold_left (fun t n -> match half n with Some h -> t + h | None -> t) 0 items));
+  report "a pair" (fun () ->
+      keep (List.fold_left (fun (low, high) n -> (Int.min low n, Int.max high n)) (0, 0) items));
+  report "a float result" (fun () -> keep (power 1.0001 size));
+  report "a tupled function" (fun () -> for n = 1 to size do keep (gcd (n, 360)) done);
+  report "a functor" (fun () -> keep (Longs.times size 3L 0L));
+  report "the control" (fun () -> keep (List.map succ items))
+END
+for flag in --verify --bytecode; do
+  "$CRIA" run $flag free.ml >output
+  echo 'the control allocates' | diff - output
+done
