@@ -17,15 +17,19 @@ static void finish_function(void *context, FlowFunction *function) {
     }
     const CoreFunction *source = function->routine->source;
     if (encoder.frame_words > BYTECODE_MAX_REGISTERS)
-        diagnostics_error(code->diagnostics, source && source->place ? source->place->span : SPAN_NONE,
-                          "Bytecode cannot keep more than %d values at once in one function", BYTECODE_MAX_REGISTERS);
+        diagnostics_error(code->diagnostics,
+                          source && source->place ? source->place->span : SPAN_NONE,
+                          "Bytecode cannot keep more than %d values at once in one function",
+                          BYTECODE_MAX_REGISTERS);
     encode_function(&encoder);
     function->routine->is_compiled = true;
 }
 
 static const Symbol *add_frame_table(const Code *code, Image *data, const Symbol *code_start) {
-    const Symbol *entries = image_add_table(data, NULL, code->frame_entries.items, code->frame_entries.count * sizeof(FrameEntry));
-    const Symbol *descriptors = image_add_table(data, NULL, code->descriptors.items, code->descriptors.count * sizeof(uint32_t));
+    const Symbol *entries = image_add_table(data, NULL, code->frame_entries.items,
+                                            code->frame_entries.count * sizeof(FrameEntry));
+    const Symbol *descriptors = image_add_table(data, NULL, code->descriptors.items,
+                                                code->descriptors.count * sizeof(uint32_t));
     const Symbol *table = image_add_table(data, NULL, NULL, 0);
     image_add_address(data, code_start);
     image_add_reference(data, code_start, (int64_t)code->image.bytes.length, sizeof(void *));
@@ -74,7 +78,8 @@ static void add_import(Linker *linker, size_t offset, const ImageReference *refe
         name = remember_address(linker, &linker->names, reference->symbol, linker->out->length);
         buffer_add(linker->out, reference->symbol->name, strlen(reference->symbol->name) + 1);
     }
-    VEC_PUSH(linker->arena, &linker->imports, (BytecodeImport){BYTECODE_IMAGE_START + offset, reference->width, *name});
+    VEC_PUSH(linker->arena, &linker->imports,
+             (BytecodeImport){BYTECODE_IMAGE_START + offset, reference->width, *name});
 }
 
 // What the image does not define is the runtime's, or C's.

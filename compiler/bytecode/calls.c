@@ -20,7 +20,8 @@ static void encode_callee(Encoder *encoder, const Inst *inst) {
     if (inst->op == FLOW_CALL || inst->op == FLOW_TAIL_CALL)
         encode_address(encoder, &inst->routine->code, 0);
     else if (inst->op == FLOW_APPLY || inst->op == FLOW_TAIL_APPLY)
-        encode_address(encoder, &program_applier(encoder->function->program, inst->count - 1)->code, 0);
+        encode_address(encoder, &program_applier(encoder->function->program, inst->count - 1)->code,
+                       0);
     else
         encode_number(encoder, 0); // the arity is known to match
 }
@@ -61,9 +62,10 @@ static uint32_t float_bits(const Encoder *encoder, const Inst *inst, const Symbo
         float_count += is_float;
     }
     if (inst->count > BYTECODE_MAX_C_ARGUMENTS || float_count > BYTECODE_MAX_C_FLOATS)
-        diagnostics_error(encoder->code->diagnostics, inst->prim->prim.external->span,
-                          "Bytecode cannot call %s: it passes C at most %d arguments, and %d unboxed floats",
-                          callee->name, BYTECODE_MAX_C_ARGUMENTS, BYTECODE_MAX_C_FLOATS);
+        diagnostics_error(
+            encoder->code->diagnostics, inst->prim->prim.external->span,
+            "Bytecode cannot call %s: it passes C at most %d arguments, and %d unboxed floats",
+            callee->name, BYTECODE_MAX_C_ARGUMENTS, BYTECODE_MAX_C_FLOATS);
     return bits;
 }
 

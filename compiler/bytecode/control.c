@@ -14,7 +14,8 @@ static uint32_t new_label(Encoder *encoder) {
 }
 
 static void patch(const Encoder *encoder, size_t operand, uint32_t label) {
-    memcpy(encoder->code->image.bytes.bytes + operand, &(int32_t){BYTECODE_IMAGE_START + label}, sizeof(int32_t));
+    memcpy(encoder->code->image.bytes.bytes + operand, &(int32_t){BYTECODE_IMAGE_START + label},
+           sizeof(int32_t));
 }
 
 static void encode_destination(Encoder *encoder, const Edge *edge) {
@@ -65,7 +66,10 @@ static void make_move(Shuffle *shuffle, uint32_t index) {
 static void encode_moves(Encoder *encoder, const Edge *edge) {
     Arena *arena = encoder->function->arena;
     uint32_t count = edge->arguments.count;
-    Shuffle shuffle = {encoder, edge, ARENA_ARRAY(arena, const Inst *, count), ARENA_ARRAY(arena, bool, count),
+    Shuffle shuffle = {encoder,
+                       edge,
+                       ARENA_ARRAY(arena, const Inst *, count),
+                       ARENA_ARRAY(arena, bool, count),
                        {.op = FLOW_PARAM, .slot = encoder->register_count}};
     for (uint32_t i = 0; i < count; i++)
         shuffle.sources[i] = is_moved(edge, i) ? edge->arguments.items[i] : NULL;
@@ -79,7 +83,8 @@ static void encode_jump(Encoder *encoder, const Edge *edge) {
     encode_moves(encoder, edge);
     if (flow_goes_back(edge)) {
         const CoreFunction *source = encoder->function->routine->source;
-        const CorePlace *place = edge->from->last->place || !source ? edge->from->last->place : source->place;
+        const CorePlace *place =
+            edge->from->last->place || !source ? edge->from->last->place : source->place;
         encode_op(encoder, OP_LOOP);
         encode_safe_point(encoder, &encoder->live_at_start[edge->to->order],
                           sites_number(&encoder->code->sites, place, 0, 0), NULL);
@@ -102,21 +107,24 @@ static void encode_comparison(Encoder *encoder, const Inst *branch, bool is_nega
         encode_operands(encoder, branch);
         encode_number(encoder, branch->number);
     } else {
-        encode_op(encoder, (flow_is(branch->operands[1], FLOATING) ? OP_IF_EQ_LITERAL : OP_IF_EQ) + condition);
+        encode_op(encoder, (flow_is(branch->operands[1], FLOATING) ? OP_IF_EQ_LITERAL : OP_IF_EQ) +
+                               condition);
         encode_operands(encoder, branch);
     }
 }
 
 static void encode_branch(Encoder *encoder, const Block *block) {
     Edge *const *edges = block->successors.items;
-    bool is_negated = is_bare(edges[0]) == is_bare(edges[1]) ? edges[0]->to == encoder->next_block : is_bare(edges[1]);
+    bool is_negated = is_bare(edges[0]) == is_bare(edges[1]) ? edges[0]->to == encoder->next_block
+                                                             : is_bare(edges[1]);
     encode_comparison(encoder, block->last, is_negated);
     encode_destination(encoder, edges[is_negated]);
     encode_jump(encoder, edges[!is_negated]);
 }
 
 // Leaves the operand for the destination to the caller.
-static void encode_literal_test(Encoder *encoder, Opcode opcode, const Inst *subject, int64_t integer) {
+static void encode_literal_test(Encoder *encoder, Opcode opcode, const Inst *subject,
+                                int64_t integer) {
     int64_t tagged = (int64_t)((uint64_t)integer << 1 | 1);
     if (tagged == (int32_t)tagged) {
         encode_op(encoder, opcode);
@@ -130,17 +138,20 @@ static void encode_literal_test(Encoder *encoder, Opcode opcode, const Inst *sub
     encode_register(encoder, encoder->register_count);
 }
 
-static void encode_table(Encoder *encoder, const Block *block, const SwitchCase *cases, uint32_t count, int64_t low) {
+static void encode_table(Encoder *encoder, const Block *block, const SwitchCase *cases,
+                         uint32_t count, int64_t low) {
     for (uint32_t i = 0; i < count; i++) {
         for (; low <= cases[i].high; low++) {
             bool is_gap = low < cases[i].low && block->last->cases->has_default;
-            encode_destination(encoder, is_gap ? VEC_LAST(&block->successors) : block->successors.items[cases[i].successor]);
+            encode_destination(encoder, is_gap ? VEC_LAST(&block->successors)
+                                               : block->successors.items[cases[i].successor]);
         }
     }
 }
 
 // Searches for the case, down to a run of them that is one case or dense enough for a table.
-static void encode_search(Encoder *encoder, const Block *block, const SwitchCase *cases, uint32_t count) {
+static void encode_search(Encoder *encoder, const Block *block, const SwitchCase *cases,
+                          uint32_t count) {
     const Inst *subject = block->last->operands[0];
     int64_t low = cases[0].low, high = cases[count - 1].high;
     bool is_dense = count >= SMALLEST_TABLE && low > INT32_MIN / 2 && high < INT32_MAX / 2 &&
@@ -155,7 +166,8 @@ static void encode_search(Encoder *encoder, const Block *block, const SwitchCase
         return;
     }
     if (block->last->cases->has_default) {
-        encode_literal_test(encoder, low == high ? OP_IF_NE_LITERAL : OP_IF_LT_LITERAL, subject, low);
+        encode_literal_test(encoder, low == high ? OP_IF_NE_LITERAL : OP_IF_LT_LITERAL, subject,
+                            low);
         encode_destination(encoder, VEC_LAST(&block->successors));
     }
     if (block->last->cases->has_default && low != high) {
@@ -276,7 +288,8 @@ static void encode_entry(Encoder *encoder) {
     const Routine *routine = encoder->function->routine;
     encode_op(encoder, OP_UNREACHABLE); // keeps the entry's descriptor apart from the one before
     image_define(&encoder->code->image, &routine->code);
-    uint32_t site = sites_number(&encoder->code->sites, routine->source ? routine->source->place : NULL, 0, 0);
+    uint32_t site =
+        sites_number(&encoder->code->sites, routine->source ? routine->source->place : NULL, 0, 0);
     encode_safe_point(encoder, &encoder->live_at_start[0], site, NULL);
 }
 

@@ -54,7 +54,8 @@ void encode_move(Encoder *encoder, uint32_t to, const Inst *value) {
         encode_op(encoder, OP_GLOBAL);
         encode_register(encoder, to);
         encode_address(encoder, value->symbol, value->number);
-    } else if (is_number && (value->op == FLOW_REAL || value->number < 0 || value->number > INT32_MAX)) {
+    } else if (is_number &&
+               (value->op == FLOW_REAL || value->number < 0 || value->number > INT32_MAX)) {
         encode_op(encoder, OP_CONSTANT);
         encode_register(encoder, to);
         image_add_number(&encoder->code->image, value->number, WORD);
@@ -65,7 +66,8 @@ void encode_move(Encoder *encoder, uint32_t to, const Inst *value) {
     }
 }
 
-void encode_safe_point(Encoder *encoder, const InstVec *live, uint32_t site, const FrameBlock *block) {
+void encode_safe_point(Encoder *encoder, const InstVec *live, uint32_t site,
+                       const FrameBlock *block) {
     Code *code = encoder->code;
     Arena *arena = &code->image.program->arena;
     FrameDescriptor head = {.frame_words = encoder->frame_words,

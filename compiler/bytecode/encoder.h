@@ -72,7 +72,8 @@ void encode_plain(Encoder *encoder, Opcode opcode, const Inst *inst);
 void encode_paired_op(Encoder *encoder, Opcode single, Opcode pair);
 
 // Describes the frame under the address of the next word. `block` may be NULL.
-void encode_safe_point(Encoder *encoder, const InstVec *live, uint32_t site, const FrameBlock *block);
+void encode_safe_point(Encoder *encoder, const InstVec *live, uint32_t site,
+                       const FrameBlock *block);
 
 // An opcode, and the descriptor for its slow path.
 void encode_safe_op(Encoder *encoder, Opcode opcode, const Inst *inst, unsigned site_flags);

@@ -10,7 +10,8 @@ static void set_operands(FlowFunction *function, Inst *inst, Inst *first, Inst *
 static void merge_test(FlowFunction *function, Inst *branch) {
     static const Condition conditions[] = {IF_EQ, IF_NE, IF_LT, IF_LE, IF_GT, IF_GE};
     Inst *test = branch->operands[0];
-    if (branch->condition != IF_NE || branch->operands[1] != flow_tagged(function, 0) || test->uses != 1)
+    if (branch->condition != IF_NE || branch->operands[1] != flow_tagged(function, 0) ||
+        test->uses != 1)
         return;
     if (is_prim(test, PRIM_IS_INT)) {
         branch->condition = IF_ANY_BIT;
@@ -47,7 +48,8 @@ static void merge(FlowFunction *function, Inst *inst) {
 }
 
 static bool is_small_constant(const Inst *value) {
-    return value->op == FLOW_CONSTANT && value->number > INT32_MIN / 2 && value->number < INT32_MAX / 2;
+    return value->op == FLOW_CONSTANT && value->number > INT32_MIN / 2 &&
+           value->number < INT32_MAX / 2;
 }
 
 static bool is_literal(const Inst *value) {
@@ -105,7 +107,8 @@ static void load_constants(FlowFunction *function, Inst *inst) {
         if (!flow_is(value, FLOATING) || takes(inst, i, value))
             continue;
         const Inst *earlier = position->previous;
-        if (earlier && earlier->op == FLOW_OPAQUE && earlier->operands[0] == value && earlier->kind == value->kind) {
+        if (earlier && earlier->op == FLOW_OPAQUE && earlier->operands[0] == value &&
+            earlier->kind == value->kind) {
             inst->operands[i] = position->previous;
             continue;
         }
@@ -118,7 +121,8 @@ static void load_constants(FlowFunction *function, Inst *inst) {
 static void drop_unit_results(FlowFunction *function) {
     EACH_BLOCK (block, function) {
         EACH_INST (inst, block) {
-            if (inst->op == FLOW_PRIM && (core_prim_effect(&inst->prim->prim) == EFFECT_WRITES || is_prim(inst, PRIM_CHECK_BOUND))) {
+            if (inst->op == FLOW_PRIM && (core_prim_effect(&inst->prim->prim) == EFFECT_WRITES ||
+                                          is_prim(inst, PRIM_CHECK_BOUND))) {
                 inst->replacement = flow_tagged(function, 0);
                 inst->kind = KIND_NONE;
             }

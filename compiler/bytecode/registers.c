@@ -27,7 +27,8 @@ static void occupy(Assigner *assigner, Inst *value, uint32_t slot) {
 }
 
 static bool is_free(const Assigner *assigner, uint32_t slot) {
-    return slot != UNASSIGNED && (slot >= assigner->holders.count || !assigner->holders.items[slot]);
+    return slot != UNASSIGNED &&
+           (slot >= assigner->holders.count || !assigner->holders.items[slot]);
 }
 
 static void assign(Assigner *assigner, Inst *value, uint32_t hint) {
@@ -55,7 +56,8 @@ static void note_live(Assigner *assigner, InstVec *live) {
             VEC_PUSH(assigner->arena, live, *holder);
 }
 
-static uint32_t register_of_an_argument(const Assigner *assigner, const Block *block, uint32_t index) {
+static uint32_t register_of_an_argument(const Assigner *assigner, const Block *block,
+                                        uint32_t index) {
     VEC_EACH (edge, &block->predecessors) {
         const Inst *argument = (*edge)->arguments.items[index];
         if (!flow_is(argument, FLOATING) && is_free(assigner, argument->slot))
@@ -98,8 +100,8 @@ static bool hands_over_operands(const Inst *inst) {
 static bool may_stop(const Inst *inst) {
     if (inst->op != FLOW_PRIM)
         return inst->op == FLOW_RAISE || inst->op == FLOW_MAKE_CLOSURE;
-    return core_prim_effect(&inst->prim->prim) == EFFECT_ALLOCATES || is_prim(inst, PRIM_ARRAY_GET) ||
-           is_prim(inst, PRIM_CHECK_BOUND);
+    return core_prim_effect(&inst->prim->prim) == EFFECT_ALLOCATES ||
+           is_prim(inst, PRIM_ARRAY_GET) || is_prim(inst, PRIM_CHECK_BOUND);
 }
 
 static void assign_block(Assigner *assigner, const Block *block) {

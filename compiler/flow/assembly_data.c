@@ -31,9 +31,11 @@ void assembly_add_image(const Assembly *assembly, Buffer *out, const Image *imag
     buffer_add_text(out, "\t.data\n\t.p2align 3\n");
     size_t done = 0;
     for (uint32_t label = 0, reference = 0; done < image->bytes.length;) {
-        size_t label_at = label < image->labels.count ? image->labels.items[label].offset : SIZE_MAX;
-        size_t reference_at =
-            reference < image->references.count ? image->references.items[reference].offset : SIZE_MAX;
+        size_t label_at =
+            label < image->labels.count ? image->labels.items[label].offset : SIZE_MAX;
+        size_t reference_at = reference < image->references.count
+                                  ? image->references.items[reference].offset
+                                  : SIZE_MAX;
         size_t next = MIN(MIN(label_at, reference_at), image->bytes.length);
         add_bytes(out, image, done, next);
         done = next;

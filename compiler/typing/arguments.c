@@ -57,8 +57,9 @@ static void match_parameter(Matcher *matcher, const Type *arrow) {
         if (optional && argument->label.kind != LABEL_OPTIONAL)
             slot.use = SLOT_SOME;
         if (!optional && argument->label.kind == LABEL_OPTIONAL)
-            diagnostics_warn(matcher->typer->diagnostics, slot.value->span, WARNING_NONOPTIONAL_LABEL,
-                             "the label %s is not optional.", slot.label.name->text);
+            diagnostics_warn(matcher->typer->diagnostics, slot.value->span,
+                             WARNING_NONOPTIONAL_LABEL, "the label %s is not optional.",
+                             slot.label.name->text);
     }
     VEC_PUSH(matcher->typer->arena, &matcher->slots, slot);
 }
@@ -94,7 +95,8 @@ static _Noreturn void reject_argument(const Matcher *matcher, const AstArgument 
                    type);
     if (matcher->slots.count == 0)
         TYPE_ERROR(typer, matcher->callee,
-                   "This expression has type %s\nIt is not a function, so it cannot be applied.", type);
+                   "This expression has type %s\nIt is not a function, so it cannot be applied.",
+                   type);
     diagnostics_note(typer->diagnostics, argument->value->span,
                      "This is the first extra argument. Is a ; missing before it?");
     TYPE_ERROR(typer, span_join(matcher->callee, VEC_LAST(&matcher->arguments).value->span),
@@ -107,7 +109,8 @@ static Type *guess_parameter(Matcher *matcher, Type *rest) {
     const AstArgument *argument = take(matcher, matcher->first);
     rest = type_expand_head(typer, matcher->env, rest);
     if (rest->kind == TYPE_VAR) {
-        Type *arrow = type_new_arrow(typer, argument->label, type_new_var(typer), type_new_var(typer));
+        Type *arrow =
+            type_new_arrow(typer, argument->label, type_new_var(typer), type_new_var(typer));
         arrow->arrow.guessed = true;
         expr_unify(typer, matcher->env, matcher->callee, rest, arrow);
         rest = arrow;
@@ -131,8 +134,8 @@ static bool omits_labels(const Matcher *matcher) {
 
 ArgumentSlotVec arguments_match(Typer *typer, const Env *env, Span callee, Type *function,
                                 AstArguments arguments, Type **result) {
-    Matcher matcher = {typer, env, callee, function, arguments,
-                       ARENA_ARRAY(typer->arena, bool, arguments.count)};
+    Matcher matcher = {typer,    env,       callee,
+                       function, arguments, ARENA_ARRAY(typer->arena, bool, arguments.count)};
     VEC_ALLOC(typer->arena, &matcher.slots, arguments.count);
     matcher.slots.count = 0;
     VEC_EACH (argument, &arguments)

@@ -24,8 +24,8 @@ ArgumentSlotVec arguments_match(Typer *typer, const Env *env, Span callee, Type 
                                 AstArguments arguments, Type **result);
 
 // Matches the arguments and types them.
-TypedArgumentVec type_arguments(Typer *typer, const Env *env, Span call, Span callee, Type *function,
-                                AstArguments arguments, Type **result);
+TypedArgumentVec type_arguments(Typer *typer, const Env *env, Span call, Span callee,
+                                Type *function, AstArguments arguments, Type **result);
 
 // The parameters of a function type, counted by their labels.
 typedef struct {

@@ -51,7 +51,8 @@ static Type *guess_arrow(Typer *typer, ArgLabel label, Type *result) {
 // The labels of `new c`, as far as the syntax shows them.
 static Type *guess_constructor(Typer *typer, const AstClassExpr *syntax) {
     if (syntax && syntax->kind == AST_CLASS_FUN)
-        return guess_arrow(typer, syntax->fun.param.label, guess_constructor(typer, syntax->fun.body));
+        return guess_arrow(typer, syntax->fun.param.label,
+                           guess_constructor(typer, syntax->fun.body));
     if (syntax && syntax->kind == AST_CLASS_LET)
         return guess_constructor(typer, syntax->let.body);
     if (syntax && syntax->kind == AST_CLASS_CONSTRAINT)
@@ -63,7 +64,8 @@ static void add_items(const Group *group, const Member *member, const ClassDecla
                       SignatureItemVec *items) {
     Arena *arena = group->typer->arena;
     SignatureItem item = {ITEM_CLASS, member == group->members.items ? GROUP_FIRST : GROUP_NEXT,
-                          .ident = member->class_ident, .span = member->syntax->span, .class = class};
+                          .ident = member->class_ident, .span = member->syntax->span,
+                          .class = class};
     if (group->kind == ITEM_CLASS) {
         VEC_PUSH(arena, items, item);
         ClassDeclaration *type = arena_copy(arena, class, sizeof *class);
@@ -118,7 +120,8 @@ static void start_group(Group *group, AstClassDecls syntax, int scope) {
 
 // Tying the stand-ins
 
-static void tie(const Group *group, const Member *member, Type *real, Type *used, const char *what) {
+static void tie(const Group *group, const Member *member, Type *real, Type *used,
+                const char *what) {
     Typer *typer = group->typer;
     TypeMismatch mismatch = {0};
     if (type_unify(typer, group->env, real, used, &mismatch))
@@ -282,8 +285,9 @@ static SignatureItemVec finish_group(const Group *group) {
     VEC_EACH (member, &group->members) {
         member->class->stand_in = NULL;
         generalize_member(group, member);
-        VEC_PUSH(typer->arena, &objects,
-                 (DeclaredType){member->object_ident->path, member->object, member->syntax->params});
+        VEC_PUSH(
+            typer->arena, &objects,
+            (DeclaredType){member->object_ident->path, member->object, member->syntax->params});
     }
     SignatureItemVec items = {0};
     VEC_EACH (member, &group->members) {
@@ -309,11 +313,13 @@ static SignatureItemVec read_group(Group *group, AstClassDecls syntax) {
     return finish_group(group);
 }
 
-SignatureItemVec declare_classes(Typer *typer, const Env *env, AstClassDecls syntax, ItemKind kind) {
+SignatureItemVec declare_classes(Typer *typer, const Env *env, AstClassDecls syntax,
+                                 ItemKind kind) {
     return read_group(&(Group){typer, env, .kind = kind}, syntax);
 }
 
-SignatureItemVec define_classes(Typer *typer, const Env *env, AstClassDecls syntax, TypedItem *item) {
+SignatureItemVec define_classes(Typer *typer, const Env *env, AstClassDecls syntax,
+                                TypedItem *item) {
     Group group = {typer, env, .kind = ITEM_CLASS};
     SignatureItemVec items = read_group(&group, syntax);
     VEC_EACH (member, &group.members) {

@@ -8,7 +8,8 @@
 
 TypedClassExpr *type_class_expr(Typer *typer, const Env *env, const AstClassExpr *syntax);
 
-// `object ... end`. If `is_immediate` it is an expression: its type is closed, with no virtual member.
+// `object ... end`. If `is_immediate` it is an expression: its type is closed, with no virtual
+// member.
 TypedObject *type_object(Typer *typer, const Env *env, const AstClassStructure *syntax, Span span,
                          bool is_immediate);
 

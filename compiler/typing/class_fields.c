@@ -146,7 +146,8 @@ static void declare_variable(ObjectTyper *state, const AstClassField *syntax) {
     if (!value)
         return;
     ClassMemberVec all = state->type->variables;
-    Ident *ident = state->object->scope->variables.items[class_find_member(all, variable.name) - all.items];
+    Ident *ident =
+        state->object->scope->variables.items[class_find_member(all, variable.name) - all.items];
     add_field(state, (TypedClassField){TYPED_FIELD_VARIABLE, syntax->span, variable.name, ident,
                                        .expr = value});
 }

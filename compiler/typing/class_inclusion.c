@@ -47,7 +47,8 @@ static const char *pair_members(Pairing *pairing, ClassMemberVec provided, Class
         if ((member->is_virtual || (are_methods && !member->is_private)) &&
             !class_find_member(expected, member->name))
             return arena_printf(arena, "The %s %s %s cannot be hidden.",
-                                member->is_virtual ? "virtual" : "public", kind, member->name->text);
+                                member->is_virtual ? "virtual" : "public", kind,
+                                member->name->text);
     return NULL;
 }
 
@@ -76,7 +77,8 @@ static const char *pair_parameters(Pairing *pairing, const ClassType *provided,
 
 static const char *explain(Typer *typer, const Env *env, const TypeMismatch *mismatch,
                            const char *place) {
-    return type_mismatch_text(typer, env, mismatch, arena_printf(typer->arena, "%s has type", place),
+    return type_mismatch_text(typer, env, mismatch,
+                              arena_printf(typer->arena, "%s has type", place),
                               "but is expected to have type");
 }
 
@@ -88,7 +90,8 @@ const char *class_constraint_mismatch(Typer *typer, const Env *env, const ClassT
         reason = pair_bodies(&pairing, provided, expected);
     for (uint32_t i = 0; !reason && i < pairing.places.count; i++) {
         TypeMismatch mismatch = {0};
-        if (!type_unify(typer, env, pairing.provided.items[i], pairing.expected.items[i], &mismatch))
+        if (!type_unify(typer, env, pairing.provided.items[i], pairing.expected.items[i],
+                        &mismatch))
             reason = explain(typer, env, &mismatch, pairing.places.items[i]);
     }
     return reason;

@@ -53,7 +53,8 @@ void class_add_variable(Typer *typer, const Env *env, ClassType *class, ClassMem
         return;
     }
     if (known->is_mutable != variable.is_mutable)
-        REJECT(typer, span, "The instance variable %s is %smutable; it cannot be redefined as %smutable",
+        REJECT(typer, span,
+               "The instance variable %s is %smutable; it cannot be redefined as %smutable",
                variable.name->text, known->is_mutable ? "" : "im", known->is_mutable ? "im" : "");
     unify_member(typer, env, "instance variable", &variable, known->type, span);
     known->is_virtual &= variable.is_virtual;

@@ -13,7 +13,8 @@ ClassType class_type_empty(Typer *typer);
 ClassMember *class_find_member(ClassMemberVec members, Name name);
 
 // A member that is declared again keeps its type, and is public or concrete if either is.
-void class_add_method(Typer *typer, const Env *env, ClassType *class, ClassMember method, Span span);
+void class_add_method(Typer *typer, const Env *env, ClassType *class, ClassMember method,
+                      Span span);
 void class_add_variable(Typer *typer, const Env *env, ClassType *class, ClassMember variable,
                         Span span);
 void class_inherit(Typer *typer, const Env *env, ClassType *class, const ClassType *parent,

@@ -6,7 +6,8 @@
 SignatureItemVec declare_classes(Typer *typer, const Env *env, AstClassDecls syntax, ItemKind kind);
 
 // `class c = ...`. It fills in item->classes.
-SignatureItemVec define_classes(Typer *typer, const Env *env, AstClassDecls syntax, TypedItem *item);
+SignatureItemVec define_classes(Typer *typer, const Env *env, AstClassDecls syntax,
+                                TypedItem *item);
 
 // Their names and arities alone, as class types.
 SignatureItemVec sketch_classes(Typer *typer, const Env *env, AstClassDecls syntax);

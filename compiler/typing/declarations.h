@@ -30,7 +30,8 @@ void check_variables_bound(Typer *typer, TypeVec params, TypeVec types, Span spa
 typedef VEC(TypedExtension *) TypedExtensionVec;
 
 // A signature may list constructors of a private open type, which a structure cannot add.
-TypedExtensionVec declare_extensions(Typer *typer, const Env *env, const AstTypeExtension *syntax, bool in_structure);
+TypedExtensionVec declare_extensions(Typer *typer, const Env *env, const AstTypeExtension *syntax,
+                                     bool in_structure);
 TypedExtension *declare_exception(Typer *typer, const Env *env, const AstConstructorDecl *syntax);
 SignatureItem extension_item(const TypedExtension *extension, GroupPlace place);
 

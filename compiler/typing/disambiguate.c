@@ -8,7 +8,8 @@
 static Path *original_path(Typer *typer, const Env *env, Path *path) {
     for (;;) {
         const TypeDeclaration *declaration = env_find_type(typer, env, path);
-        Type *manifest = declaration && declaration->manifest ? type_repr(declaration->manifest) : NULL;
+        Type *manifest =
+            declaration && declaration->manifest ? type_repr(declaration->manifest) : NULL;
         if (!manifest || manifest->kind != TYPE_CONSTR || manifest->constr.path == path)
             return path;
         path = manifest->constr.path;
@@ -78,7 +79,8 @@ static const LabelDescription *label_of_record(Typer *typer, const Env *env, Ast
         speller_consider(&speller, (*candidate)->name);
     speller_hint(&speller);
     if (visible.count > 0)
-        TYPE_ERROR(typer, name.span, "The field %s belongs to the type %s, but this record has type %s",
+        TYPE_ERROR(typer, name.span,
+                   "The field %s belongs to the type %s, but this record has type %s",
                    name.ident->name->text, path_text(typer, visible.items[0]->type_path),
                    path_text(typer, record));
     TYPE_ERROR(typer, name.span, "This record has type %s, which has no field %s",

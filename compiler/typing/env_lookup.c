@@ -219,7 +219,8 @@ static Entry *lookup(Typer *typer, const Env *env, NameSpace space, AstPath name
 static Entry *lookup_dynamic(Typer *typer, const Env *env, NameSpace space, AstPath name) {
     Entry *entry = lookup(typer, env, space, name);
     if (path_has_apply(entry->path))
-        REJECT(typer, name.span, "The %s %s belongs to a functor application, which is not evaluated",
+        REJECT(typer, name.span,
+               "The %s %s belongs to a functor application, which is not evaluated",
                space_texts[space], path_text(typer, entry->path));
     entry->path->ident->uses++;
     return entry;

@@ -116,8 +116,8 @@ static TypedExpr *type_slot(Typer *typer, const Env *env, const ArgumentSlot *sl
     UNREACHABLE();
 }
 
-TypedArgumentVec type_arguments(Typer *typer, const Env *env, Span call, Span callee, Type *function,
-                                AstArguments arguments, Type **result) {
+TypedArgumentVec type_arguments(Typer *typer, const Env *env, Span call, Span callee,
+                                Type *function, AstArguments arguments, Type **result) {
     ArgumentSlotVec slots = arguments_match(typer, env, callee, function, arguments, result);
     TypedArgumentVec typed;
     VEC_ALLOC(typer->arena, &typed, slots.count);
@@ -146,7 +146,9 @@ static int piped_function(const TypedExpr *operator, AstArguments arguments) {
     if (arguments.count != 2 || arguments.items[0].label.kind != LABEL_NONE ||
         arguments.items[1].label.kind != LABEL_NONE)
         return -1;
-    int position = is_primitive(operator, "%apply") ? 0 : is_primitive(operator, "%revapply") ? 1 : -1;
+    int position = is_primitive(operator, "%apply")      ? 0
+                   : is_primitive(operator, "%revapply") ? 1
+                                                         : -1;
     if (position < 0 || (position == 1 && !is_inferred(arguments.items[1].value)))
         return -1;
     Type *first = type_repr(operator->ident.value->type);
@@ -212,7 +214,8 @@ static TypedExpr *operator_call(const Goal *goal, AstName name, Type *left, Type
     VEC_ALLOC(typer->arena, &call->apply.arguments, 2);
     TypeMismatch mismatch;
     if (!type_unify(typer, goal->env, call->apply.function->type,
-                    unlabelled_arrow(typer, left, unlabelled_arrow(typer, right, result)), &mismatch))
+                    unlabelled_arrow(typer, left, unlabelled_arrow(typer, right, result)),
+                    &mismatch))
         TYPE_ERROR(typer, name.span, "%s",
                    type_mismatch_text(typer, goal->env, &mismatch, "This operator has type",
                                       "but it is used with type"));
@@ -230,7 +233,8 @@ static TypedExpr *type_operands(const Goal *goal, uint32_t count, Type *expected
     call->span = last->span;
     TypedExpr *earlier = type_operands(goal, count - 1, left);
     Ident *saved = temporary_new(typer, "left");
-    call->apply.arguments.items[0].value = temporary_use(typer, goal->env, saved, left, earlier->span);
+    call->apply.arguments.items[0].value =
+        temporary_use(typer, goal->env, saved, left, earlier->span);
     call->apply.arguments.items[1].value = expr_check(typer, goal->env, last->expr, right);
     expr_unify(typer, goal->env, last->span, call->type, expected);
     return temporary_bind(typer, saved, earlier, call);
@@ -259,7 +263,8 @@ TypedExpr *type_binding_operators(const Goal *goal) {
         parameter = type_new_tuple(typer, pair);
     }
     Type *continuation = unlabelled_arrow(typer, parameter, type_new_var(typer));
-    TypedExpr *call = operator_call(goal, bindings[0].op, operand, continuation, type_new_var(typer));
+    TypedExpr *call =
+        operator_call(goal, bindings[0].op, operand, continuation, type_new_var(typer));
     call->apply.arguments.items[0].value = type_operands(goal, count, operand);
     AstParam param = {.pattern = pattern, .span = pattern->span};
     AstFunction function = {.params = {&param, 1, 1}, .body = syntax->let_op.body};

@@ -4,14 +4,16 @@
 
 // Unifies the constructor's result with the goal, and returns what is expected of its arguments.
 // Under equations they are kept generic, so that each use gets a copy to mark.
-static TypeVec solve_constructor(const Goal *goal, const ConstructorDescription *constructor, Type **result) {
+static TypeVec solve_constructor(const Goal *goal, const ConstructorDescription *constructor,
+                                 Type **result) {
     Typer *typer = goal->typer;
     if (constructor->is_private)
-        TYPE_ERROR(typer, goal->syntax->span,
-                   constructor->kind == CONSTRUCTOR_EXTENSION
-                       ? "Cannot create values of the type %s with this constructor, which is private"
-                       : "Cannot create values of the private type %s",
-                   path_text(typer, constructor->type_path));
+        TYPE_ERROR(
+            typer, goal->syntax->span,
+            constructor->kind == CONSTRUCTOR_EXTENSION
+                ? "Cannot create values of the type %s with this constructor, which is private"
+                : "Cannot create values of the private type %s",
+            path_text(typer, constructor->type_path));
     bool keep_shape = env_has_equations(goal->env);
     SavedLevel outer = keep_shape ? typer_enter_level(typer) : typer_save_level(typer);
     TypeCopier copier = copier_start(typer);
@@ -31,7 +33,8 @@ static void check_inline_record_form(Typer *typer, const AstExpr *syntax) {
     const AstExpr *source = syntax->kind == AST_EXPR_RECORD ? syntax->record.base : syntax;
     if (source && source->kind != AST_EXPR_IDENT)
         TYPE_ERROR(typer, syntax->span,
-                   "This constructor takes an inline record: write its fields, or a variable bound to one");
+                   "This constructor takes an inline record: write its fields, or a variable bound "
+                   "to one");
 }
 
 static TypedExpr *apply_constructor(const Goal *goal, const ConstructorDescription *constructor,
@@ -41,7 +44,8 @@ static TypedExpr *apply_constructor(const Goal *goal, const ConstructorDescripti
     TypedExpr *expr = goal_expr(goal, TEXP_CONSTRUCT, NULL);
     expr->construct.constructor = constructor;
     TypeVec types = solve_constructor(goal, constructor, &expr->type);
-    InlineRecordUse use = constructor->inline_record ? INLINE_RECORD_REQUIRED : INLINE_RECORD_REFUSED;
+    InlineRecordUse use =
+        constructor->inline_record ? INLINE_RECORD_REQUIRED : INLINE_RECORD_REFUSED;
     if (constructor->inline_record)
         check_inline_record_form(typer, arguments.items[0]);
     VEC_ALLOC(typer->arena, &expr->construct.arguments, arguments.count);
@@ -58,14 +62,16 @@ TypedExpr *type_construct(const Goal *goal) {
     AstExpr *argument = syntax->construct.argument;
     AstExprs arguments = {&argument, argument != NULL, 1};
     if (argument && argument->kind == AST_EXPR_TUPLE &&
-        (constructor->arguments.count > 1 || ast_find_attribute(&syntax->attributes, "explicit_arity")))
+        (constructor->arguments.count > 1 ||
+         ast_find_attribute(&syntax->attributes, "explicit_arity")))
         arguments = argument->items;
     return apply_constructor(goal, constructor, arguments);
 }
 
 static const ConstructorDescription *list_constructor(const Goal *goal, const char *name) {
     Longident ident = {.name = typer_name(goal->typer, name)};
-    return choose_constructor(goal->typer, goal->env, (AstPath){&ident, goal->syntax->span}, goal->expected);
+    return choose_constructor(goal->typer, goal->env, (AstPath){&ident, goal->syntax->span},
+                              goal->expected);
 }
 
 // A list whose `::` is the user's own.
@@ -85,7 +91,8 @@ static TypedExpr *type_custom_list(const Goal *goal) {
         expr->construct.constructor = cons;
         TypeVec types = solve_constructor(&cell, cons, &expr->type);
         VEC_ALLOC(typer->arena, &expr->construct.arguments, 2);
-        expr->construct.arguments.items[0] = type_argument(&(Goal){typer, goal->env, *item, types.items[0]});
+        expr->construct.arguments.items[0] =
+            type_argument(&(Goal){typer, goal->env, *item, types.items[0]});
         next = &expr->construct.arguments.items[1];
         cell.expected = types.items[1];
         cell.reason = NULL;
@@ -111,7 +118,8 @@ TypedExpr *type_list(const Goal *goal) {
     Type *element = solve_constructor(goal, cons, &expr->type).items[0];
     VEC_ALLOC(typer->arena, &expr->list.items, items.count);
     for (uint32_t i = 0; i < items.count; i++)
-        expr->list.items.items[i] = type_argument(&(Goal){typer, goal->env, items.items[i], element});
+        expr->list.items.items[i] =
+            type_argument(&(Goal){typer, goal->env, items.items[i], element});
     expr->list.tail = goal_expr(goal, TEXP_CONSTRUCT, expr->type);
     expr->list.tail->construct.constructor = cons->all.items[0];
     return expr;
@@ -126,7 +134,8 @@ static TypedExpr *option_new(Typer *typer, const Env *env, Type *option, Span sp
 }
 
 TypedExpr *option_some(Typer *typer, TypedExpr *value) {
-    TypedExpr *expr = option_new(typer, value->env, predef_type_of(typer, PREDEF_OPTION, value->type), value->span, true);
+    TypedExpr *expr = option_new(
+        typer, value->env, predef_type_of(typer, PREDEF_OPTION, value->type), value->span, true);
     VEC_PUSH(typer->arena, &expr->construct.arguments, value);
     return expr;
 }
@@ -143,10 +152,12 @@ TypedExpr *type_variant(const Goal *goal) {
     expr->variant.tag = tag;
     Type *expected = type_expand_head(typer, goal->env, expr->type);
     Row row;
-    TagField *known = expected->kind == TYPE_VARIANT ? row_lookup(typer, expected, tag, &row) : NULL;
+    TagField *known =
+        expected->kind == TYPE_VARIANT ? row_lookup(typer, expected, tag, &row) : NULL;
     if (known && known->kind == TAG_PRESENT && known->constant == !argument) {
         if (argument)
-            expr->variant.argument = type_argument(&(Goal){typer, goal->env, argument, tag_argument(known)});
+            expr->variant.argument =
+                type_argument(&(Goal){typer, goal->env, argument, tag_argument(known)});
         return expr;
     }
     if (argument)
@@ -165,12 +176,15 @@ TypedExpr *type_extension_node(const Goal *goal) {
         ast_reject_extension(typer->diagnostics, extension);
     const AstExpr *payload = ast_payload_expr(&extension->payload);
     if (!payload || payload->kind != AST_EXPR_CONSTRUCT || payload->construct.argument)
-        TYPE_ERROR(typer, goal->syntax->span, "[%%extension_constructor] takes the name of a constructor");
+        TYPE_ERROR(typer, goal->syntax->span,
+                   "[%%extension_constructor] takes the name of a constructor");
     const ConstructorDescription *constructor =
         choose_constructor(typer, goal->env, payload->construct.path, type_new_var(typer));
     if (constructor->kind != CONSTRUCTOR_EXTENSION)
-        TYPE_ERROR(typer, payload->span, "The constructor %s is not of an extensible type", constructor->name->text);
-    TypedExpr *expr = goal_expr(goal, TEXP_EXTENSION_SLOT, predef_type(typer, PREDEF_EXTENSION_CONSTRUCTOR));
+        TYPE_ERROR(typer, payload->span, "The constructor %s is not of an extensible type",
+                   constructor->name->text);
+    TypedExpr *expr =
+        goal_expr(goal, TEXP_EXTENSION_SLOT, predef_type(typer, PREDEF_EXTENSION_CONSTRUCTOR));
     expr->extension = constructor->extension;
     return goal_conclude(goal, expr);
 }

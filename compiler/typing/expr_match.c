@@ -31,7 +31,8 @@ static void type_effect_body(CaseList *list, uint32_t index, const Env *env, Typ
         typed->continuation = ident_new(typer, continuation->var.name, SCOPE_GLOBAL);
         env = env_add_value(typer, env, typed->continuation, value);
     } else if (continuation->kind != AST_PAT_ANY) {
-        TYPE_ERROR(typer, continuation->span, "The pattern of a continuation must be a variable or _");
+        TYPE_ERROR(typer, continuation->span,
+                   "The pattern of a continuation must be a variable or _");
     }
     typed->body = expr_check(typer, env, syntax->body, expected);
 }
@@ -49,10 +50,12 @@ static TypedCaseVec type_effect_cases(const Goal *goal) {
     }
     SavedLevel outer = typer_enter_level(typer);
     Goal inner = *goal;
-    Type *answer = type_made_generic(existential_new(typer, &inner.env, typer_name(typer, "%eff"), typer->level));
+    Type *answer = type_made_generic(
+        existential_new(typer, &inner.env, typer_name(typer, "%eff"), typer->level));
     TypeVec arguments = type_vec_of(typer, answer);
     VEC_PUSH(typer->arena, &arguments, goal->expected);
-    effects.type = type_made_generic(type_new_constr(typer, predef_path(typer, PREDEF_CONTINUATION), arguments));
+    effects.type = type_made_generic(
+        type_new_constr(typer, predef_path(typer, PREDEF_CONTINUATION), arguments));
     CaseList list = {.goal = &inner,
                      .subject = type_made_generic(predef_type_of(typer, PREDEF_EFF, answer)),
                      .syntax = syntax,
@@ -68,7 +71,8 @@ static void require_value_case(const Goal *goal, TypedCaseVec cases) {
     VEC_EACH (typed, &cases)
         if (typed->pattern)
             return;
-    TYPE_ERROR(goal->typer, goal->syntax->span, "None of the patterns of this match matches a value");
+    TYPE_ERROR(goal->typer, goal->syntax->span,
+               "None of the patterns of this match matches a value");
 }
 
 TypedExpr *type_match(const Goal *goal) {

@@ -75,8 +75,8 @@ TypedExpr *type_record(const Goal *goal) {
     const AstExpr *syntax = goal->syntax;
     TypedExpr *expr = goal_expr(goal, TEXP_RECORD, NULL);
     if (syntax->record.base)
-        expr->record.base = goal_solve(
-            &(Goal){typer, goal->env, syntax->record.base, type_new_var(typer), NULL, goal->inline_record});
+        expr->record.base = goal_solve(&(Goal){typer, goal->env, syntax->record.base,
+                                               type_new_var(typer), NULL, goal->inline_record});
     Path *path;
     Type *record = record_to_build(goal, expr->record.base, &path);
     AstPaths names = {0};
@@ -115,7 +115,8 @@ static TypedExpr *start_access(const Goal *goal, TypedExprKind kind) {
     Path *path = known_record(typer, goal->env, record->type);
     TypedExpr *expr = goal_expr(goal, kind, NULL);
     expr->field.record = record;
-    expr->field.label = choose_labels(typer, goal->env, (AstPaths){&name, 1, 1}, path, false).items[0];
+    expr->field.label =
+        choose_labels(typer, goal->env, (AstPaths){&name, 1, 1}, path, false).items[0];
     Type *own;
     expr->type = label_instance(typer, expr->field.label, false, NULL, &own);
     expr_unify(typer, goal->env, record->span, record->type, own);
@@ -135,8 +136,8 @@ TypedExpr *type_set_field(const Goal *goal) {
                    label->name->text, path_text(typer, label->type_path));
     if (!label->is_mutable)
         TYPE_ERROR(typer, expr->span, "The record field %s is not mutable", label->name->text);
-    expr->field.value = type_field_value(goal, label, goal->syntax->field.label, goal->syntax->field.value,
-                                         expr->field.record->type);
+    expr->field.value = type_field_value(goal, label, goal->syntax->field.label,
+                                         goal->syntax->field.value, expr->field.record->type);
     expr->type = predef_type(typer, PREDEF_UNIT);
     return goal_conclude(goal, expr);
 }

@@ -78,7 +78,7 @@ static void generalize_extension(Typer *typer, const TypedExtension *extension) 
 }
 
 static void check_extensible(Typer *typer, const AstTypeExtension *syntax, FoundType found,
- bool in_structure) {
+                             bool in_structure) {
     const char *name = path_text(typer, found.path);
     if (found.type->kind != DECL_OPEN)
         REJECT(typer, syntax->span, "Type definition %s is not extensible", name);
@@ -102,7 +102,8 @@ static void check_extensible(Typer *typer, const AstTypeExtension *syntax, Found
     }
 }
 
-TypedExtensionVec declare_extensions(Typer *typer, const Env *env, const AstTypeExtension *syntax, bool in_structure) {
+TypedExtensionVec declare_extensions(Typer *typer, const Env *env, const AstTypeExtension *syntax,
+                                     bool in_structure) {
     FoundType found = env_lookup_type(typer, env, syntax->path);
     check_extensible(typer, syntax, found, in_structure);
     int scope = typer_new_scope(typer);

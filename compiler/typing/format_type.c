@@ -8,7 +8,8 @@ typedef struct {
     Path *library; // CamlinternalFormatBasics
 } FormatTyper;
 
-static const ConstructorDescription *find_constructor(const FormatTyper *format, const FormatTerm *term) {
+static const ConstructorDescription *find_constructor(const FormatTyper *format,
+                                                      const FormatTerm *term) {
     Typer *typer = format->goal->typer;
     Path *type = path_dot(typer, format->library, typer_name(typer, term->type));
     Name name = typer_name(typer, term->name);
@@ -16,7 +17,8 @@ static const ConstructorDescription *find_constructor(const FormatTyper *format,
     VEC_EACH (constructor, &constructors)
         if ((*constructor)->name == name)
             return *constructor;
-    TYPE_ERROR(typer, format->goal->syntax->span, "CamlinternalFormatBasics has no constructor %s", term->name);
+    TYPE_ERROR(typer, format->goal->syntax->span, "CamlinternalFormatBasics has no constructor %s",
+               term->name);
 }
 
 static TypedExpr *type_term(const FormatTyper *format, const FormatTerm *term, Type *expected);
@@ -30,7 +32,8 @@ static TypedExprVec type_parts(const FormatTyper *format, const FormatTerm *term
     return parts;
 }
 
-static TypedExpr *type_constructor(const FormatTyper *format, const FormatTerm *term, Type *expected) {
+static TypedExpr *type_constructor(const FormatTyper *format, const FormatTerm *term,
+                                   Type *expected) {
     const Goal *goal = format->goal;
     TypedExpr *expr = goal_expr(goal, TEXP_CONSTRUCT, NULL);
     expr->construct.constructor = find_constructor(format, term);
@@ -59,7 +62,8 @@ static TypedExpr *type_term(const FormatTyper *format, const FormatTerm *term, T
     case TERM_OPTION:
         if (term->count == 0)
             return option_none(typer, goal->env, expected, goal->syntax->span);
-        return option_some(typer, type_term(format, term->arguments[0], predef_type(typer, PREDEF_INT)));
+        return option_some(typer,
+                           type_term(format, term->arguments[0], predef_type(typer, PREDEF_INT)));
     }
     UNREACHABLE();
 }
@@ -67,7 +71,8 @@ static TypedExpr *type_term(const FormatTyper *format, const FormatTerm *term, T
 static bool is_format_type(const Type *type) {
     const Path *path = type->kind == TYPE_CONSTR ? type->constr.path : NULL;
     const Unit *unit = path && path->kind == PATH_DOT ? path->ident->unit : NULL;
-    return unit && name_is(path->name, "format6") && name_is(unit->name, "CamlinternalFormatBasics");
+    return unit && name_is(path->name, "format6") &&
+           name_is(unit->name, "CamlinternalFormatBasics");
 }
 
 TypedExpr *type_format(const Goal *goal) {

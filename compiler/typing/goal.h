@@ -13,7 +13,11 @@
 #define TYPE_ERROR(typer, ...) diagnostics_error((typer)->diagnostics, __VA_ARGS__)
 
 // Whether the expression may be an inline record, which must not outlive its constructor.
-typedef enum { INLINE_RECORD_REFUSED, INLINE_RECORD_ALLOWED, INLINE_RECORD_REQUIRED } InlineRecordUse;
+typedef enum {
+    INLINE_RECORD_REFUSED,
+    INLINE_RECORD_ALLOWED,
+    INLINE_RECORD_REQUIRED
+} InlineRecordUse;
 
 typedef struct {
     Typer *typer;

@@ -66,7 +66,8 @@ static const char *fields_mismatch(const Comparison *both, FieldDeclarationVec l
                                    FieldDeclarationVec right) {
     Arena *arena = both->typer->arena;
     for (uint32_t i = 0; i < MAX(left.count, right.count); i++) {
-        const char *reason = names_mismatch(both->typer, "field", NAME_AT(left, i), NAME_AT(right, i));
+        const char *reason =
+            names_mismatch(both->typer, "field", NAME_AT(left, i), NAME_AT(right, i));
         if (reason)
             return reason;
         const char *name = left.items[i].name->text;
@@ -238,7 +239,8 @@ static bool variances_agree(const TypeDeclaration *provided, const TypeDeclarati
     const Variance upper = VARIANCE_MAY_POS | VARIANCE_MAY_NEG;
     const Variance lower = VARIANCE_POS | VARIANCE_NEG | VARIANCE_INJECTIVE;
     bool is_abstract = expected->kind == DECL_ABSTRACT && !expected->manifest;
-    bool is_row = expected->is_private && expected->manifest && type_has_named_row(expected->manifest);
+    bool is_row =
+        expected->is_private && expected->manifest && type_has_named_row(expected->manifest);
     if (!is_abstract && !is_row && !provided->is_private && provided->kind != DECL_OPEN)
         return true;
     bool is_open = expected->kind == DECL_OPEN && !expected->manifest;
@@ -248,7 +250,8 @@ static bool variances_agree(const TypeDeclaration *provided, const TypeDeclarati
         if (is_abstract || expected->is_private) {
             if ((have & ~want & upper) || (want & ~have & lower))
                 return false;
-        } else if ((is_open || !type_is_var(expected->params.items[i])) && ((have ^ want) & upper)) {
+        } else if ((is_open || !type_is_var(expected->params.items[i])) &&
+                   ((have ^ want) & upper)) {
             return false;
         }
     }
@@ -269,8 +272,8 @@ const char *type_declaration_mismatch(Typer *typer, const Env *env, Path *path,
     if (expected->manifest && provided->manifest)
         reason = manifest_mismatch(&both, provided->manifest, expected);
     else if (expected->manifest)
-        reason = type_mismatch(&both, generic_constr(typer, path, provided->params),
-                               expected->manifest);
+        reason =
+            type_mismatch(&both, generic_constr(typer, path, provided->params), expected->manifest);
     if (!reason)
         reason = definition_mismatch(&both, provided, expected);
     if (reason)

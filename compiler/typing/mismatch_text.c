@@ -8,16 +8,20 @@ const char *type_escape_text(Typer *typer, Escape escape) {
     Arena *arena = typer->arena;
     switch (escape.kind) {
     case ESCAPE_CONSTRUCTOR:
-        return arena_printf(arena, "The type constructor %s would escape its scope", path_text(typer, escape.path));
+        return arena_printf(arena, "The type constructor %s would escape its scope",
+                            path_text(typer, escape.path));
     case ESCAPE_MODULE_TYPE:
-        return arena_printf(arena, "The module type %s would escape its scope", path_text(typer, escape.path));
+        return arena_printf(arena, "The module type %s would escape its scope",
+                            path_text(typer, escape.path));
     case ESCAPE_UNIVAR:
-        return arena_printf(arena, "The universal variable %s would escape its scope", type_text(typer, escape.type));
-    case ESCAPE_EQUATION:
-        return arena_printf(arena,
-                            "This use of %s is ambiguous: it relies on a GADT equation, and would be seen\n"
-                            "outside the case that has it. Add a type annotation.",
+        return arena_printf(arena, "The universal variable %s would escape its scope",
                             type_text(typer, escape.type));
+    case ESCAPE_EQUATION:
+        return arena_printf(
+            arena,
+            "This use of %s is ambiguous: it relies on a GADT equation, and would be seen\n"
+            "outside the case that has it. Add a type annotation.",
+            type_text(typer, escape.type));
     case ESCAPE_SELF:
         return "The type of self cannot escape its class";
     case ESCAPE_NONE:
@@ -33,7 +37,8 @@ static const char *with_expansion(Typer *typer, const Env *env, TypePrinter *pri
     if (head == type_repr(type))
         return text;
     const char *expansion = type_printer_text(printer, head);
-    return strcmp(text, expansion) == 0 ? text : arena_printf(typer->arena, "%s = %s", text, expansion);
+    return strcmp(text, expansion) == 0 ? text
+                                        : arena_printf(typer->arena, "%s = %s", text, expansion);
 }
 
 static void explain(Buffer *out, Typer *typer, TypePrinter *printer, const TypeMismatch *mismatch) {
@@ -43,7 +48,8 @@ static void explain(Buffer *out, Typer *typer, TypePrinter *printer, const TypeM
     case MISMATCH_CLASH:
         return;
     case MISMATCH_OCCURS:
-        buffer_printf(out, "\nThe type variable %s", type_printer_text(printer, mismatch->variable));
+        buffer_printf(out, "\nThe type variable %s",
+                      type_printer_text(printer, mismatch->variable));
         buffer_printf(out, " occurs inside %s", type_printer_text(printer, mismatch->type));
         return;
     case MISMATCH_ESCAPE:
@@ -62,7 +68,8 @@ static void explain(Buffer *out, Typer *typer, TypePrinter *printer, const TypeM
         buffer_add_text(out, "\nThese two variant types have no tag in common");
         return;
     case MISMATCH_FIXED_ROW:
-        buffer_printf(out, "\nThe %s variant type is private or universal, so its tags cannot change", side);
+        buffer_printf(
+            out, "\nThe %s variant type is private or universal, so its tags cannot change", side);
         if (name)
             buffer_printf(out, " for `%s", name);
         return;
@@ -96,7 +103,8 @@ const char *type_mismatch_text(Typer *typer, const Env *env, const TypeMismatch 
     const char *left = with_expansion(typer, env, printer, whole.left);
     const char *right = with_expansion(typer, env, printer, whole.right);
     size_t length = strlen(left_intro) + strlen(left) + strlen(right_intro) + strlen(right);
-    buffer_printf(&out, "%s %s%c%s %s", left_intro, left, length > MESSAGE_WIDTH ? '\n' : ' ', right_intro, right);
+    buffer_printf(&out, "%s %s%c%s %s", left_intro, left, length > MESSAGE_WIDTH ? '\n' : ' ',
+                  right_intro, right);
     if (innermost_pair_helps(mismatch)) {
         const char *left_part = with_expansion(typer, env, printer, part.left);
         const char *right_part = with_expansion(typer, env, printer, part.right);

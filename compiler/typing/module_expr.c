@@ -55,11 +55,13 @@ static TypedModule *type_struct(Typer *typer, const Env *env, const AstModuleExp
 
 static TypedModule *type_functor(Typer *typer, const Env *env, const AstModuleExpr *syntax) {
     TypedModule *module = module_new(typer, TYPED_MODULE_FUNCTOR, env, syntax->span);
-    ModuleType *type = start_functor_type(typer, &env, syntax->functor.param, module_type_from_syntax);
+    ModuleType *type =
+        start_functor_type(typer, &env, syntax->functor.param, module_type_from_syntax);
     module->functor.parameter =
         type->parameter ? type->parameter : ident_new(typer, typer_name(typer, "_"), SCOPE_GLOBAL);
-    module->functor.body = type_module(typer, env, syntax->functor.body,
-                                       (ModulePlace){.in_applicative = type->parameter_type != NULL});
+    module->functor.body =
+        type_module(typer, env, syntax->functor.body,
+                    (ModulePlace){.in_applicative = type->parameter_type != NULL});
     type->result = module->functor.body->type;
     module->type = type;
     return module;

@@ -10,7 +10,7 @@ struct ModuleState {
     Span last_lookup;                 // blamed if a unit cannot be loaded
     TypeVariableScope type_variables; // of the current phrase
     bool is_sketching;                // the signatures of recursive modules are in a first pass
-    struct SelfCoercions *coercions; // class_expr.h
+    struct SelfCoercions *coercions;  // class_expr.h
 };
 
 // The type of a recursive module while its signature is being sketched: naming it is an error.

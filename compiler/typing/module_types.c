@@ -210,9 +210,10 @@ static void check_item_general(Typer *typer, const Env *env, const SignatureItem
         diagnostics_note(typer->diagnostics, SPAN_NONE,
                          "Hint: Annotate %s with its type, or hide it with an interface.",
                          item->ident->name->text);
-        REJECT(typer, item->span,
-               "The type of this expression, %s,\ncontains type variables that cannot be generalized",
-               type_scheme_text(typer, *type));
+        REJECT(
+            typer, item->span,
+            "The type of this expression, %s,\ncontains type variables that cannot be generalized",
+            type_scheme_text(typer, *type));
     }
 }
 

@@ -5,10 +5,10 @@
 
 // Where a module expression stands.
 typedef struct {
-    bool may_alias;       // a path is to give an alias, as in `module M = N`
-    bool is_weak;         // a path is not to be strengthened
-    bool in_applicative;  // in the body of a functor that takes a module
-    Path *anchor;         // the recursive module, or the part of one, that it defines
+    bool may_alias;      // a path is to give an alias, as in `module M = N`
+    bool is_weak;        // a path is not to be strengthened
+    bool in_applicative; // in the body of a functor that takes a module
+    Path *anchor;        // the recursive module, or the part of one, that it defines
 } ModulePlace;
 
 // module_expr.c

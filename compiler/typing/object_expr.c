@@ -43,14 +43,16 @@ static TypedExpr *type_override(const Goal *goal) {
     VEC_EACH (written, &goal->syntax->overrides) {
         const ClassMember *variable = class_find_member(scope->type.variables, written->name.name);
         if (!variable)
-            REJECT(typer, written->name.span, "Unbound instance variable %s", written->name.name->text);
+            REJECT(typer, written->name.span, "Unbound instance variable %s",
+                   written->name.name->text);
         Ident *ident = scope->variables.items[variable - scope->type.variables.items];
         VEC_EACH (earlier, &expr->override.fields)
             if (earlier->variable == ident)
                 REJECT(typer, written->name.span,
                        "The instance variable %s is overridden several times", ident->name->text);
-        VEC_PUSH(typer->arena, &expr->override.fields,
-                 (TypedOverride){ident, expr_check(typer, goal->env, written->value, variable->type)});
+        VEC_PUSH(
+            typer->arena, &expr->override.fields,
+            (TypedOverride){ident, expr_check(typer, goal->env, written->value, variable->type)});
     }
     return expr;
 }
@@ -73,7 +75,8 @@ TypedExpr *type_class_form(const Goal *goal) {
 
 static TypedExpr *self_expr(const Goal *goal, FoundValue found, Span span) {
     TypedExpr *expr = expr_new(goal->typer, goal->env, TEXP_IDENT, span, found.value->type);
-    expr->ident.path = found.value->kind == VALUE_SELF ? found.value->object->self->path : found.path;
+    expr->ident.path =
+        found.value->kind == VALUE_SELF ? found.value->object->self->path : found.path;
     expr->ident.value = found.value;
     return expr;
 }
@@ -135,7 +138,8 @@ TypedExpr *type_self_send(const Goal *goal) {
                      : ancestor_method_type(found.value->ancestor, name);
     if (!type)
         REJECT(typer, object->span, "%s has no method %s", found.path->name->text, name->text);
-    TypedExpr *expr = goal_expr(goal, TEXP_SEND, method_instance(typer, goal->env, goal->syntax->span, type));
+    TypedExpr *expr =
+        goal_expr(goal, TEXP_SEND, method_instance(typer, goal->env, goal->syntax->span, type));
     expr->send.object = self_expr(goal, found, object->span);
     expr->send.method = name;
     return goal_conclude(goal, expr);

@@ -106,13 +106,15 @@ static Path *component_path(Typer *typer, Path *module, Name dotted) {
 Type *package_defined_type(Typer *typer, const Env *env, const Type *package, Name name) {
     Ident *module = ident_new(typer, typer_name(typer, "_"), SCOPE_GLOBAL);
     env = env_add_module(typer, env, module, module_type_named(typer, package->package.path));
-    const TypeDeclaration *type = env_find_type(typer, env, component_path(typer, module->path, name));
+    const TypeDeclaration *type =
+        env_find_type(typer, env, component_path(typer, module->path, name));
     if (!type || !type->manifest || type->params.count || type->is_private)
         return NULL;
     Eraser eraser = {.typer = typer};
     map_put(typer->arena, &eraser.idents, module, module);
     ValueDescription holder = {.type = type->manifest};
-    Type *erased = erase_in_item(&eraser, env, (SignatureItem){ITEM_VALUE, .value = &holder}).value->type;
+    Type *erased =
+        erase_in_item(&eraser, env, (SignatureItem){ITEM_VALUE, .value = &holder}).value->type;
     return eraser.blocker ? NULL : type_instance_at(typer, erased, package->level);
 }
 
@@ -125,7 +127,8 @@ static void unify_component(Typer *typer, const Env *env, Path *path,
         return; // inclusion says what is wrong
     Type *type = type_new_constr0(typer, path);
     if (type_lower_level(typer, env, type, outer_level).kind != ESCAPE_NONE)
-        REJECT(typer, span, "The type %s in this module cannot be exported:\nit has local dependencies.",
+        REJECT(typer, span,
+               "The type %s in this module cannot be exported:\nit has local dependencies.",
                constraint->name->text);
     TypeMismatch mismatch = {0};
     if (!type_unify(typer, env, type, constraint->type, &mismatch))
@@ -152,7 +155,7 @@ TypedModule *type_packed_module(Typer *typer, const Env *env, const AstModuleExp
     }
     typer_restore_level(typer, outer);
     const ModuleType *expected = package_module_type(typer, env, package, false, span);
-    const Coercion *coercion =
-        include_module_type(typer, env, module->type, expected, module->span, "Signature mismatch:");
+    const Coercion *coercion = include_module_type(typer, env, module->type, expected, module->span,
+                                                   "Signature mismatch:");
     return module_coerced(typer, module, coercion, expected);
 }

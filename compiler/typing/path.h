@@ -32,7 +32,7 @@ struct Path {
     Path *parent, *argument;
     Name name; // the last component; NULL for PATH_APPLY
 
-    Map children;                      // the paths built on this one
+    Map children;                              // the paths built on this one
     struct Entry *global_type, *global_module; // what lookups have found, if it is global
 };
 

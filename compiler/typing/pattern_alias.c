@@ -1,5 +1,6 @@
 // In `p as x`, x need only have a type that the values matching p have: `None as x` is of any
-// option type, and `` `A as x `` of any variant with that tag. The type is rebuilt from the pattern.
+// option type, and `` `A as x `` of any variant with that tag. The type is rebuilt from the
+// pattern.
 #include "compiler/typing/disambiguate.h"
 #include "compiler/typing/pattern.h"
 #include "compiler/typing/rows.h"
@@ -46,9 +47,10 @@ static Type *variant_type(const PatternScope *scope, TypedPattern *pattern) {
     Typer *typer = scope->typer;
     TypedPattern *argument = pattern->variant.argument;
     Row row = {.more = type_new_var(typer)};
-    VEC_PUSH(typer->arena, &row.tags,
-             (RowTag){pattern->variant.tag,
-                      tag_new_present(typer, argument ? pattern_alias_type(scope, argument) : NULL)});
+    VEC_PUSH(
+        typer->arena, &row.tags,
+        (RowTag){pattern->variant.tag,
+                 tag_new_present(typer, argument ? pattern_alias_type(scope, argument) : NULL)});
     return type_new_variant(typer, row);
 }
 

@@ -70,8 +70,8 @@ static void add_constructors(Typer *typer, PredefType which, TypeDeclaration *ty
     } else if (which == PREDEF_LIST) {
         Type *tail = generic_constr(typer, predef_path(typer, which), type->params);
         add_constructor(typer, type, "[]", none);
-        add_constructor(typer, type, "::",
-                        types_append(typer, type->params, type_vec_of(typer, tail)));
+        add_constructor(typer, type,
+                        "::", types_append(typer, type->params, type_vec_of(typer, tail)));
     }
 }
 

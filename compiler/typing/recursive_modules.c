@@ -275,8 +275,10 @@ static SignatureItemVec declare_bindings(Typer *typer, const Env *env,
     VEC_EACH (each, &syntax->rec_modules) {
         const AstModuleBinding *binding = *each;
         if (binding->module->kind != AST_MOD_CONSTRAINT)
-            REJECT(typer, binding->module->span, "Recursive modules require an explicit module type.");
-        AstModuleDecl decl = {binding->name, binding->module->constraint.type, .span = binding->span};
+            REJECT(typer, binding->module->span,
+                   "Recursive modules require an explicit module type.");
+        AstModuleDecl decl = {binding->name, binding->module->constraint.type,
+                              .span = binding->span};
         VEC_PUSH(typer->arena, &decls, arena_copy(typer->arena, &decl, sizeof decl));
     }
     return declare_group(typer, env, decls.items, decls.count);
@@ -297,10 +299,12 @@ static void type_definition(Ordering *ordering, const Env *env, SignatureItemVec
         ordering->uses[((size_t)index * group.count) + other] = group.items[other].ident->uses > 0;
 
     // The inclusion check sees the definition's types as those of the recursive module.
-    module = module_coerced(typer, module, NULL, anchor_module(typer, env, place.anchor, module->type));
+    module =
+        module_coerced(typer, module, NULL, anchor_module(typer, env, place.anchor, module->type));
     ModuleShape *shape = ARENA_NEW(typer->arena, ModuleShape);
     ordering->bindings[index] = (TypedModuleBinding){
-        item->ident, module, find_shape(typer, env, item->module, shape) ? shape : NULL, item->span};
+        item->ident, module, find_shape(typer, env, item->module, shape) ? shape : NULL,
+        item->span};
 }
 
 TypedItem type_recursive_modules(SignatureBuilder *builder, const AstStructureItem *syntax,
@@ -312,7 +316,7 @@ TypedItem type_recursive_modules(SignatureBuilder *builder, const AstStructureIt
     Ordering ordering = {typer,
                          group.count,
                          ARENA_ARRAY(typer->arena, TypedModuleBinding, group.count),
-                         ARENA_ARRAY(typer->arena, bool, (size_t)group.count * group.count),
+                         ARENA_ARRAY(typer->arena, bool, (size_t)group.count *group.count),
                          ARENA_ARRAY(typer->arena, Progress, group.count),
                          &item};
     for (uint32_t i = 0; i < group.count; i++)

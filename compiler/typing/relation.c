@@ -60,7 +60,8 @@ bool relate_polys(Relation *relation, RelateTypes *relate, Type *left, Type *rig
 static bool relate_defined_types(Relation *relation, RelateTypes *relate, const Type *own,
                                  const Type *other, bool own_is_left) {
     VEC_EACH (constraint, &own->package.constraints) {
-        Type *defined = package_defined_type(relation->typer, relation->env, other, constraint->name);
+        Type *defined =
+            package_defined_type(relation->typer, relation->env, other, constraint->name);
         if (defined && !(own_is_left ? relate(relation, constraint->type, defined)
                                      : relate(relation, defined, constraint->type)))
             return false;

@@ -42,7 +42,8 @@ static void demand(Demands *demands, Type *type, SeparabilityNeed need) {
     } else if (type->kind == TYPE_POLY) {
         demand(demands, type->poly.body, need);
     } else if (type->kind == TYPE_CONSTR) {
-        const TypeDeclaration *named = env_find_type(demands->typer, demands->env, type->constr.path);
+        const TypeDeclaration *named =
+            env_find_type(demands->typer, demands->env, type->constr.path);
         for (uint32_t i = 0; i < type->constr.arguments.count; i++)
             demand(demands, type->constr.arguments.items[i],
                    parameter_need(type->constr.path, named, i));

@@ -45,10 +45,10 @@ typedef struct {
     ValueKind kind;
     Type *type; // a scheme
     Span span;
-    const External *primitive;  // VALUE_PRIMITIVE
-    struct ObjectScope *object; // instance variables, self and ancestors
+    const External *primitive;        // VALUE_PRIMITIVE
+    struct ObjectScope *object;       // instance variables, self and ancestors
     const struct ClassType *ancestor; // VALUE_ANCESTOR
-    bool is_mutable;            // VALUE_INSTANCE_VARIABLE
+    bool is_mutable;                  // VALUE_INSTANCE_VARIABLE
 } ValueDescription;
 
 // Types
@@ -119,9 +119,9 @@ typedef enum { IMMEDIATE_UNKNOWN, IMMEDIATE_ON_64_BITS, IMMEDIATE_ALWAYS } Immed
 struct TypeDeclaration {
     DeclKind kind;
     TypeVec params;
-    Variance *variance; // one for each parameter
+    Variance *variance;      // one for each parameter
     SeparabilityNeed *needs; // likewise; NULL if only its kind is known
-    Type *manifest;     // what it abbreviates, or NULL
+    Type *manifest;          // what it abbreviates, or NULL
     FieldDeclarationVec fields;
     RecordRepr record;
     ConstructorDeclarationVec constructors;

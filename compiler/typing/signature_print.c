@@ -32,8 +32,8 @@ static bool is_operator(Name name) {
         if (name_is(name, words[i]))
             return true;
     unsigned char last = (unsigned char)name->text[name->length - 1];
-    return isascii(last) && !isalnum(last) && last != '_' && last != '\'' &&
-           !name_is(name, "()") && !name_is(name, "[]");
+    return isascii(last) && !isalnum(last) && last != '_' && last != '\'' && !name_is(name, "()") &&
+           !name_is(name, "[]");
 }
 
 static void put_name(Printer *printer, Name name) {
@@ -99,7 +99,8 @@ static void put_params(Printer *printer, TypeVec params, const Variance *varianc
     put(printer, params.count > 1 ? "(" : "");
     for (uint32_t i = 0; i < params.count; i++) {
         Type *param = type_repr(params.items[i]);
-        buffer_printf(printer->out, "%s%s", i ? ", " : "", variance ? variance_mark(variance[i]) : "");
+        buffer_printf(printer->out, "%s%s", i ? ", " : "",
+                      variance ? variance_mark(variance[i]) : "");
         if (param->kind != TYPE_VAR)
             buffer_printf(printer->out, "'p%u", i + 1);
         else if (name_is(param->name, "_"))
@@ -160,9 +161,9 @@ static void put_extension(Printer *printer, const ExtensionDeclaration *extensio
 
 static void put_members(Printer *printer, const char *keyword, ClassMemberVec members) {
     VEC_EACH (member, &members) {
-        buffer_printf(printer->out, " %s %s%s%s%s : ", keyword, member->is_mutable ? "mutable " : "",
-                      member->is_private ? "private " : "", member->is_virtual ? "virtual " : "",
-                      member->name->text);
+        buffer_printf(printer->out, " %s %s%s%s%s : ", keyword,
+                      member->is_mutable ? "mutable " : "", member->is_private ? "private " : "",
+                      member->is_virtual ? "virtual " : "", member->name->text);
         put_type(printer, member->type);
     }
 }
@@ -181,7 +182,8 @@ static void put_class(Printer *printer, const SignatureItem *item) {
         Type *type = type_repr(parameter->type);
         bool is_optional = parameter->label.kind == LABEL_OPTIONAL;
         if (parameter->label.name)
-            buffer_printf(printer->out, "%s%s:", is_optional ? "?" : "", parameter->label.name->text);
+            buffer_printf(printer->out, "%s%s:", is_optional ? "?" : "",
+                          parameter->label.name->text);
         if (is_optional && type_is_constr(type, predef_path(printer->typer, PREDEF_OPTION)))
             type = type->constr.arguments.items[0];
         buffer_printf(printer->out, "%s -> ", type_printer_atom(printer->types, type));
@@ -215,7 +217,8 @@ static void put_module_type(Printer *printer, const ModuleType *type) {
     case MODULE_TYPE_FUNCTOR:
         put(printer, "functor (");
         if (type->parameter_type) {
-            buffer_printf(printer->out, "%s : ", type->parameter ? type->parameter->name->text : "_");
+            buffer_printf(printer->out,
+                          "%s : ", type->parameter ? type->parameter->name->text : "_");
             put_module_type(printer, type->parameter_type);
         }
         put(printer, ") -> ");

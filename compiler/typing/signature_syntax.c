@@ -70,7 +70,8 @@ const ModuleType *module_type_from_syntax(Typer *typer, const Env *env,
 }
 
 SignatureItem declare_module_type(Typer *typer, const Env *env, const AstModuleDecl *syntax) {
-    const ModuleType *type = syntax->type ? module_type_from_syntax(typer, env, syntax->type) : NULL;
+    const ModuleType *type =
+        syntax->type ? module_type_from_syntax(typer, env, syntax->type) : NULL;
     Ident *ident = ident_new(typer, syntax->name.name, typer_new_scope(typer));
     return (SignatureItem){ITEM_MODULE_TYPE, .ident = ident, .span = syntax->span,
                            .module_type = type};
@@ -127,7 +128,8 @@ static void add_item(SignatureBuilder *builder, const AstSignatureItem *syntax) 
         builder_add_one(builder, declare_value(typer, env, syntax->value), ORIGIN_DEFINED);
         return;
     case AST_SIG_TYPE:
-        builder_add(builder, declare_types(typer, env, &syntax->types), ORIGIN_DEFINED, syntax->span);
+        builder_add(builder, declare_types(typer, env, &syntax->types), ORIGIN_DEFINED,
+                    syntax->span);
         return;
     case AST_SIG_TYPE_SUBST:
         add_type_substitution(builder, syntax);
@@ -136,9 +138,9 @@ static void add_item(SignatureBuilder *builder, const AstSignatureItem *syntax) 
         add_extensions(builder, syntax->type_extension);
         return;
     case AST_SIG_EXCEPTION:
-        builder_add_one(builder,
-                        extension_item(declare_exception(typer, env, syntax->exception), GROUP_FIRST),
-                        ORIGIN_DEFINED);
+        builder_add_one(
+            builder, extension_item(declare_exception(typer, env, syntax->exception), GROUP_FIRST),
+            ORIGIN_DEFINED);
         return;
     case AST_SIG_MODULE:
     case AST_SIG_MODULE_SUBST:

@@ -21,7 +21,8 @@ static Type *sketch_arrow(Typer *typer, ArgLabel label, Type *result) {
 static Type *sketch_written(Typer *typer, const Env *env, const AstType *syntax) {
     switch (syntax->kind) {
     case AST_TYPE_ARROW:
-        return sketch_arrow(typer, syntax->arrow.label, sketch_written(typer, env, syntax->arrow.range));
+        return sketch_arrow(typer, syntax->arrow.label,
+                            sketch_written(typer, env, syntax->arrow.range));
     case AST_TYPE_TUPLE:
         return type_new_tuple(typer, sketch_all_written(typer, env, syntax->tuple));
     case AST_TYPE_POLY:
@@ -35,7 +36,8 @@ static Type *sketch_written(Typer *typer, const Env *env, const AstType *syntax)
                                        : env_lookup_type(typer, env, syntax->constr.path);
         if (!found.path || found.type->params.count != syntax->constr.arguments.count)
             return type_new_var(typer);
-        return type_new_constr(typer, found.path, sketch_all_written(typer, env, syntax->constr.arguments));
+        return type_new_constr(typer, found.path,
+                               sketch_all_written(typer, env, syntax->constr.arguments));
     }
     default:
         return type_new_var(typer);
@@ -58,17 +60,21 @@ static bool binds_module(const AstPattern *pattern) {
     return pattern->kind == AST_PAT_UNPACK;
 }
 
-static Type *sketch_function(Typer *typer, const Env *env, const AstFunction *syntax, uint32_t index) {
+static Type *sketch_function(Typer *typer, const Env *env, const AstFunction *syntax,
+                             uint32_t index) {
     if (index < syntax->params.count) {
         const AstParam *param = &syntax->params.items[index];
         if (param->new_type.name)
             return type_new_var(typer);
         return sketch_arrow(typer, param->label,
-                            binds_module(param->pattern) ? type_new_var(typer)
-                                                         : sketch_function(typer, env, syntax, index + 1));
+                            binds_module(param->pattern)
+                                ? type_new_var(typer)
+                                : sketch_function(typer, env, syntax, index + 1));
     }
-    Type *body = syntax->body ? expr_sketch_type(typer, env, syntax->body)
-                              : sketch_arrow(typer, (ArgLabel){0}, expr_sketch_type(typer, env, syntax->cases.items[0].body));
+    Type *body = syntax->body
+                     ? expr_sketch_type(typer, env, syntax->body)
+                     : sketch_arrow(typer, (ArgLabel){0},
+                                    expr_sketch_type(typer, env, syntax->cases.items[0].body));
     return sketch_annotated(typer, env, body, syntax->result);
 }
 
@@ -94,8 +100,9 @@ Type *expr_sketch_type(Typer *typer, const Env *env, const AstExpr *syntax) {
         return expr_sketch_type(typer, env, VEC_LAST(&syntax->items));
     case AST_EXPR_CONSTRAINT:
     case AST_EXPR_COERCE:
-        return sketch_annotated(typer, env, expr_sketch_type(typer, env, syntax->constraint.expr),
-                                (AstAnnotation){syntax->constraint.type, syntax->constraint.coerce_to});
+        return sketch_annotated(
+            typer, env, expr_sketch_type(typer, env, syntax->constraint.expr),
+            (AstAnnotation){syntax->constraint.type, syntax->constraint.coerce_to});
     default:
         return type_new_var(typer);
     }

@@ -23,7 +23,8 @@ static void define(StructureTyper *state, SignatureItemVec items) {
     if (!state->place.anchor)
         return;
     VEC_EACH (item, &items) {
-        SignatureItem anchored = anchor_item(builder->typer, builder->env, state->place.anchor, *item);
+        SignatureItem anchored =
+            anchor_item(builder->typer, builder->env, state->place.anchor, *item);
         builder->env = env_add_item(builder->typer, builder->env, &anchored);
     }
 }
@@ -52,13 +53,15 @@ static void type_eval(StructureTyper *state, const AstStructureItem *syntax) {
     emit(state, (TypedItem){TYPED_ITEM_EVAL, syntax->span, .eval = expr});
 }
 
-static void add_extension(StructureTyper *state, const TypedExtension *extension, GroupPlace place) {
+static void add_extension(StructureTyper *state, const TypedExtension *extension,
+                          GroupPlace place) {
     builder_add_one(&state->builder, extension_item(extension, place), ORIGIN_DEFINED);
     emit(state, (TypedItem){TYPED_ITEM_EXTENSION, extension->span, .extension = extension});
 }
 
 static void type_extensions(StructureTyper *state, const AstTypeExtension *syntax) {
-    TypedExtensionVec all = declare_extensions(state->builder.typer, state->builder.env, syntax, true);
+    TypedExtensionVec all =
+        declare_extensions(state->builder.typer, state->builder.env, syntax, true);
     for (uint32_t i = 0; i < all.count; i++)
         add_extension(state, all.items[i], i ? GROUP_NEXT : GROUP_FIRST);
 }
@@ -104,7 +107,8 @@ static TypedItem spread_module(SignatureBuilder *builder, const AstModuleExpr *s
     Typer *typer = builder->typer;
     TypedModule *module = type_module(typer, builder->env, syntax,
                                       (ModulePlace){.in_applicative = place.in_applicative});
-    Signature *signature = module_type_signature_of(typer, builder->env, module->type, syntax->span);
+    Signature *signature =
+        module_type_signature_of(typer, builder->env, module->type, syntax->span);
     SignatureItemVec items = signature_refresh(typer, signature, typer_new_scope(typer));
     builder_add(builder, items, origin, syntax->span);
     return (TypedItem){TYPED_ITEM_INCLUDE, syntax->span,
@@ -221,7 +225,8 @@ TypedItem *type_local_module(Typer *typer, const Env **env, Name name, const Ast
         *env = env_add_item(typer, *env, &item);
     if (item.is_absent)
         return NULL;
-    return keep(typer, (TypedItem){TYPED_ITEM_MODULE, span, .module = {ident, module, .span = span}});
+    return keep(typer,
+                (TypedItem){TYPED_ITEM_MODULE, span, .module = {ident, module, .span = span}});
 }
 
 TypedItem *type_local_open(Typer *typer, const Env **env, const AstModuleExpr *syntax) {

@@ -75,9 +75,11 @@ static bool more_general_object(Relation *relation, Type *general, Type *specifi
     ObjectFields ours = object_fields(typer, general), theirs = object_fields(typer, specific);
     MethodPairs pairs = object_pair_methods(typer, ours.methods, theirs.methods);
     if (pairs.only_left.count > 0)
-        return relation_fail(relation, MISMATCH_MISSING_METHOD, pairs.only_left.items[0].name, false);
+        return relation_fail(relation, MISMATCH_MISSING_METHOD, pairs.only_left.items[0].name,
+                             false);
     if (pairs.only_right.count > 0 && !is_flexible(ours.rest))
-        return relation_fail(relation, MISMATCH_MISSING_METHOD, pairs.only_right.items[0].name, true);
+        return relation_fail(relation, MISMATCH_MISSING_METHOD, pairs.only_right.items[0].name,
+                             true);
     if (!more_general(relation, ours.rest,
                       object_build_fields(typer, pairs.only_right, theirs.rest, specific->level)))
         return false;
@@ -118,7 +120,8 @@ static bool more_general_tag(Relation *relation, const TagPair *pair, bool flexi
     if (!flexible || (theirs->kind == TAG_PRESENT && ours->constant != theirs->constant))
         return false;
     tag_link(typer, ours, theirs);
-    return theirs->kind == TAG_ABSENT || more_general_conjuncts(relation, ours->types, theirs->types);
+    return theirs->kind == TAG_ABSENT ||
+           more_general_conjuncts(relation, ours->types, theirs->types);
 }
 
 // Checks the tags that only one row has, and collects those of the specific one.
@@ -239,9 +242,11 @@ static bool equal_objects(Relation *relation, Type *left, Type *right) {
         return equal_objects(relation, left, hidden);
     MethodPairs pairs = object_pair_methods(typer, ours.methods, theirs.methods);
     if (pairs.only_left.count > 0)
-        return relation_fail(relation, MISMATCH_MISSING_METHOD, pairs.only_left.items[0].name, false);
+        return relation_fail(relation, MISMATCH_MISSING_METHOD, pairs.only_left.items[0].name,
+                             false);
     if (pairs.only_right.count > 0)
-        return relation_fail(relation, MISMATCH_MISSING_METHOD, pairs.only_right.items[0].name, true);
+        return relation_fail(relation, MISMATCH_MISSING_METHOD, pairs.only_right.items[0].name,
+                             true);
     for (uint32_t i = 0; i < pairs.left.count; i++)
         if (method_presence(pairs.left.items[i].kind) != method_presence(pairs.right.items[i].kind))
             return false;

@@ -243,8 +243,7 @@ static void name_group(Typer *typer, const AstTypeGroup *syntax, Group *group) {
         const AstTypeDecl *decl = *written;
         Path *row = NULL;
         if (is_private_row_syntax(decl)) {
-            VEC_PUSH(typer->arena, &group->items,
-                     row_type_item(typer, decl, scope));
+            VEC_PUSH(typer->arena, &group->items, row_type_item(typer, decl, scope));
             row = VEC_LAST(&group->items).ident->path;
         }
         VEC_PUSH(typer->arena, &group->rows, row);
@@ -306,7 +305,8 @@ SignatureItemVec declare_types(Typer *typer, const Env *env, const AstTypeGroup 
     for (uint32_t i = 0; i < syntax->decls.count; i++) {
         const AstTypeDecl *decl = syntax->decls.items[i];
         DeclaredType *declared = &group.declared.items[i];
-        declared->type = read_declaration(typer, reading, decl, declared->path, group.rows.items[i]);
+        declared->type =
+            read_declaration(typer, reading, decl, declared->path, group.rows.items[i]);
         GroupPlace place = i > 0 ? GROUP_NEXT : syntax->is_recursive ? GROUP_FIRST : GROUP_NONREC;
         VEC_PUSH(typer->arena, &group.items,
                  (SignatureItem){ITEM_TYPE, place, .ident = declared->path->ident,

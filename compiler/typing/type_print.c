@@ -7,9 +7,9 @@
 struct TypePrinter {
     Typer *typer;
     bool schemes;
-    Map names;  // variable, or the proxy of an aliased type -> Name
-    Map taken;  // Name -> what has it
-    Map paths;  // the text of a type's name, as a Name -> PathVec * of the types that have it
+    Map names; // variable, or the proxy of an aliased type -> Name
+    Map taken; // Name -> what has it
+    Map paths; // the text of a type's name, as a Name -> PathVec * of the types that have it
     uint32_t next_letter, next_weak;
 
     // For the type at hand
@@ -61,7 +61,8 @@ static Name next_name(TypePrinter *printer, bool weak) {
         return name_printf(names, "_weak%u", ++printer->next_weak);
     uint32_t index = printer->next_letter++;
     int letter = 'a' + (int)(index % 26);
-    return index < 26 ? name_printf(names, "%c", letter) : name_printf(names, "%c%u", letter, index / 26);
+    return index < 26 ? name_printf(names, "%c", letter)
+                      : name_printf(names, "%c%u", letter, index / 26);
 }
 
 static void print_variable(TypePrinter *printer, const Type *type) {
@@ -100,14 +101,16 @@ static bool row_shows_alias(const Row *row) {
     if (!row->alias)
         return false;
     VEC_EACH (tag, &row->tags)
-        if (tag->field->kind == TAG_EITHER && !(row->closed && tag->field->types.count == !tag->field->constant))
+        if (tag->field->kind == TAG_EITHER &&
+            !(row->closed && tag->field->types.count == !tag->field->constant))
             return false;
     return true;
 }
 
 static bool object_shows_alias(const Type *object) {
     const TypeAlias *alias = object->object.alias;
-    return alias && alias->arguments.count > 0 && type_repr(alias->arguments.items[0])->kind != TYPE_FIELD;
+    return alias && alias->arguments.count > 0 &&
+           type_repr(alias->arguments.items[0])->kind != TYPE_FIELD;
 }
 
 static void survey(void *context, Type *type);
@@ -142,8 +145,8 @@ static void survey(void *context, Type *type) {
     Typer *typer = printer->typer;
     type = type_repr(type);
     if (type->kind == TYPE_VAR || type->kind == TYPE_UNIVAR) {
-        if (type->name && !map_get(&printer->names, type) && !map_get(&printer->taken, type->name) &&
-            !is_weak(printer, type))
+        if (type->name && !map_get(&printer->names, type) &&
+            !map_get(&printer->taken, type->name) && !is_weak(printer, type))
             give_name(printer, type, type->name);
         return;
     }
@@ -155,7 +158,8 @@ static void survey(void *context, Type *type) {
     }
     visit = ARENA_NEW(typer->arena, Visit);
     map_put(typer->arena, &printer->visits, proxy, visit);
-    visit->needs_alias = proxy->kind == TYPE_UNIVAR || (proxy != type && map_get(&printer->names, proxy));
+    visit->needs_alias =
+        proxy->kind == TYPE_UNIVAR || (proxy != type && map_get(&printer->names, proxy));
     visit->in_progress = true;
     survey_parts(printer, type);
     visit->in_progress = false;
@@ -169,7 +173,8 @@ static void put(TypePrinter *printer, const char *text) {
     buffer_add_text(&printer->out, text);
 }
 
-static void print_all(TypePrinter *printer, TypeVec types, const char *separator, Precedence context) {
+static void print_all(TypePrinter *printer, TypeVec types, const char *separator,
+                      Precedence context) {
     for (uint32_t i = 0; i < types.count; i++) {
         put(printer, i > 0 ? separator : "");
         print(printer, types.items[i], context);
@@ -188,8 +193,10 @@ static void print_arrow(TypePrinter *printer, const Type *arrow) {
     ArgLabel label = arrow->arrow.label;
     Type *parameter = type_repr(arrow->arrow.parameter);
     if (label.kind != LABEL_NONE)
-        buffer_printf(&printer->out, "%s%s:", label.kind == LABEL_OPTIONAL ? "?" : "", label.name->text);
-    if (label.kind == LABEL_OPTIONAL && type_is_constr(parameter, predef_path(printer->typer, PREDEF_OPTION)))
+        buffer_printf(&printer->out, "%s%s:", label.kind == LABEL_OPTIONAL ? "?" : "",
+                      label.name->text);
+    if (label.kind == LABEL_OPTIONAL &&
+        type_is_constr(parameter, predef_path(printer->typer, PREDEF_OPTION)))
         parameter = parameter->constr.arguments.items[0];
     print(printer, parameter, AT_TUPLE);
     put(printer, " -> ");
@@ -313,7 +320,9 @@ static void print(TypePrinter *printer, Type *type, Precedence context) {
         return;
     }
     Type *proxy = proxy_of(printer->typer, type);
-    Visit *visit = type->kind == TYPE_VAR || type->kind == TYPE_UNIVAR ? NULL : map_get(&printer->visits, proxy);
+    Visit *visit = type->kind == TYPE_VAR || type->kind == TYPE_UNIVAR
+                       ? NULL
+                       : map_get(&printer->visits, proxy);
     bool aliased = visit && visit->needs_alias;
     if (aliased && visit->printed) {
         print_variable(printer, proxy);

@@ -329,7 +329,8 @@ static void share_variables(const TypeReader *reader, const NamedVariable *used,
     const NamedVariable *known = find_variable(typer->modules->type_variables.named, used->name);
     if (!known && reader->is_closed && type_is_var(used->type))
         reject_unbound(typer, used);
-    Type *shared = known ? known->type : type_variable_bind(typer, (AstName){used->name, used->span});
+    Type *shared =
+        known ? known->type : type_variable_bind(typer, (AstName){used->name, used->span});
     VEC_PUSH(typer->arena, delayed, (DelayedVariable){used->type, shared, reader->env, used->span});
 }
 
@@ -368,7 +369,8 @@ Type *type_from_syntax_universal(Typer *typer, const Env *env, const AstType *sy
     SavedLevel level = typer_enter_level(typer);
     Type *body = read_type(&reader, syntax);
     for (const NamedVariable *used = reader.used; used; used = used->next) {
-        const NamedVariable *known = find_variable(typer->modules->type_variables.named, used->name);
+        const NamedVariable *known =
+            find_variable(typer->modules->type_variables.named, used->name);
         if (known)
             type_unify_written(typer, env, used->span, used->type, known->type);
     }

@@ -21,8 +21,7 @@ typedef struct {
 
 static void collect_names(Constraint *with, const Longident *name) {
     if (name->kind == LONGIDENT_APPLY)
-        REJECT(with->typer, with->syntax->path.span,
-               "A functor application cannot be constrained");
+        REJECT(with->typer, with->syntax->path.span, "A functor application cannot be constrained");
     if (name->kind == LONGIDENT_DOT)
         collect_names(with, name->prefix);
     VEC_PUSH(with->typer->arena, &with->names, name->name);
@@ -111,7 +110,8 @@ static void drop_old_row(Typer *typer, SignatureItemVec *items, uint32_t before,
     for (uint32_t i = 0; i < before; i++) {
         if (items->items[i].ident->name != row)
             continue;
-        memmove(&items->items[i], &items->items[i + 1], (--items->count - i) * sizeof *items->items);
+        memmove(&items->items[i], &items->items[i + 1],
+                (--items->count - i) * sizeof *items->items);
         return;
     }
 }
@@ -141,7 +141,8 @@ static Signature *constrain_at(Constraint *with, const Env *env, Signature *sign
         if (with->kind == ITEM_TYPE)
             drop_old_row(typer, &result, index, name);
     } else {
-        Signature *inner = module_type_signature_of(typer, env, item.module, with->syntax->path.span);
+        Signature *inner =
+            module_type_signature_of(typer, env, item.module, with->syntax->path.span);
         inner = subst_signature(typer, subst_new(typer, KEEP_SCOPE), inner);
         inner = constrain_at(with, env, inner, depth + 1);
         if (item.module->kind != MODULE_TYPE_ALIAS || with->syntax->is_substitution) {
@@ -162,7 +163,8 @@ Path *substitution_as_renaming(Typer *typer, const TypeDeclaration *type) {
     bool is_renaming =
         body->kind == TYPE_CONSTR && body->constr.arguments.count == type->params.count;
     for (uint32_t i = 0; is_renaming && i < type->params.count; i++)
-        is_renaming = type_repr(body->constr.arguments.items[i]) == type_repr(type->params.items[i]);
+        is_renaming =
+            type_repr(body->constr.arguments.items[i]) == type_repr(type->params.items[i]);
     if (!is_renaming && params_are_constrained(type->params))
         REJECT(typer, type->span,
                "Destructive substitutions are not supported for constrained types,\n"
@@ -275,7 +277,8 @@ static void check_module_usage(UsageCheck *check, const ModuleType *type) {
 static Signature *substitute(const Constraint *with, Signature *signature) {
     Typer *typer = with->typer;
     if (with->names.count > 1 || with->kind == ITEM_MODULE_TYPE)
-        check_module_usage(&(UsageCheck){with, .env = with->outer}, module_type_signature(typer, signature));
+        check_module_usage(&(UsageCheck){with, .env = with->outer},
+                           module_type_signature(typer, signature));
     Subst *subst = subst_new(typer, KEEP_SCOPE);
     VEC_EACH (path, &with->paths) {
         if (with->kind == ITEM_TYPE)

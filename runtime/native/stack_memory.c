@@ -69,7 +69,8 @@ static bool find_foreign_stack(NativeStack *stack) {
 
 bool stack_create(Thread *thread, bool foreign) {
     NativeStack *stack = calloc(1, sizeof *stack);
-    if (!stack || !(foreign && !native_stack_is_apart ? find_foreign_stack(stack) : map_stack(stack))) {
+    if (!stack ||
+        !(foreign && !native_stack_is_apart ? find_foreign_stack(stack) : map_stack(stack))) {
         free(stack);
         return false;
     }
@@ -97,7 +98,8 @@ void stack_trim(Thread *thread) {
     const NativeStack *stack = thread->stack;
     if (thread != cria_mutator.thread || stack->foreign)
         return;
-    const void *youngest = native_stack_is_apart ? cria_mutator.exit_stack : __builtin_frame_address(0);
+    const void *youngest =
+        native_stack_is_apart ? cria_mutator.exit_stack : __builtin_frame_address(0);
     uintptr_t end = ((uintptr_t)youngest / GUARD_BYTES - 1) * GUARD_BYTES;
     if (youngest && end > (uintptr_t)stack->low)
         madvise(stack->low, end - (uintptr_t)stack->low, MADV_DONTNEED);

@@ -100,16 +100,23 @@ value operation_make_large(value *frame, Code pc) {
 // On every target, integers and floats fill their registers independently, the integers that are
 // left go on the stack in order, and a callee ignores arguments that it does not expect. So one
 // prototype with many of each reaches any function.
-#define TEN(array, from) array[from], array[from + 1], array[from + 2], array[from + 3], array[from + 4], array[from + 5], array[from + 6], array[from + 7], array[from + 8], array[from + 9]
+#define TEN(array, from)                                                                           \
+    array[from], array[from + 1], array[from + 2], array[from + 3], array[from + 4],               \
+        array[from + 5], array[from + 6], array[from + 7], array[from + 8], array[from + 9]
 #define TEN_WORDS value, value, value, value, value, value, value, value, value, value
-#define WIDE_PROTOTYPE (double, double, double, double, double, double, double, double, TEN_WORDS, TEN_WORDS, TEN_WORDS)
-#define WIDE_ARGUMENTS (reals[0], reals[1], reals[2], reals[3], reals[4], reals[5], reals[6], reals[7], TEN(words, 0), TEN(words, 10), TEN(words, 20))
+#define WIDE_PROTOTYPE                                                                             \
+    (double, double, double, double, double, double, double, double, TEN_WORDS, TEN_WORDS,         \
+     TEN_WORDS)
+#define WIDE_ARGUMENTS                                                                             \
+    (reals[0], reals[1], reals[2], reals[3], reals[4], reals[5], reals[6], reals[7],               \
+     TEN(words, 0), TEN(words, 10), TEN(words, 20))
 
 value operation_call_with_floats(value *frame, Code pc) {
     void *callee = *(void **)(uintptr_t)pc[2];
     int32_t count = pc[4], floats = pc[5];
     if (count == 1 && floats == 3)
-        return bits_of_float(((double (*)(double))callee)(float_of_bits(frame_operand(frame, pc[6]))));
+        return bits_of_float(
+            ((double (*)(double))callee)(float_of_bits(frame_operand(frame, pc[6]))));
     value words[BYTECODE_MAX_C_ARGUMENTS] = {0};
     double reals[BYTECODE_MAX_C_FLOATS] = {0};
     for (int32_t i = 0, word_count = 0, real_count = 0; i < count; i++) {
