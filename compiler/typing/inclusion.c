@@ -10,6 +10,7 @@ typedef struct {
     Typer *typer;
     const char *problem;     // set by the first failure, and extended on the way out
     Span provided, expected; // the declarations at fault
+    bool both_ways; // an enclosing comparison is also made in the other direction
 } Inclusion;
 
 static const Coercion *include_types(Inclusion *check, const Env *env, const ModuleType *provided,
@@ -49,8 +50,11 @@ static const Coercion *include_named(Inclusion *check, const Env *env, Path *pat
 
 static void check_equivalent(Inclusion *check, const Env *env, const ModuleType *a,
                              const ModuleType *b) {
+    bool is_nested = check->both_ways;
+    check->both_ways = true;
     const Coercion *forward = include_types(check, env, a, b);
-    const Coercion *backward = check->problem ? NULL : include_types(check, env, b, a);
+    const Coercion *backward = check->problem || is_nested ? NULL : include_types(check, env, b, a);
+    check->both_ways = is_nested;
     if (!check->problem && (forward || backward))
         fail(check, "The two have the same items, but in another order or of another kind.");
 }

@@ -93,13 +93,20 @@ static bool has_only_constant_tags(Typer *typer, Type *variant) {
     return row.closed;
 }
 
-Immediacy type_immediacy(Typer *typer, const Env *env, Type *type) {
-    type = type_representation(typer, env, type);
-    if (type->kind == TYPE_VARIANT)
-        return has_only_constant_tags(typer, type) ? IMMEDIATE_ALWAYS : IMMEDIATE_UNKNOWN;
+static Immediacy declared_immediacy(Typer *typer, const Env *env, Type *type) {
+    type = type_repr(type);
     const TypeDeclaration *declaration =
         type->kind == TYPE_CONSTR ? env_find_type(typer, env, type->constr.path) : NULL;
     return declaration ? declaration->immediacy : IMMEDIATE_UNKNOWN;
+}
+
+Immediacy type_immediacy(Typer *typer, const Env *env, Type *type) {
+    if (declared_immediacy(typer, env, type) == IMMEDIATE_ALWAYS)
+        return IMMEDIATE_ALWAYS;
+    type = type_representation(typer, env, type);
+    if (type->kind == TYPE_VARIANT)
+        return has_only_constant_tags(typer, type) ? IMMEDIATE_ALWAYS : IMMEDIATE_UNKNOWN;
+    return declared_immediacy(typer, env, type);
 }
 
 Immediacy declaration_immediacy(Typer *typer, const Env *env, const TypeDeclaration *type) {

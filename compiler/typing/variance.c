@@ -378,10 +378,13 @@ static bool refine(Typer *typer, const Env *env, const DeclaredType *declared) {
 void infer_variances(Typer *typer, const Env *env, DeclaredTypeVec group) {
     VEC_EACH (member, &group)
         memset(member->type->variance, 0, member->type->params.count);
-    for (bool changed = true; changed;) {
+    // Sweeping both ways settles a chain of types at once, whichever way it runs.
+    for (bool changed = true, backward = true; changed; backward = !backward) {
         changed = false;
-        VEC_EACH (member, &group)
+        for (uint32_t i = 0; i < group.count; i++) {
+            const DeclaredType *member = &group.items[backward ? group.count - 1 - i : i];
             changed |= member->params.count && refine(typer, env, member);
+        }
     }
     VEC_EACH (member, &group)
         if (member->params.count)
