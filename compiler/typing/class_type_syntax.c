@@ -17,7 +17,8 @@ typedef struct {
     VEC(LateMethod) late;
 } ClassTypeReader;
 
-static ClassType read_class_type(ClassTypeReader *reader, const Env *env, const AstClassType *syntax);
+static ClassType read_class_type(ClassTypeReader *reader, const Env *env,
+                                 const AstClassType *syntax);
 
 static void read_method(ClassTypeReader *reader, const Env *env, ClassType *class,
                         const AstClassField *field) {
@@ -39,19 +40,33 @@ static void read_method(ClassTypeReader *reader, const Env *env, ClassType *clas
     class_add_method(typer, env, class, method, field->span);
 }
 
+// Unlike a class, a class type may give a variable another type than it had.
+static void redeclare_variable(Typer *typer, ClassType *class, ClassMember variable) {
+    ClassMember *known = class_find_member(class->variables, variable.name);
+    if (!known) {
+        VEC_PUSH(typer->arena, &class->variables, variable);
+        return;
+    }
+    variable.is_virtual &= known->is_virtual;
+    *known = variable;
+}
+
 static void read_field(ClassTypeReader *reader, const Env *env, ClassType *class,
                        const AstClassField *field) {
     Typer *typer = reader->typer;
     switch (field->kind) {
     case AST_FIELD_INHERIT: {
         ClassType parent = read_class_type(reader, env, field->parent_type);
+        VEC_EACH (variable, &parent.variables)
+            redeclare_variable(typer, class, *variable);
+        parent.variables.count = 0;
         class_inherit(typer, env, class, &parent, field->span);
         return;
     }
     case AST_FIELD_VAL: {
         ClassMember variable = {field->name.name, type_from_syntax(typer, env, field->type),
                                 field->is_mutable, .is_virtual = field->is_virtual};
-        class_add_variable(typer, env, class, variable, field->span);
+        redeclare_variable(typer, class, variable);
         return;
     }
     case AST_FIELD_METHOD:
@@ -68,7 +83,8 @@ static void read_field(ClassTypeReader *reader, const Env *env, ClassType *class
     }
 }
 
-static ClassType read_signature(ClassTypeReader *reader, const Env *env, const AstClassType *syntax) {
+static ClassType read_signature(ClassTypeReader *reader, const Env *env,
+                                const AstClassType *syntax) {
     Typer *typer = reader->typer;
     ClassType class = class_type_empty(typer);
     Type *self = type_from_syntax(typer, env, syntax->signature.self);
@@ -82,7 +98,8 @@ static ClassType read_signature(ClassTypeReader *reader, const Env *env, const A
 
 static ClassType read_arrow(ClassTypeReader *reader, const Env *env, const AstClassType *syntax) {
     Typer *typer = reader->typer;
-    ClassParameter first = {syntax->arrow.label, type_from_syntax(typer, env, syntax->arrow.domain)};
+    ClassParameter first = {syntax->arrow.label,
+                            type_from_syntax(typer, env, syntax->arrow.domain)};
     if (first.label.kind == LABEL_OPTIONAL)
         first.type = type_new_constr1(typer, predef_path(typer, PREDEF_OPTION), first.type);
     ClassType class = read_class_type(reader, env, syntax->arrow.range);

@@ -24,10 +24,12 @@ static void require_equal(Subtyping *subtyping, Type *left, Type *right) {
 
 static void compare_arguments(Subtyping *subtyping, const Type *sub, const Type *super) {
     Relation *relation = &subtyping->relation;
-    const TypeDeclaration *declaration = env_find_type(relation->typer, relation->env, sub->constr.path);
+    const TypeDeclaration *declaration =
+        env_find_type(relation->typer, relation->env, sub->constr.path);
     for (uint32_t i = 0; i < sub->constr.arguments.count; i++) {
         Type *ours = sub->constr.arguments.items[i], *theirs = super->constr.arguments.items[i];
-        Variance variance = declaration && declaration->variance ? declaration->variance[i] : VARIANCE_UNKNOWN;
+        Variance variance =
+            declaration && declaration->variance ? declaration->variance[i] : VARIANCE_UNKNOWN;
         if ((variance & VARIANCE_MAY_POS) && (variance & VARIANCE_MAY_NEG))
             require_equal(subtyping, ours, theirs);
         else if (variance & VARIANCE_MAY_POS)
@@ -44,10 +46,12 @@ static bool compare_objects(Subtyping *subtyping, Type *sub, Type *super) {
         return false;
     MethodPairs pairs = object_pair_methods(typer, ours.methods, theirs.methods);
     if (theirs.rest->kind != TYPE_NIL)
-        compare(subtyping, object_build_fields(typer, pairs.only_left, ours.rest, sub->level), theirs.rest);
+        compare(subtyping, object_build_fields(typer, pairs.only_left, ours.rest, sub->level),
+                theirs.rest);
     if (pairs.only_right.count > 0)
-        require_equal(subtyping, ours.rest,
-                      object_build_fields(typer, pairs.only_right, type_new_var(typer), super->level));
+        require_equal(
+            subtyping, ours.rest,
+            object_build_fields(typer, pairs.only_right, type_new_var(typer), super->level));
     for (uint32_t i = 0; i < pairs.left.count; i++)
         compare(subtyping, pairs.left.items[i].type, pairs.right.items[i].type);
     return true;
@@ -70,7 +74,8 @@ static bool compare_variants(Subtyping *subtyping, Type *sub, Type *super) {
         return true;
     }
     bool universal = ours.more->kind == TYPE_UNIVAR;
-    if (universal != (theirs.more->kind == TYPE_UNIVAR) || (universal ? ours.closed != theirs.closed : !ours.closed))
+    if (universal != (theirs.more->kind == TYPE_UNIVAR) ||
+        (universal ? ours.closed != theirs.closed : !ours.closed))
         return false;
     TagPairVec pairs = row_pair_tags(typer, &ours, &theirs);
     VEC_EACH (pair, &pairs)
@@ -150,7 +155,8 @@ static bool compare_shapes(Subtyping *subtyping, Type *sub, Type *super) {
 // With one node for each name, a family of recursive types is walked once.
 static Type *canonical(Subtyping *subtyping, Type *type) {
     type = type_repr(type);
-    if (type->kind != TYPE_CONSTR || type->constr.arguments.count > 0 || env_has_equations(subtyping->relation.env))
+    if (type->kind != TYPE_CONSTR || type->constr.arguments.count > 0 ||
+        env_has_equations(subtyping->relation.env))
         return type;
     Type *known = map_get(&subtyping->constants, type->constr.path);
     if (!known)
@@ -219,6 +225,7 @@ typedef struct {
 } Widening;
 
 static Type *widen(Widening widening, Type *type);
+static Type *widen_anew(Widening widening, Type *type);
 
 static Type *widen_child(void *context, Type *child) {
     Widening *widening = context;
@@ -240,7 +247,8 @@ static Type *widen_arguments(Widening *widening, Type *type) {
     TypeVec arguments = {0};
     for (uint32_t i = 0; i < type->constr.arguments.count; i++) {
         Type *argument = type->constr.arguments.items[i];
-        Variance variance = declaration && declaration->variance ? declaration->variance[i] : VARIANCE_UNKNOWN;
+        Variance variance =
+            declaration && declaration->variance ? declaration->variance[i] : VARIANCE_UNKNOWN;
         bool positive = variance & VARIANCE_MAY_POS, negative = variance & VARIANCE_MAY_NEG;
         if (positive != negative) {
             argument = widen_at(widening, argument, negative);
@@ -266,8 +274,10 @@ static Type *widen_constr(Widening *widening, Type *type) {
         return widen_arguments(widening, type);
     widening->budget -= !widening->expanded;
     widening->expanded = true;
-    widening->ancestors = widening->ancestors->outer; // a recursive use is opened while budget lasts
-    Type *result = widen(*widening, expansion);
+    widening->ancestors =
+        widening->ancestors->outer; // a recursive use is opened while budget lasts
+    // A class that names itself, as in `method coerce : widget`, does not mean the type of self.
+    Type *result = (expansion->kind == TYPE_OBJECT ? widen_anew : widen)(*widening, expansion);
     return result == expansion ? type : result;
 }
 
@@ -282,7 +292,8 @@ static Type *widen_variant(Widening *widening, Type *type) {
     VEC_EACH (tag, &row.tags) {
         if (tag->field->kind == TAG_ABSENT)
             continue;
-        Type *argument = tag->field->constant ? NULL : widen_child(widening, tag_argument(tag->field));
+        Type *argument =
+            tag->field->constant ? NULL : widen_child(widening, tag_argument(tag->field));
         TagField *field = tag_new_present(typer, argument);
         if (argument ? optional : widening->covariant)
             field = tag_new_either(typer, !argument, field->types, false);
@@ -304,11 +315,15 @@ static Type *widen_object(Widening *widening, Type *type, Ancestor *self) {
 }
 
 static Type *widen(Widening widening, Type *type) {
-    Typer *typer = widening.typer;
     type = type_repr(type);
     for (const Ancestor *ancestor = widening.ancestors; ancestor; ancestor = ancestor->outer)
         if (ancestor->type == type)
             return ancestor->open && widening.covariant ? ancestor->open : type;
+    return widen_anew(widening, type);
+}
+
+static Type *widen_anew(Widening widening, Type *type) {
+    Typer *typer = widening.typer;
     Ancestor self = {type, NULL, widening.ancestors};
     widening.ancestors = &self;
     widening.changed = false;
@@ -316,7 +331,8 @@ static Type *widen(Widening widening, Type *type) {
     case TYPE_ARROW: {
         Type *parameter = widen_at(&widening, type->arrow.parameter, true);
         Type *result = widen_at(&widening, type->arrow.result, false);
-        return widening.changed ? type_new_arrow(typer, type->arrow.label, parameter, result) : type;
+        return widening.changed ? type_new_arrow(typer, type->arrow.label, parameter, result)
+                                : type;
     }
     case TYPE_TUPLE:
     case TYPE_FIELD:

@@ -53,3 +53,9 @@ type nonrec 'a option = 'a option list
 type reexport = inline = Constant | Block of int | Record of { mutable n : int; f : float }
 
 let () = Printf.printf "%d\n" (List.length ([ Some (Block 1 : inline) ] : reexport option))
+
+(* An alias of a type with a locally abstract part is not shared with the phrase. *)
+let rec head : type a. (a list as 'items) -> 'items -> a =
+ fun a b -> match a with x :: _ -> x | [] -> head b a
+
+let () = print_endline (head [] [ "alias" ])

@@ -46,3 +46,19 @@ end
 class coloured x = object inherit Sealed.point x method colour = "red" end
 
 let () = Printf.printf "%d\n" (new coloured 4 :> Sealed.point)#x
+
+(* A method whose type is its own class is not one that returns self. *)
+class widget = object (self) method name = "widget" method coerce = (self :> widget) end
+
+module Packer : sig
+  class type framed = object val kind : int end
+  class type named = object inherit framed val kind : string end
+  val pack : (#widget as 'a) -> (widget -> unit) -> 'a
+end = struct
+  class type framed = object val kind : int end
+  class type named = object val kind : string end
+  let pack w add = add (w :> widget); w
+end
+
+let button = object inherit widget method click = "click" end
+let () = print_endline (Packer.pack button (fun w -> print_string w#coerce#name))#click
