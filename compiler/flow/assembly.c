@@ -73,6 +73,7 @@ void assembly_begin_function(Assembly *assembly, const char *name) {
     if (assembly->shard->code.length - assembly->turn_start > TURN_BYTES)
         next_turn(assembly);
     assembly->place = NULL;
+    assembly->file = NULL;
     buffer_printf(&assembly->shard->code,
                   "\n\t.p2align 4\n\t.globl %s\n\t.type %s, %%function\n%s:\n\t.cfi_startproc\n",
                   name, name, name);
@@ -171,6 +172,10 @@ void assembly_mark_place(Assembly *assembly, const CorePlace *place) {
         return;
     assembly->place = place;
     SourcePosition position = source_position(assembly->sites.sources, place->span);
+    if (position.file == assembly->file && position.line == assembly->line)
+        return;
+    assembly->file = position.file;
+    assembly->line = position.line;
     uint32_t file = declare_file(assembly, &position);
     Buffer *out = &assembly->shard->code;
     buffer_add_text(out, "\t.loc ");

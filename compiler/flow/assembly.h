@@ -28,8 +28,12 @@ typedef struct {
     Shard *shard;      // that code goes to
     size_t turn_start; // the length of its code when its turn began
     Label label_count;
-    IndexVec words;         // room for one descriptor
-    const CorePlace *place; // of the last entry of the line table
+    IndexVec words; // room for one descriptor
+
+    // The last entry of the line table.
+    const CorePlace *place;
+    const char *file;
+    uint32_t line;
 } Assembly;
 
 // assembly.c

@@ -197,6 +197,18 @@ static void emit_blocks(Emitter *emitter) {
     }
 }
 
+// Those with a frame go together, which saves notes for the unwinder.
+static void emit_slow_paths(Emitter *emitter, bool with_frame) {
+    VEC_EACH (path, &emitter->slow_paths) {
+        if ((path->frame_words > 0) != with_frame)
+            continue;
+        emitter_set_frame(emitter, path->frame_words);
+        assembly_define_label(emitter->out, path->start);
+        assembly_mark_place(emitter->assembly, path->inst->place);
+        emitter->target->emit_slow_path(emitter, path);
+    }
+}
+
 void emitter_emit_function(const Target *target, Assembly *assembly, FlowFunction *function) {
     const Routine *routine = function->routine;
     assembly_begin_function(assembly, routine->code.name);
@@ -212,12 +224,8 @@ void emitter_emit_function(const Target *target, Assembly *assembly, FlowFunctio
             emitter.inst_count++;
     assembly_mark_place(assembly, routine->source ? routine->source->place : NULL);
     emit_blocks(&emitter);
-    VEC_EACH (path, &emitter.slow_paths) {
-        emitter_set_frame(&emitter, path->frame_words);
-        assembly_define_label(emitter.out, path->start);
-        assembly_mark_place(assembly, path->inst->place);
-        target->emit_slow_path(&emitter, path);
-    }
+    emit_slow_paths(&emitter, true);
+    emit_slow_paths(&emitter, false);
     assembly_end_function(assembly, routine->code.name);
 }
 

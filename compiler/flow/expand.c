@@ -37,7 +37,7 @@ static Inst *expand_polymorphic(Cursor *cursor, const Inst *inst) {
     return result;
 }
 
-static Inst *expand_c_call(Cursor *cursor, const Inst *inst) {
+Inst *expand_c_call(Cursor *cursor, const Inst *inst) {
     const CoreExternal *external = inst->prim->prim.external;
     InstVec arguments = flow_is_pair(cursor->function, REP_INT64)
                             ? expand_pair_arguments(cursor, inst)
@@ -55,7 +55,8 @@ static Inst *expand_prim(Cursor *cursor, const Inst *inst) {
     if (op == PRIM_POLY_TEST || op == PRIM_POLY_COMPARE)
         return expand_polymorphic(cursor, inst);
     if (op == PRIM_C_CALL)
-        return expand_c_call(cursor, inst);
+        return expand_compares_strings(inst) ? expand_string_comparison(cursor, inst)
+                                             : expand_c_call(cursor, inst);
     if (op > PRIM_REINTERPRET)
         return expand_memory(cursor, inst);
     bool has_pair = flow_is_pair(cursor->function, inst->prim->prim.rep) ||

@@ -2,7 +2,7 @@
 #include "compiler/flow/expand.h"
 #include "compiler/flow/range.h"
 
-enum { FEWEST_TABLE_RANGES = 5, MOST_ENTRIES_PER_RANGE = 12 };
+enum { FEWEST_TABLE_RANGES = 5, MOST_ENTRIES_PER_RANGE = 12, SHORTEST_BYTE_TABLE = 32 };
 
 // The ranges cover all that the subject can be, and neighbours lead to different blocks.
 typedef struct {
@@ -60,6 +60,29 @@ static bool is_dense(const SwitchCase *first, const SwitchCase *last) {
            first->low > -(1 << 24) && last->high < 1 << 24;
 }
 
+// A long table with few successors is read in two steps, the first through a table of bytes.
+static void compress_table(const Switch *plan, Inst *jump, int64_t lowest) {
+    Cursor *cursor = plan->cursor;
+    uint32_t successors = cursor->block->successors.count;
+    if (jump->table->count < SHORTEST_BYTE_TABLE || jump->table->count < 3 * successors ||
+        successors > UINT8_MAX)
+        return;
+    Buffer bytes = {0};
+    VEC_EACH (successor, jump->table)
+        buffer_add_char(&bytes, (char)*successor);
+    Symbol *symbol = program_byte_table(cursor->function->program, &bytes);
+    buffer_free(&bytes);
+    flow_remove(jump);
+    Inst *index = plan->is_tagged ? fold_untag(cursor, plan->subject) : plan->subject;
+    Address entry = {flow_symbol(cursor->function, symbol), index, 0, -lowest};
+    jump->operands[0] = fold_load(cursor, entry, CELL_UINT8, MEMORY_FIXED, KIND_WORD);
+    jump->number = jump->scale = 0;
+    jump->table->count = successors;
+    for (uint32_t i = 0; i < successors; i++)
+        jump->table->items[i] = i;
+    flow_append(cursor->block, jump);
+}
+
 static void emit_table(const Switch *plan, const SwitchCase *first, const SwitchCase *last) {
     Cursor *cursor = plan->cursor;
     Arena *arena = cursor->function->arena;
@@ -78,6 +101,7 @@ static void emit_table(const Switch *plan, const SwitchCase *first, const Switch
         for (int64_t integer = range->low; integer <= range->high; integer++)
             VEC_PUSH(arena, jump->table, *index);
     }
+    compress_table(plan, jump, first->low);
 }
 
 static Comparison lies_in(const Switch *plan, int64_t low, int64_t high) {

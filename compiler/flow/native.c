@@ -22,6 +22,7 @@ static const Pass passes[] = {
     {"build", flow_tidy, false},
     {"dead code", flow_remove_dead_code, false},
     {"expand", flow_expand, false},
+    {"dead code", flow_remove_dead_code, true},
     {"thread", flow_thread_jumps, true},
     {"polls", flow_add_polls, false},
     {"hoist", flow_hoist_invariants, true},

@@ -102,6 +102,20 @@ Symbol *program_data_symbol(FlowProgram *program, const CoreData *data) {
     return *symbol;
 }
 
+Symbol *program_byte_table(FlowProgram *program, const Buffer *bytes) {
+    Name text = name_intern(program->core->names, bytes->bytes, bytes->length);
+    Symbol *symbol = map_get(&program->byte_tables, text);
+    if (!symbol) {
+        symbol = ARENA_NEW(&program->arena, Symbol);
+        symbol->name = arena_printf(&program->arena, "cria.table.%u", program->byte_tables.count);
+        symbol->data = arena_copy(&program->arena, &(CoreData){.kind = DATA_STRING, .text = text},
+                                  sizeof(CoreData));
+        map_put(&program->arena, &program->byte_tables, text, symbol);
+        VEC_PUSH(&program->arena, &program->statics, symbol);
+    }
+    return symbol;
+}
+
 Symbol *program_static_closure(FlowProgram *program, Routine *routine) {
     if (!routine->static_closure) {
         Symbol *symbol = ARENA_NEW(&program->arena, Symbol);

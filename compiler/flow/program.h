@@ -77,6 +77,7 @@ struct FlowProgram {
     uint32_t raw_global_count;
 
     Symbol **data_symbols; // by id
+    Map byte_tables;       // by Name
     VEC(Symbol *) statics; // the blocks and closures to lay out
     Map runtime_symbols;   // by Name
     Map used_externals;    // by Name
@@ -96,9 +97,10 @@ Routine *program_new_routine(FlowProgram *program, const char *name);
 Routine *program_applier(FlowProgram *program, uint32_t count);
 
 Symbol *program_data_symbol(FlowProgram *program, const CoreData *data);
+Symbol *program_byte_table(FlowProgram *program, const Buffer *bytes); // as a static string
 Symbol *program_static_closure(FlowProgram *program, Routine *routine);
 Symbol *program_runtime_symbol(FlowProgram *program, const char *name);
-Symbol *program_box_operations(FlowProgram *program, Rep rep); // of a boxed integer
+Symbol *program_box_operations(FlowProgram *program, Rep rep);                 // of a boxed integer
 Symbol *program_comparison_symbol(FlowProgram *program, const CorePrim *prim); // polymorphic
 Symbol *program_external_symbol(FlowProgram *program, const CoreExternal *external);
 void program_add_global(FlowProgram *program, const CoreVar *var);

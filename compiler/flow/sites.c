@@ -73,7 +73,7 @@ uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, 
     site.file = sites_file(table, &position);
     site.function = sites_text(table, place->function ? place->function->text : NULL);
     site.caller = sites_number(table, place->caller, 0, 0);
-    site.type = flags & SITE_ALLOCATES ? sites_text(table, place->type) : 0;
+    site.type = sites_text(table, place->type);
     VEC_PUSH(&table->arena, &table->sites, site);
     return remember(table, &table->site_numbers, key, table->sites.count - 1);
 }
