@@ -9,8 +9,9 @@
 enum { PROGRAM_APPLY_COUNT = 3 };
 
 enum {
-    PROGRAM_USES_MEMTRACE = 1, // it calls Memtrace.trace_if_requested, so tracing waits for that
-    PROGRAM_TRACKS_ACCESS = 2, // its code reports loads and stores (access.h)
+    PROGRAM_USES_MEMTRACE = 1,    // it calls Memtrace.trace_if_requested, so tracing waits for that
+    PROGRAM_TRACKS_ACCESS = 2,    // its code reports loads and stores (access.h)
+    PROGRAM_HAS_NATIVE_STUBS = 4, // native code, with C sources of the user's
 };
 
 // Names the fields of the blocks that carry its index in their headers, as steps of a retainer

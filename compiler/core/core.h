@@ -297,7 +297,7 @@ typedef struct {
     CoreBindingVec top;
     VEC(CoreShape) shapes; // shape 0 has no fields
     uint32_t var_count, join_count, data_count;
-    bool tracks_access;
+    bool tracks_access, has_native_stubs;
     bool uses_memtrace; // it calls Memtrace.trace_if_requested
 } CoreProgram;
 

@@ -76,6 +76,7 @@ static void generate_bytecode(Build *build, const char *output) {
 
 static void compile(Build *build) {
     core_program_init(&build->program, &build->arena, &build->names, build->machine->word_bytes);
+    build->program.has_native_stubs = build->c_files.count > 0 && !build->request->bytecode;
     build->program.tracks_access = build->request->tracks_access;
     program_join_units(build);
     arena_free(&build->front_arena);

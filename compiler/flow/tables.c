@@ -114,7 +114,8 @@ const Symbol *tables_add(Image *image, SiteTable *sites, const Routine *start,
 
     const Symbol *whole = begin_table(&tables, PROGRAM_SYMBOL, 1).start;
     image_add_word(image, (program->core->uses_memtrace ? PROGRAM_USES_MEMTRACE : 0) |
-                              (program->core->tracks_access ? PROGRAM_TRACKS_ACCESS : 0));
+                              (program->core->tracks_access ? PROGRAM_TRACKS_ACCESS : 0) |
+                              (program->core->has_native_stubs ? PROGRAM_HAS_NATIVE_STUBS : 0));
     image_add_address(image, &start->code);
     for (uint32_t count = 1; count <= PROGRAM_APPLY_COUNT; count++)
         image_add_address(image, &program_applier(program, count)->code);

@@ -1,10 +1,13 @@
 #include "runtime/memprof/locations.h"
 #include "runtime/core/process.h"
+#include "runtime/memprof/c_frames.h"
 
 static bool *site_written, *file_written;
+static WordMap c_codes; // by return address; 0 for one in an allocator
 
-// The code after the last site stands for an allocation with no frame.
+// The code after the last site stands for an allocation with no frame. C frames come after it.
 void locations_reset(void) {
+    word_map_free(&c_codes);
     free(site_written);
     free(file_written);
     site_written = table_zeroed(cria_process.program->site_count + 1, sizeof(bool));
@@ -44,9 +47,39 @@ static void write_location(TraceWriter *writer, uint32_t code) {
                          type ? program_text(type) : NULL);
 }
 
+static uint32_t c_code_of(TraceWriter *writer, uintptr_t address) {
+    const WordEntry *known = word_map_find(&c_codes, address);
+    if (known)
+        return (uint32_t)known->content;
+    TraceFrame frame = c_frames_describe(address);
+    uint32_t code = (uint32_t)(cria_process.program->site_count + 1 + c_codes.count);
+    if (c_frames_is_allocator(frame.function))
+        code = 0;
+    else
+        trace_write_location(writer, code, &frame, 1, NULL);
+    word_map_set(&c_codes, address, code);
+    return code;
+}
+
+// Adds those that lead to an allocator. If none is recognised, the profiler's own would follow, so
+// nothing is added.
+static void add_c_frames(TraceWriter *writer, Sites *stack) {
+    uintptr_t addresses[MAX_C_FRAMES];
+    size_t count = c_frames_list(addresses);
+    for (size_t i = 0; i < count; i++) {
+        stack->items[stack->count + i] = c_code_of(writer, addresses[i]);
+        if (stack->items[stack->count + i] == 0) {
+            stack->count += i;
+            return;
+        }
+    }
+}
+
 Sites locations_of_stack(TraceWriter *writer, Birthplace place) {
+    Sites *frames = &cria_mutator.thread->call_stack;
     cria_engine->update_call_stack();
-    Sites stack = cria_mutator.thread->call_stack;
+    TABLE_RESERVE(*frames, frames->count + 1 + MAX_C_FRAMES);
+    Sites stack = *frames;
     stack.count -= place.frame_site != 0;
     if (place.site != 0)
         stack.items[stack.count++] = place.site;
@@ -59,5 +92,7 @@ Sites locations_of_stack(TraceWriter *writer, Birthplace place) {
     for (size_t i = 0; i < stack.count; i++)
         if (UNLIKELY(!site_written[stack.items[i]]))
             write_location(writer, stack.items[i]);
+    if (place.site == 0 && (cria_process.program->flags & PROGRAM_HAS_NATIVE_STUBS))
+        add_c_frames(writer, &stack);
     return stack;
 }

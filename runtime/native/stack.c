@@ -124,7 +124,7 @@ void stack_update_call_stack(void) {
     }
 
     size_t depth = unchanged + fresh.count;
-    TABLE_RESERVE(thread->call_stack, depth + 1); // the caller may add one
+    TABLE_RESERVE(thread->call_stack, depth);
     thread->call_stack.count = depth;
     for (size_t i = 0; i < fresh.count; i++)
         thread->call_stack.items[depth - 1 - i] = fresh.items[i];

@@ -1,4 +1,5 @@
 // Making bigarrays, and views that share their data.
+#include "runtime/gc/observer.h"
 #include "runtime/prims/bigarray/bigarray.h"
 #include <caml/alloc.h>
 #include <caml/fail.h>
@@ -77,7 +78,8 @@ value caml_ba_alloc(int flags, int rank, void *data, const intnat *sizes) {
         data = caml_stat_alloc(MAX(bytes, 1));
         flags |= CAML_BA_MANAGED;
     }
-    return describe(flags, rank, data, copy, flags & CAML_BA_MANAGED ? bytes : 0);
+    return describe(flags, rank, data, copy,
+                    flags & (CAML_BA_MANAGED | CAML_BA_MAPPED_FILE) ? bytes : 0);
 }
 
 value caml_ba_alloc_dims(int flags, int rank, void *data, ...) {
@@ -98,10 +100,32 @@ value caml_ba_create(value kind, value layout, value dimensions) {
     return caml_process_pending_actions_with_root(block);
 }
 
+// The samples of the data belong to the block that it was made with. So while the heap is profiled,
+// a root keeps that block alive for as long as it has views. The roots are found by proxy.
+static WordMap owner_roots;
+
+static void keep_owner(const struct caml_ba_proxy *proxy, value owner) {
+    value *root = table_zeroed(1, sizeof *root);
+    *root = owner;
+    caml_register_generational_global_root(root);
+    word_map_set(&owner_roots, (uintptr_t)proxy, (uintptr_t)root);
+}
+
+static void release_owner(const struct caml_ba_proxy *proxy) {
+    const WordEntry *entry = word_map_find(&owner_roots, (uintptr_t)proxy);
+    if (!entry)
+        return;
+    caml_remove_generational_global_root((value *)entry->content);
+    free((value *)entry->content);
+    word_map_remove(&owner_roots, entry->key);
+}
+
 void bigarray_finalise(value block) {
     const Bigarray *array = Caml_ba_array_val(block);
     struct caml_ba_proxy *proxy = array->proxy;
-    if (proxy && --proxy->refcount > 0)
+    if (proxy && --proxy->refcount == 1)
+        release_owner(proxy);
+    if (proxy && proxy->refcount > 0)
         return;
     if (array->flags & CAML_BA_MANAGED)
         free(proxy ? proxy->data : array->data);
@@ -137,8 +161,8 @@ static value make_view(value block, const View *view) {
     char *data = (char *)array->data + view->first * bigarray_element_size(array);
     value result = describe(view->flags, view->rank, data, view->sizes, 0);
     Caml_ba_array_val(result)->proxy = proxy;
-    if (proxy)
-        proxy->refcount++;
+    if (proxy && ++proxy->refcount == 2 && heap_observer)
+        keep_owner(proxy, block);
     CAMLreturn(result);
 }
 
