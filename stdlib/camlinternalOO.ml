@@ -3,6 +3,7 @@ module Names = Map.Make (String)
 type obj = Object of closure array [@@boxed]
 and closure = Closure of Obj.t [@@boxed] [@@warning "-37"]
 
+type label = int
 type tag = int
 type t
 

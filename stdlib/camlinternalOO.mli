@@ -14,7 +14,9 @@ type table
 val create_table : string array -> table
 (** The argument names the public methods. *)
 
-val method_slot : table -> string -> int
+type label
+
+val method_slot : table -> string -> label
 (** Where the method of that name lies among an object's methods. A new name gets a new slot. *)
 
 val variable_slot : table -> string -> int
@@ -23,8 +25,8 @@ val variable_slot : table -> string -> int
 val hidden_slot : table -> int
 (** A field that no name reaches. *)
 
-val get_method : table -> int -> closure
-val set_method : table -> int -> closure -> unit
+val get_method : table -> label -> closure
+val set_method : table -> label -> closure -> unit
 val add_initializer : table -> (obj -> unit) -> unit
 
 type names

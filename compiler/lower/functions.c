@@ -24,7 +24,7 @@ CoreVar *lower_parameter(Lowerer *lower, Block *block, const TypedParameter *par
                         lower_expr(lower, parameter->default_value), given);
         value->type = given->type = type;
     }
-    lower_pattern(lower, block, pattern, value, (Refutation){parameter->partial, pattern->span});
+    lower_pattern(lower, block, pattern, value, (Refutation){parameter->partial, parameter->span});
     return param;
 }
 

@@ -356,7 +356,7 @@ typedef enum {
     AST_EXPR_OVERRIDE,      // {< name = value >}
     AST_EXPR_LET_MODULE,    // let module name = module in body
     AST_EXPR_LET_EXCEPTION, // let exception constructor in body
-    AST_EXPR_ASSERT,        // assert inner
+    AST_EXPR_ASSERT,        // assertion
     AST_EXPR_LAZY,          // lazy inner
     AST_EXPR_POLY,          // the body of a method, in `constraint`; `type` may be NULL
     AST_EXPR_OBJECT,        // object ... end
@@ -439,6 +439,10 @@ struct AstExpr {
             AstExpr *body;
         } let_exception;
         AstExpr *inner;
+        struct {
+            AstExpr *test;
+            Span span; // without the parentheses around it, as Assert_failure reports it
+        } assertion;
         AstClassStructure *object;
         struct {
             AstName name;

@@ -448,6 +448,8 @@ static void walk_expr(Walk *walk, const AstExpr *expr) {
         walk_expr(walk, expr->let_exception.body);
         break;
     case AST_EXPR_ASSERT:
+        walk_expr(walk, expr->assertion.test);
+        break;
     case AST_EXPR_LAZY:
         walk_expr(walk, expr->inner);
         break;

@@ -220,6 +220,10 @@ static void parse_for(Parser *parser, AstExpr *expr) {
     expr->for_loop.body = parse_loop_body(parser);
 }
 
+static void parse_assertion(Parser *parser, AstExpr *expr) {
+    expr->assertion.test = parse_simple_expr(parser);
+}
+
 static void parse_inner(Parser *parser, AstExpr *expr) {
     expr->inner = parse_simple_expr(parser);
 }
@@ -232,6 +236,8 @@ static AstExpr *parse_keyword_expr(Parser *parser, AstExprKind kind,
     AstExpr *expr = new_expr(parser, kind, SPAN_NONE);
     parse_rest(parser, expr);
     expr->span = span_from(parser, start);
+    if (kind == AST_EXPR_ASSERT)
+        expr->assertion.span = expr->span;
     return decorate_expr(parser, expr, decorations);
 }
 
@@ -280,7 +286,7 @@ static AstExpr *parse_operand(Parser *parser) {
     case TOKEN_FOR:
         return parse_keyword_expr(parser, AST_EXPR_FOR, parse_for);
     case TOKEN_ASSERT:
-        return parse_keyword_expr(parser, AST_EXPR_ASSERT, parse_inner);
+        return parse_keyword_expr(parser, AST_EXPR_ASSERT, parse_assertion);
     case TOKEN_LAZY:
         return parse_keyword_expr(parser, AST_EXPR_LAZY, parse_inner);
     case TOKEN_MINUS:

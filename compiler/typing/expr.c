@@ -14,7 +14,8 @@ TypedExpr *expr_infer(Typer *typer, const Env *env, const AstExpr *syntax) {
 
 static TypedExpr *check_predef(const Goal *goal, const AstExpr *part, PredefType type,
                                const char *reason) {
-    return goal_solve(&(Goal){goal->typer, goal->env, part, predef_type(goal->typer, type), reason});
+    return goal_solve(
+        &(Goal){goal->typer, goal->env, part, predef_type(goal->typer, type), reason});
 }
 
 static void check_inline_record_use(const Goal *goal, Type *type) {
@@ -24,8 +25,9 @@ static void check_inline_record_use(const Goal *goal, Type *type) {
                    "This variable is an inline record, which cannot leave its constructor:\n"
                    "read its fields, or give it back to the constructor");
     if (type->kind == TYPE_VAR && goal->inline_record == INLINE_RECORD_REQUIRED)
-        TYPE_ERROR(goal->typer, goal->syntax->span,
-                   "This variable does not come from a pattern for the constructor's inline record");
+        TYPE_ERROR(
+            goal->typer, goal->syntax->span,
+            "This variable does not come from a pattern for the constructor's inline record");
 }
 
 static TypedExpr *type_ident(const Goal *goal) {
@@ -171,7 +173,8 @@ static TypedExpr *type_while(const Goal *goal) {
 
 static TypedExpr *type_assert(const Goal *goal) {
     TypedExpr *expr = goal_expr(goal, TEXP_ASSERT, NULL);
-    expr->operand = check_predef(goal, goal->syntax->inner, PREDEF_BOOL, "an assertion");
+    expr->span = goal->syntax->assertion.span;
+    expr->operand = check_predef(goal, goal->syntax->assertion.test, PREDEF_BOOL, "an assertion");
     return conclude_statement(goal, expr, is_boolean(expr->operand, "false"));
 }
 
@@ -182,10 +185,13 @@ static TypedExpr *type_for(const Goal *goal) {
     if (index->kind != AST_PAT_VAR && index->kind != AST_PAT_ANY)
         TYPE_ERROR(typer, index->span, "The index of a for loop must be a variable or _");
     TypedExpr *expr = goal_expr(goal, TEXP_FOR, NULL);
-    expr->range.first = check_predef(goal, syntax->for_loop.first, PREDEF_INT, "a bound of a for loop");
-    expr->range.last = check_predef(goal, syntax->for_loop.last, PREDEF_INT, "a bound of a for loop");
+    expr->range.first =
+        check_predef(goal, syntax->for_loop.first, PREDEF_INT, "a bound of a for loop");
+    expr->range.last =
+        check_predef(goal, syntax->for_loop.last, PREDEF_INT, "a bound of a for loop");
     expr->range.downward = syntax->for_loop.is_downto;
-    expr->range.index = temporary_new(typer, index->kind == AST_PAT_VAR ? index->var.name->text : "_for");
+    expr->range.index =
+        temporary_new(typer, index->kind == AST_PAT_VAR ? index->var.name->text : "_for");
     ValueDescription *value = ARENA_NEW(typer->arena, ValueDescription);
     value->type = type_made_generic(predef_type(typer, PREDEF_INT));
     value->span = index->span;
@@ -230,7 +236,8 @@ static TypedExpr *type_pack(const Goal *goal) {
     Type *type = type_instance(typer, goal->expected);
     Type *package = type_expand_head(typer, goal->env, type);
     if (package->kind == TYPE_VAR)
-        TYPE_ERROR(typer, span, "The signature of this packed module is not known: write (module M : S)");
+        TYPE_ERROR(typer, span,
+                   "The signature of this packed module is not known: write (module M : S)");
     if (package->kind != TYPE_PACKAGE)
         TYPE_ERROR(typer, span, "This expression is a packed module, but the expected type is %s",
                    type_text(typer, type));

@@ -172,7 +172,7 @@ static Type *type_value_parameter(FunctionTyper *function, uint32_t index, const
     const AstParam *syntax = &function->syntax->params.items[index];
     Type *parameter, *result;
     split_arrow(function, env, expected, syntax->label, &parameter, &result);
-    TypedParameter typed = {.label = syntax->label};
+    TypedParameter typed = {.label = syntax->label, .span = syntax->span};
     Type *matched =
         syntax->default_value ? type_default(typer, env, syntax, parameter, &typed) : parameter;
     VEC_PUSH(typer->arena, &function->expr->function.parameters, typed);

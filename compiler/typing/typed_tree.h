@@ -120,6 +120,7 @@ typedef struct {
     TypedPattern *pattern;    // with a default, it matches the content of the option
     TypedExpr *default_value; // may be NULL
     bool partial;
+    Span span; // what Match_failure names
 } TypedParameter;
 
 // `function cases` is a last parameter with a variable pattern, and a TEXP_MATCH on it.

@@ -32,6 +32,9 @@ let () = (
   fails (fun () -> (fun (Some x) -> x + 1) None);
   fails (fun () -> (fun _ (Some x) -> x + 1) () None);
   fails (fun () -> (fun _ -> function Some x -> x + 1) () None);
+  fails (fun () -> (fun (Some x : int option) -> x + 1) None);
+  fails (fun () -> (fun ~x:(Some y) -> y + 1) ~x:None);
+  fails (fun () -> 1 + (assert false));
   fails (fun () -> assert (Sys.opaque_identity false))) [@warning "-8"]
 
 let () = print_endline (object method m = __FUNCTION__ end)#m
