@@ -163,15 +163,10 @@ static void tie_stand_ins(const Group *group, Member *member) {
 static void generalize_self(const Group *group, const Member *member) {
     Typer *typer = group->typer;
     const ClassDeclaration *class = member->class;
-    Type *row = class_self_row(typer, group->env, &class->type);
-    if (row->kind != TYPE_VAR)
-        REJECT(typer, class->span, "The type of self cannot be closed in a class, but it is %s",
-               type_text(typer, class->type.self));
-    if (row->level <= typer->level)
-        REJECT(typer, class->span, "The type of self cannot escape its class");
+    class_require_open_self(typer, group->env, &class->type, typer->level + 1, class->span);
     TypeVec roots = types_append(typer, class->params, (TypeVec){0});
     class_type_types(typer, &class->type, &roots);
-    type_generalize_around(typer, row, roots);
+    type_generalize_around(typer, class_self_row(typer, group->env, &class->type), roots);
 }
 
 static void read_member(Group *group, Member *member) {

@@ -238,6 +238,7 @@ static void close_self(const ObjectTyper *state, Span span) {
 TypedObject *type_object(Typer *typer, const Env *env, const AstClassStructure *syntax, Span span,
                          bool is_immediate) {
     WarningSet warnings = typer->diagnostics->warnings;
+    int class_level = typer->level;
     TypedObject *object = ARENA_NEW(typer->arena, TypedObject);
     ObjectScope *scope = object->scope = ARENA_NEW(typer->arena, ObjectScope);
     scope->self = ident_new(typer, typer_name(typer, SELF_NAME), SCOPE_GLOBAL);
@@ -250,8 +251,11 @@ TypedObject *type_object(Typer *typer, const Env *env, const AstClassStructure *
         declare_field(&state, field);
     if (is_immediate)
         close_self(&state, span);
-    VEC_EACH (body, &state.bodies)
+    VEC_EACH (body, &state.bodies) {
         type_body(&state, body);
+        if (!is_immediate)
+            class_require_open_self(typer, env, &scope->type, class_level, body->syntax->span);
+    }
     typer->diagnostics->warnings = warnings;
     class_complete(typer, env, &scope->type, span);
     if (is_immediate)

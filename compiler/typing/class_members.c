@@ -156,3 +156,15 @@ void class_add_first_parameter(Typer *typer, ClassType *class, ClassParameter pa
         longer.parameters.items[i + 1] = class->parameters.items[i];
     *class = longer;
 }
+
+void class_require_open_self(Typer *typer, const Env *env, const ClassType *class, int level,
+                             Span span) {
+    Type *row = class_self_row(typer, env, class);
+    if (row->kind != TYPE_VAR)
+        REJECT(typer, span,
+               "This gives self a closed object type, but a subclass may add methods.\n"
+               "Coerce it, as in (self :> t).");
+    if (row->level < level)
+        REJECT(typer, span,
+               "The type of self cannot escape its class.\nCoerce it, as in (self :> t).");
+}

@@ -38,6 +38,10 @@ void class_constrain(Typer *typer, const Env *env, const AstTypeConstraint *synt
 // The end of the row of self: a variable, unless self has been closed.
 Type *class_self_row(Typer *typer, const Env *env, const ClassType *class);
 
+// Reports a self that has been closed, or that a type from outside the class's `level` mentions.
+void class_require_open_self(Typer *typer, const Env *env, const ClassType *class, int level,
+                             Span span);
+
 // class_type_syntax.c
 ClassType class_type_from_syntax(Typer *typer, const Env *env, const AstClassType *syntax);
 

@@ -74,9 +74,8 @@ LabelVec env_lookup_labels(Typer *typer, const Env *env, AstPath name);
 _Noreturn void env_unbound_constructor(Typer *typer, const Env *env, AstPath name);
 _Noreturn void env_unbound_label(Typer *typer, const Env *env, AstPath name);
 
-// The library unit of that name, whatever the user's code has shadowed; then one of its types.
+// The library unit of that name, whatever the user's code has shadowed.
 Path *env_library_unit(Typer *typer, const char *unit, Span span);
-Path *env_library_type(Typer *typer, const char *unit, const char *type, Span span);
 
 // Finding by path
 
@@ -89,7 +88,6 @@ const ValueDescription *env_find_value(Typer *typer, const Env *env, Path *path)
 const ModuleType *env_find_module(Typer *typer, const Env *env, Path *path);
 // NULL too if it is abstract.
 const ModuleType *env_find_module_type(Typer *typer, const Env *env, Path *path);
-const ClassDeclaration *env_find_class_type(Typer *typer, const Env *env, Path *path);
 
 // The same module, type or module type, reached through no module alias. Lookups by name give
 // types in this form, and env_find_type makes any other form an abbreviation of it.

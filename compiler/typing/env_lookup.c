@@ -196,10 +196,6 @@ Path *env_library_unit(Typer *typer, const char *unit, Span span) {
     return unit_ident(typer, found)->path;
 }
 
-Path *env_library_type(Typer *typer, const char *unit, const char *type, Span span) {
-    return path_dot(typer, env_library_unit(typer, unit, span), typer_name(typer, type));
-}
-
 const Env *env_open_stdlib(Typer *typer, const Env *env, Span span) {
     Entry *stdlib = env_module_entry(typer, env, env_library_unit(typer, "Stdlib", span));
     return env_open_components(typer, env, entry_components(typer, env, stdlib), true);

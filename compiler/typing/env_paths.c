@@ -197,11 +197,6 @@ const ModuleType *env_find_module_type(Typer *typer, const Env *env, Path *path)
     return entry ? entry_item(typer, entry)->module_type : NULL;
 }
 
-const ClassDeclaration *env_find_class_type(Typer *typer, const Env *env, Path *path) {
-    Entry *entry = find_entry(typer, env, SPACE_CLASS_TYPE, path);
-    return entry ? entry_item(typer, entry)->class : NULL;
-}
-
 Path *env_normalize_module(Typer *typer, const Env *env, Path *path) {
     Entry *entry = entry_resolve(typer, env, env_module_entry(typer, env, path));
     return entry ? entry->path : path;

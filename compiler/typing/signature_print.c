@@ -1,6 +1,8 @@
 #include "compiler/typing/signature_print.h"
 
+#include "compiler/typing/declaration_map.h"
 #include "compiler/typing/predef.h"
+#include "compiler/typing/trail.h"
 #include "compiler/typing/type_print.h"
 #include "compiler/typing/units.h"
 
@@ -36,20 +38,68 @@ static bool is_operator(Name name) {
            !name_is(name, "[]");
 }
 
+static bool is_keyword(Name name) {
+    static const char *const spellings[] = {
+#define FIXED_TOKEN(kind, spelling) spelling,
+#include "compiler/syntax/tokens.def"
+#undef FIXED_TOKEN
+    };
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (name_is(name, spellings[i]))
+            return !name_is(name, "true") && !name_is(name, "false");
+    return false;
+}
+
 static void put_name(Printer *printer, Name name) {
-    buffer_printf(printer->out, is_operator(name) ? "( %s )" : "%s", name->text);
+    buffer_printf(printer->out,
+                  is_operator(name)  ? "( %s )"
+                  : is_keyword(name) ? "\\#%s"
+                                     : "%s",
+                  name->text);
 }
 
 // Values and types
+
+static void put_native_type(Printer *printer, Type *type, NativeRepr repr) {
+    const char *text = type_printer_atom(printer->types, type);
+    if (repr == NATIVE_VALUE)
+        put(printer, text);
+    else
+        buffer_printf(printer->out, "(%s [@%s])", text,
+                      repr == NATIVE_UNTAGGED ? "untagged" : "unboxed");
+}
+
+// Prints the label, and returns the type as it is written after that label.
+static Type *put_label(Printer *printer, ArgLabel label, Type *type) {
+    bool is_optional = label.kind == LABEL_OPTIONAL;
+    if (label.name)
+        buffer_printf(printer->out, "%s%s:", is_optional ? "?" : "", label.name->text);
+    if (is_optional && type_is_constr(type, predef_path(printer->typer, PREDEF_OPTION)))
+        return type_repr(type)->constr.arguments.items[0];
+    return type;
+}
+
+static void put_external_type(Printer *printer, const External *external, Type *type) {
+    for (uint32_t i = 0; i < external->arity && type_repr(type)->kind == TYPE_ARROW; i++) {
+        type = type_repr(type);
+        put_native_type(printer, put_label(printer, type->arrow.label, type->arrow.parameter),
+                        external->arguments[i]);
+        put(printer, " -> ");
+        type = type->arrow.result;
+    }
+    put_native_type(printer, type, external->result);
+}
 
 static void put_value(Printer *printer, const SignatureItem *item) {
     const External *external = item->value->primitive;
     put(printer, external ? "external " : "val ");
     put_name(printer, item->ident->name);
     put(printer, " : ");
-    put_type(printer, item->value->type);
-    if (!external)
+    if (!external) {
+        put_type(printer, item->value->type);
         return;
+    }
+    put_external_type(printer, external, item->value->type);
     buffer_printf(printer->out, " = \"%s\"", external->name->text);
     if (external->native_name != external->name)
         buffer_printf(printer->out, " \"%s\"", external->native_name->text);
@@ -94,19 +144,23 @@ static const char *variance_mark(Variance variance) {
                 [variance & (VARIANCE_MAY_POS | VARIANCE_MAY_NEG)];
 }
 
-// A constrained parameter prints as a new name, which `put_constraints` then defines.
+// A constrained parameter prints as a new name, which a constraint then defines.
+static void put_param(Printer *printer, TypeVec params, uint32_t index) {
+    Type *param = type_repr(params.items[index]);
+    if (param->kind != TYPE_VAR)
+        buffer_printf(printer->out, "'p%u", index + 1);
+    else if (name_is(param->name, "_"))
+        put(printer, "_");
+    else
+        put_type(printer, param);
+}
+
 static void put_params(Printer *printer, TypeVec params, const Variance *variance) {
     put(printer, params.count > 1 ? "(" : "");
     for (uint32_t i = 0; i < params.count; i++) {
-        Type *param = type_repr(params.items[i]);
         buffer_printf(printer->out, "%s%s", i ? ", " : "",
                       variance ? variance_mark(variance[i]) : "");
-        if (param->kind != TYPE_VAR)
-            buffer_printf(printer->out, "'p%u", i + 1);
-        else if (name_is(param->name, "_"))
-            put(printer, "_");
-        else
-            put_type(printer, param);
+        put_param(printer, params, i);
     }
     put(printer, params.count > 1 ? ") " : params.count ? " " : "");
 }
@@ -121,7 +175,9 @@ static void put_constraints(Printer *printer, TypeVec params) {
 static void put_declaration(Printer *printer, const SignatureItem *item) {
     const TypeDeclaration *type = item->type;
     bool is_opaque = type->kind == DECL_ABSTRACT && !type->manifest;
-    put(printer, item->place == GROUP_NEXT ? "and " : "type ");
+    static const char *const keywords[] = {
+        [GROUP_NONREC] = "type nonrec ", [GROUP_FIRST] = "type ", [GROUP_NEXT] = "and "};
+    put(printer, keywords[item->place]);
     put_params(printer, type->params, is_opaque ? type->variance : NULL);
     put(printer, item->ident->name->text);
     if (type->manifest) {
@@ -161,11 +217,41 @@ static void put_extension(Printer *printer, const ExtensionDeclaration *extensio
 
 static void put_members(Printer *printer, const char *keyword, ClassMemberVec members) {
     VEC_EACH (member, &members) {
-        buffer_printf(printer->out, " %s %s%s%s%s : ", keyword,
-                      member->is_mutable ? "mutable " : "", member->is_private ? "private " : "",
-                      member->is_virtual ? "virtual " : "", member->name->text);
+        new_line(printer);
+        buffer_printf(printer->out, "%s %s%s%s%s : ", keyword, member->is_mutable ? "mutable " : "",
+                      member->is_private ? "private " : "", member->is_virtual ? "virtual " : "",
+                      member->name->text);
         put_type(printer, member->type);
     }
+}
+
+static bool mentions_self(Typer *typer, const ClassDeclaration *class) {
+    Type *self = type_repr(class->type.self);
+    TypeVec parts = types_append(typer, class->params, (TypeVec){0});
+    ClassType without_self = class->type;
+    without_self.self = NULL;
+    class_type_types(typer, &without_self, &parts);
+    VEC_EACH (part, &parts)
+        if (type_contains(typer, *part, self))
+            return true;
+    return false;
+}
+
+static void put_class_body(Printer *printer, const ClassDeclaration *class, bool names_self) {
+    put(printer, names_self ? "object ('self)" : "object");
+    printer->indent += 2;
+    for (uint32_t i = 0; i < class->params.count; i++) {
+        if (type_is_var(class->params.items[i]))
+            continue;
+        new_line(printer);
+        buffer_printf(printer->out, "constraint 'p%u = ", i + 1);
+        put_type(printer, class->params.items[i]);
+    }
+    put_members(printer, "val", class->type.variables);
+    put_members(printer, "method", class->type.methods);
+    printer->indent -= 2;
+    new_line(printer);
+    put(printer, "end");
 }
 
 static void put_class(Printer *printer, const SignatureItem *item) {
@@ -173,25 +259,24 @@ static void put_class(Printer *printer, const SignatureItem *item) {
     bool is_type = item->kind == ITEM_CLASS_TYPE;
     put(printer, item->place == GROUP_NEXT ? "and " : is_type ? "class type " : "class ");
     put(printer, class->is_virtual ? "virtual " : "");
-    for (uint32_t i = 0; i < class->params.count; i++)
-        buffer_printf(printer->out, "%s%s%s", i ? ", " : "[",
-                      type_printer_text(printer->types, class->params.items[i]),
-                      i + 1 == class->params.count ? "] " : "");
-    buffer_printf(printer->out, "%s %s ", item->ident->name->text, is_type ? "=" : ":");
+    // While the class is printed, its self is a variable named 'self.
+    Typer *typer = printer->typer;
+    bool names_self = mentions_self(typer, class);
+    Snapshot snapshot = trail_snapshot(typer);
+    type_overwrite(typer, type_repr(class->type.self),
+                   type_new_named_var(typer, typer_name(typer, "self"), LEVEL_GENERIC));
+    for (uint32_t i = 0; i < class->params.count; i++) {
+        put(printer, i ? ", " : "[");
+        put_param(printer, class->params, i);
+    }
+    buffer_printf(printer->out, "%s%s %s ", class->params.count ? "] " : "",
+                  item->ident->name->text, is_type ? "=" : ":");
     VEC_EACH (parameter, &class->type.parameters) {
-        Type *type = type_repr(parameter->type);
-        bool is_optional = parameter->label.kind == LABEL_OPTIONAL;
-        if (parameter->label.name)
-            buffer_printf(printer->out, "%s%s:", is_optional ? "?" : "",
-                          parameter->label.name->text);
-        if (is_optional && type_is_constr(type, predef_path(printer->typer, PREDEF_OPTION)))
-            type = type->constr.arguments.items[0];
+        Type *type = put_label(printer, parameter->label, parameter->type);
         buffer_printf(printer->out, "%s -> ", type_printer_atom(printer->types, type));
     }
-    put(printer, "object");
-    put_members(printer, "val", class->type.variables);
-    put_members(printer, "method", class->type.methods);
-    put(printer, " end");
+    put_class_body(printer, class, names_self);
+    trail_undo(typer, snapshot);
 }
 
 // Modules
@@ -292,7 +377,7 @@ void unit_print_signature(Typer *typer, const TypedUnit *unit, Buffer *out) {
 const char *signature_item_text(Typer *typer, const Env *env, const SignatureItem *item) {
     Buffer text = {0};
     SignatureItem alone = *item;
-    alone.place = GROUP_NONREC;
+    alone.place = GROUP_FIRST;
     put_item(&(Printer){.typer = typer, .env = env, .out = &text}, &alone);
     return buffer_finish(&text, typer->arena);
 }

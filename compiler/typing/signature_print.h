@@ -2,7 +2,7 @@
 #pragma once
 #include "compiler/typing/env.h"
 
-// One item other than a module or a module type, on one line.
+// One item, as if it stood alone.
 const char *signature_item_text(Typer *typer, const Env *env, const SignatureItem *item);
 
 // Its outermost form: "S", "sig ... end", "functor (X : ...) -> ...".
