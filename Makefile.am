@@ -9,7 +9,8 @@ runtime_headers =
 unit_tests =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.adoc LICENSE bootstrap docs examples config/lint .clang-format .clang-tidy
+EXTRA_DIST = README.adoc LICENSE bootstrap docs examples config/lint \
+	config/lint-python.js .clang-format .clang-tidy
 
 ARFLAGS = cr
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/runtime/include
