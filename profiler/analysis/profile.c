@@ -189,6 +189,14 @@ static void group_samples(Profile *profile) {
     free(order);
 }
 
+// If most of a site's blocks came and went between two walks, the few seen do not speak for it.
+static bool walks_saw_enough(const SiteProfile *site) {
+    double seen = 0;
+    for (uint32_t i = 0; i < site->sample_count; i++)
+        seen += site->samples[i].retainer ? site->samples[i].bytes : 0;
+    return seen >= site->most_live / 5;
+}
+
 // The root that holds the most comes first, and then the commonest path from it: a tree has many
 // paths, each with few bytes. `tally` has a zero for each retainer, and is left so.
 static const Retainer *main_retainer(const SiteProfile *site, double *tally) {
@@ -223,7 +231,7 @@ void profile_finish(Profile *profile) {
     group_samples(profile);
     double *tally = ARENA_ARRAY(&profile->arena, double, profile->retainers.count);
     VEC_EACH (site, &profile->user_sites)
-        (*site)->retainer = main_retainer(*site, tally);
+        (*site)->retainer = walks_saw_enough(*site) ? main_retainer(*site, tally) : NULL;
     scores_compute(profile);
     findings_compute(profile);
 }

@@ -214,7 +214,7 @@ static void put_blocks(Report *report, const SiteProfile *site, const Origin *or
                   blocks < 1.5 ? "block" : "blocks",
                   size < 1000 ? arena_printf(arena, "%.0f bytes", size) : words_size(arena, size),
                   usual > 0 ? "" : " on average");
-    if (origin->callee)
+    if (origin->callee && !name_is(origin->callee->function, "Stdlib"))
         buffer_printf(&text, ", made in %s",
                       words_fit(arena, words_function(origin->callee->function->text), 50));
     put_field(report, site->type ? "type" : "blocks", buffer_finish(&text, arena));

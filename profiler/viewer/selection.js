@@ -250,7 +250,11 @@ export function tally({ weight, variance, chosen }, keyOf, samples = chosen) {
 export function describe(selection, samples) {
   const { run } = selection;
   const { type, retainer } = run.samples;
-  const root = tally(selection, (i) => run.root[retainer[i]] ?? -1, samples)[0]?.key;
+  const roots = tally(selection, (i) => run.root[retainer[i]] ?? -1, samples);
+  // If most of the old blocks came and went between two walks, the few seen do not speak for them.
+  const old = samples.filter((i) => heapOf(run, i) !== "minor");
+  const seen = roots.reduce((sum, { value }) => sum + value, 0);
+  const root = seen >= sumOf(selection, old).value / 5 ? roots[0]?.key : -1;
   const paths = tally(
     selection,
     (i) => (run.root[retainer[i]] === root ? retainer[i] : -1),

@@ -17,7 +17,12 @@ FOLDER = Path(__file__).resolve().parent
 LIMITS = {"allocated": 5, "promoted": 25}  # percent
 TRACED_SCALE = "0.2"
 # What is promoted depends on the size of the minor heap, which otherwise sets itself.
-TRACING = {"MEMTRACE": "trace.ctf", "MEMTRACE_RATE": "2e-3", "OCAMLRUNPARAM": "s=256k"}
+TRACING = {
+    "MEMTRACE": "trace.ctf",
+    "MEMTRACE_RATE": "2e-3",
+    "CRIA_TRACE_SEED": "benchmark",
+    "OCAMLRUNPARAM": "s=256k",
+}
 AMOUNTS = [f"{metric}{field}" for metric in LIMITS for field in ("_bytes", "_error_bytes")]
 SITE_FIELDS = ["function", "file", "line", "start_char", "end_char", "type", *AMOUNTS]
 COLUMNS = ["seconds", "allocated_words", "promoted_words", "peak_heap_bytes"]

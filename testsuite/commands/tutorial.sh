@@ -1,6 +1,6 @@
 # The tutorial is true: its commands and edits work, and print what it shows but for the figures.
 cp "$TESTSUITE/../examples/orders.ml" .
-PATH=$(dirname "$CRIA"):$PATH python3 - "$TESTSUITE/../docs/profiling.adoc" <<'PY'
+CRIA_TRACE_SEED=tutorial PATH=$(dirname "$CRIA"):$PATH python3 - "$TESTSUITE/../docs/profiling.adoc" <<'PY'
 import re, subprocess, sys
 from pathlib import Path
 

@@ -89,6 +89,14 @@ START_TEST(each_fault_gets_its_own_finding) {
     }
 }
 
+START_TEST(a_few_held_blocks_do_not_speak_for_their_site) {
+    SimulatedSite sites[] = {
+        {"brief", "t", NULL, 1, 3, 50, 690, 890, 900, "Main.few", TRACE_STEP_GLOBAL}, {0}};
+    Profile *profile = profile_of(sites, 1e-3);
+    ck_assert(profile->has_retainers && !site_named(profile, "brief")->retainer);
+    profile_free(profile);
+}
+
 START_TEST(too_few_samples_give_no_finding) {
     Profile *profile = profile_of(service, 2e-7);
     ck_assert_uint_gt(profile->total[METRIC_ALLOCATED].samples, 5);
@@ -252,6 +260,7 @@ START_TEST(figures_show_only_the_digits_that_they_have) {
 
 Suite *unit_suite(void) {
     const TTest *tests[] = {each_fault_gets_its_own_finding,
+                            a_few_held_blocks_do_not_speak_for_their_site,
                             too_few_samples_give_no_finding,
                             the_peak_and_the_end_are_split_by_site,
                             a_window_and_patterns_choose_the_samples,
