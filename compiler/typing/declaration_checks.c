@@ -160,22 +160,29 @@ static void visit_regular(void *context, Type *type) {
 }
 
 typedef struct {
-    const Path *path;
+    const DeclaredType *member;
     uint32_t stamp;
+    bool guarded; // inside a variant, where a regular use is allowed
     bool found;
 } SelfConstraint;
 
 static void find_self_constraint(void *context, Type *type) {
     SelfConstraint *search = context;
     type = type_repr(type);
-    search->found |= type->kind == TYPE_CONSTR && type->constr.path == search->path;
-    if (type->kind != TYPE_OBJECT && type_mark(type, search->stamp))
-        type_each_child(type, find_self_constraint, search);
+    if (type->kind == TYPE_OBJECT || !type_mark(type, search->stamp))
+        return;
+    if (type_is_constr(type, search->member->path))
+        VEC_EACH (argument, &type->constr.arguments)
+            search->found |= !search->guarded || type_is_constr(*argument, search->member->path);
+    bool outer = search->guarded;
+    search->guarded |= type->kind == TYPE_VARIANT;
+    type_each_child(type, find_self_constraint, search);
+    search->guarded = outer;
 }
 
 // Such an abbreviation could be expanded only by expanding it first.
 static void check_not_self_constrained(Typer *typer, const DeclaredType *member) {
-    SelfConstraint search = {member->path, type_new_stamp(typer), false};
+    SelfConstraint search = {member, type_new_stamp(typer), false, false};
     VEC_EACH (param, &member->type->params)
         find_self_constraint(&search, *param);
     if (search.found)

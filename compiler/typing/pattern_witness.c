@@ -44,8 +44,11 @@ static bool solve_children(const Search *search, const Env *env, const Task *tas
     return solve(search, env, types.count > 0 ? children : task->next);
 }
 
+// A cyclic type is no contradiction: an abstract type may hide one.
 static bool refine(const Search *search, const Env **env, Type *own, Type *expected) {
-    return type_unify_gadt(search->typer, env, search->scope, own, expected, NULL);
+    TypeMismatch mismatch;
+    return type_unify_gadt(search->typer, env, search->scope, own, expected, &mismatch) ||
+           mismatch.kind == MISMATCH_OCCURS;
 }
 
 static TypeVec new_variables(Typer *typer, uint32_t count) {

@@ -14,7 +14,8 @@ typedef struct {
     const Env *env;
     TypeMismatch mismatch;
     UnivarScope *univars;
-    Map assumed; // the pairs that are being compared, or have been
+    bool exact_rows; // a row variable must gain only the tags that its row lacks
+    Map assumed;     // the pairs that are being compared, or have been
 
     // Only while a GADT pattern is unified:
     int equation_scope;    // 0 otherwise

@@ -298,11 +298,12 @@ bool type_unifiable(Typer *typer, const Env *env, Type *left, Type *right) {
 bool type_matches(Typer *typer, const Env *env, Type *type, Type *pattern) {
     Snapshot snapshot = trail_snapshot(typer);
     TypeVec variables = type_free_variables(typer, NULL, type), images = {0};
-    bool holds = type_unify(typer, env, type, pattern, NULL);
+    bool holds =
+        unify_types(&(Relation){.typer = typer, .env = env, .exact_rows = true}, type, pattern);
     for (uint32_t i = 0; holds && i < variables.count; i++) {
         Type *image = type_expand_head(typer, env, variables.items[i]);
-        if (image->kind == TYPE_VARIANT && image->row->tags.count == 0)
-            image = row_variable(image);
+        while (image->kind == TYPE_VARIANT && image->row->tags.count == 0)
+            image = type_repr(image->row->more);
         holds = image->kind == TYPE_VAR && !type_vec_contains(images, image);
         VEC_PUSH(typer->arena, &images, image);
     }

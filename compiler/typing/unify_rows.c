@@ -311,7 +311,8 @@ static Type *variant_at(Typer *typer, Row row, int level) {
 bool unify_single_tag(Relation *relation, Type *single, Type *other, bool single_is_left,
                       bool *holds) {
     Typer *typer = relation->typer;
-    if (!is_single_open_tag(single->row) || relation->univars || relation->equation_scope > 0)
+    if (!is_single_open_tag(single->row) || relation->exact_rows || relation->univars ||
+        relation->equation_scope > 0)
         return false;
     Row own = row_of(typer, single), end;
     RowTag tag = own.tags.items[0];

@@ -25,6 +25,10 @@ let large = function #small as value -> small value | `C text -> String.length t
 (* A row is closed only where no wildcard covers it. *)
 let both = function `On, `On -> 2 | `Off, _ | _, `Off -> 0 | `On, _ -> 1
 
+(* A constraint may mention its own type inside a variant. *)
+type 'a boxed = [ `Box of 'a ]
+type 'a open_box = 'a constraint 'a = [> 'a open_box boxed ]
+
 (* Labels commute, and optional parameters are erased when a plain function is expected. *)
 let join ?(between = ", ") ~left right = left ^ between ^ right
 let shout ?(mark = "!") text = text ^ mark
