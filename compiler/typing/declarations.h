@@ -3,7 +3,7 @@
 #include "compiler/typing/typed_module.h"
 
 // `type ... and ...`. The items are not yet added to the environment.
-SignatureItemVec declare_types(Typer *typer, const Env *env, const AstTypeGroup *group);
+SignatureItemVec declare_types(Typer *typer, const Env *env, const AstTypeGroup *syntax);
 
 // The new declaration in `S with type t = ...`, whose right side is read in `outer`. `old` and
 // `inner` are S's. `row` names the row of a private row type.
