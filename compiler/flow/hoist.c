@@ -94,9 +94,9 @@ static void hoist_loop(FlowFunction *function, const Loop *loop, RegionSet write
 }
 
 void flow_hoist_invariants(FlowFunction *function) {
-    flow_analyse(function);
-    if (function->loops.count == 0)
+    if (function->loops.count == 0) // as the last analysis found; no pass adds a loop
         return;
+    flow_analyse(function);
     VEC_EACH (loop, &function->loops) {
         Edge *entry = entry_edge(*loop);
         if (entry)

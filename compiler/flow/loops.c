@@ -68,7 +68,8 @@ static void step_before_test(const Edge *back) {
 }
 
 void flow_rotate_counters(FlowFunction *function) {
-    flow_analyse(function);
+    if (function->loops.count > 0) // as the last analysis found; no pass adds a loop
+        flow_analyse(function);
     VEC_EACH (loop, &function->loops)
         VEC_EACH (edge, &(*loop)->header->predecessors)
             if (flow_goes_back(*edge))

@@ -69,7 +69,8 @@ void flow_add_polls(FlowFunction *function) {
         insert_safe_point(function, FLOW_POLL,
                           (has_room ? from : flow_split_edge(function, *edge))->last);
     }
-    flow_order(function);
+    if (needy.count > 0)
+        flow_order(function);
 }
 
 // The blocks reserved so far move up, to make room for the new one below them.

@@ -48,13 +48,15 @@ static bool remove_trivial_params(Block *block) {
 
 // Latest first, so that a chain of empty blocks collapses in one go. A jump back stays, as it
 // may close a cycle of them.
-static void bypass_empty_blocks(FlowFunction *function) {
+static bool bypass_empty_blocks(FlowFunction *function) {
+    bool changed = false;
     for (uint32_t i = function->blocks.count; i-- > 1;) {
         const Block *block = function->blocks.items[i];
         if (block->first->op != FLOW_JUMP || block->params.count > 0 ||
             flow_goes_back(block->successors.items[0]))
             continue;
         const Edge *onward = block->successors.items[0];
+        changed = true;
         VEC_EACH (edge, &block->predecessors) {
             (*edge)->to = onward->to;
             (*edge)->arguments = (InstVec){0};
@@ -62,6 +64,7 @@ static void bypass_empty_blocks(FlowFunction *function) {
                 VEC_PUSH(function->arena, &(*edge)->arguments, *argument);
         }
     }
+    return changed;
 }
 
 static bool has_equal_branches(const Block *block) {
@@ -75,11 +78,13 @@ static bool has_equal_branches(const Block *block) {
     return true;
 }
 
-static void absorb_successors(Block *block) {
+static bool absorb_successors(Block *block) {
+    bool changed = false;
     while (block->last->op == FLOW_JUMP) {
         Block *next = flow_successor(block, 0);
         if (next->predecessors.count > 1 || next->handler != block->handler)
-            return;
+            break;
+        changed = true;
         remove_trivial_params(next);
         flow_remove(block->last);
         for (Inst *inst = next->first, *following; inst; inst = following) {
@@ -92,26 +97,30 @@ static void absorb_successors(Block *block) {
             (*edge)->from = block;
         next->first = NULL;
     }
+    return changed;
 }
 
 void flow_tidy(FlowFunction *function) {
     flow_order(function);
-    for (bool changed = true; changed;) {
-        changed = false;
+    for (bool again = true; again;) {
+        again = false;
         for (uint32_t i = 1; i < function->blocks.count; i++)
-            changed |= remove_trivial_params(function->blocks.items[i]);
+            again |= remove_trivial_params(function->blocks.items[i]);
     }
-    if (function->blocks.count > 1) {
-        bypass_empty_blocks(function);
-        EACH_BLOCK (block, function)
-            if (has_equal_branches(block))
-                flow_keep_successor(block, 0);
-        flow_order(function);
-        EACH_BLOCK (block, function)
-            if (block->first)
-                absorb_successors(block);
-        flow_order(function);
+    bool changed = bypass_empty_blocks(function);
+    EACH_BLOCK (block, function) {
+        if (has_equal_branches(block)) {
+            flow_keep_successor(block, 0);
+            changed = true;
+        }
     }
+    if (changed)
+        flow_order(function);
+    changed = false;
+    EACH_BLOCK (block, function)
+        changed |= block->first && absorb_successors(block);
+    if (changed)
+        flow_order(function);
     flow_resolve_all(function);
 }
 
