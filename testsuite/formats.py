@@ -57,11 +57,14 @@ def check_pprof(data, report):
 
 def main(stem):
     report = json.loads(Path(f"{stem}.json").read_bytes())
-    assert report["user_sites"][0]["function"] == "<a href=\"x\">;' \n\ufffd</script>Main.decode"
+    assert report["user_sites"][0]["function"] == '<a href="x">;\' \n\ufffd</script>Main.decode'
     lines = [line.rsplit(b" ", 1) for line in Path(f"{stem}.folded").read_bytes().splitlines()]
     assert sum(int(count) for _, count in lines) == report["samples"]
-    assert all(b"Main" in name or b"Cache" in name or b"Stdlib" in name
-               for stack, _ in lines for name in stack.split(b";"))
+    assert all(
+        b"Main" in name or b"Cache" in name or b"Stdlib" in name
+        for stack, _ in lines
+        for name in stack.split(b";")
+    )
     picture = ElementTree.parse(f"{stem}.svg").getroot()
     assert "</script>Main.decode" in "".join(picture.itertext())
     check_pprof(Path(f"{stem}.pprof").read_bytes(), report)

@@ -159,7 +159,12 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
     CASE(STOP) return *frame;
     CASE(CAUGHT) return Make_exception_result(accumulator);
     CASE(MARK_RETURN) accumulator = *frame; leave_mark(frame); goto give_back;
-    CASE(RESUME) *frame = frame[-1];
+    CASE(RESUME) // the youngest frame of a continuation is in the C_CALL that suspended it
+        accumulator = frame[-1];
+        frame = fetch_frames(frame + 1);
+        pc = (Code)*frame - 1;
+        frame += 1 + pc[3];
+        GIVE(accumulator, 5 + pc[4]);
     CASE(FETCH) accumulator = *frame; frame = fetch_frames(frame + 1); goto give_back;
     CASE(UNREACHABLE) caml_fatal_error("the program has reached code that its types rule out");
 
