@@ -1,5 +1,6 @@
 #include "compiler/typing/exhaustive.h"
 
+#include "compiler/typing/pattern.h"
 #include "compiler/typing/pattern_heads.h"
 #include "compiler/typing/pattern_search.h"
 
@@ -104,7 +105,7 @@ static TypedPattern *choose(Arena *arena, const TypedPattern *pattern, const Typ
             continue;
         TypedPattern *copy = pattern_copy_head(arena, pattern, NULL);
         for (uint32_t j = 0; j < arity; j++)
-            *pattern_slot(copy, j) = j == i ? chosen : pattern_argument(pattern, j);
+            *pattern_child(copy, j) = j == i ? chosen : pattern_argument(pattern, j);
         return copy;
     }
     return NULL;

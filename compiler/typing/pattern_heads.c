@@ -1,5 +1,6 @@
 #include "compiler/typing/pattern_heads.h"
 
+#include "compiler/typing/pattern.h"
 #include "compiler/typing/rows.h"
 
 static int64_t literal_key(Literal literal) {
@@ -84,17 +85,7 @@ TypedPattern *pattern_argument(const TypedPattern *pattern, uint32_t index) {
         return NULL;
     }
     TypedPattern head = *pattern;
-    return *pattern_slot(&head, index);
-}
-
-TypedPattern **pattern_slot(TypedPattern *copy, uint32_t index) {
-    if (copy->kind == TPAT_CONSTRUCT)
-        return &copy->construct.arguments.items[index];
-    if (copy->kind == TPAT_RECORD)
-        return &copy->fields.items[index].pattern;
-    if (copy->kind == TPAT_VARIANT)
-        return &copy->variant.argument;
-    return copy->kind == TPAT_LAZY ? &copy->lazy : &copy->items.items[index];
+    return *pattern_child(&head, index);
 }
 
 TypedPattern *pattern_copy_head(Arena *arena, const TypedPattern *pattern, TypedPattern *filler) {
@@ -110,6 +101,6 @@ TypedPattern *pattern_copy_head(Arena *arena, const TypedPattern *pattern, Typed
             copy->fields.items[i].label = pattern->fields.items[0].label->all.items[i];
     }
     for (uint32_t i = 0; i < arity; i++)
-        *pattern_slot(copy, i) = filler;
+        *pattern_child(copy, i) = filler;
     return copy;
 }

@@ -20,9 +20,8 @@ uint32_t pattern_head_count(const TypedPattern *pattern);
 uint32_t pattern_arity(const TypedPattern *pattern);
 TypedPattern *pattern_argument(const TypedPattern *pattern, uint32_t index);
 
-// A copy of the head whose arguments are all `filler`, to be set through pattern_slot.
+// A copy of the head whose arguments are all `filler`, to be set through pattern_child.
 TypedPattern *pattern_copy_head(Arena *arena, const TypedPattern *pattern, TypedPattern *filler);
-TypedPattern **pattern_slot(TypedPattern *copy, uint32_t index);
 
 static inline bool pattern_is_extension(const TypedPattern *pattern) {
     return pattern->kind == TPAT_CONSTRUCT &&

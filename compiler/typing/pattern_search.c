@@ -1,5 +1,6 @@
 #include "compiler/typing/pattern_search.h"
 
+#include "compiler/typing/pattern.h"
 #include "compiler/typing/pattern_heads.h"
 #include "compiler/typing/rows.h"
 #include "compiler/typing/type_expand.h"
@@ -124,7 +125,7 @@ static bool find_under(Finder *finder, const Column *column, int64_t key, const 
     *query->slot = copy;
     const Query *next = query->next;
     for (uint32_t i = arity; i-- > 0;) {
-        Query part = {asked ? pattern_argument(asked, i) : NULL, pattern_slot(copy, i), next};
+        Query part = {asked ? pattern_argument(asked, i) : NULL, pattern_child(copy, i), next};
         next = arena_copy(finder->arena, &part, sizeof part);
     }
     return find(finder, rows, next);

@@ -1,40 +1,10 @@
 #include "compiler/typing/pattern_walk.h"
 
+#include "compiler/typing/pattern.h"
+
 void pattern_each_part(const TypedPattern *pattern, PatternVisitor *visit, void *context) {
-    switch (pattern->kind) {
-    case TPAT_ANY:
-    case TPAT_VAR:
-    case TPAT_LITERAL:
-    case TPAT_RANGE:
-        return;
-    case TPAT_ALIAS:
-        visit(context, pattern->alias.pattern);
-        return;
-    case TPAT_TUPLE:
-    case TPAT_ARRAY:
-        VEC_EACH (item, &pattern->items)
-            visit(context, *item);
-        return;
-    case TPAT_CONSTRUCT:
-        VEC_EACH (argument, &pattern->construct.arguments)
-            visit(context, *argument);
-        return;
-    case TPAT_VARIANT:
-        if (pattern->variant.argument)
-            visit(context, pattern->variant.argument);
-        return;
-    case TPAT_RECORD:
-        VEC_EACH (field, &pattern->fields)
-            visit(context, field->pattern);
-        return;
-    case TPAT_LAZY:
-        visit(context, pattern->lazy);
-        return;
-    case TPAT_OR:
-        visit(context, pattern->either.left);
-        visit(context, pattern->either.right);
-        return;
-    }
+    for (uint32_t i = 0; i < pattern_child_count(pattern); i++)
+        visit(context, *pattern_child((TypedPattern *)pattern, i));
 }
 
 typedef struct {
