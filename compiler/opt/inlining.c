@@ -49,6 +49,9 @@ bool inlining_pays(Optimiser *opt, const Call *call, KnownFunction *callee, bool
     const Summary *summary = summary_of(opt, callee);
     if (summary->chain_length >= LONGEST_CHAIN || summary->size >= HUGE_SIZE)
         return false;
+    // A backtrace ends with the handler's frame, which would then also show the callers.
+    if (summary->has_try && wish != INLINE_ALWAYS)
+        return false;
     if (callee->is_used_once && summary->size <= USED_ONCE)
         return true;
     if (wish == INLINE_ALWAYS && opt->frame->root->size < 10 * GROWN)

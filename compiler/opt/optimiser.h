@@ -19,7 +19,7 @@ typedef struct {
     uint64_t called_params;    // a bit for each that it calls, and passes on to itself unchanged
     uint64_t inspected_params; // a bit for each that it tests or takes apart
     VEC(uintptr_t) costly_variables; // type variables that make a primitive slow until known
-    bool returns, returns_fresh_block, has_loop;
+    bool returns, returns_fresh_block, has_loop, has_try;
 } Summary;
 
 enum { SUMMARY_PARAMS = 64, HUGE_SIZE = 4000 };

@@ -8,6 +8,7 @@ typedef struct {
     const KnownFunction *known;
     Summary *summary;
     uint64_t varying_params; // that a call to itself changes
+    uint32_t depth;          // of the closures around the code being measured
 } Summariser;
 
 // The bit of the parameter that an atom is, or 0.
@@ -113,11 +114,14 @@ static void measure(void *context, Core **slot) {
         break;
     case CORE_TRY:
         summary->size += TRY_SIZE;
+        summary->has_try |= summariser->depth == 0;
         break;
     default:
         break;
     }
+    summariser->depth += expr->kind == CORE_FUNCTION;
     core_visit_parts(*slot, measure, summariser);
+    summariser->depth -= expr->kind == CORE_FUNCTION;
 }
 
 static void note_return(void *context, Core **slot) {
