@@ -121,13 +121,12 @@ static bool is_float(const CoreType *type) {
     return type && type->kind == CORE_TYPE_FLOAT;
 }
 
-// A float takes two words on a 32-bit target.
+// A float takes two words on a 32-bit target. Only the tag tells whether the array is flat: one
+// that Obj.magic made may hold boxed floats.
 static Inst *array_length(Cursor *cursor, const CoreType *element, Inst *array) {
     Inst *one = flow_constant(cursor->function, 1);
     if (cursor->function->word_bytes == FLOAT_BYTES || !core_type_may_be_float(element))
         return fold_bitwise(cursor, FLOW_OR, load_size(cursor, array, 1), one);
-    if (is_float(element))
-        return fold_bitwise(cursor, FLOW_OR, load_size(cursor, array, 0), one);
     Fork fork = expand_fork(cursor, has_not_tag(cursor, array, TAG_FLOAT_ARRAY));
     expand_otherwise(cursor, &fork, load_size(cursor, array, 1));
     return fold_bitwise(cursor, FLOW_OR,

@@ -108,8 +108,9 @@ static void take_c_result(Emitter *emitter, const Inst *inst) {
                      emitter_register(1));
 }
 
-// A walk looks for the return address just under the frame, so it is put there. Any arguments on
-// the stack are then copied further down.
+// A walk looks for a return address just under the frame, so one is put there, and any arguments on
+// the stack are copied further down. A continuation resumes at that address with the stack pointer
+// at the frame's base, so it is the one where the pointer is back there.
 static void emit_c_call(Emitter *emitter, const Inst *inst) {
     const Risc *risc = emitter->target->risc;
     uint32_t frame_words = emitter->frame_words;
@@ -125,10 +126,11 @@ static void emit_c_call(Emitter *emitter, const Inst *inst) {
     }
     emitter_line(emitter, "adr @x, 1f", risc->link);
     risc_store(emitter, risc->link, risc->scratch, bytes_of(emitter, -1));
-    emitter_line(emitter, "bl @s\n1:", inst->symbol->name);
-    assembly_describe_frame(emitter->assembly, inst, frame_words);
+    emitter_line(emitter, "bl @s", inst->symbol->name);
     move_stack(emitter, bytes_of(emitter, added_words));
     emitter_set_frame(emitter, frame_words);
+    buffer_add_text(emitter->out, "1:\n");
+    emitter_describe_frame(emitter, inst);
     load_state(emitter, risc->young, MUTATOR_YOUNG_POINTER);
     take_c_result(emitter, inst);
 }
