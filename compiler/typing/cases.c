@@ -51,7 +51,7 @@ static void type_one_pattern(CaseTyper *cases, uint32_t index, Type *subject, bo
     *scope = (PatternScope){typer, cases->list->goal->env, level};
     SavedLevel outer = typer_enter_level(typer);
     Type *instance =
-        partial ? type_partial_instance(typer, subject, false) : type_instance(typer, subject);
+        partial ? type_partial_instance(typer, subject) : type_instance(typer, subject);
     typer_restore_level(typer, outer);
     type_generalize_structure(typer, instance);
     cases->instances[index] = instance;

@@ -38,7 +38,7 @@ void class_add_method(Typer *typer, const Env *env, ClassType *class, ClassMembe
     }
     if (method.is_private)
         return;
-    Type *in_self = type_filter_method(typer, env, class->self, method.name, false);
+    Type *in_self = type_filter_method(typer, env, class->self, method.name);
     if (!in_self)
         REJECT(typer, span, "This object is expected to have type %s\nwhich has no method %s",
                type_text(typer, class->self), method.name->text);

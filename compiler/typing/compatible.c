@@ -71,19 +71,12 @@ static bool may_be_anything(Relation *relation, const Type *constr) {
                             !type_is_distinct(constr->constr.path, declaration));
 }
 
-static bool has_public_method(MethodVec methods) {
-    VEC_EACH (method, &methods)
-        if (method_presence(method->kind) == METHOD_PUBLIC)
-            return true;
-    return false;
-}
-
 static bool compatible_objects(Relation *relation, Type *left, Type *right) {
     Typer *typer = relation->typer;
     ObjectFields ours = object_fields(typer, left), theirs = object_fields(typer, right);
     MethodPairs pairs = object_pair_methods(typer, ours.methods, theirs.methods);
-    if ((theirs.rest->kind == TYPE_NIL && has_public_method(pairs.only_left)) ||
-        (ours.rest->kind == TYPE_NIL && has_public_method(pairs.only_right)))
+    if ((theirs.rest->kind == TYPE_NIL && pairs.only_left.count > 0) ||
+        (ours.rest->kind == TYPE_NIL && pairs.only_right.count > 0))
         return false;
     return relate_methods(relation, compatible, &pairs);
 }

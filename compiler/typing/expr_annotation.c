@@ -98,7 +98,7 @@ void expr_check_universal(Typer *typer, const Env *env, TypedExpr *expr, const c
         Type *image = type_expand_head(typer, env, *variable);
         if (image->kind != TYPE_VAR || image->level != LEVEL_GENERIC ||
             type_vec_contains(seen, image) || type_contains(typer, poly, image)) {
-            TypePrinter *printer = type_printer_new(typer, env, false);
+            TypePrinter *printer = type_printer_new(typer, false);
             const char *found = type_printer_text(printer, expr->type);
             TYPE_ERROR(typer, expr->span, "This %s has type %s\nwhich is less general than %s",
                        what, found, type_printer_text(printer, poly));
@@ -166,7 +166,7 @@ TypedExpr *type_send(const Goal *goal) {
     Typer *typer = goal->typer;
     Name name = goal->syntax->send.method.name;
     TypedExpr *object = expr_infer(typer, goal->env, goal->syntax->send.object);
-    Type *method = type_filter_method(typer, goal->env, object->type, name, false);
+    Type *method = type_filter_method(typer, goal->env, object->type, name);
     if (!method)
         reject_send(goal, object, name);
     TypedExpr *expr =

@@ -22,8 +22,6 @@ const char *type_escape_text(Typer *typer, Escape escape) {
             "This use of %s is ambiguous: it relies on a GADT equation, and would be seen\n"
             "outside the case that has it. Add a type annotation.",
             type_text(typer, escape.type));
-    case ESCAPE_SELF:
-        return "The type of self cannot escape its class";
     case ESCAPE_NONE:
         break;
     }
@@ -82,9 +80,6 @@ static void explain(Buffer *out, Typer *typer, TypePrinter *printer, const TypeM
     case MISMATCH_METHOD_TYPES:
         buffer_printf(out, "\nThey differ in the type of the method %s", name);
         return;
-    case MISMATCH_SELF_CLOSED:
-        buffer_add_text(out, "\nThe type of self cannot be made a closed object type");
-        return;
     }
 }
 
@@ -95,7 +90,7 @@ static bool innermost_pair_helps(const TypeMismatch *mismatch) {
 
 const char *type_mismatch_text(Typer *typer, const Env *env, const TypeMismatch *mismatch,
                                const char *left_intro, const char *right_intro) {
-    TypePrinter *printer = type_printer_new(typer, env, false);
+    TypePrinter *printer = type_printer_new(typer, false);
     Buffer out = {0};
     if (mismatch->trace.count == 0)
         return "The types differ";

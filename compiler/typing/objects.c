@@ -4,44 +4,6 @@
 
 #include <stdlib.h>
 
-MethodKind *method_new_private(Typer *typer) {
-    MethodKind *kind = ARENA_NEW(typer->arena, MethodKind);
-    kind->presence = METHOD_PRIVATE;
-    return kind;
-}
-
-static MethodKind *kind_repr(MethodKind *kind) {
-    while (kind && kind->link)
-        kind = kind->link;
-    return kind;
-}
-
-MethodPresence method_presence(const MethodKind *kind) {
-    while (kind && kind->link)
-        kind = kind->link;
-    return kind ? kind->presence : METHOD_PUBLIC;
-}
-
-void method_set_presence(Typer *typer, MethodKind *kind, MethodPresence presence) {
-    if (method_presence(kind) != METHOD_PRIVATE)
-        return;
-    kind = kind_repr(kind);
-    TRAIL_SAVE(typer, kind);
-    kind->presence = presence;
-}
-
-void method_unify_kinds(Typer *typer, MethodKind *left, MethodKind *right) {
-    left = kind_repr(left);
-    right = kind_repr(right);
-    if (method_presence(left) == METHOD_PUBLIC || method_presence(right) == METHOD_PUBLIC) {
-        method_set_presence(typer, left, METHOD_PUBLIC);
-        method_set_presence(typer, right, METHOD_PUBLIC);
-    } else if (left != right) {
-        TRAIL_SAVE(typer, left);
-        left->link = right;
-    }
-}
-
 static int compare_methods(const void *left, const void *right) {
     return name_compare(((const Method *)left)->name, ((const Method *)right)->name);
 }
@@ -54,8 +16,7 @@ static Type *first_field(Type *type) {
 ObjectFields object_fields(Typer *typer, Type *type) {
     ObjectFields fields = {0};
     for (type = first_field(type); type->kind == TYPE_FIELD; type = type_repr(type->field.rest))
-        VEC_PUSH(typer->arena, &fields.methods,
-                 (Method){type->field.name, type->field.kind, type->field.type});
+        VEC_PUSH(typer->arena, &fields.methods, (Method){type->field.name, type->field.type});
     if (fields.methods.count > 1)
         qsort(fields.methods.items, fields.methods.count, sizeof(Method), compare_methods);
     fields.rest = type;
@@ -72,7 +33,7 @@ Type *object_row_variable(Type *type) {
 Type *object_build_fields(Typer *typer, MethodVec methods, Type *rest, int level) {
     for (uint32_t i = methods.count; i-- > 0;) {
         const Method *method = &methods.items[i];
-        rest = type_new_field(typer, method->name, method->kind, method->type, rest);
+        rest = type_new_field(typer, method->name, method->type, rest);
         rest->level = level;
     }
     return rest;

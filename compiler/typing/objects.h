@@ -2,28 +2,15 @@
 #pragma once
 #include "compiler/typing/types.h"
 
-// The method that keeps the type of `self` from being closed or escaping its class.
-#define DUMMY_METHOD "*dummy method*"
-
-MethodKind *method_new_private(Typer *typer);
-MethodPresence method_presence(const MethodKind *kind);
-
-// Decides a private method.
-void method_set_presence(Typer *typer, MethodKind *kind, MethodPresence presence);
-
-// Makes two kinds one. Neither is absent.
-void method_unify_kinds(Typer *typer, MethodKind *left, MethodKind *right);
-
 typedef struct {
     Name name;
-    MethodKind *kind;
     Type *type;
 } Method;
 
 typedef VEC(Method) MethodVec;
 
 typedef struct {
-    MethodVec methods; // sorted by name_compare, without the absent ones
+    MethodVec methods; // sorted by name_compare
     Type *rest;        // a representative: variable, univar, constructor or nil
 } ObjectFields;
 

@@ -123,7 +123,7 @@ static void put_constructor(Printer *printer, const ConstructorDeclaration *cons
     bool has_argument = constructor->arguments.count || constructor->fields.count;
     TypePrinter *outer = printer->types;
     if (constructor->result)
-        printer->types = type_printer_new(printer->typer, printer->env, true);
+        printer->types = type_printer_new(printer->typer, true);
     if (constructor->result || has_argument)
         put(printer, constructor->result ? " : " : " of ");
     if (constructor->fields.count)
@@ -325,7 +325,7 @@ static void put_module(Printer *printer, const SignatureItem *item) {
 }
 
 static void put_item(Printer *printer, const SignatureItem *item) {
-    printer->types = type_printer_new(printer->typer, printer->env, true);
+    printer->types = type_printer_new(printer->typer, true);
     switch (item->kind) {
     case ITEM_VALUE:
         put_value(printer, item);

@@ -83,12 +83,6 @@ static bool more_general_object(Relation *relation, Type *general, Type *specifi
     if (!more_general(relation, ours.rest,
                       object_build_fields(typer, pairs.only_right, theirs.rest, specific->level)))
         return false;
-    for (uint32_t i = 0; i < pairs.left.count; i++) {
-        MethodKind *kind = pairs.left.items[i].kind, *wanted = pairs.right.items[i].kind;
-        if (method_presence(kind) == METHOD_PUBLIC && method_presence(wanted) == METHOD_PRIVATE)
-            return false;
-        method_unify_kinds(typer, kind, wanted);
-    }
     return relate_methods(relation, more_general, &pairs);
 }
 
@@ -247,9 +241,6 @@ static bool equal_objects(Relation *relation, Type *left, Type *right) {
     if (pairs.only_right.count > 0)
         return relation_fail(relation, MISMATCH_MISSING_METHOD, pairs.only_right.items[0].name,
                              true);
-    for (uint32_t i = 0; i < pairs.left.count; i++)
-        if (method_presence(pairs.left.items[i].kind) != method_presence(pairs.right.items[i].kind))
-            return false;
     return equal(relation, ours.rest, theirs.rest) && relate_methods(relation, equal, &pairs);
 }
 

@@ -232,7 +232,6 @@ Type *type_duplicate(Typer *typer, Type *type) {
 
 typedef struct {
     TypeCopier copier;
-    bool keep_levels;
     int binders; // polymorphic types around the node at hand
 } PartialCopier;
 
@@ -258,7 +257,7 @@ static Type *partial_variant(PartialCopier *partial, Type *variant) {
                                             : partial_node(partial, row.more);
     if (!more)
         more = start_copy(copier, row.more);
-    if (!partial->keep_levels && row.closed && !row_is_fixed(&row) && partial->binders == 0)
+    if (row.closed && !row_is_fixed(&row) && partial->binders == 0)
         forget_undecided_tags(copier->typer, &row);
     return finish_variant(copy,
                           type_map_row(copier->typer, &row, more, false, partial_node, partial));
@@ -272,8 +271,7 @@ static Type *partial_node(void *context, Type *type) {
         return type->copy;
     if (type->level != LEVEL_GENERIC &&
         !(partial->binders > 0 && type_find_free_univar(copier->typer, NULL, type)))
-        return type_new(copier->typer, TYPE_VAR,
-                        partial->keep_levels ? type->level : copier->level);
+        return type_new(copier->typer, TYPE_VAR, copier->level);
     if (type->kind == TYPE_VARIANT)
         return partial_variant(partial, type);
     Type *copy = start_copy(copier, type);
@@ -288,8 +286,8 @@ static Type *partial_node(void *context, Type *type) {
     return copy;
 }
 
-Type *type_partial_instance(Typer *typer, Type *type, bool keep_levels) {
-    PartialCopier partial = {copier_start(typer), keep_levels, 0};
+Type *type_partial_instance(Typer *typer, Type *type) {
+    PartialCopier partial = {copier_start(typer), 0};
     return partial_node(&partial, type);
 }
 

@@ -39,9 +39,8 @@ Type *type_instance_at(Typer *typer, Type *scheme, int level);
 Type *type_duplicate(Typer *typer, Type *type);
 
 // An instance that keeps only what is certain of `type`: its generic part, with new variables
-// for the rest. With `keep_levels`, those have the levels of what they replace; without,
-// variants lose their undecided tags.
-Type *type_partial_instance(Typer *typer, Type *type, bool keep_levels);
+// for the rest. Variants lose their undecided tags.
+Type *type_partial_instance(Typer *typer, Type *type);
 
 // The body of a TYPE_POLY, with new variables for its univars; they are added to `variables`
 // unless that is NULL. With `rigid`, rows that end in one of them are fixed.

@@ -319,9 +319,6 @@ static void lower_node(void *context, Type *type) {
         object_set_alias(lowering->typer, type, NULL);
     else if (type->kind == TYPE_VARIANT)
         drop_hidden_alias(lowering, type);
-    else if (type->kind == TYPE_FIELD && type_repr(type->field.type)->scope > level &&
-             name_is(type->field.name, DUMMY_METHOD))
-        lowering->escape = (Escape){ESCAPE_SELF, NULL, type};
     lower_children(lowering, type);
 }
 

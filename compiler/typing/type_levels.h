@@ -29,7 +29,6 @@ typedef enum {
     ESCAPE_MODULE_TYPE, // `path`
     ESCAPE_UNIVAR,      // `type`
     ESCAPE_EQUATION,    // `type` is ambiguous outside its GADT case
-    ESCAPE_SELF,
 } EscapeKind;
 
 typedef struct {

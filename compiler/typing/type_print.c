@@ -26,8 +26,7 @@ typedef enum { AT_TOP, AT_ARROW, AT_TUPLE, AT_ATOM } Precedence;
 // Types that share much can be exponentially long as text.
 enum { MAX_TEXT_LENGTH = 20000 };
 
-TypePrinter *type_printer_new(Typer *typer, const Env *env, bool schemes) {
-    (void)env;
+TypePrinter *type_printer_new(Typer *typer, bool schemes) {
     TypePrinter *printer = ARENA_NEW(typer->arena, TypePrinter);
     printer->typer = typer;
     printer->schemes = schemes;
@@ -133,8 +132,7 @@ static void survey_parts(TypePrinter *printer, Type *type) {
     } else if (type->kind == TYPE_OBJECT) {
         ObjectFields fields = object_fields(printer->typer, type);
         VEC_EACH (method, &fields.methods)
-            if (method_presence(method->kind) == METHOD_PUBLIC)
-                survey(printer, method->type);
+            survey(printer, method->type);
     } else {
         type_each_child(type, survey, printer);
     }
@@ -214,8 +212,6 @@ static void print_object(TypePrinter *printer, Type *type) {
     const char *separator = " ";
     put(printer, "<");
     VEC_EACH (method, &fields.methods) {
-        if (method_presence(method->kind) != METHOD_PUBLIC)
-            continue;
         buffer_printf(&printer->out, "%s%s : ", separator, method->name->text);
         print(printer, method->type, AT_TOP);
         separator = "; ";

@@ -6,8 +6,8 @@
 // Types printed by one printer agree on the names of their variables.
 typedef struct TypePrinter TypePrinter;
 
-// With `schemes`, variables that are not generic print as '_weak1. `env` may be NULL.
-TypePrinter *type_printer_new(Typer *typer, const Env *env, bool schemes);
+// With `schemes`, variables that are not generic print as '_weak1.
+TypePrinter *type_printer_new(Typer *typer, bool schemes);
 const char *type_printer_text(TypePrinter *printer, Type *type);
 
 // The same, in parentheses unless it could be the argument of a type constructor.

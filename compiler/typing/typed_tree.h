@@ -154,7 +154,7 @@ typedef enum {
     TEXP_TRY,
     TEXP_TUPLE,
     TEXP_CONSTRUCT,
-    TEXP_LIST, // `[a; b]`, or `a :: b :: tail`; a lone `::` may also be a TEXP_CONSTRUCT
+    TEXP_LIST, // `[a; b]`
     TEXP_VARIANT,
     TEXP_RECORD,
     TEXP_FIELD,
@@ -222,7 +222,7 @@ struct TypedExpr {
         } construct;
         struct {
             TypedExprVec items; // never empty
-            TypedExpr *tail;    // the constructor [] for a literal
+            TypedExpr *tail;    // the constructor []
         } list;
         struct {
             Name tag;

@@ -1,23 +1,17 @@
 #include "compiler/typing/types.h"
 
-#include "compiler/typing/objects.h"
 #include "compiler/typing/rows.h"
 
 #include <stdlib.h>
 
 Type *type_repr_slow(Type *type) {
-    for (;;) {
-        if (type->kind == TYPE_LINK) {
-            Type *next = type->link.target;
-            if (next->kind == TYPE_LINK && !next->link.tentative)
-                next = type->link.target = next->link.target;
-            type = next;
-        } else if (type->kind == TYPE_FIELD && method_presence(type->field.kind) == METHOD_ABSENT) {
-            type = type->field.rest;
-        } else {
-            return type;
-        }
+    while (type->kind == TYPE_LINK) {
+        Type *next = type->link.target;
+        if (next->kind == TYPE_LINK && !next->link.tentative)
+            next = type->link.target = next->link.target;
+        type = next;
     }
+    return type;
 }
 
 Type *type_new(Typer *typer, TypeKind kind, int level) {
@@ -73,10 +67,9 @@ Type *type_new_object(Typer *typer, Type *fields) {
     return type;
 }
 
-Type *type_new_field(Typer *typer, Name name, MethodKind *kind, Type *type, Type *rest) {
+Type *type_new_field(Typer *typer, Name name, Type *type, Type *rest) {
     Type *field = type_new(typer, TYPE_FIELD, typer->level);
     field->field.name = name;
-    field->field.kind = kind;
     field->field.type = type;
     field->field.rest = rest;
     return field;

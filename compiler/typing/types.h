@@ -22,7 +22,7 @@ typedef enum {
     TYPE_TUPLE,
     TYPE_CONSTR,  // a named type, applied to its arguments
     TYPE_OBJECT,  // its fields are a chain of TYPE_FIELD that ends in a row variable or TYPE_NIL
-    TYPE_FIELD,   // one method
+    TYPE_FIELD,   // one public method
     TYPE_NIL,     // the end of a closed object or of a static variant
     TYPE_VARIANT, // a polymorphic variant
     TYPE_UNIVAR,  // a variable bound by a TYPE_POLY
@@ -80,17 +80,6 @@ typedef struct {
     const TypeAlias *alias; // may be NULL
 } Row;
 
-// ---- Objects (operations are in objects.h)
-
-typedef enum { METHOD_PUBLIC, METHOD_PRIVATE, METHOD_ABSENT } MethodPresence;
-
-// A private method may still become public, or be hidden. Read through method_presence; NULL
-// stands for public.
-typedef struct MethodKind {
-    MethodPresence presence;
-    struct MethodKind *link;
-} MethodKind;
-
 // ---- First-class modules
 
 typedef struct {
@@ -132,7 +121,6 @@ struct Type {
         } object;
         struct {
             Name name;
-            MethodKind *kind;
             Type *type, *rest;
         } field;
         const Row *row; // read through row_of
@@ -153,9 +141,9 @@ struct Type {
 
 Type *type_repr_slow(Type *type);
 
-// The node that stands for `type`: never a link, nor an absent method.
+// The node that stands for `type`: never a link.
 static inline Type *type_repr(Type *type) {
-    return type->kind == TYPE_LINK || type->kind == TYPE_FIELD ? type_repr_slow(type) : type;
+    return type->kind == TYPE_LINK ? type_repr_slow(type) : type;
 }
 
 static inline bool type_is_var(Type *type) {
@@ -173,7 +161,7 @@ Type *type_new_constr(Typer *typer, Path *path, TypeVec arguments);
 Type *type_new_constr0(Typer *typer, Path *path);
 Type *type_new_constr1(Typer *typer, Path *path, Type *argument);
 Type *type_new_object(Typer *typer, Type *fields);
-Type *type_new_field(Typer *typer, Name name, MethodKind *kind, Type *type, Type *rest);
+Type *type_new_field(Typer *typer, Name name, Type *type, Type *rest);
 Type *type_new_nil(Typer *typer);
 Type *type_new_variant(Typer *typer, Row row);
 Type *type_new_poly(Typer *typer, Type *body, TypeVec variables);

@@ -62,16 +62,6 @@ static bool unify_arrows(Relation *relation, Type *left, Type *right) {
            unify_types(relation, ours.arrow.result, theirs.arrow.result);
 }
 
-// Closing an object hides its private methods.
-static bool unify_field_with_nil(Relation *relation, Type *field, Type *nil, bool nil_on_left) {
-    if (name_is(field->field.name, DUMMY_METHOD))
-        return relation_fail(relation, MISMATCH_SELF_CLOSED, NULL, nil_on_left);
-    if (method_presence(field->field.kind) != METHOD_PRIVATE)
-        return relation_fail(relation, MISMATCH_MISSING_METHOD, field->field.name, nil_on_left);
-    method_set_presence(relation->typer, field->field.kind, METHOD_ABSENT);
-    return nil_on_left ? unify_types(relation, nil, field) : unify_types(relation, field, nil);
-}
-
 static bool alias_is_current(const TypeAlias *alias) {
     if (!alias || alias->arguments.count == 0)
         return false;
@@ -163,9 +153,9 @@ static bool unify_heads(Relation *relation, Type *left, Type *right) {
     if (in_gadt_pattern(relation) && (left->kind == TYPE_CONSTR || right->kind == TYPE_CONSTR))
         return gadt_equate(relation, left, right);
     if (left->kind == TYPE_FIELD && right->kind == TYPE_NIL)
-        return unify_field_with_nil(relation, left, right, false);
+        return relation_fail(relation, MISMATCH_MISSING_METHOD, left->field.name, false);
     if (left->kind == TYPE_NIL && right->kind == TYPE_FIELD)
-        return unify_field_with_nil(relation, right, left, true);
+        return relation_fail(relation, MISMATCH_MISSING_METHOD, right->field.name, true);
     return false;
 }
 
@@ -311,8 +301,7 @@ bool type_matches(Typer *typer, const Env *env, Type *type, Type *pattern) {
     return holds;
 }
 
-Type *type_filter_method(Typer *typer, const Env *env, Type *object, Name name,
-                         bool allow_private) {
+Type *type_filter_method(Typer *typer, const Env *env, Type *object, Name name) {
     Type *type = type_expand_head(typer, env, object);
     if (type->kind == TYPE_VAR) {
         Type *fresh = type_new_object(typer, type_new(typer, TYPE_VAR, type->level));
@@ -325,17 +314,13 @@ Type *type_filter_method(Typer *typer, const Env *env, Type *object, Name name,
         return NULL;
     type = type_expand_head(typer, env, type->object.fields);
     for (; type->kind == TYPE_FIELD; type = type_expand_head(typer, env, type->field.rest)) {
-        if (type->field.name != name)
-            continue;
-        if (!allow_private)
-            method_set_presence(typer, type->field.kind, METHOD_PUBLIC);
-        return type->field.type;
+        if (type->field.name == name)
+            return type->field.type;
     }
     if (type->kind != TYPE_VAR)
         return NULL;
     Type *method = type_new(typer, TYPE_VAR, type->level);
-    Type *field = type_new_field(typer, name, allow_private ? method_new_private(typer) : NULL,
-                                 method, type_new(typer, TYPE_VAR, type->level));
+    Type *field = type_new_field(typer, name, method, type_new(typer, TYPE_VAR, type->level));
     field->level = type->level;
     type_link(typer, type, field);
     return method;

@@ -15,7 +15,6 @@ typedef enum {
     MISMATCH_OPENNESS,       // one side is open, and the other is not
     MISMATCH_MISSING_METHOD, // one side has no method `name`
     MISMATCH_METHOD_TYPES,   // the types for the method `name` differ
-    MISMATCH_SELF_CLOSED,    // the type of self would be closed
 } MismatchKind;
 
 typedef struct {
@@ -64,5 +63,4 @@ bool type_equal(Typer *typer, const Env *env, Type *left, Type *right);
 bool type_matches(Typer *typer, const Env *env, Type *type, Type *pattern);
 
 // The type of the method `name` of `object`, which gains it if it is open; NULL if it cannot.
-// Unless `allow_private`, the method becomes public.
-Type *type_filter_method(Typer *typer, const Env *env, Type *object, Name name, bool allow_private);
+Type *type_filter_method(Typer *typer, const Env *env, Type *object, Name name);

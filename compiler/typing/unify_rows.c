@@ -20,8 +20,6 @@ bool unify_fields(Relation *relation, Type *left, Type *right) {
         unify_types(relation, ours.rest,
                     object_build_fields(typer, pairs.only_right, rest, right_level));
     if (holds) {
-        for (uint32_t i = 0; i < pairs.left.count; i++)
-            method_unify_kinds(typer, pairs.left.items[i].kind, pairs.right.items[i].kind);
         holds = relate_methods(relation, unify_types, &pairs);
     } else {
         relation->mismatch.trace.count = 0; // bare chains of fields mean nothing to a reader
