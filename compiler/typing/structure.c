@@ -176,9 +176,13 @@ static void type_item(StructureTyper *state, const AstStructureItem *syntax) {
         builder_add(builder, declare_classes(typer, env, syntax->classes, ITEM_CLASS_TYPE),
                     ORIGIN_DEFINED, syntax->span);
         return;
-    case AST_STR_INCLUDE:
+    case AST_STR_INCLUDE: {
+        WarningSet warnings = typer->diagnostics->warnings;
+        ast_apply_warning_attributes(typer->diagnostics, &syntax->attributes);
         emit(state, spread_module(builder, syntax->include, state->place, ORIGIN_INCLUDED));
+        typer->diagnostics->warnings = warnings;
         return;
+    }
     case AST_STR_ATTRIBUTE:
         ast_apply_warning_attribute(typer->diagnostics, syntax->attribute);
         return;

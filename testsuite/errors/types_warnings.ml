@@ -12,3 +12,5 @@ let stop () =
   print_newline ()
 
 let[@warning "-10"] quiet () = add 1 2; ()
+
+include struct let _ = let spare = 1 in () end [@@warning "-26"]
