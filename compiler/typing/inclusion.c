@@ -10,7 +10,7 @@ typedef struct {
     Typer *typer;
     const char *problem;     // set by the first failure, and extended on the way out
     Span provided, expected; // the declarations at fault
-    bool both_ways; // an enclosing comparison is also made in the other direction
+    bool both_ways;          // an enclosing comparison is also made in the other direction
 } Inclusion;
 
 static const Coercion *include_types(Inclusion *check, const Env *env, const ModuleType *provided,
@@ -98,8 +98,9 @@ static const Coercion *include_core_item(Inclusion *check, const Env *env,
     }
     if (expected->kind != ITEM_VALUE || item_has_field(provided) || !item_has_field(expected))
         return NULL;
-    return new_coercion(check, (Coercion){COERCE_PRIMITIVE, .primitive = {provided->value,
-                                                                          expected->value->type, env}});
+    return new_coercion(
+        check,
+        (Coercion){COERCE_PRIMITIVE, .primitive = {provided->value, expected->value->type, env}});
 }
 
 static const Coercion *include_items(Inclusion *check, const Env *env,

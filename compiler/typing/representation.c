@@ -145,4 +145,3 @@ void infer_immediacy(Typer *typer, const Env *env, DeclaredTypeVec group, AstTyp
                    "like int or bool.");
     }
 }
-
