@@ -18,14 +18,26 @@ void sampler_init(Sampler *sampler, double rate, uint64_t seed) {
     sampler->gap = sampler_draw(sampler) - 1;
 }
 
-uint64_t sampler_draw(Sampler *sampler) {
+static uint64_t next_distance(Sampler *sampler) {
     if (sampler->rate >= 1)
         return 1;
     if (!(sampler->rate > 0))
         return SAMPLER_NEVER;
-    double uniform = ((double)(next_bits(sampler) >> 12) + 0.5) * 0x1p-52; // never 0 or 1
+    double uniform = ((double)(int64_t)(next_bits(sampler) >> 12) + 0.5) * 0x1p-52; // not 0 or 1
     double misses = log(uniform) * sampler->scale;
-    return misses < (double)SAMPLER_NEVER ? (uint64_t)misses + 1 : SAMPLER_NEVER;
+    return misses < (double)SAMPLER_NEVER ? (uint64_t)(int64_t)misses + 1 : SAMPLER_NEVER;
+}
+
+static __attribute__((noinline)) void draw_batch(Sampler *sampler) {
+    for (size_t i = SAMPLER_BATCH; i-- > 0;)
+        sampler->distances[i] = next_distance(sampler);
+    sampler->ready = SAMPLER_BATCH;
+}
+
+uint64_t sampler_draw(Sampler *sampler) {
+    if (UNLIKELY(sampler->ready == 0))
+        draw_batch(sampler);
+    return sampler->distances[--sampler->ready];
 }
 
 uint64_t sampler_count_slow(Sampler *sampler, uint64_t words) {

@@ -7,11 +7,17 @@
 // The longest distance drawn, and so the gap at rate 0. Sums of a few of these do not overflow.
 #define SAMPLER_NEVER (UINT64_C(1) << 60)
 
+enum { SAMPLER_BATCH = 32 };
+
 typedef struct {
     uint64_t gap; // words that pass before the next sample: 0 means the very next word
     uint64_t state;
     double rate;
     double scale; // 1 / log(1 - rate)
+
+    // Distances are drawn many at a time, so that the logarithms overlap and nothing waits for one.
+    size_t ready; // they are taken from the last down
+    uint64_t distances[SAMPLER_BATCH];
 } Sampler;
 
 // `rate` is from 0 to 1. Equal seeds give equal samples. Draws the first gap.

@@ -9,21 +9,23 @@ enum {
     MAX_PREDICTED = 255,
 };
 
-static void put(TraceWriter *writer, uint64_t number, unsigned size) {
-    uint8_t *at = writer->packet + writer->used;
-    for (unsigned i = 0; i < size; i++)
-        at[i] = (uint8_t)(number >> (8 * i));
-    writer->used += size;
+static inline void put(TraceWriter *writer, uint64_t number, unsigned size) {
+    uint32_t used = writer->used;
+    memcpy(writer->packet + used, &number, size); // Cria runs only on little-endian machines
+    writer->used = used + size;
 }
 
-static void put_vint(TraceWriter *writer, uint64_t number) {
+static inline void put_vint(TraceWriter *writer, uint64_t number) {
     if (number < 253) {
         put(writer, number, 1);
-        return;
+    } else if (number <= UINT16_MAX) {
+        put(writer, number << 8 | 253, 3);
+    } else if (number <= INT32_MAX) {
+        put(writer, number << 8 | 254, 5);
+    } else {
+        put(writer, 255, 1);
+        put(writer, number, 8);
     }
-    unsigned size = number <= UINT16_MAX ? 2 : number <= INT32_MAX ? 4 : 8;
-    put(writer, size == 2 ? 253 : size == 4 ? 254 : 255, 1);
-    put(writer, number, size);
 }
 
 static void put_string(TraceWriter *writer, const char *text, size_t length) {
@@ -74,7 +76,7 @@ void trace_advance(TraceWriter *writer, uint64_t time) {
 }
 
 // Starts an event whose names or codewords take at most `room` bytes.
-static void begin_event(TraceWriter *writer, unsigned kind, size_t room) {
+static inline void begin_event(TraceWriter *writer, unsigned kind, size_t room) {
     if (writer->used + MAX_EVENT_HEAD + room > TRACE_MAX_PACKET)
         end_packet(writer);
     if (writer->used == TRACE_HEADER_SIZE)
@@ -212,14 +214,12 @@ static void stuff(const uint8_t *bytes, size_t length, char *result) {
     *result = 0;
 }
 
-static void put_fate(TraceWriter *writer, TraceEventKind kind, uint64_t id) {
+static inline void put_fate(TraceWriter *writer, TraceEventKind kind, uint64_t id) {
     begin_event(writer, kind, 0);
     put_vint(writer, writer->next_id - 1 - id);
 }
 
-void trace_close_record(TraceWriter *writer) {
-    if (!writer->record_kind)
-        return;
+static __attribute__((noinline)) void put_carrier(TraceWriter *writer) {
     char text[TRACE_RECORD_ROOM + TRACE_RECORD_ROOM / 254 + 4];
     stuff(writer->record, writer->record_used, text);
     TraceFrame frame = {.function = text, .file = TRACE_CARRIER_FILE, .line = writer->record_kind};
@@ -233,45 +233,71 @@ void trace_close_record(TraceWriter *writer) {
     writer->record_used = writer->waiting_count = 0;
 }
 
+void trace_close_record(TraceWriter *writer) {
+    if (UNLIKELY(writer->record_kind))
+        put_carrier(writer);
+}
+
 // Samples
+
+// How many codes from `code` on the reader can foresee, each from the one before it. The slots come
+// from the stack and not from the table, so the lookups need not wait for each other.
+static inline unsigned count_predicted(const TraceWriter *writer, const uint32_t *code,
+                                       const uint32_t *end) {
+    const uint32_t *next = code, *last = code + MIN(end - code, MAX_PREDICTED);
+    while (next < last && writer->codes[writer->successors[next[-1] % TRACE_CACHE_SLOTS]] == *next)
+        next++;
+    return (unsigned)(next - code);
+}
 
 // Returns how many codewords it wrote.
 static unsigned put_codewords(TraceWriter *writer, const uint32_t *code, const uint32_t *end) {
     unsigned count = 0;
-    for (unsigned at = 0; code < end; count++) {
+    for (unsigned at = 0; code < end; count++, at = code[-1] % TRACE_CACHE_SLOTS) {
         unsigned slot = *code % TRACE_CACHE_SLOTS;
         writer->successors[at] = (uint16_t)slot;
-        at = slot;
-        if (writer->codes[slot] != *code) {
+        if (UNLIKELY(writer->codes[slot] != *code)) {
             writer->codes[slot] = *code;
             put(writer, slot << 2 | 3, 2);
             put(writer, *code++, 8);
             continue;
         }
-        unsigned predicted = 0;
-        for (code++; code < end && predicted < MAX_PREDICTED; code++, predicted++) {
-            if (writer->codes[writer->successors[at]] != *code)
-                break;
-            at = writer->successors[at];
-        }
-        put(writer, slot << 2 | MIN(predicted, 2U), 2);
-        if (predicted >= 2)
-            put(writer, predicted, 1);
+        unsigned predicted = count_predicted(writer, code + 1, end);
+        code += 1 + predicted;
+        // A count under 2 is all in the tag. Taking its byte back costs less than a branch.
+        put(writer, predicted << 16 | slot << 2 | MIN(predicted, 2U), 4);
+        writer->used -= 1 + (predicted < 2);
     }
     return count;
 }
 
+size_t trace_common_depth(const TraceWriter *writer, const uint32_t *stack, size_t depth) {
+    enum { STRIDE = 4 };
+    size_t common = 0, limit = MIN(depth, writer->depth);
+    while (common + STRIDE <= limit &&
+           memcmp(stack + common, writer->stack + common, STRIDE * sizeof *stack) == 0)
+        common += STRIDE;
+    while (common < limit && stack[common] == writer->stack[common])
+        common++;
+    return common;
+}
+
 uint64_t trace_write_alloc(TraceWriter *writer, uint64_t time, uint64_t length, uint64_t samples,
                            TraceSource source, const uint32_t *stack, size_t depth) {
-    trace_close_record(writer);
-    trace_advance(writer, time);
     if (depth > TRACE_MAX_DEPTH) {
         stack += depth - TRACE_MAX_DEPTH;
         depth = TRACE_MAX_DEPTH;
     }
-    size_t common = 0;
-    while (common < depth && common < writer->depth && stack[common] == writer->stack[common])
-        common++;
+    TraceStack whole = {stack, depth, trace_common_depth(writer, stack, depth)};
+    return trace_write_compared_alloc(writer, time, length, samples, source, &whole);
+}
+
+uint64_t trace_write_compared_alloc(TraceWriter *writer, uint64_t time, uint64_t length,
+                                    uint64_t samples, TraceSource source, const TraceStack *whole) {
+    const uint32_t *stack = whole->codes;
+    size_t depth = whole->depth, common = whole->common;
+    trace_close_record(writer);
+    trace_advance(writer, time);
     size_t fresh = depth - common;
     memcpy(writer->stack + common, stack + common, fresh * sizeof *stack);
     writer->depth = (uint32_t)depth;

@@ -71,6 +71,18 @@ void trace_write_location(TraceWriter *writer, uint32_t code, const TraceFrame *
 uint64_t trace_write_alloc(TraceWriter *writer, uint64_t time, uint64_t length, uint64_t samples,
                            TraceSource source, const uint32_t *stack, size_t depth);
 
+// The same in two steps, for a caller that would otherwise look for undefined codes in the whole
+// stack: those that it shares with the previous allocation's are defined already.
+typedef struct {
+    const uint32_t *codes;
+    size_t depth;  // at most TRACE_MAX_DEPTH
+    size_t common; // from trace_common_depth
+} TraceStack;
+
+size_t trace_common_depth(const TraceWriter *writer, const uint32_t *stack, size_t depth);
+uint64_t trace_write_compared_alloc(TraceWriter *writer, uint64_t time, uint64_t length,
+                                    uint64_t samples, TraceSource source, const TraceStack *whole);
+
 // At most once, and only for a sample born as TRACE_MINOR.
 void trace_write_promote(TraceWriter *writer, uint64_t time, uint64_t id);
 void trace_write_collect(TraceWriter *writer, uint64_t time, uint64_t id);

@@ -30,7 +30,7 @@ static TraceFrame frame_of(TraceWriter *writer, const Site *site) {
                         library};
 }
 
-static void write_location(TraceWriter *writer, uint32_t code) {
+static __attribute__((noinline)) void write_location(TraceWriter *writer, uint32_t code) {
     const Program *program = cria_process.program;
     site_written[code] = true;
     if (code == program->site_count) {
@@ -63,7 +63,7 @@ static uint32_t c_code_of(TraceWriter *writer, uintptr_t address) {
 
 // Adds those that lead to an allocator. If none is recognised, the profiler's own would follow, so
 // nothing is added.
-static void add_c_frames(TraceWriter *writer, Sites *stack) {
+static __attribute__((noinline)) void add_c_frames(TraceWriter *writer, Sites *stack) {
     uintptr_t addresses[MAX_C_FRAMES];
     size_t count = c_frames_list(addresses);
     for (size_t i = 0; i < count; i++) {
@@ -75,7 +75,7 @@ static void add_c_frames(TraceWriter *writer, Sites *stack) {
     }
 }
 
-Sites locations_of_stack(TraceWriter *writer, Birthplace place) {
+TraceStack locations_of_stack(TraceWriter *writer, Birthplace place) {
     Sites *frames = &cria_mutator.thread->call_stack;
     cria_engine->update_call_stack();
     TABLE_RESERVE(*frames, frames->count + 1 + MAX_C_FRAMES);
@@ -85,14 +85,14 @@ Sites locations_of_stack(TraceWriter *writer, Birthplace place) {
         stack.items[stack.count++] = place.site;
     if (stack.count == 0)
         stack.items[stack.count++] = (uint32_t)cria_process.program->site_count;
-    if (stack.count > TRACE_MAX_DEPTH) {
-        stack.items += stack.count - TRACE_MAX_DEPTH;
-        stack.count = TRACE_MAX_DEPTH;
-    }
-    for (size_t i = 0; i < stack.count; i++)
-        if (UNLIKELY(!site_written[stack.items[i]]))
-            write_location(writer, stack.items[i]);
+    size_t site_count = stack.count;
     if (place.site == 0 && (cria_process.program->flags & PROGRAM_HAS_NATIVE_STUBS))
         add_c_frames(writer, &stack);
-    return stack;
+
+    size_t first = stack.count - MIN(stack.count, (size_t)TRACE_MAX_DEPTH);
+    size_t common = trace_common_depth(writer, stack.items + first, stack.count - first);
+    for (size_t i = first + common; i < site_count; i++)
+        if (UNLIKELY(!site_written[stack.items[i]]))
+            write_location(writer, stack.items[i]);
+    return (TraceStack){stack.items + first, stack.count - first, common};
 }

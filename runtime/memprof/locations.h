@@ -8,4 +8,4 @@ void locations_reset(void);
 
 // The call stack of a sample that is being born, outermost first, and never empty. Its locations
 // are in the trace. It lasts until the next call.
-Sites locations_of_stack(TraceWriter *writer, Birthplace place);
+TraceStack locations_of_stack(TraceWriter *writer, Birthplace place);

@@ -38,12 +38,15 @@ static Sample *take_all(SampleList *list) {
 }
 
 static void free_sample(Sample *sample) {
-    *sample = (Sample){.next = free_samples, .profile = Val_unit, .data = Val_unit};
+    // Copied, since compilers clear this many bytes with an instruction that is slow to start.
+    static const Sample blank = {.profile = Val_unit, .data = Val_unit};
+    memcpy(sample, &blank, sizeof blank);
+    sample->next = free_samples;
     free_samples = sample;
 }
 
-static Sample *new_sample(Consumer *consumer, uintnat count, uintnat size,
-                          AllocationSource source) {
+static inline Sample *new_sample(Consumer *consumer, uintnat count, uintnat size,
+                                 AllocationSource source) {
     if (!free_samples) {
         Sample *slab = table_zeroed(SLAB_SAMPLES, sizeof(Sample));
         TABLE_PUSH(slabs, slab);
@@ -52,6 +55,9 @@ static Sample *new_sample(Consumer *consumer, uintnat count, uintnat size,
     }
     Sample *sample = free_samples;
     free_samples = sample->next;
+    // It was last touched a minor heap ago. The next sample need not wait for it.
+    __builtin_prefetch(free_samples, 1);
+    __builtin_prefetch((const char *)((uintptr_t)free_samples + sizeof(Sample) - 1), 1);
     sample->consumer = consumer;
     sample->count = count;
     sample->size = size;
@@ -95,7 +101,7 @@ static bool is_counting(const Consumer *consumer) {
 }
 
 // No gap runs out here: the allocation that would have used it up took the slow path.
-static void settle_to(uint64_t words) {
+static inline void settle_to(uint64_t words) {
     for (Consumer *consumer = consumers; consumer; consumer = consumer->next)
         if (is_counting(consumer))
             consumer->sampler.gap -= words - settled_words;
@@ -137,7 +143,7 @@ static void track(Sample *sample, value block) {
     append(is_young_block(block) ? &young : &old, sample);
 }
 
-static void place(Sample *sample, value block) {
+static inline void place(Sample *sample, value block) {
     track(sample, block);
     if (sample->consumer->placed)
         sample->consumer->placed(sample);
@@ -162,7 +168,7 @@ static void allocated(value block, uintnat words, AllocationSource source) {
 }
 
 // Draws for one block of a group. Returns its sample, which has no address yet, or NULL.
-static Sample *draw_block(Consumer *consumer, const BlockGroup *group, size_t index) {
+static inline Sample *draw_block(Consumer *consumer, const BlockGroup *group, size_t index) {
     const FrameBlock *block = &group->blocks[index];
     uintnat count = (uintnat)sampler_count(&consumer->sampler, block->words);
     if (count == 0)
@@ -183,7 +189,7 @@ static void bury(Sample *sample) {
 }
 
 // Until it is committed, a sample's id is the index of its block.
-static void announce(BlockGroup *group) {
+static __attribute__((noinline)) void announce_to_ocaml(BlockGroup *group) {
     SampleList announced = {.end = &announced.first};
     for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
         for (size_t i = 0; consumer->announced && is_counting(consumer) && i < group->count; i++) {
@@ -206,11 +212,32 @@ static void announce(BlockGroup *group) {
     group->samples = announced.first;
 }
 
+static void announce(BlockGroup *group) {
+    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next) {
+        if (consumer->announced && is_counting(consumer)) {
+            announce_to_ocaml(group);
+            return;
+        }
+    }
+}
+
 static value address_in_group(const BlockGroup *group, size_t index) {
     value *header = cria_mutator.young_pointer;
     for (size_t i = index + 1; i < group->count; i++)
         header += group->blocks[i].words;
     return Val_hp(header);
+}
+
+// Stops as soon as the gap reaches past the group, which is nearly always after one sample.
+static inline void draw_group(Consumer *consumer, const BlockGroup *group) {
+    size_t words_left = group->words;
+    for (size_t i = 0; consumer->sampler.gap < words_left; i++) {
+        words_left -= group->blocks[i].words;
+        Sample *sample = draw_block(consumer, group, i);
+        if (sample)
+            place(sample, Val_hp(cria_mutator.young_pointer + words_left));
+    }
+    consumer->sampler.gap -= words_left;
 }
 
 static void commit(BlockGroup *group) {
@@ -223,13 +250,9 @@ static void commit(BlockGroup *group) {
         else
             place(sample, address_in_group(group, (size_t)sample->id));
     }
-    for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
-        for (size_t i = 0; !consumer->announced && consumer->active && i < group->count; i++) {
-            Sample *sample = draw_block(consumer, group, i);
-            if (sample)
-                place(sample, address_in_group(group, i));
-        }
-    }
+    for (Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (!consumer->announced && consumer->active)
+            draw_group(consumer, group);
 }
 
 static void after_minor(void) {

@@ -69,10 +69,12 @@ static uint64_t now(void) {
 
 // Samples in quick succession share a reading, as long as the cheap clock has not ticked.
 static uint64_t time_of_birth(void) {
-    uint64_t coarse = microseconds(CLOCK_MONOTONIC_COARSE);
-    if (coarse == trace->coarse_time && ++trace->births % BIRTHS_PER_READING != 0)
+    struct timespec coarse;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
+    uint64_t tick = (uint64_t)coarse.tv_sec << 32 | (uint64_t)coarse.tv_nsec;
+    if (tick == trace->coarse_time && ++trace->births % BIRTHS_PER_READING != 0)
         return trace->time;
-    trace->coarse_time = coarse;
+    trace->coarse_time = tick;
     return now();
 }
 
@@ -109,12 +111,11 @@ static void write_heap(void) {
 }
 
 static uint64_t write_alloc(uintnat size, uintnat count, TraceSource source, Birthplace place) {
-    Sites stack = locations_of_stack(&trace->writer, place);
+    TraceStack stack = locations_of_stack(&trace->writer, place);
     trace_write_thread(&trace->writer, cria_mutator.thread->number);
     if (trace->writer.failed || is_full())
         actions_request(ACTION_SERVICE);
-    return trace_write_alloc(&trace->writer, time_of_birth(), size, count, source, stack.items,
-                             stack.count);
+    return trace_write_compared_alloc(&trace->writer, time_of_birth(), size, count, source, &stack);
 }
 
 static bool tracks_access(void) {

@@ -8,19 +8,16 @@ static value apply(value function, int count, const value *arguments) {
 }
 
 void native_slow_path(void) {
-    const FrameDescriptor *frame = stack_find_frame((uintptr_t)cria_mutator.exit_stack[-1])->frame;
-    if (frame->block_count == 0) {
+    const CachedFrame *entry = stack_find_frame((uintptr_t)cria_mutator.exit_stack[-1]);
+    if (entry->block_words == 0) {
         if ((uintptr_t)cria_mutator.exit_stack < cria_mutator.thread->stack_limit)
             caml_raise_stack_overflow();
         collector_poll();
         return;
     }
-    const FrameBlock *blocks = frame_blocks(frame);
-    size_t words = 0;
-    for (size_t i = 0; i < frame->block_count; i++)
-        words += blocks[i].words;
-    cria_mutator.young_pointer += words;
-    collector_allocate_group(blocks, frame->block_count, words);
+    __builtin_prefetch(entry->blocks);
+    cria_mutator.young_pointer += entry->block_words;
+    collector_allocate_group(entry->blocks, entry->frame->block_count, entry->block_words);
 }
 
 const Engine native_engine = {

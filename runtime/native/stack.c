@@ -17,7 +17,10 @@ void stack_fill_cache(CachedFrame *entry, uintptr_t return_address) {
         program->frame_tables, program->frame_table_count, (const void *)return_address);
     if (!frame)
         caml_fatal_error("no frame descriptor for the return address %p", (void *)return_address);
-    *entry = (CachedFrame){(uint32_t)return_address, frame->frame_words, frame->site, frame};
+    *entry = (CachedFrame){(uint32_t)return_address, frame->frame_words, frame->site, 0, frame,
+                           frame_blocks(frame)};
+    for (uint32_t i = 0; i < frame->block_count; i++)
+        entry->block_words += entry->blocks[i].words;
 }
 
 // Chooses where a walk leaves marks: only above the first that it meets, so notes stay in order.
@@ -99,6 +102,40 @@ void stack_list_sites(Sites *sites, size_t limit, bool to_handler) {
     }
 }
 
+// Steps over ordinary frames, up to one that is marked or due a mark, and adds their sites. Most
+// of a sample's frames go this way, with nothing but a few registers to keep up.
+static inline void list_plain_frames(StackWalk *walk, MarkPlan *plan, Sites *sites) {
+    size_t since_mark = plan->first_met ? 0 : MIN(plan->frames, FRAMES_BETWEEN_MARKS - 1U);
+    size_t allowed = FRAMES_BETWEEN_MARKS - 1 - since_mark;
+    size_t left = allowed;
+    TABLE_RESERVE(*sites, sites->count + FRAMES_BETWEEN_MARKS);
+    uint32_t *next_site = sites->items + sites->count;
+    value *base = walk->next_base;
+    for (; left > 0; left--) {
+        const CachedFrame *entry = stack_cache_entry((uintptr_t)base[-1]);
+        if (entry->return_address != (uintptr_t)base[-1])
+            break;
+        uint32_t site = entry->site;
+        base += (size_t)entry->frame_words + 1;
+        *next_site = site;
+        next_site += site != 0;
+    }
+    walk->next_base = base;
+    sites->count = (size_t)(next_site - sites->items);
+    plan->frames += allowed - left;
+}
+
+// Moves a fixed number at a time, which the compiler turns into vector instructions.
+static inline void copy_reversed(uint32_t *restrict to, const uint32_t *restrict from,
+                                 size_t count) {
+    enum { STRIDE = 4 };
+    for (; count >= STRIDE; count -= STRIDE, to += STRIDE)
+        for (size_t i = 0; i < STRIDE; i++)
+            to[i] = from[count - 1 - i];
+    for (; count > 0; count--)
+        *to++ = from[count - 1];
+}
+
 // On the way down, a note's depth counts the sites above it. It is turned round at the end.
 void stack_update_call_stack(void) {
     static Sites fresh;
@@ -121,13 +158,13 @@ void stack_update_call_stack(void) {
         }
         if (walk.site != 0)
             TABLE_PUSH(fresh, walk.site);
+        list_plain_frames(&walk, &plan, &fresh);
     }
 
     size_t depth = unchanged + fresh.count;
     TABLE_RESERVE(thread->call_stack, depth);
     thread->call_stack.count = depth;
-    for (size_t i = 0; i < fresh.count; i++)
-        thread->call_stack.items[depth - 1 - i] = fresh.items[i];
+    copy_reversed(thread->call_stack.items + unchanged, fresh.items, fresh.count);
     for (size_t i = 0; i < passed.count; i++)
         passed.items[i]->depth = depth - passed.items[i]->depth;
     for (size_t i = 0; i < planned.count; i++)

@@ -25,10 +25,14 @@ typedef struct {
     TABLE(MarkNote) notes; // up to the thread's `mark_top`; the first is a blank
 } NativeStack;
 
-// In front of the frame tables. Code lies in the low 4 GiB.
+// In front of the frame tables. Code lies in the low 4 GiB. A walk waits for each entry before it
+// can find the next frame, so the size is one that needs no multiplication.
 typedef struct {
-    uint32_t return_address, frame_words, site;
+    _Alignas(32) uint32_t return_address;
+    uint32_t frame_words, site;
+    uint32_t block_words; // of all that it allocates
     const FrameDescriptor *frame;
+    const FrameBlock *blocks;
 } CachedFrame;
 
 enum { FRAME_CACHE_SIZE = 2048 };
@@ -37,7 +41,8 @@ extern CachedFrame stack_frame_cache[FRAME_CACHE_SIZE];
 void stack_fill_cache(CachedFrame *entry, uintptr_t return_address);
 
 static inline CachedFrame *stack_cache_entry(uintptr_t return_address) {
-    return &stack_frame_cache[(return_address >> 2) % FRAME_CACHE_SIZE];
+    uintptr_t offset = (return_address & (FRAME_CACHE_SIZE - 1) << 2) * (sizeof(CachedFrame) >> 2);
+    return (CachedFrame *)((char *)stack_frame_cache + offset);
 }
 
 static inline const CachedFrame *stack_find_frame(uintptr_t return_address) {
