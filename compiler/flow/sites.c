@@ -52,6 +52,19 @@ uint32_t sites_file(SiteTable *table, const SourcePosition *position) {
     return remember(table, &table->file_numbers, (uintptr_t)position->file, table->files.count - 1);
 }
 
+// Library code that is inlined takes its type from the user's call, as a report would have it do
+// if that were a frame of its own.
+static const char *type_at(const CorePlace *place, unsigned flags) {
+    const CorePlace *user = place;
+    while (user && user->in_library)
+        user = user->caller;
+    if (!user || !user->type)
+        return place->type;
+    if (!place->type)
+        return flags & SITE_ALLOCATES ? NULL : user->type;
+    return site_type_is_refined(place->type, user->type) ? user->type : place->type;
+}
+
 uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, unsigned tag) {
     if (!place)
         return 0;
@@ -73,7 +86,7 @@ uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, 
     site.file = sites_file(table, &position);
     site.function = sites_text(table, place->function ? place->function->text : NULL);
     site.caller = sites_number(table, place->caller, 0, 0);
-    site.type = sites_text(table, place->type);
+    site.type = sites_text(table, type_at(place, flags));
     VEC_PUSH(&table->arena, &table->sites, site);
     return remember(table, &table->site_numbers, key, table->sites.count - 1);
 }

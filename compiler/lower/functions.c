@@ -2,6 +2,8 @@
 #include "compiler/lower/expressions.h"
 #include "compiler/lower/match.h"
 #include "compiler/lower/primitives.h"
+#include "compiler/typing/predef.h"
+#include "compiler/typing/units.h"
 
 static CoreInline lower_inlining(InlineRequest request) {
     return request == REQUEST_INLINE_ALWAYS  ? INLINE_ALWAYS
@@ -119,6 +121,18 @@ static Core *call_with(Lowerer *lower, Core *callee, CoreVec arguments, const Co
     return block_finish(lower, &block, core_apply(lower->program, callee, arguments, place));
 }
 
+// A call that gives a function may well be what allocates its closure. A user's call that gives a
+// list, array or string knows more of its type than the library that makes it.
+static bool describes_blocks(Lowerer *lower, Type *result) {
+    static const PredefType refined[] = {PREDEF_LIST, PREDEF_ARRAY, PREDEF_STRING};
+    if (!result)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(refined) && !lower->unit->is_library; i++)
+        if (type_is_constr(result, predef_path(lower->typer, refined[i])))
+            return true;
+    return type_repr(result)->kind == TYPE_ARROW;
+}
+
 Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type) {
     CoreVec values;
     VEC_ALLOC(lower->arena, &values, arguments.count);
@@ -128,12 +142,9 @@ Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span 
         values.items[i] = value ? lower_expr(lower, value) : NULL;
         is_complete &= value != NULL;
     }
-    if (is_complete) {
-        // A call that gives a function may well be what allocates its closure.
-        bool gives_function = type && type_repr(type)->kind == TYPE_ARROW;
+    if (is_complete)
         return call_with(lower, callee, values,
-                         lower_site(lower, span, gives_function ? type : NULL));
-    }
+                         lower_site(lower, span, describes_blocks(lower, type) ? type : NULL));
 
     Block block = {0};
     for (uint32_t i = values.count; i-- > 0;)

@@ -39,13 +39,41 @@ const CorePlace *lower_place(Lowerer *lower, Span span) {
     return lower_named_site(lower, span, NULL);
 }
 
+static bool is_declared_here(const Lowerer *lower, Type *type) {
+    if (type->kind != TYPE_CONSTR || type->constr.path->kind != PATH_IDENT)
+        return false;
+    for (PredefType predefined = 0; predefined < PREDEF_COUNT; predefined++)
+        if (type_is_constr(type, predef_path(lower->typer, predefined)))
+            return false;
+    return true;
+}
+
+// The library's `t` or `tree` tells the user nothing without its module.
+static Name site_type_text(Lowerer *lower, Type *type) {
+    static const char *const aliases[][2] = {
+        {"List.t", "list"}, {"Array.t", "array"}, {"Option.t", "option"}};
+    NameTable *names = lower->program->names;
+    const char *text = type_text(lower->typer, type);
+    const Unit *unit = lower->unit;
+    if (!unit->is_library || name_is(unit->name, "Stdlib") || !is_declared_here(lower, type))
+        return name_of(names, text);
+    const char *space = strrchr(text, ' ');
+    int start = space ? (int)(space + 1 - text) : 0;
+    const char *constructor =
+        arena_printf(lower->scratch, "%s.%s", lower_public_name(unit->name), text + start);
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (strcmp(constructor, aliases[i][0]) == 0)
+            constructor = aliases[i][1];
+    return name_printf(names, "%.*s%s", start, text, constructor);
+}
+
 const CorePlace *lower_site(Lowerer *lower, Span span, Type *type) {
-    if (!type)
+    if (!type || type_is_var(type))
         return lower_place(lower, span);
     type = type_repr(type);
     Name text = map_get(&lower->type_texts, type);
     if (!text) {
-        text = name_of(lower->program->names, type_text(lower->typer, type));
+        text = site_type_text(lower, type);
         map_put(lower->scratch, &lower->type_texts, type, text);
     }
     return lower_named_site(lower, span, text->text);

@@ -1,5 +1,7 @@
 #include "profiler/analysis/origins.h"
 
+#include "common/abi/sites.h"
+
 #include <stdlib.h>
 
 // The places of a stack that an origin names, each as its id plus one, or 0.
@@ -113,27 +115,13 @@ static const Place *first_namesake(OriginFinder *finder, const Place *place) {
     return map_get_int(&finder->by_name_list, list);
 }
 
-// Inside the library a type is often just `t`, which tells the user nothing without its module.
-static Name type_of(Profile *profile, const TraceLocation *location) {
-    if (!location->type || location->count == 0)
-        return NULL;
-    const char *function = location->frames[location->count - 1].function;
-    const char *space = strrchr(location->type, ' ');
-    const char *constructor = space ? space + 1 : location->type;
-    if (strcmp(constructor, "t") != 0 || strncmp(function, "Stdlib__", 8) != 0)
-        return name_of(&profile->names, location->type);
-    const char *module = function + strlen("Stdlib__");
-    return name_printf(&profile->names, "%.*s%.*s.t", (int)(constructor - location->type),
-                       location->type, (int)strcspn(module, "."), module);
-}
-
 static Place *make_place(OriginFinder *finder, TraceLocation *location) {
     Profile *profile = finder->profile;
     Place *place = ARENA_NEW(&profile->arena, Place);
     place->id = profile->places.count;
     place->count = location->count;
     place->frames = ARENA_ARRAY(&profile->arena, Frame *, location->count);
-    place->type = type_of(profile, location);
+    place->type = location->type ? name_of(&profile->names, location->type) : NULL;
     for (uint32_t i = 0; i < location->count; i++) {
         Frame *frame = place->frames[i] = intern_frame(profile, &location->frames[i]);
         place->focused |= frame->focused;
@@ -232,6 +220,14 @@ static Frame *find_callee(const Profile *profile, const Key *key) {
     return key->callee ? place_in_key(profile, key->callee)->frames[0] : NULL;
 }
 
+static Name find_type(const Place *innermost, const Place *user) {
+    if (!innermost || !innermost->type)
+        return NULL;
+    bool is_refined =
+        user && user->type && site_type_is_refined(innermost->type->text, user->type->text);
+    return is_refined ? user->type : innermost->type;
+}
+
 static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) {
     static const TraceFrame unknown = {"??", "<unknown>", 1, 1, 1};
     Profile *profile = finder->profile;
@@ -242,7 +238,7 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
     Origin *origin = ARENA_NEW(&profile->arena, Origin);
     origin->process = finder->process;
     origin->stack = stack;
-    origin->type = innermost ? innermost->type : NULL;
+    origin->type = find_type(innermost, place_in_key(profile, key->user));
     origin->site = site_of(profile, &profile->sites, frame, &frame->as_site);
     origin->user_site = site_of(profile, &profile->user_sites, user, &user->as_user_site);
     if (key->user) {

@@ -34,6 +34,11 @@ static bool path_mentions(const Retainer *step, const char *word) {
     return false;
 }
 
+// Lists and arrays are never lazy, but a user's own type may be.
+static bool may_be_lazy(const SiteProfile *site) {
+    return !is_native(site) && !type_ends_with(site, " list") && !type_ends_with(site, " array");
+}
+
 static const char *holder(Profile *profile, const SiteProfile *site) {
     if (!site->retainer)
         return "whatever holds it";
@@ -108,9 +113,9 @@ FindingWords advice_for_finding(Profile *profile, const Finding *finding) {
             "peak",
             arena_printf(
                 arena, "One phase has %s of it live at once, and so sets the memory limit.", bytes),
-            is_native(site)
-                ? "Stream it, or work in batches."
-                : "Stream it, or work in batches. Do not hold the head of a lazy sequence."};
+            may_be_lazy(site)
+                ? "Stream it, or work in batches. Do not hold the head of a lazy sequence."
+                : "Stream it, or work in batches."};
     case FINDING_NEVER_READ:
         return (FindingWords){"never read",
                               arena_printf(arena, "%s of the %s made here was never read.",

@@ -55,6 +55,33 @@ static void put_figure(Report *report, const char *label, const char *value, con
         page_put(page, INK_FAINT, "%s", remark);
 }
 
+static double external_bytes_at_peak(const Profile *profile) {
+    double bytes = 0;
+    VEC_EACH (site, &profile->user_sites)
+        for (size_t i = 0; i < (*site)->sample_count; i++)
+            if ((*site)->samples[i].source == TRACE_EXTERNAL)
+                bytes += sample_amount(&(*site)->samples[i], METRIC_PEAK).bytes;
+    return bytes;
+}
+
+// The heap's size is exact, but the peak is an estimate and counts memory outside the heap too.
+// Neither may make the heap look too small for what it held.
+static void put_heap(Report *report, double heap) {
+    Arena *arena = report->arena;
+    Amount peak = report->profile->total[METRIC_PEAK];
+    double outside = external_bytes_at_peak(report->profile);
+    if (outside > peak.bytes / 20) {
+        Amount part = {.bytes = outside, .variance = peak.variance * outside / peak.bytes};
+        put_figure(report, "heap up to", words_size(arena, heap),
+                   arena_printf(arena, " (and %s outside it)", words_bytes(arena, part)));
+    } else if (heap < peak.bytes + MAX(amount_error(peak), peak.bytes / 40)) {
+        peak.bytes = MAX(peak.bytes, heap);
+        put_figure(report, "heap up to about", words_bytes(arena, peak), "");
+    } else {
+        put_figure(report, "heap up to", words_size(arena, heap), "");
+    }
+}
+
 static void put_memory_line(Report *report) {
     double heap = 0;
     double resident = 0;
@@ -65,7 +92,7 @@ static void put_memory_line(Report *report) {
     page_put(&report->page, INK_PLAIN, "live ");
     page_put(&report->page, INK_PLACE, "%s", plot(report, NULL, RUN_PLOT));
     if (heap > 0)
-        put_figure(report, "heap up to", words_size(report->arena, heap), "");
+        put_heap(report, heap);
     if (resident > 0)
         put_figure(report, "resident up to", words_size(report->arena, resident), "");
     page_end_line(&report->page);

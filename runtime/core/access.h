@@ -16,7 +16,11 @@ static inline uint8_t *access_filter_of(value block) {
     return &cria_access_filter[((uintptr_t)block >> ACCESS_FILTER_SHIFT) % ACCESS_FILTER_BYTES];
 }
 
-static inline void access_read(value block) {
+static inline void access_part(value block, size_t offset, size_t bytes, bool is_write) {
     if (UNLIKELY(access_hook) && *access_filter_of(block))
-        access_hook(block, 0, SIZE_MAX, false);
+        access_hook(block, offset, bytes, is_write);
+}
+
+static inline void access_read(value block) {
+    access_part(block, 0, SIZE_MAX, false);
 }

@@ -1,5 +1,6 @@
 // Arrays. An array of floats is flat, and the empty array is Atom(0) whatever its type. Bounds
 // have been checked in OCaml.
+#include "runtime/core/access.h"
 #include "runtime/gc/allocate.h"
 #include "runtime/gc/barrier.h"
 #include "runtime/prims/alias.h"
@@ -113,6 +114,8 @@ value caml_array_concat(value arrays) {
     words = 0;
     for (value rest = arrays; Is_block(rest); rest = Field(rest, 1)) {
         value part = Field(rest, 0);
+        access_read(rest);
+        access_read(part);
         initialize(whole, words, part, 0, Wosize_val(part));
         words += Wosize_val(part);
     }

@@ -1,4 +1,6 @@
 // Runs the automata that ocamllex generates. Some libraries call these primitives directly.
+#include "runtime/core/access.h"
+
 #include <caml/fail.h>
 #include <stdbool.h>
 #include <string.h>
@@ -37,8 +39,12 @@ static inline int move(const Rows *rows, intnat state, int c) {
 // A program is pairs of a register and its source, which without a register is `fresh`.
 static void run_program(const Tables *tables, int start, const Lexbuf *in, value fresh) {
     value *registers = Op_val(in->registers);
-    for (const uint8_t *pair = Bytes_val(tables->code) + start; pair[0] != NO_REGISTER; pair += 2)
+    for (const uint8_t *pair = Bytes_val(tables->code) + start; pair[0] != NO_REGISTER; pair += 2) {
+        if (pair[1] != NO_REGISTER)
+            access_part(in->registers, pair[1] * sizeof(value), sizeof(value), false);
+        access_part(in->registers, pair[0] * sizeof(value), sizeof(value), true);
         registers[pair[0]] = pair[1] == NO_REGISTER ? fresh : registers[pair[1]];
+    }
 }
 
 static value backtrack(Lexbuf *in) {
@@ -84,11 +90,19 @@ static inline value run(const Tables *tables, intnat state, Lexbuf *in, bool rec
     return Val_int(~entry(tables->states.base, state));
 }
 
+static inline value run_and_report(value tables, value state, value lexbuf, bool records) {
+    Lexbuf *in = (Lexbuf *)lexbuf;
+    value result = run((const Tables *)tables, Long_val(state), in, records);
+    size_t start = Unsigned_long_val(in->start);
+    access_part(in->buffer, start, Unsigned_long_val(in->current) - start, false);
+    return result;
+}
+
 value caml_lex_engine(value tables, value state, value lexbuf) {
-    return run((const Tables *)tables, Long_val(state), (Lexbuf *)lexbuf, false);
+    return run_and_report(tables, state, lexbuf, false);
 }
 
 // This one also records submatches.
 value caml_new_lex_engine(value tables, value state, value lexbuf) {
-    return run((const Tables *)tables, Long_val(state), (Lexbuf *)lexbuf, true);
+    return run_and_report(tables, state, lexbuf, true);
 }

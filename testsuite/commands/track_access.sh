@@ -5,8 +5,17 @@ let ignored = List.init 1000 (fun x -> { x; y = x })
 let summed = List.init 1000 (fun x -> { x; y = x })
 let compared = List.init 1000 (fun x -> Some (Some x))
 let buffers = List.init 10 (fun _ -> Bytes.create 8000)
+let parts = List.init 10 (fun i -> Array.make 100 i)
+let lexbuf = Lexing.from_string (String.make 8000 'x')
+(* An automaton that moves from state 0 to the final state 1 on any character. *)
+let tables = Lexing.{
+  lex_base = "\000\000\255\255"; lex_backtrk = "\255\255\255\255"; lex_default = "\001\000\000\000";
+  lex_trans = String.make 514 '\000'; lex_check = String.make 514 '\255'; lex_base_code = "";
+  lex_backtrk_code = ""; lex_default_code = ""; lex_trans_code = ""; lex_check_code = ""; lex_code = "" }
 let () =
   Gc.compact ();
+  assert (Array.length (Array.concat parts) = 1000);
+  for _ = 1 to 8000 do assert (Lexing.engine tables 0 lexbuf = 0) done;
   List.iter (fun point -> point.y <- 0) ignored;
   List.iter (fun buffer -> Bytes.blit_string "12345678" 0 buffer 792 8) buffers;
   print_int (List.fold_left (fun sum buffer -> sum + Bytes.get_uint8 buffer 0 land 0) 0 buffers);
@@ -26,5 +35,7 @@ assert access(2, 39)["never_read_bytes"] == 24000, access(2, 39)
 assert access(2, 39)["writes"] > 0
 assert access(3, 38)["never_read_bytes"] == 0
 assert access(4, 45)["never_read_bytes"] == 0
+assert access(6, 35)["never_read_bytes"] == 0
+assert access(7, 13)["never_read_bytes"] < 1000, access(7, 13)
 assert abs(access(5, 37)["usage_score"] - 0.1) < 0.005, access(5, 37)'
 done
