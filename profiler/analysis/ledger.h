@@ -4,8 +4,9 @@
 
 // An allocation, promotion or collection, with its call stack reduced to an origin.
 typedef struct {
-    uint64_t time, id;
+    uint64_t time;
     Origin *origin; // NULL for an allocation that only moves the clock
+    uint64_t id;    // apart from `time`, or they are copied as one, which stalls on fresh stores
     uint32_t length, samples;
     uint16_t thread;
     uint8_t kind, source; // a TraceItemKind and a TraceSource

@@ -6,7 +6,7 @@
 #pragma once
 #include "profiler/analysis/profile.h"
 
-enum { LIVE_RING = 1 << 15 };
+enum { LIVE_RING = 1 << 15, LIVE_PREFETCH = 8 };
 
 // A leak keeps millions of these, so what few samples have is in a note.
 typedef struct {
@@ -34,6 +34,7 @@ void live_remove_old(LiveTable *table, Live *live);
 // A slot for the caller to fill in.
 static inline Live *live_add(LiveTable *table, uint64_t id) {
     Live *live = &table->ring[id % LIVE_RING];
+    __builtin_prefetch(&table->ring[(id + LIVE_PREFETCH) % LIVE_RING], 1);
     if (UNLIKELY(live->origin))
         live_keep_old(table, live);
     return live;
@@ -42,6 +43,7 @@ static inline Live *live_add(LiveTable *table, uint64_t id) {
 // NULL if there is none. The result lasts until the next live_add.
 static inline Live *live_find(LiveTable *table, uint64_t id) {
     Live *live = &table->ring[id % LIVE_RING];
+    __builtin_prefetch(&table->ring[(id + LIVE_PREFETCH) % LIVE_RING], 1);
     return LIKELY(live->id == id && live->origin) ? live : live_find_old(table, id);
 }
 

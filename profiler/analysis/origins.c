@@ -12,12 +12,16 @@ typedef struct {
     uint32_t callers[ORIGIN_CALLERS];
 } Key;
 
-// Of a stack's first so many entries: the lengths of the prefixes that end with its innermost user
-// frame, and with the innermost of another user function; or 0. These follow from those of the
-// prefix one entry shorter, so an allocation costs only the entries that changed.
+// What a stack's first so many entries come to. It follows from the prefix one entry shorter, so an
+// allocation costs only the entries that changed.
 typedef struct {
-    uint32_t user, caller;
+    uint32_t user_length; // of the prefix that ends with its innermost user frame, or 0
+    uint32_t function;    // that frame's, as Place.user_function
+    uint32_t user, callers[ORIGIN_CALLERS]; // as in a Key
 } Prefix;
+
+// A location's `user_numbers`, which save a visit to its place.
+enum { KEY_ENTRY, USER_FUNCTION };
 
 typedef struct {
     Key key;
@@ -132,6 +136,8 @@ static Place *make_place(OriginFinder *finder, TraceLocation *location) {
     bool by_name = profile->options->stacks == STACKS_OF_FUNCTIONS;
     place->stack_entry = by_name ? first_namesake(finder, place)->id : place->id;
     VEC_PUSH(&profile->arena, &profile->places, place);
+    location->user_numbers[KEY_ENTRY] = place->id + 1;
+    location->user_numbers[USER_FUNCTION] = place->user_function;
     return location->user = place;
 }
 
@@ -146,41 +152,40 @@ static inline uint32_t choose(bool condition, uint32_t if_true, uint32_t if_fals
     return if_false ^ ((if_true ^ if_false) & -(uint32_t)condition);
 }
 
-// The place at the end of a prefix, once extend_prefixes has seen it.
-static inline const Place *last_place(TraceLocation *const *stack, uint32_t length) {
-    return stack[length - 1]->user;
-}
-
-static inline void extend_prefixes(OriginFinder *finder, Prefix *prefixes,
-                                   TraceLocation *const *stack, uint32_t known, uint32_t depth) {
+static inline Prefix extend_prefixes(OriginFinder *finder, Prefix *prefixes,
+                                     TraceLocation *const *stack, uint32_t known, uint32_t depth) {
     Prefix prefix = prefixes[known];
-    uint32_t function = prefix.user ? last_place(stack, prefix.user)->user_function : 0;
     for (uint32_t i = known; i < depth; i++) {
-        uint32_t own = place_of(finder, stack[i])->user_function;
-        own = choose(own != 0, own, function);
-        prefix.caller = choose(own != function, prefix.user, prefix.caller);
-        prefix.user = choose(last_place(stack, i + 1)->user_function != 0, i + 1, prefix.user);
-        function = own;
+        const uint32_t *numbers = stack[i]->user_numbers;
+        if (UNLIKELY(!numbers[KEY_ENTRY]))
+            make_place(finder, stack[i]);
+        bool is_user = numbers[USER_FUNCTION] != 0;
+        uint32_t function = choose(is_user, numbers[USER_FUNCTION], prefix.function);
+        prefix.callers[1] =
+            choose(function != prefix.function, prefix.callers[0], prefix.callers[1]);
+        prefix.callers[0] = choose(function != prefix.function, prefix.user, prefix.callers[0]);
+        prefix.user = choose(is_user, numbers[KEY_ENTRY], prefix.user);
+        prefix.user_length = choose(is_user, i + 1, prefix.user_length);
+        prefix.function = function;
         prefixes[i + 1] = prefix;
     }
+    return prefix;
 }
 
 static inline uint32_t key_entry(TraceLocation *const *stack, uint32_t length) {
-    return length ? last_place(stack, length)->id + 1 : 0;
+    return length ? stack[length - 1]->user_numbers[KEY_ENTRY] : 0;
 }
 
-static inline Key key_of(const Prefix *prefixes, TraceLocation *const *stack, uint32_t depth) {
-    Prefix whole = prefixes[depth];
-    while (UNLIKELY(depth > whole.user && last_place(stack, depth)->count == 0))
+static inline Key key_of(Prefix whole, TraceLocation *const *stack, uint32_t depth) {
+    while (UNLIKELY(depth > 0 && stack[depth - 1]->count == 0 && depth > whole.user_length))
         depth--;
-    uint32_t callee = MIN(whole.user + 1, depth);
-    while (UNLIKELY(callee < depth && last_place(stack, callee)->count == 0))
+    uint32_t callee = MIN(whole.user_length + 1, depth);
+    while (UNLIKELY(callee > 0 && stack[callee - 1]->count == 0 && callee < depth))
         callee++;
     return (Key){.innermost = key_entry(stack, depth),
-                 .callee = choose(depth > whole.user, key_entry(stack, callee), 0),
-                 .user = key_entry(stack, whole.user),
-                 .callers = {key_entry(stack, whole.caller),
-                             key_entry(stack, prefixes[whole.caller].caller)}};
+                 .callee = choose(depth > whole.user_length, key_entry(stack, callee), 0),
+                 .user = whole.user,
+                 .callers = {whole.callers[0], whole.callers[1]}};
 }
 
 static const Place *place_in_key(const Profile *profile, uint32_t entry) {
@@ -338,8 +343,7 @@ Origin *origin_find(OriginFinder *finder, const TraceItem *alloc, bool wanted) {
     if (UNLIKELY(depth >= domain->capacity))
         grow_domain(domain, depth);
     TraceLocation *const *stack = alloc->alloc.stack;
-    extend_prefixes(finder, domain->prefixes, stack, known, depth);
-    Key key = key_of(domain->prefixes, stack, depth);
+    Key key = key_of(extend_prefixes(finder, domain->prefixes, stack, known, depth), stack, depth);
     return options->stacks == STACKS_NONE ? origin_by_key(finder, key)
                                           : origin_by_stack(finder, domain, alloc, known, &key);
 }

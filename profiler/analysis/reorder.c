@@ -34,7 +34,7 @@ static bool comes_before(const Queue *a, const Queue *b) {
                                           : x->position < y->position;
 }
 
-static void release(Reorder *reorder, uint32_t count) {
+static __attribute__((noinline)) void release(Reorder *reorder, uint32_t count) {
     for (; count > 0; count--) {
         Queue *earliest = NULL;
         for (Queue *queue = reorder->queues; queue < reorder->queues + reorder->queue_count;
@@ -56,12 +56,8 @@ static void grow(Queue *queue) {
     memcpy(queue->ring + old, queue->ring, queue->first * sizeof(Held));
 }
 
-void reorder_add(Reorder *reorder, uint32_t domain, const LedgerEvent *event) {
-    if (domain == 0 && reorder->queue_count == 1 && reorder->position >= WINDOW) {
-        reorder_drain(reorder);
-        ledger_apply(reorder->ledger, event);
-        return;
-    }
+static __attribute__((noinline)) void hold(Reorder *reorder, uint32_t domain,
+                                           const LedgerEvent *event) {
     while (UNLIKELY(domain >= reorder->queue_count)) {
         reorder->queues = array_resize(reorder->queues, reorder->queue_count + 1, sizeof(Queue));
         reorder->queues[reorder->queue_count++] = (Queue){0};
@@ -73,6 +69,15 @@ void reorder_add(Reorder *reorder, uint32_t domain, const LedgerEvent *event) {
         (Held){*event, reorder->position++};
     if (++reorder->held == WINDOW)
         release(reorder, BATCH);
+}
+
+void reorder_add(Reorder *reorder, uint32_t domain, const LedgerEvent *event) {
+    if (domain != 0 || reorder->queue_count != 1 || reorder->position < WINDOW) {
+        hold(reorder, domain, event);
+        return;
+    }
+    reorder_drain(reorder);
+    ledger_apply(reorder->ledger, event);
 }
 
 void reorder_drain(Reorder *reorder) {

@@ -60,14 +60,6 @@ static void widen_ring(void) {
     edges = (__typeof__(edges)){ring, 0, count, capacity};
 }
 
-static inline void queue_edge(value v, Path parent, Step step) {
-    if (Is_long(v))
-        return;
-    if (UNLIKELY(edges.tail - edges.head == edges.capacity))
-        widen_ring();
-    *edge_at(edges.tail++) = (Edge){v, parent, step};
-}
-
 static inline uint32_t shape_of(header_t header) {
     return (uint32_t)(header >> HEADER_SHAPE_SHIFT) &
            ((1U << HEADER_SHAPE_BITS(sizeof(value))) - 1);
@@ -95,18 +87,28 @@ static inline FieldSteps steps_of(value block, header_t header) {
     return (FieldSteps){make_step(STEP_ELEMENT, 0), 0};
 }
 
-static inline void queue_fields(value block, header_t header, mlsize_t first, Path path) {
+static inline __attribute__((always_inline)) void queue_fields(value block, header_t header,
+                                                               mlsize_t first, Path path) {
     FieldSteps steps = steps_of(block, header);
     mlsize_t end = Wosize_hd(header);
     if (UNLIKELY(end - first > PIECE_FIELDS)) {
         end = first + PIECE_FIELDS;
         TABLE_PUSH(remainders, (Remainder){block, end, path});
     }
-    for (mlsize_t i = first; i < end; i++)
-        queue_edge(Field(block, i), path, steps.first + (Step)i * steps.stride);
+    if (UNLIKELY(edges.tail - edges.head + PIECE_FIELDS > edges.capacity))
+        widen_ring();
+    // An integer is written too and then overwritten, which costs less than a branch on each field.
+    Edge *ring = edges.ring;
+    size_t tail = edges.tail, mask = edges.capacity - 1;
+    for (mlsize_t i = first; i < end; i++) {
+        value field = Field(block, i);
+        ring[tail & mask] = (Edge){field, path, steps.first + (Step)i * steps.stride};
+        tail += Is_block(field);
+    }
+    edges.tail = tail;
 }
 
-static inline void follow(Edge edge) {
+static inline __attribute__((always_inline)) void follow(Edge edge) {
     header_t header = Hd_val(edge.block);
     if (!visited_add(edge.block, header))
         return;
