@@ -44,7 +44,9 @@ static Core *coerce_fields(Lowerer *lower, const Coercion *coercion, const Sourc
     VEC_EACH (module, &coercion->structure.modules) {
         Core *field = source_field(lower, source, module->position);
         VEC_PUSH(lower->scratch, &hidden, map_get(&lower->variables, module->ident));
-        block_bind(lower, &block, lower_bind(lower, module->ident, NULL), field);
+        CoreVar *var = lower_bind(lower, module->ident, NULL);
+        var->role = ROLE_MODULE;
+        block_bind(lower, &block, var, field);
     }
     CoreVec fields = {0};
     VEC_EACH (field, &coercion->structure.fields) {

@@ -12,8 +12,7 @@ typedef struct {
     uint32_t functor_depth;
 } Owner;
 
-static void add_bindings(Optimiser *opt, Env *env, const CoreBindingVec *bindings, Owner module,
-                         bool holds_modules);
+static void add_bindings(Optimiser *opt, Env *env, const CoreBindingVec *bindings, Owner module);
 
 static CoreVar *new_global(Optimiser *opt, Owner owner, const CoreType *type) {
     CoreVar *var = core_new_var(opt->program, owner.name, REP_VALUE, type);
@@ -72,7 +71,7 @@ static Core *hoist(Optimiser *opt, Core *let, Owner owner) {
         if (binding->var && binding->var->name && binding->var != result)
             binding->var->role = ROLE_MEMBER;
     Env *env = env_new(opt, NULL);
-    add_bindings(opt, env, &let->let.bindings, owner, false);
+    add_bindings(opt, env, &let->let.bindings, owner);
     return env_find(opt, env, result);
 }
 
@@ -134,9 +133,19 @@ static Core *apply_functor(Optimiser *opt, Env *env, const Core *expr, Owner own
     return add_module(opt, inner, functor->written->body, owner);
 }
 
+// The `let` of an unpacked expression is no structure: its variables must not outlive it.
+static bool is_structure(const Core *expr) {
+    if (expr->kind != CORE_LET)
+        return false;
+    VEC_EACH (binding, &expr->let.bindings)
+        if (binding->var && binding->var->role != ROLE_LOCAL)
+            return true;
+    return expr->let.bindings.count == 0;
+}
+
 static Core *add_module(Optimiser *opt, Env *env, Core *expr, Owner owner) {
-    if (expr->kind == CORE_LET) {
-        add_bindings(opt, env, &expr->let.bindings, owner, true);
+    if (is_structure(expr)) {
+        add_bindings(opt, env, &expr->let.bindings, owner);
         return add_module(opt, env, expr->let.body, owner);
     }
     if (expr->kind == CORE_APPLY && expr->rep == REP_VALUE)
@@ -161,8 +170,7 @@ static Owner owner_of(Optimiser *opt, const CoreVar *var, Owner module) {
     return owner;
 }
 
-static void add_binding(Optimiser *opt, Env *env, const CoreBinding *binding, Owner module,
-                        bool holds_modules) {
+static void add_binding(Optimiser *opt, Env *env, const CoreBinding *binding, Owner module) {
     const CoreVar *var = binding->var;
     if (!var) {
         Core *body = function_optimise_initialiser(opt, env, binding->bound);
@@ -170,20 +178,19 @@ static void add_binding(Optimiser *opt, Env *env, const CoreBinding *binding, Ow
         return;
     }
     Owner owner = owner_of(opt, var, module);
-    bool is_module = var->role == ROLE_MODULE || (holds_modules && var->role == ROLE_LOCAL);
-    Core *atom = (is_module ? add_module : add_value)(opt, env, binding->bound, owner);
+    Core *atom =
+        (var->role == ROLE_MODULE ? add_module : add_value)(opt, env, binding->bound, owner);
     if (atom->kind == CORE_VAR && owner.is_root && var->role != ROLE_MODULE)
         atom->var->is_root = true;
     env_bind(opt, env, var, atom);
 }
 
 // A function may mention a later one, since none is simplified until all of its group are declared.
-static void add_bindings(Optimiser *opt, Env *env, const CoreBindingVec *bindings, Owner module,
-                         bool holds_modules) {
+static void add_bindings(Optimiser *opt, Env *env, const CoreBindingVec *bindings, Owner module) {
     VEC_EACH (binding, bindings)
-        add_binding(opt, env, binding, module, holds_modules);
+        add_binding(opt, env, binding, module);
 }
 
 void top_simplify(Optimiser *opt) {
-    add_bindings(opt, env_new(opt, NULL), &opt->program->top, (Owner){0}, false);
+    add_bindings(opt, env_new(opt, NULL), &opt->program->top, (Owner){0});
 }

@@ -38,3 +38,13 @@ for flag in --verify --bytecode; do
   "$CRIA" run $flag free.ml >output
   echo 'the control allocates' | diff - output
 done
+
+# The library's functors are applied at compile time, through their coercions.
+cat >sets.ml <<'END'
+module Ints = Set.Make (Int)
+module Tables = Map.Make (Set.Make (String))
+let () = exit (Ints.cardinal (Ints.of_list [ 1; 2 ]) + Tables.cardinal Tables.empty)
+END
+"$CRIA" build --bytecode --dump opt sets.ml 2>core
+grep -q '^let Sets.Ints.* = fun' core
+[ "$(grep -c 'Make/' core)" = 0 ]
