@@ -53,6 +53,10 @@ value actions_run_some(unsigned set) {
     return Val_unit;
 }
 
+bool actions_are_requested(unsigned set) {
+    return (atomic_load(&requested) & set) != 0;
+}
+
 int caml_check_pending_actions(void) {
     return atomic_load(&requested) != 0;
 }

@@ -2,6 +2,7 @@
 // running code takes its slow path at the next allocation, loop or call.
 #pragma once
 #include <caml/mlvalues.h>
+#include <stdbool.h>
 
 // In the order that they run.
 typedef enum {
@@ -23,6 +24,9 @@ void actions_set_handler(Action action, ActionHandler *handler);
 // Safe in a signal handler, and without the runtime lock.
 void actions_request(Action action);
 void actions_cancel(Action action);
+
+// Whether any action of a set, a bit for each, is waiting.
+bool actions_are_requested(unsigned set);
 
 // Runs the requested actions of a set, a bit for each, until one raises.
 value actions_run_some(unsigned set);

@@ -1,4 +1,5 @@
 // The primitives of Gc: counters, settings, and collections on request.
+#include "runtime/core/actions.h"
 #include "runtime/core/process.h"
 #include "runtime/gc/collector.h"
 #include "runtime/gc/cycle.h"
@@ -128,11 +129,12 @@ value caml_gc_major(value unit CAMLunused) {
     return Val_unit;
 }
 
-// What finalisers and profiling callbacks were holding dies only once they have run.
+// What finalisers and profiling callbacks were holding dies only once they have run. The tracer
+// holds nothing, and asks for its chores after most cycles.
 static void collect_to_the_end(void) {
     major_cycle.forced++;
     collector_collect_all();
-    for (int again = 0; again < 2 && caml_check_pending_actions(); again++) {
+    for (int again = 0; again < 2 && actions_are_requested(~(1U << ACTION_SERVICE)); again++) {
         caml_process_pending_actions();
         collector_collect_all();
     }

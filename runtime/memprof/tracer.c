@@ -33,6 +33,7 @@ typedef struct {
     unsigned births;
     uint64_t time, coarse_time, collections_at_time, heap_record_time;
     uintnat walked_words; // the live words at the last walk for a peak
+    uintnat top_words;    // the heap's high-water mark at the last heap record
     bool walk_due, abandoned;
     Sampler external;
     WordMap external_ids; // by token
@@ -97,9 +98,16 @@ static uint64_t resident_bytes(void) {
     return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }
 
+// The heap may have grown to a new high and shrunk again since the last record.
+static uintnat heap_words_to_record(void) {
+    bool has_risen = major_heap.top_words > trace->top_words;
+    trace->top_words = major_heap.top_words;
+    return has_risen ? major_heap.top_words : heap_words();
+}
+
 static void write_heap(void) {
     TraceHeap heap = {
-        .heap_bytes = Bsize_wsize((uint64_t)heap_words() + minor_size()),
+        .heap_bytes = Bsize_wsize((uint64_t)heap_words_to_record() + minor_size()),
         .resident_bytes = resident_bytes(),
         .allocated_words = minor_allocated_words() + major_cycle.direct_words,
         .promoted_words = minor_heap.promoted_words,
@@ -293,6 +301,7 @@ const char *tracer_start(const TraceRequest *request) {
     trace = fresh;
     trace->request = copy_request(*request);
     trace->serial = ++started;
+    trace->top_words = major_heap.top_words;
     uint64_t seed = choose_seed() + started;
     sampler_init(&trace->external, request->rate, ~seed);
     locations_reset();

@@ -39,3 +39,8 @@ echo 'let kept = Bigarray.(Array1.create char c_layout 50_000_000)
 let () = at_exit (fun () -> ignore (Sys.opaque_identity kept))' >outside.ml
 exits 0 "$CRIA" profile --rate 1e-2 outside.ml
 says 'MB outside it)'
+
+# A heap that grows and shrinks between two of the tracer's looks at it.
+echo 'let () = ignore (Sys.opaque_identity (Bytes.create 6_000_000)); Gc.compact ()' >spike.ml
+exits 0 "$CRIA" profile spike.ml
+holds 'r["processes"][0]["most_heap_bytes"] > 6e6' spike.ctf

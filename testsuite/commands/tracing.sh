@@ -57,3 +57,13 @@ mkdir rotated
 MEMTRACE=rotated/t MEMTRACE_RATE=1 CRIA_TRACE_LIMIT=64k,2 ./cache
 [ "$(echo rotated/*)" = "rotated/t rotated/t.1 rotated/t.2" ]
 "$CRIA" report --format json rotated/t.2 | grep '"truncated": *false' >/dev/null
+
+# Tracing adds no collection to those that a program asks for, even when its own chores fall due.
+cat >forced.ml <<'ML'
+let cycles () = (Gc.quick_stat ()).major_collections
+let () = Unix.sleepf 0.02
+let before = cycles ()
+let () = Gc.full_major (); print_int (cycles () - before)
+ML
+"$CRIA" build -o forced forced.ml
+[ "$(MEMTRACE=forced.ctf ./forced)" = "$(./forced)" ]
