@@ -129,12 +129,13 @@ value caml_gc_major(value unit CAMLunused) {
     return Val_unit;
 }
 
-// What finalisers and profiling callbacks were holding dies only once they have run. The tracer
-// holds nothing, and asks for its chores after most cycles.
+// What finalisers and profiling callbacks were holding dies only once they have run. Other
+// actions free nothing, and a tracer has one waiting after most cycles.
 static void collect_to_the_end(void) {
+    const unsigned holders = 1U << ACTION_FINALISE | 1U << ACTION_SAMPLES;
     major_cycle.forced++;
     collector_collect_all();
-    for (int again = 0; again < 2 && actions_are_requested(~(1U << ACTION_SERVICE)); again++) {
+    for (int again = 0; again < 2 && actions_are_requested(holders); again++) {
         caml_process_pending_actions();
         collector_collect_all();
     }

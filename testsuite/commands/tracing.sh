@@ -58,12 +58,19 @@ MEMTRACE=rotated/t MEMTRACE_RATE=1 CRIA_TRACE_LIMIT=64k,2 ./cache
 [ "$(echo rotated/*)" = "rotated/t rotated/t.1 rotated/t.2" ]
 "$CRIA" report --format json rotated/t.2 | grep '"truncated": *false' >/dev/null
 
-# Tracing adds no collection to those that a program asks for, even when its own chores fall due.
+# Tracing adds no collection to those that a program asks for, though the run spans the tracer's
+# chores and a tick of its thread.
 cat >forced.ml <<'ML'
 let cycles () = (Gc.quick_stat ()).major_collections
-let () = Unix.sleepf 0.02
-let before = cycles ()
-let () = Gc.full_major (); print_int (cycles () - before)
+let kept = List.init 200_000 Fun.id
+let start = Unix.gettimeofday ()
+let () = Gc.full_major ()
+let () = while Unix.gettimeofday () < start +. 0.7 do
+    let before = cycles () in
+    Gc.full_major ();
+    assert (cycles () = before + 1)
+  done;
+  ignore (Sys.opaque_identity kept)
 ML
 "$CRIA" build -o forced forced.ml
-[ "$(MEMTRACE=forced.ctf ./forced)" = "$(./forced)" ]
+MEMTRACE=forced.ctf ./forced
