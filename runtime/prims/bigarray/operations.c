@@ -171,14 +171,13 @@ static uintnat deserialize(void *data) {
     Bigarray *array = data;
     uintnat bytes = read_shape(array);
     marshal_require_bytes(holds_words(array) ? 4 * caml_ba_num_elts(array) : bytes);
-    array->data = malloc(MAX(bytes, 1));
+    array->data = marshal_allocate_outside(bytes);
     if (!array->data)
         caml_deserialize_error("input_value: out of memory for bigarray");
     if (holds_words(array))
         read_words(array);
     else
         read[scalar_size(array)](array->data, (intnat)scalar_count(array));
-    marshal_note_outside_bytes(bytes);
     return sizeof *array + Bsize_wsize((uintnat)array->num_dims);
 }
 

@@ -58,8 +58,9 @@ typedef struct {
 extern CodeRange marshal_code;
 const uint8_t *marshal_code_digest(void); // MD5_BYTES of them
 
-// For a `deserialize`: tells the collector and the profiler what the block owns outside the heap.
-void marshal_note_outside_bytes(uintnat bytes);
+// For a `deserialize`: the memory that its block owns outside the heap, or NULL. The collector and
+// the profiler are told of it, and it is freed if the block turns out to be damaged.
+void *marshal_allocate_outside(uintnat bytes);
 
 // For a `deserialize`, before it allocates: fails unless the data has this many bytes left.
 void marshal_require_bytes(uint64_t bytes);
@@ -68,7 +69,11 @@ void marshal_require_bytes(uint64_t bytes);
 // while marshalled bytes pass through it.
 value memory_owner(void);
 
+static inline void **memory_owner_slot(value owner) {
+    return Data_custom_val(owner);
+}
+
 static inline void memory_owner_take(value owner, void *memory) {
-    free(*(void **)Data_custom_val(owner));
-    *(void **)Data_custom_val(owner) = memory;
+    free(*memory_owner_slot(owner));
+    *memory_owner_slot(owner) = memory;
 }

@@ -22,6 +22,9 @@ static struct {
     const uint8_t *next, *end;
     BlockBatch batch;
     bool shares;
+    uint64_t fields_left; // each field takes a byte, so the data's size bounds them all together
+    uint64_t words;       // as the header announces
+    void *outside;        // of the custom block being read
     uintnat outside_bytes;
     void *owned; // the data, if it is to be freed
     TABLE(value) objects;
@@ -30,6 +33,7 @@ static struct {
 
 static void clean_up(void) {
     free(in.owned);
+    free(in.outside);
     TABLE_FREE(in.objects);
     TABLE_FREE(in.pending);
     memset(&in, 0, sizeof in);
@@ -121,7 +125,9 @@ static value take_code_pointer(void) {
 static inline value take_block(uint64_t fields, tag_t tag) {
     if (fields == 0)
         return Atom(tag);
-    marshal_require_bytes(fields);
+    if (fields > in.fields_left)
+        ill_formed();
+    in.fields_left -= fields;
     bool is_closure = tag == Closure_tag;
     if (tag >= No_scan_tag || tag == Infix_tag || tag == Cont_tag || (is_closure && fields < 2))
         ill_formed();
@@ -158,22 +164,33 @@ static value take_floats(uint64_t count, tag_t tag, bool big_endian) {
     return block;
 }
 
-static const struct custom_operations *take_operations(void) {
+static const struct custom_operations *find_built_in(const char *name) {
     static const struct custom_operations *const built_in[] = {
         &caml_int32_ops, &caml_int64_ops, &caml_nativeint_ops, &bigarray_operations};
-    const char *name = (const char *)in.next;
-    take(strnlen(name, (size_t)(in.end - in.next)) + 1);
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
         if (strcmp(built_in[i]->identifier, name) == 0)
             return built_in[i];
-    const struct custom_operations *operations = caml_find_custom_operations(name);
+    return NULL;
+}
+
+static const struct custom_operations *take_operations(void) {
+    const char *name = (const char *)in.next;
+    take(strnlen(name, (size_t)(in.end - in.next)) + 1);
+    const struct custom_operations *operations = find_built_in(name);
+    operations = operations ? operations : caml_find_custom_operations(name);
     if (!operations || !operations->deserialize)
         caml_deserialize_error("input_value: unknown custom block identifier");
     return operations;
 }
 
-void marshal_note_outside_bytes(uintnat bytes) {
+void *marshal_allocate_outside(uintnat bytes) {
+    in.outside = malloc(MAX(bytes, 1));
     in.outside_bytes = bytes;
+    return in.outside;
+}
+
+static _Noreturn void wrong_custom_length(void) {
+    caml_deserialize_error("input_value: incorrect length of serialized custom block");
 }
 
 // A `deserialize` writes as much as its data says. In case the announced size is damaged, a small
@@ -188,16 +205,19 @@ static value take_custom(bool fixed) {
     sizes[1] = fixed ? (uint64_t)length->bsize_64 : take_number(8);
     uint64_t bytes = sizes[SIZEOF_PTR == 8];
     value scratch[BIGARRAY_MAX_WORDS];
+    bool is_small = bytes <= sizeof scratch;
+    if (!is_small && (Wsize_bsize(bytes) > in.words || find_built_in(operations->identifier)))
+        wrong_custom_length();
     value block = new_block(1 + Wsize_bsize(bytes) + (bytes % sizeof(value) != 0), Custom_tag);
     Custom_ops_val(block) = operations;
     in.outside_bytes = 0;
-    if (operations->deserialize(bytes <= sizeof scratch ? scratch : Data_custom_val(block)) !=
-        bytes)
-        caml_deserialize_error("input_value: incorrect length of serialized custom block");
-    if (bytes <= sizeof scratch)
+    if (operations->deserialize(is_small ? scratch : Data_custom_val(block)) != bytes)
+        wrong_custom_length();
+    if (is_small)
         memcpy(Data_custom_val(block), scratch, (size_t)bytes);
     if (operations == &caml_int32_ops)
         Nativeint_val(block) = Int32_val(block);
+    in.outside = NULL;
     batch_adopt_custom(block, in.outside_bytes);
     return block;
 }
@@ -296,6 +316,8 @@ static void begin(const Header *header) {
     clean_up();
     in.batch = batch_begin((uintnat)MIN(header->words, (uint64_t)Max_long));
     in.shares = header->objects > 0;
+    in.fields_left = header->data_size;
+    in.words = header->words;
 }
 
 static value read_data(const uint8_t *bytes, const Header *header) {
@@ -356,6 +378,20 @@ static void receive(Channel *channel, uint8_t *bytes, size_t known, size_t size)
     }
 }
 
+// The header may be damaged, so memory is taken only as fast as the data comes.
+static uint8_t *receive_rest(Channel *channel, const value *owner, const uint8_t *start,
+                             size_t size) {
+    enum { FIRST_ROOM = 1 << 20 };
+    uint8_t *bytes = NULL;
+    for (size_t known = HEADER_SMALL; !bytes || known < size;) {
+        size_t room = MIN(size, MAX(2 * known, FIRST_ROOM));
+        bytes = *memory_owner_slot(*owner) = caml_stat_resize(bytes, room);
+        receive(channel, bytes, known, room);
+        known = room;
+    }
+    return memcpy(bytes, start, HEADER_SMALL);
+}
+
 value caml_input_value(value channel) {
     CAMLparam1(channel);
     CAMLlocal1(owner);
@@ -364,9 +400,7 @@ value caml_input_value(value channel) {
     Header header = peek_header(start, "input_value");
     size_t size = header.header_size + header.data_size;
     owner = memory_owner();
-    uint8_t *bytes = memcpy(caml_stat_alloc(size), start, sizeof start);
-    memory_owner_take(owner, bytes);
-    receive(channel_of(channel), bytes, sizeof start, size);
+    const uint8_t *bytes = receive_rest(channel_of(channel), &owner, start, size);
     value root = caml_input_value_from_block((const char *)bytes, (intnat)size);
     memory_owner_take(owner, NULL);
     CAMLreturn(caml_process_pending_actions_with_root(root));

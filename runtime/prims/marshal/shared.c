@@ -22,6 +22,6 @@ static void release(value owner) {
 value memory_owner(void) {
     static const struct custom_operations operations = {"_marshal", release};
     value owner = caml_alloc_custom(&operations, sizeof(void *), 0, 1);
-    *(void **)Data_custom_val(owner) = NULL;
+    *memory_owner_slot(owner) = NULL;
     return owner;
 }
