@@ -48,7 +48,8 @@ bool kept_reweigh(Kept *kept) {
     bool thinned = false;
     for (uint32_t i = 0; i < kept->count; i++)
         sums[kept->samples[i].stratum] += kept->samples[i].bytes;
-    for (Sample *sample = kept->samples; sample < kept->samples + kept->count; sample++) {
+    for (uint32_t i = 0; i < kept->count; i++) {
+        Sample *sample = &kept->samples[i];
         const Stratum *stratum = &kept->strata[sample->stratum];
         if (!stratum->mask)
             continue;

@@ -178,6 +178,8 @@ static void group_samples(Profile *profile) {
     qsort(order, kept->count, sizeof *order, by_site_and_birth);
     profile->samples = array_resize(NULL, kept->count, sizeof(Sample));
     profile->sample_count = kept->count;
+    VEC_EACH (site, &profile->user_sites)
+        (*site)->samples = profile->samples; // even an empty range needs a start
     for (uint32_t i = 0; i < kept->count; i++) {
         profile->samples[i] = kept->samples[order[i].index];
         SiteProfile *site = profile->samples[i].origin->user_site;

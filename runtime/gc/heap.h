@@ -132,9 +132,8 @@ bool heap_refill(SizeClass *size_class);
 
 // Room for a block of up to MAX_SLOT_WORDS words, or NULL.
 static inline header_t *heap_take_slot(size_t words) {
-    SizeClass *size_class = &major_heap.classes[words - 1];
-    if (UNLIKELY(words > EXACT_CLASS_WORDS))
-        size_class = &major_heap.classes[major_heap.class_of[words]];
+    size_t index = UNLIKELY(words > EXACT_CLASS_WORDS) ? major_heap.class_of[words] : words - 1;
+    SizeClass *size_class = &major_heap.classes[index];
     if (UNLIKELY(size_class->free == 0) && !heap_refill(size_class))
         return NULL;
     uint64_t free = size_class->free;
