@@ -18,16 +18,17 @@ static char *add_chunk(Arena *arena, size_t size) {
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
     arena->total += size;
+    sanitizer_forbid(chunk->pieces, size);
     return (char *)chunk->pieces;
 }
 
-void *arena_alloc_slow(Arena *arena, size_t size) {
+void *arena_alloc_slow(Arena *arena, size_t room) {
     size_t chunk_size = MIN(MAX(arena->total, (size_t)SMALLEST_CHUNK), (size_t)LARGEST_CHUNK);
     // A large piece gets a chunk of its own, so the rest of the current one is not wasted.
-    if (size > chunk_size / 4)
-        return add_chunk(arena, size);
+    if (room > chunk_size / 4)
+        return add_chunk(arena, room);
     char *piece = add_chunk(arena, chunk_size);
-    arena->next = piece + size;
+    arena->next = piece + room;
     arena->end = piece + chunk_size;
     return piece;
 }

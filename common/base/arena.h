@@ -1,7 +1,7 @@
 // Arenas: memory that is taken a piece at a time and freed all at once. A zeroed Arena is empty
 // and ready. Pieces are zeroed and 8-aligned, and allocation never returns NULL.
 #pragma once
-#include "common/base/macros.h"
+#include "common/base/sanitizer.h"
 
 #include <stdarg.h>
 
@@ -16,15 +16,15 @@ typedef struct {
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, sizeof(Type) * (count)))
 
-void *arena_alloc_slow(Arena *arena, size_t size) __attribute__((returns_nonnull));
+void *arena_alloc_slow(Arena *arena, size_t room) __attribute__((returns_nonnull));
 
 __attribute__((returns_nonnull)) static inline void *arena_alloc(Arena *arena, size_t size) {
-    size = (size + 7) & ~(size_t)7;
-    if (UNLIKELY(size >= (size_t)(arena->end - arena->next)))
-        return arena_alloc_slow(arena, size);
+    size_t room = (size + SANITIZER_GAP + 7) & ~(size_t)7;
+    if (UNLIKELY(room >= (size_t)(arena->end - arena->next)))
+        return sanitizer_allow(arena_alloc_slow(arena, room), size);
     void *piece = arena->next;
-    arena->next += size;
-    return piece;
+    arena->next += room;
+    return sanitizer_allow(piece, size);
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size);

@@ -81,6 +81,9 @@ typedef struct {
 
 #define BUILD_FAIL(build, ...) diagnostics_error(&(build)->diagnostics, SPAN_NONE, __VA_ARGS__)
 
+void build_init(Build *build, const BuildRequest *request);
+void build_free(Build *build);
+
 // sources.c: which files make up the program.
 
 void sources_collect(Build *build);

@@ -123,19 +123,28 @@ static bool run_on_large_stack(Build *build) {
     out_of_memory();
 }
 
-bool driver_build(const BuildRequest *request) {
-    Build build = {.request = request, .machine = machine_named(request->target)};
-    diagnostics_init(&build.diagnostics, &build.sources);
-    bool succeeded = run_on_large_stack(&build);
-    scratch_remove(&build);
-    VEC_EACH (shard, &build.native.shards)
+void build_init(Build *build, const BuildRequest *request) {
+    *build = (Build){.request = request, .machine = machine_named(request->target)};
+    diagnostics_init(&build->diagnostics, &build->sources);
+}
+
+void build_free(Build *build) {
+    scratch_remove(build);
+    VEC_EACH (shard, &build->native.shards)
         buffer_free(shard);
-    buffer_free(&build.bytecode.image);
-    buffer_free(&build.packed);
-    buffer_free(&build.diagnostics.notes);
-    source_set_free(&build.sources);
-    name_table_free(&build.names);
-    arena_free(&build.front_arena);
-    arena_free(&build.arena);
+    buffer_free(&build->bytecode.image);
+    buffer_free(&build->packed);
+    buffer_free(&build->diagnostics.notes);
+    source_set_free(&build->sources);
+    name_table_free(&build->names);
+    arena_free(&build->front_arena);
+    arena_free(&build->arena);
+}
+
+bool driver_build(const BuildRequest *request) {
+    Build build;
+    build_init(&build, request);
+    bool succeeded = run_on_large_stack(&build);
+    build_free(&build);
     return succeeded;
 }
