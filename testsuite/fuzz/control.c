@@ -14,7 +14,7 @@
 
 enum { CLIENTS = 2, MAX_STEPS = 24, DESCRIPTORS_WATCHED = 256 };
 
-static const struct sockaddr_un address = {AF_UNIX, "control"};
+static const struct sockaddr_un address = {AF_UNIX, "control.socket"};
 
 static int connect_client(void) {
     int client = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0);
