@@ -1,14 +1,16 @@
 // Structural comparison. One loop serves `compare`, whose order is total, and `=`, `<` and the
-// rest, which are all false once they meet a NaN. Nothing here allocates on the OCaml heap.
+// rest, which are all false once they meet a NaN. Only a signal's handler allocates here.
 #include "runtime/core/access.h"
+#include "runtime/core/actions.h"
 #include "runtime/prims/strings.h"
 
 #include <caml/compare.h>
 #include <caml/fail.h>
+#include <caml/memory.h>
 
 int caml_compare_unordered;
 
-typedef enum { LESS = -1, SAME = 0, GREATER = 1, UNORDERED = 2, LOOK_INSIDE = 3 } Order;
+typedef enum { LESS = -1, SAME = 0, GREATER = 1, UNORDERED = 2, LOOK_INSIDE, INTERRUPTED } Order;
 
 #define ORDER_OF(a, b) ((Order)(((a) > (b)) - ((a) < (b))))
 
@@ -17,7 +19,7 @@ typedef struct {
     const value *left, *right, *left_end;
 } Run;
 
-enum { LOCAL_RUNS = 16, MAX_RUNS = 1 << 24 };
+enum { LOCAL_RUNS = 16, MAX_RUNS = 1 << 24, BLOCKS_PER_POLL = 1 << 16 };
 
 typedef struct {
     Run *first, *end;
@@ -161,8 +163,9 @@ static inline Order compare_heads(Runs *runs, value *left, value *right, bool to
 }
 
 // The run being read stays in registers, and is stacked only if fields remain after a nested
-// block: so a list, or a record of numbers, uses no stack.
-static Order compare_deeply(value left, value right, bool total) {
+// block: so a list, or a record of numbers, uses no stack. After `patience` blocks, it gives up
+// if a signal waits, since cyclic values may keep it busy for ever.
+static Order compare_until_signal(value left, value right, bool total, uintnat patience) {
     Runs runs;
     runs.first = runs.local;
     runs.end = runs.local + LOCAL_RUNS;
@@ -171,6 +174,12 @@ static Order compare_deeply(value left, value right, bool total) {
     for (;;) {
         order = compare_heads(&runs, &left, &right, total);
         if (order == LOOK_INSIDE) {
+            if (UNLIKELY(--patience == 0)) {
+                order = INTERRUPTED;
+                if (actions_are_requested(1U << ACTION_SIGNALS))
+                    break;
+                patience = BLOCKS_PER_POLL;
+            }
             if (run.left != run.left_end) {
                 if (UNLIKELY(top == runs.end))
                     top = grow(&runs);
@@ -187,6 +196,23 @@ static Order compare_deeply(value left, value right, bool total) {
     }
     release(&runs);
     return order;
+}
+
+// A handler may move every block, so the comparison starts again. It is more patient each time,
+// and so ends under any storm of signals.
+static __attribute__((noinline)) Order compare_after_signal(value left, value right, bool total) {
+    CAMLparam2(left, right);
+    Order order = INTERRUPTED;
+    for (uintnat patience = BLOCKS_PER_POLL; order == INTERRUPTED; patience += patience / 4) {
+        caml_process_pending_actions();
+        order = compare_until_signal(left, right, total, patience);
+    }
+    CAMLreturnT(Order, order);
+}
+
+static Order compare_deeply(value left, value right, bool total) {
+    Order order = compare_until_signal(left, right, total, BLOCKS_PER_POLL);
+    return UNLIKELY(order == INTERRUPTED) ? compare_after_signal(left, right, total) : order;
 }
 
 static inline Order compare_values(value left, value right, bool total) {
