@@ -2,6 +2,7 @@
 #include "runtime/core/engine.h"
 #include "runtime/core/process.h"
 #include <caml/alloc.h>
+#include <caml/backtrace.h>
 #include <caml/fail.h>
 
 enum { MAX_BACKTRACE = 1024 };
@@ -55,13 +56,24 @@ value backtrace_of_sites(const uint32_t *sites, size_t count) {
     return trace;
 }
 
-value caml_record_backtrace(value on) {
-    Thread *thread = cria_mutator.thread;
-    if (cria_mutator.backtrace_active != (uintptr_t)Bool_val(on)) {
-        cria_mutator.backtrace_active = Bool_val(on);
-        thread->backtrace.count = 0;
-        thread->values[THREAD_LAST_EXCEPTION] = Val_unit;
+size_t *caml_backtrace_length_slot(void) {
+    return &cria_mutator.thread->backtrace.count;
+}
+
+value *caml_backtrace_exception_slot(void) {
+    return &cria_mutator.thread->values[THREAD_LAST_EXCEPTION];
+}
+
+void caml_record_backtraces(int on) {
+    if (cria_mutator.backtrace_active != (on != 0)) {
+        cria_mutator.backtrace_active = on != 0;
+        caml_backtrace_pos = 0;
+        caml_backtrace_last_exn = Val_unit;
     }
+}
+
+value caml_record_backtrace(value on) {
+    caml_record_backtraces(Bool_val(on));
     return Val_unit;
 }
 

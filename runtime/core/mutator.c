@@ -1,5 +1,6 @@
 #include "runtime/core/mutator.h"
 #include "common/abi/values.h"
+#include <caml/address_class.h>
 #include <caml/memory.h>
 
 Mutator cria_mutator;
@@ -28,3 +29,7 @@ _Static_assert(CAML_SIZE_SHIFT == HEADER_SIZE_SHIFT(sizeof(value)) &&
                    CAML_STATIC_COLOUR == COLOUR_STATIC << HEADER_COLOUR_SHIFT &&
                    Closure_tag == TAG_CLOSURE && No_scan_tag == TAG_ABSTRACT,
                "<caml/mlvalues.h> must agree with common/abi/values.h");
+
+int caml_is_young(value block) {
+    return is_young_address((uintptr_t)block);
+}

@@ -44,6 +44,10 @@ value caml_alloc_4(tag_t tag, value a, value b, value c, value d) {
     return block_of(tag, 4, (value[]){a, b, c, d});
 }
 
+value caml_alloc_fields(tag_t tag, mlsize_t count, value fields[]) {
+    return block_of(tag, count, fields);
+}
+
 value caml_alloc_some(value content) {
     return caml_alloc_1(Tag_some, content);
 }

@@ -1,9 +1,9 @@
 // MD5 (RFC 1321) and BLAKE2b (RFC 7693). Both read words lowest byte first, as every target does.
-#include "runtime/prims/digest.h"
 #include "common/base/macros.h"
 #include "runtime/prims/channel.h"
 #include <caml/alloc.h>
 #include <caml/fail.h>
+#include <caml/md5.h>
 #include <caml/memory.h>
 #include <string.h>
 
@@ -11,13 +11,7 @@
 
 enum { MD5_BLOCK = 64, CHUNK_BYTES = 4096 };
 
-typedef struct {
-    uint32_t words[4];
-    uint64_t length;
-    uint8_t partial[MD5_BLOCK];
-} Md5;
-
-static const Md5 md5_start = {{0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476}};
+typedef struct MD5Context Md5;
 
 // The whole part of 2^32 * |sin (i + 1)|.
 static const uint32_t md5_sines[64] = {
@@ -56,7 +50,11 @@ static void md5_compress(uint32_t words[4], const uint8_t *block) {
     words[3] += d;
 }
 
-static void md5_add(Md5 *md5, const uint8_t *bytes, size_t length) {
+void caml_MD5Init(Md5 *md5) {
+    *md5 = (Md5){{0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476}};
+}
+
+void caml_MD5Update(Md5 *md5, const uint8_t *bytes, uintnat length) {
     while (length > 0) {
         size_t held = md5->length % MD5_BLOCK, count = MIN(length, MD5_BLOCK - held);
         if (count < MD5_BLOCK)
@@ -69,23 +67,24 @@ static void md5_add(Md5 *md5, const uint8_t *bytes, size_t length) {
     }
 }
 
-static void md5_finish(Md5 *md5, uint8_t digest[MD5_BYTES]) {
+void caml_MD5Final(uint8_t *digest, Md5 *md5) {
     static const uint8_t padding[MD5_BLOCK] = {0x80};
     uint64_t bits = 8 * md5->length;
-    md5_add(md5, padding, MD5_BLOCK - (size_t)((md5->length + sizeof bits) % MD5_BLOCK));
-    md5_add(md5, (const uint8_t *)&bits, sizeof bits);
+    caml_MD5Update(md5, padding, MD5_BLOCK - (size_t)((md5->length + sizeof bits) % MD5_BLOCK));
+    caml_MD5Update(md5, (const uint8_t *)&bits, sizeof bits);
     memcpy(digest, md5->words, MD5_BYTES);
 }
 
-void md5_of(const void *bytes, size_t length, uint8_t digest[MD5_BYTES]) {
-    Md5 md5 = md5_start;
-    md5_add(&md5, bytes, length);
-    md5_finish(&md5, digest);
+void caml_md5_block(uint8_t *digest, const void *bytes, uintnat length) {
+    Md5 md5;
+    caml_MD5Init(&md5);
+    caml_MD5Update(&md5, bytes, length);
+    caml_MD5Final(digest, &md5);
 }
 
 value caml_md5_string(value string, value offset, value length) {
     uint8_t digest[MD5_BYTES];
-    md5_of(String_val(string) + Long_val(offset), Unsigned_long_val(length), digest);
+    caml_md5_block(digest, String_val(string) + Long_val(offset), Unsigned_long_val(length));
     return caml_alloc_initialized_string(MD5_BYTES, (char *)digest);
 }
 
@@ -97,7 +96,8 @@ value caml_md5_bytes(value bytes, value offset, value length) {
 value caml_md5_chan(value channel, value count) {
     CAMLparam1(channel);
     uint8_t chunk[CHUNK_BYTES];
-    Md5 md5 = md5_start;
+    Md5 md5;
+    caml_MD5Init(&md5);
     uint64_t wanted = Long_val(count) < 0 ? UINT64_MAX : (uint64_t)Long_val(count);
     while (md5.length < wanted) {
         size_t room = (size_t)MIN(wanted - md5.length, sizeof chunk);
@@ -106,10 +106,10 @@ value caml_md5_chan(value channel, value count) {
             caml_raise_end_of_file();
         if (got == 0)
             break;
-        md5_add(&md5, chunk, got);
+        caml_MD5Update(&md5, chunk, got);
     }
     uint8_t digest[MD5_BYTES];
-    md5_finish(&md5, digest);
+    caml_MD5Final(digest, &md5);
     CAMLreturn(caml_alloc_initialized_string(MD5_BYTES, (char *)digest));
 }
 

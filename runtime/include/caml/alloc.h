@@ -17,7 +17,20 @@ value caml_alloc_1(tag_t tag, value a);
 value caml_alloc_2(tag_t tag, value a, value b);
 value caml_alloc_3(tag_t tag, value a, value b, value c);
 value caml_alloc_4(tag_t tag, value a, value b, value c, value d);
+value caml_alloc_fields(tag_t tag, mlsize_t count, value fields[]);
+#define caml_alloc_5(tag, ...) caml_alloc_fields(tag, 5, (value[5]){__VA_ARGS__})
+#define caml_alloc_6(tag, ...) caml_alloc_fields(tag, 6, (value[6]){__VA_ARGS__})
+#define caml_alloc_7(tag, ...) caml_alloc_fields(tag, 7, (value[7]){__VA_ARGS__})
+#define caml_alloc_8(tag, ...) caml_alloc_fields(tag, 8, (value[8]){__VA_ARGS__})
+#define caml_alloc_9(tag, ...) caml_alloc_fields(tag, 9, (value[9]){__VA_ARGS__})
+
+// A type of one constructor and one argument, with and without [@@unboxed].
 #define caml_alloc_boxed(content) caml_alloc_1(0, content)
+#define caml_field_boxed(v) Field(v, 0)
+#define caml_alloc_unboxed(content) (content)
+#define caml_field_unboxed(v) (v)
+#define caml_alloc_unboxable caml_alloc_boxed
+#define caml_field_unboxable caml_field_boxed
 
 value caml_alloc_string(mlsize_t length);
 value caml_alloc_float_array(mlsize_t length);

@@ -1,5 +1,6 @@
 // Custom blocks: C data in the heap, with its own finaliser, order, hash and marshalled form.
 #pragma once
+#include "compare.h"
 #include "mlvalues.h"
 
 CAML_BEGIN_DECLARATIONS

@@ -1,6 +1,7 @@
 // Writing to the heap, and telling the collector about values that C holds.
 #pragma once
 #include "mlvalues.h"
+#include "signals.h"
 
 CAML_BEGIN_DECLARATIONS
 
@@ -44,6 +45,15 @@ void *caml_stat_calloc_noexc(asize_t count, asize_t bytes);
 void *caml_stat_resize_noexc(void *memory, asize_t bytes);
 void caml_stat_free(void *memory);
 #define caml_stat_strdup_to_os caml_stat_strdup
+#define caml_stat_strdup_of_os caml_stat_strdup
+#define caml_stat_strdup_os caml_stat_strdup
+#define caml_stat_strconcat_os caml_stat_strconcat
+#define caml_strdup caml_stat_strdup
+#define caml_strconcat caml_stat_strconcat
+
+// Hints about memory that blocks own. The collector takes its pace from custom blocks alone.
+#define caml_alloc_dependent_memory(bytes) ((void)(bytes))
+#define caml_free_dependent_memory(bytes) ((void)(bytes))
 
 // Local roots. Each use of a macro below links a group, on the C stack, into the running thread's
 // list. CAMLreturn puts the list back as CAMLparam found it, and so does a raise.
@@ -103,6 +113,7 @@ extern struct caml_root_group *caml_local_roots;
 #define Begin_roots3(a, b, c) { CAMLparam3(a, b, c);
 #define Begin_roots4(a, b, c, d) { CAMLparam4(a, b, c, d);
 #define Begin_roots5(a, b, c, d, e) { CAMLparam5(a, b, c, d, e);
+#define Begin_roots_block(array, length) { CAMLparamN(array, length);
 #define Begin_root Begin_roots1
 #define End_roots() CAMLdrop; }
 // clang-format on

@@ -1,6 +1,6 @@
 // The minor heap.
 #pragma once
-#include "misc.h"
+#include "address_class.h"
 
 CAML_BEGIN_DECLARATIONS
 

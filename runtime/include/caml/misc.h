@@ -2,6 +2,7 @@
 #pragma once
 #include "config.h"
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #ifdef __cplusplus
@@ -19,6 +20,8 @@
 #define CAMLnoret __attribute__((noreturn))
 #define CAMLnoreturn_start
 #define CAMLnoreturn_end CAMLnoret
+#define Noreturn CAMLnoret
+#define CAMLunreachable() __builtin_trap()
 #define CAMLunused __attribute__((unused))
 #define CAMLunused_start CAMLunused
 #define CAMLunused_end
@@ -26,6 +29,8 @@
 #define CAMLlikely(condition) __builtin_expect(!!(condition), 1)
 #define CAMLunlikely(condition) __builtin_expect(!!(condition), 0)
 #define Caml_inline static inline
+#define Caml_noinline __attribute__((noinline))
+#define CAMLthread_local __thread
 
 #ifdef CRIA_DEBUG
 #define CAMLassert(condition)                                                                      \

@@ -35,6 +35,10 @@ typedef unsigned int tag_t;
 #define Is_some(v) Is_block(v)
 #define Some_val(v) Field(v, 0)
 
+// An address outside the heap, aligned to two bytes at least, passed off as an integer.
+#define Val_ptr(address) ((value)(address) | 1)
+#define Ptr_val(v) ((void *)((v) & ~(value)1))
+
 // Headers
 
 #define CAML_SIZE_SHIFT (SIZEOF_PTR == 8 ? 26 : 10)
@@ -61,6 +65,11 @@ typedef unsigned int tag_t;
 #define Wosize_whsize(words) (-1 + (words))
 #define Bsize_wsize(words) (sizeof(value) * (words))
 #define Wsize_bsize(bytes) ((bytes) / sizeof(value))
+#define Bhsize_wosize(fields) Bsize_wsize(Whsize_wosize(fields))
+#define Bhsize_hd(header) Bsize_wsize(Whsize_hd(header))
+#define Hd_hp(address) (*(header_t *)(address))
+#define Tag_hp(address) Tag_hd(Hd_hp(address))
+#define Wosize_hp(address) Wosize_hd(Hd_hp(address))
 
 #define Tag_cons 0
 #define Tag_some 0
@@ -90,6 +99,11 @@ typedef unsigned int tag_t;
 #define Data_abstract_val(v) ((void *)(v))
 #define Data_custom_val(v) ((void *)(Op_val(v) + 1))
 
+// A closure is its code and then values. None is inside another, but stubs have a case for that.
+#define Closinfo_val(closure) ((void)(closure), Val_unit)
+#define Start_env_closinfo(info) ((void)(info), (mlsize_t)1)
+#define Infix_offset_val(v) Bosize_val(v)
+
 // The one block of no fields that has each tag.
 extern const header_t caml_atom_headers[Num_tags + 1];
 #define Atom(tag) Val_hp(&caml_atom_headers[tag])
@@ -101,6 +115,7 @@ value caml_set_oo_id(value object);
 // Strings. The last byte of the block counts the padding before it.
 
 #define Bp_val(v) ((char *)(v))
+#define Val_bp(bytes) ((value)(bytes))
 #define String_val(v) ((const char *)(v))
 #define Bytes_val(v) ((unsigned char *)(v))
 #define Byte(v, index) (Bp_val(v)[index])

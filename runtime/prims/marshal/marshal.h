@@ -1,8 +1,8 @@
 // OCaml's format for marshalled values: a header, then the value's blocks in depth-first order.
 // Numbers have their highest byte first. Every target of Cria's is little-endian.
 #pragma once
-#include "runtime/prims/digest.h"
 #include <caml/intext.h>
+#include <caml/md5.h>
 
 #define MAGIC_SMALL UINT32_C(0x8495A6BE) // then 32-bit counts: bytes, objects, words on 32 and 64
 #define MAGIC_BIG UINT32_C(0x8495A6BF)   // then 0, and 64-bit counts: bytes, objects, words

@@ -10,7 +10,8 @@ const uint8_t *marshal_code_digest(void) {
     static uint8_t digest[MD5_BYTES];
     static bool known;
     if (!known)
-        md5_of(marshal_code.start, (size_t)(marshal_code.end - marshal_code.start), digest);
+        caml_md5_block(digest, marshal_code.start,
+                       (uintnat)(marshal_code.end - marshal_code.start));
     known = true;
     return digest;
 }

@@ -42,3 +42,21 @@ let () =
   let vector = doubled (Bigarray.Array1.of_array Float64 C_layout [| 1.5; -4. |]) in
   Printf.printf "%g %g\n" vector.{0} vector.{1};
   print_endline (String.concat " " (Array.to_list (describe `Red [| 0.; 2. |])))
+
+external digest : string -> string -> Digest.t = "habits_digest"
+external has_entry : Unix.dir_handle -> bool = "habits_has_entry"
+external is_young : 'a -> bool = "habits_is_young"
+external forget_backtrace : exn -> bool = "habits_forget_backtrace"
+external five : string -> string * bool * int * bool * string = "habits_five"
+
+let () =
+  Printf.printf "%b %b\n" (digest "ab" "c" = Digest.string "abc") (has_entry (Unix.opendir "."));
+  let first, integer, four, _, last = five (String.make 2 'x') in
+  let young = is_young (Bytes.create 3) in
+  Gc.minor ();
+  Printf.printf "%s %b %d %s %b %b\n" first integer four last young (is_young first);
+  Printexc.record_backtrace true;
+  try raise_from_c 0
+  with exn ->
+    let was_last = forget_backtrace exn in
+    Printf.printf "%b %d\n" was_last Printexc.(raw_backtrace_length (get_raw_backtrace ()))
