@@ -17,6 +17,8 @@ const char compile_options_help[] =
     "Compiler options:\n"
     "  --open MODULE    open MODULE at the start of each file\n"
     "  --pp COMMAND     pass each OCaml file through a preprocessor\n"
+    "  --rectypes       allow any recursive type, as OCaml's -rectypes does\n"
+    "  --nolabels       ignore the labels of required parameters in types\n"
     "  -w LIST          turn warnings on and off, as in -w +a-4\n"
     "  --ccopt OPTION   pass an option to the C compiler\n"
     "  --cclib OPTION   pass a library or an option to the linker, as in --cclib -lz\n"
@@ -108,6 +110,10 @@ bool compile_take_argument(BuildRequest *request, int argc, char **argv, int *in
         VEC_PUSH(&request->arena, &request->sources, word);
     else if (strcmp(word, "--no-optimise") == 0)
         request->unoptimised = true;
+    else if (strcmp(word, "--rectypes") == 0)
+        request->recursive_types = true;
+    else if (strcmp(word, "--nolabels") == 0)
+        request->loose_labels = true;
     else if (strcmp(word, "--verify") == 0)
         request->verify = true;
     else if (strcmp(word, "--bytecode") == 0)

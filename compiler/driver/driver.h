@@ -14,6 +14,7 @@ typedef struct {
     TextVec dumps;            // passes whose result goes to standard error
     const char *output;       // the executable; by default it is named after the last module
     const char *preprocessor; // a shell command that is given a file and prints its text
+    bool recursive_types, loose_labels; // OCaml's -rectypes and -nolabels
     bool check_only, print_signature;
     bool unoptimised, tracks_access;
     bool bytecode;

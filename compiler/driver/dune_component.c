@@ -183,6 +183,8 @@ static const char *without_errors(Build *build, const char *warnings) {
 }
 
 static void apply_flags(Build *build, SourceUnit *source, const TextVec *flags) {
+    source->options.dialect.recursive_types |= dune_contains(flags, "-rectypes");
+    source->options.dialect.loose_labels |= dune_contains(flags, "-nolabels");
     for (uint32_t i = 0; i + 1 < flags->count; i++) {
         const char *flag = flags->items[i], *value = flags->items[i + 1];
         if (strcmp(flag, "-open") == 0)

@@ -63,6 +63,8 @@ void sources_complete_unit(Build *build, SourceUnit *source) {
     // As for OCaml, an interface that lies beside an implementation counts without being named.
     if (!files->interface && !source->component)
         files->interface = existing_file(build, files->implementation, "i");
+    source->options.dialect =
+        (Dialect){build->request->recursive_types, build->request->loose_labels};
     VEC_EACH (opened, &build->request->opens)
         if (!name_is(source->unit.name, *opened) && !source->component)
             VEC_PUSH(&build->arena, &source->options.opens, name_of(&build->names, *opened));

@@ -4,8 +4,11 @@
 
 ArrowSummary arrow_summarize(Typer *typer, const Env *env, Type *type) {
     ArrowSummary summary = {0};
-    for (type = type_peek_head(typer, env, type); type->kind == TYPE_ARROW;
+    Map seen = {0};
+    for (type = type_peek_head(typer, env, type); type->kind == TYPE_ARROW && !map_get(&seen, type);
          type = type_peek_head(typer, env, type->arrow.result)) {
+        if (typer->has_recursive_types)
+            map_put(typer->arena, &seen, type, type);
         LabelKind kind = type->arrow.label.kind;
         summary.unlabelled += kind == LABEL_NONE;
         summary.labelled += kind == LABEL_NAMED;
@@ -40,6 +43,8 @@ static const AstArgument *take(Matcher *matcher, uint32_t index) {
 static const AstArgument *take_for(Matcher *matcher, ArgLabel label) {
     if (matcher->by_position)
         return label.kind == LABEL_OPTIONAL ? NULL : take(matcher, matcher->first);
+    if (label_suits(matcher->typer, label, matcher->arguments.items[matcher->first].label))
+        return take(matcher, matcher->first);
     for (uint32_t i = matcher->first; i < matcher->arguments.count; i++)
         if (!matcher->taken[i] && matcher->arguments.items[i].label.name == label.name)
             return take(matcher, i);
@@ -115,8 +120,7 @@ static Type *guess_parameter(Matcher *matcher, Type *rest) {
         expr_unify(typer, matcher->env, matcher->callee, rest, arrow);
         rest = arrow;
     }
-    if (rest->kind != TYPE_ARROW || rest->arrow.label.kind != argument->label.kind ||
-        rest->arrow.label.name != argument->label.name)
+    if (rest->kind != TYPE_ARROW || !label_suits(typer, rest->arrow.label, argument->label))
         reject_argument(matcher, argument, rest);
     VEC_PUSH(typer->arena, &matcher->slots,
              (ArgumentSlot){SLOT_GUESSED, argument->label, rest->arrow.parameter, argument->value});

@@ -117,9 +117,8 @@ static bool compatible_rows(Relation *relation, Type *left, Type *right) {
 static bool compatible_same_kind(Relation *relation, Type *left, Type *right) {
     switch (left->kind) {
     case TYPE_ARROW:
-        return (labels_equal(left->arrow.label, right->arrow.label) ||
-                (left->arrow.label.kind != LABEL_OPTIONAL &&
-                 right->arrow.label.kind != LABEL_OPTIONAL)) &&
+        return (labels_agree(relation, left->arrow.label, right->arrow.label) ||
+                labels_are_required(left->arrow.label, right->arrow.label)) &&
                compatible(relation, left->arrow.parameter, right->arrow.parameter) &&
                compatible(relation, left->arrow.result, right->arrow.result);
     case TYPE_TUPLE:

@@ -15,7 +15,7 @@ static Map index_group(Typer *typer, DeclaredTypeVec group) {
 }
 
 // Cycles. Nothing is expanded, since that might not end: each abbreviation is summed up by the
-// parameters that its right side exposes, outside any object or variant.
+// parameters that its right side exposes, outside any node that guards recursion.
 
 typedef struct {
     bool in_progress;
@@ -84,9 +84,11 @@ static void expose(void *context, Type *type) {
     if (map_get(&search->current->exposed, type))
         return;
     map_put(search->typer->arena, &search->current->exposed, type, type);
+    if (type_guards_recursion(search->typer, search->env, type))
+        return;
     if (type->kind == TYPE_CONSTR)
         expose_constr(search, type);
-    else if (type->kind != TYPE_OBJECT && type->kind != TYPE_VARIANT)
+    else
         type_each_child(type, expose, search);
 }
 

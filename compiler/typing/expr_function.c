@@ -78,8 +78,7 @@ static void split_arrow(const FunctionTyper *function, const Env *env, Type *exp
         expr_unify(typer, env, span, fresh, arrow);
         arrow = fresh;
     }
-    if (arrow->kind != TYPE_ARROW || arrow->arrow.label.kind != label.kind ||
-        arrow->arrow.label.name != label.name)
+    if (arrow->kind != TYPE_ARROW || !label_suits(typer, arrow->arrow.label, label))
         reject_parameter(function, label, arrow);
     *parameter = arrow->arrow.parameter;
     *result = arrow->arrow.result;

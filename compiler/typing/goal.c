@@ -128,6 +128,12 @@ Type *literal_type(Typer *typer, LiteralKind kind) {
     return predef_type(typer, types[kind]);
 }
 
+bool label_suits(const Typer *typer, ArgLabel parameter, ArgLabel written) {
+    return (parameter.kind == written.kind && parameter.name == written.name) ||
+           (typer->dialect.loose_labels && parameter.kind == LABEL_NAMED &&
+            written.kind == LABEL_NONE);
+}
+
 const char *label_text(Typer *typer, ArgLabel label) {
     if (label.kind == LABEL_NONE)
         return "no label";

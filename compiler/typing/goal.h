@@ -89,6 +89,9 @@ static inline TypeVec generic_holes(Typer *typer, uint32_t count) {
 Literal literal_from_syntax(Typer *typer, const AstConstant *constant, Span span);
 Type *literal_type(Typer *typer, LiteralKind kind);
 
+// Whether a parameter or an argument with the label `written` can stand for `parameter`.
+bool label_suits(const Typer *typer, ArgLabel parameter, ArgLabel written);
+
 // "~name", "?name", or "no label".
 const char *label_text(Typer *typer, ArgLabel label);
 

@@ -122,14 +122,14 @@ typedef struct {
     bool found;
 } OccursCheck;
 
-// A cycle is allowed through an object or a variant, even one that an abbreviation hides.
+// A cycle is allowed through a node that guards it, even one that an abbreviation hides.
 static void check_occurs(void *context, Type *type) {
     OccursCheck *check = context;
     type = type_repr(type);
     if (type == check->variable)
         check->found = true;
-    if (check->found || type->kind == TYPE_VAR || type->kind == TYPE_OBJECT ||
-        type->kind == TYPE_VARIANT || !type_mark(type, check->stamp))
+    if (check->found || type->kind == TYPE_VAR || !type_mark(type, check->stamp) ||
+        type_guards_recursion(check->relation->typer, check->relation->env, type))
         return;
     type_each_child(type, check_occurs, check);
     if (!check->found)

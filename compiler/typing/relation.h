@@ -50,8 +50,13 @@ bool relation_move_to(Relation *relation, Type *place, Type *type);
 // Checks that the variable may stand for `type`, and links it.
 bool relation_bind(Relation *relation, Type *variable, Type *type);
 
-static inline bool labels_equal(ArgLabel left, ArgLabel right) {
-    return left.kind == right.kind && left.name == right.name;
+static inline bool labels_are_required(ArgLabel left, ArgLabel right) {
+    return left.kind != LABEL_OPTIONAL && right.kind != LABEL_OPTIONAL;
+}
+
+static inline bool labels_agree(const Relation *relation, ArgLabel left, ArgLabel right) {
+    return (left.kind == right.kind && left.name == right.name) ||
+           (relation->typer->dialect.loose_labels && labels_are_required(left, right));
 }
 
 // unify.c, unify_rows.c

@@ -125,7 +125,7 @@ static bool compare_shapes(Subtyping *subtyping, Type *sub, Type *super) {
         return false;
     switch (sub->kind) {
     case TYPE_ARROW:
-        if (!labels_equal(sub->arrow.label, super->arrow.label))
+        if (!labels_agree(&subtyping->relation, sub->arrow.label, super->arrow.label))
             return false;
         compare(subtyping, super->arrow.parameter, sub->arrow.parameter);
         compare(subtyping, sub->arrow.result, super->arrow.result);

@@ -6,7 +6,7 @@
 static bool relate_structure(Relation *relation, RelateTypes *relate, Type *left, Type *right) {
     switch (left->kind) {
     case TYPE_ARROW:
-        return labels_equal(left->arrow.label, right->arrow.label) &&
+        return labels_agree(relation, left->arrow.label, right->arrow.label) &&
                relate(relation, left->arrow.parameter, right->arrow.parameter) &&
                relate(relation, left->arrow.result, right->arrow.result);
     case TYPE_TUPLE:

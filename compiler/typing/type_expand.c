@@ -171,6 +171,20 @@ Type *type_expand_head_private(Typer *typer, const Env *env, Type *type) {
     return expand_head(typer, env, type, EXPAND_PRIVATE);
 }
 
+bool type_guards_recursion(Typer *typer, const Env *env, const Type *type) {
+    if (type->kind == TYPE_OBJECT || type->kind == TYPE_VARIANT)
+        return true;
+    if (!typer->dialect.recursive_types)
+        return false;
+    if (type->kind != TYPE_CONSTR)
+        return type->kind != TYPE_POLY;
+    // An abbreviation or an abstract type may be nothing but its argument.
+    const Path *path = type->constr.path;
+    const TypeDeclaration *declaration = env_find_type(typer, env, type->constr.path);
+    return (path->kind == PATH_IDENT && path->ident->predefined) ||
+           (declaration && declaration->kind != DECL_ABSTRACT);
+}
+
 const TypeDeclaration *type_concrete_declaration(Typer *typer, const Env *env, Type *type,
                                                  Type **head) {
     for (int steps = 0; type && steps < MAX_HEAD_EXPANSIONS; steps++) {

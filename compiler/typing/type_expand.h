@@ -32,6 +32,9 @@ Type *type_expand_strictly(Typer *typer, const Env *env, Type *type, bool *ambig
 // NULL if the arguments break the parameters' constraints.
 Type *type_apply(Typer *typer, const Env *env, TypeVec parameters, Type *body, TypeVec arguments);
 
+// Whether a type may contain itself under the node `type`, a representative.
+bool type_guards_recursion(Typer *typer, const Env *env, const Type *type);
+
 typedef struct TypeDeclaration TypeDeclaration;
 
 // Expands `type` until it is a record, variant or extensible type. Returns its declaration and

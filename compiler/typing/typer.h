@@ -16,6 +16,12 @@ typedef struct TrailEntry TrailEntry;           // trail.c
 
 enum { LEVEL_LOWEST = 0, LEVEL_GENERIC = 100000000 };
 
+// What OCaml's flags change in the typing of one unit.
+typedef struct {
+    bool recursive_types; // -rectypes: a cycle need not go through an object or a variant
+    bool loose_labels;    // -nolabels: only the labels of optional parameters tell types apart
+} Dialect;
+
 typedef struct Typer {
     Arena *arena;
     NameTable *names;
@@ -23,6 +29,9 @@ typedef struct Typer {
     Predefined *predefined;
     ModuleState *modules;
     ExpressionState *expressions; // made on first use
+
+    Dialect dialect;
+    bool has_recursive_types; // some unit has allowed them, so any other may meet one
 
     int level;            // of new type nodes
     int nongen_level;     // where variables go that the value restriction keeps monomorphic

@@ -27,7 +27,7 @@ static bool unify_variable(Relation *relation, Type *variable, Type *type) {
         Type *head = type_expand_head(relation->typer, relation->env, type);
         if (head == type_repr(variable))
             return true;
-        if (head->kind != TYPE_OBJECT && head->kind != TYPE_VARIANT)
+        if (!type_guards_recursion(relation->typer, relation->env, head))
             type = head;
         if (variable->kind != TYPE_VAR)
             return unify_types(relation, variable, type);
@@ -49,10 +49,8 @@ static bool merge(Relation *relation, Type *left, Type *right) {
 
 static bool unify_arrows(Relation *relation, Type *left, Type *right) {
     const Type ours = *left, theirs = *right;
-    bool both_required =
-        ours.arrow.label.kind != LABEL_OPTIONAL && theirs.arrow.label.kind != LABEL_OPTIONAL;
-    if (!labels_equal(ours.arrow.label, theirs.arrow.label) &&
-        !(in_gadt_pattern(relation) && both_required))
+    if (!labels_agree(relation, ours.arrow.label, theirs.arrow.label) &&
+        !(in_gadt_pattern(relation) && labels_are_required(ours.arrow.label, theirs.arrow.label)))
         return false;
     if (theirs.arrow.guessed && !ours.arrow.guessed) {
         TRAIL_SAVE(relation->typer, right);
@@ -145,8 +143,8 @@ static bool unify_same_kind(Relation *relation, Type *left, Type *right) {
 }
 
 static bool unify_heads(Relation *relation, Type *left, Type *right) {
-    if (in_gadt_pattern(relation) && left->kind != TYPE_FIELD &&
-        relation_assume(relation, left, right))
+    bool may_come_back = in_gadt_pattern(relation) || relation->typer->has_recursive_types;
+    if (may_come_back && left->kind != TYPE_FIELD && relation_assume(relation, left, right))
         return true;
     if (left->kind == right->kind)
         return unify_same_kind(relation, left, right);

@@ -82,7 +82,7 @@ static void find_recursion(void *context, Type *type) {
     Typer *typer = search->relation->typer;
     type = type_repr(type);
     bool outer = search->under_abstract;
-    bool guards = !outer && (type->kind == TYPE_OBJECT || type->kind == TYPE_VARIANT);
+    bool guards = !outer && type_guards_recursion(typer, search->relation->env, type);
     if (search->found || guards || map_get(&search->seen[outer], type))
         return;
     map_put(typer->arena, &search->seen[outer], type, type);

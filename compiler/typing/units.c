@@ -22,10 +22,13 @@ Typer *typer_create(Arena *arena, NameTable *names, Diagnostics *diagnostics, Un
 typedef struct {
     SuspendedUnit core;
     ModuleState modules;
+    Dialect dialect;
 } Interruption;
 
-static Interruption begin_unit(Typer *typer) {
-    Interruption outer = {typer_begin_unit(typer), *typer->modules};
+static Interruption begin_unit(Typer *typer, Dialect dialect) {
+    Interruption outer = {typer_begin_unit(typer), *typer->modules, typer->dialect};
+    typer->dialect = dialect;
+    typer->has_recursive_types |= dialect.recursive_types;
     typer->modules->is_sketching = false;
     typer->modules->coercions = NULL;
     type_variables_reset(typer);
@@ -36,6 +39,7 @@ static void end_unit(Typer *typer, Interruption outer) {
     typer_end_unit(typer, outer.core);
     outer.modules.last_ident_stamp = typer->modules->last_ident_stamp;
     *typer->modules = outer.modules;
+    typer->dialect = outer.dialect;
 }
 
 static const Longident *parse_dotted(Typer *typer, const char *text, size_t length) {
@@ -62,7 +66,7 @@ static const Env *initial_env(Typer *typer, const Unit *unit, const UnitOptions 
 
 void unit_check_interface(Typer *typer, Unit *unit, const AstSignature *syntax,
                           const UnitOptions *options) {
-    Interruption outer = begin_unit(typer);
+    Interruption outer = begin_unit(typer, options->dialect);
     unit_ident(typer, unit);
     unit->signature = signature_from_syntax(typer, initial_env(typer, unit, options), syntax);
     unit->has_interface = true;
@@ -71,7 +75,7 @@ void unit_check_interface(Typer *typer, Unit *unit, const AstSignature *syntax,
 
 TypedUnit *unit_check_implementation(Typer *typer, Unit *unit, const AstStructure *syntax,
                                      const UnitOptions *options, Span file) {
-    Interruption outer = begin_unit(typer);
+    Interruption outer = begin_unit(typer, options->dialect);
     unit_ident(typer, unit);
     StructureResult result =
         type_structure(typer, initial_env(typer, unit, options), syntax, (ModulePlace){0});

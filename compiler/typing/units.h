@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     bool open_stdlib; // a user's unit then hides the Stdlib module of the same name
     VEC(Name) opens;  // opened next, in order; may have dots
+    Dialect dialect;
 } UnitOptions;
 
 Typer *typer_create(Arena *arena, NameTable *names, Diagnostics *diagnostics, UnitLoader loader);
