@@ -35,6 +35,16 @@ runtime_libcria_debug_a_CFLAGS = $(runtime_cflags) -DCRIA_DEBUG
 runtime_libcria_native_a_SOURCES = $(native_sources)
 runtime_libcria_native_a_CFLAGS = $(runtime_cflags)
 
+# The malloc interposer. It comes just before the runtime in a link, which so takes it only if
+# nothing earlier defines malloc (runtime/memprof/malloc_stacks.c relies on this order).
+if MEMPROF
+interposer_library = runtime/libcria_malloc.a
+interposer_flags = -Wl,--undefined=malloc,$(interposer_library)
+target_LIBRARIES += runtime/libcria_malloc.a
+runtime_libcria_malloc_a_SOURCES = $(interposer_sources)
+runtime_libcria_malloc_a_CFLAGS = $(runtime_cflags) $(interposer_cflags)
+endif
+
 # `cria` finds all that it needs in ../lib/cria, so an installed tree can be moved. The build tree
 # has the same layout, made of links.
 crialibdir = $(bindir)/../lib/cria
@@ -61,17 +71,18 @@ vm_PROGRAMS = runtime/cria-vm runtime/cria-vm_debug
 noinst_LIBRARIES += libvm.a
 libvm_a_SOURCES = $(vm_sources)
 libvm_a_CFLAGS = $(runtime_cflags) -fno-crossjumping -fno-gcse -fno-tree-vectorize -fno-math-errno
-vm_flags = -no-pie -rdynamic -Wl,-Ttext-segment=0x60000000,--strip-debug,--no-as-needed
+vm_flags = -no-pie -rdynamic -Wl,-Ttext-segment=0x60000000,--strip-debug,--no-as-needed \
+	$(interposer_flags)
 runtime_cria_vm_SOURCES =
 runtime_cria_vm_LDFLAGS = $(vm_flags) \
 	-Wl,--whole-archive,libvm.a,runtime/libcria.a,--no-whole-archive
 runtime_cria_vm_LDADD = -lm -lpthread -ldl
-runtime_cria_vm_DEPENDENCIES = libvm.a runtime/libcria.a
+runtime_cria_vm_DEPENDENCIES = libvm.a runtime/libcria.a $(interposer_library)
 runtime_cria_vm_debug_SOURCES =
 runtime_cria_vm_debug_LDFLAGS = $(vm_flags) \
 	-Wl,--whole-archive,libvm.a,runtime/libcria_debug.a,--no-whole-archive
 runtime_cria_vm_debug_LDADD = $(runtime_cria_vm_LDADD)
-runtime_cria_vm_debug_DEPENDENCIES = libvm.a runtime/libcria_debug.a
+runtime_cria_vm_debug_DEPENDENCIES = libvm.a runtime/libcria_debug.a $(interposer_library)
 
 all-local: cria
 

@@ -4,6 +4,7 @@
 #include "cli/reporting.h"
 #include "common/trace/control.h"
 #include "common/trace/sampler.h"
+#include "profiler/native/harvest.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -152,6 +153,7 @@ int attach_command(int argc, char **argv) {
     int peer = connect_to(request.socket);
     start_tracing(&request, peer);
     trace_for(peer, request.seconds);
+    harvest_in_place(request.trace);
     VEC_PUSH(&request.report.arena, &request.report.traces, request.trace);
     reporting_run(&request.report);
     reporting_free(&request.report);

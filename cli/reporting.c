@@ -3,6 +3,8 @@
 #include "cli/commands.h"
 #include "cli/compile.h"
 #include "common/base/buffer.h"
+#include "profiler/native/stubs.h"
+#include "profiler/native/symbols.h"
 #include "profiler/output/words.h"
 
 #include <errno.h>
@@ -182,12 +184,15 @@ bool reporting_take_argument(ReportRequest *request, int argc, char **argv, int 
 }
 
 ReportRequest reporting_new(const char *command, const char *format) {
-    return (ReportRequest){.command = command,
-                           .format = find_format(format),
-                           .report = {.rows = DEFAULT_ROWS, .details = 1, .width = DEFAULT_WIDTH}};
+    return (ReportRequest){
+        .command = command,
+        .format = find_format(format),
+        .profile = {.refine = stubs_refine_location, .refine_context = symbols_new()},
+        .report = {.rows = DEFAULT_ROWS, .details = 1, .width = DEFAULT_WIDTH}};
 }
 
 void reporting_free(ReportRequest *request) {
+    symbols_free(request->profile.refine_context);
     patterns_free(&request->profile.focus);
     patterns_free(&request->profile.hide);
     arena_free(&request->arena);

@@ -6,6 +6,7 @@
 
 #define TRACE_MAGIC UINT32_C(0xC1FC1FC1)
 #define TRACE_CARRIER_FILE "<cria>"
+#define TRACE_MALLOC_TYPE "(malloc)" // of what C code allocates in a program of Cria's
 
 enum {
     TRACE_MAX_PACKET = 32768,
@@ -43,12 +44,14 @@ typedef enum {
     TRACE_RECORD_STEP = 8,
     TRACE_RECORD_WALK = 9,
     TRACE_RECORD_THREAD = 10,
+    TRACE_RECORD_ADDRESS = 11,
 } TraceRecordKind;
 
 enum {
     TRACE_TRACKS_ACCESS = 1, // a sample without an access entry was never touched
     TRACE_MALLOC_ONLY = 2,   // from the interposer: no collector, so live means not freed
     TRACE_OWN_ALLOCATOR = 4, // the program defines malloc, so the interposer saw little or nothing
+    TRACE_SEES_MALLOC = 8,   // a program of Cria's whose C code is traced too
 };
 
 // Times are microseconds since the Unix epoch. A NULL string is written as an empty one.
@@ -75,6 +78,13 @@ typedef struct {
     const char *path;  // absolute
     uint32_t checksum; // site_file_checksum of its bytes, or 0 if only the path is known
 } TraceFile;
+
+// Where the C frame of a location is, for a reader that can look for its lines.
+typedef struct {
+    uint64_t address;     // in the module's own terms, inside the call instruction
+    uint64_t file_offset; // of the module in the frame's file; 0 unless it is part of another
+    const char *build_id; // in hexadecimal
+} TraceAddress;
 
 // Why the heap was walked to find what holds each sample.
 typedef enum { TRACE_WALK_PEAK, TRACE_WALK_SIGNAL, TRACE_WALK_EXIT } TraceWalk;

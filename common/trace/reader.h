@@ -12,9 +12,10 @@ typedef struct {
     TraceFrame *frames; // outermost first
     uint32_t count;
     bool defined;
-    const char *type;         // or NULL
-    void *user;               // the caller's; NULL at first
-    uint32_t user_numbers[2]; // likewise, for what it needs of every frame; 0 at first
+    const char *type;            // or NULL
+    const TraceAddress *address; // or NULL
+    void *user;                  // the caller's; NULL at first
+    uint32_t user_numbers[2];    // likewise, for what it needs of every frame; 0 at first
 } TraceLocation;
 
 typedef enum {

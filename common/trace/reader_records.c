@@ -169,6 +169,15 @@ static void read_site(TraceReader *reader) {
         location->frames[i].library = library_mask & 1;
 }
 
+static void read_address(TraceReader *reader) {
+    TraceLocation *location = trace_location_of(reader, entry_number(reader));
+    TraceAddress address = {.address = entry_number(reader)};
+    address.file_offset = entry_number(reader);
+    address.build_id = name_of(&reader->names, entry_string(reader))->text;
+    if (location->count == 1 && !location->address)
+        location->address = arena_copy(&reader->arena, &address, sizeof address);
+}
+
 static void read_heap(TraceReader *reader, TraceHeap *heap) {
     heap->heap_bytes = entry_number(reader);
     heap->resident_bytes = entry_number(reader);
@@ -197,6 +206,9 @@ bool trace_read_entry(TraceReader *reader, TraceItem *item) {
         return false;
     case TRACE_RECORD_SITE:
         read_site(reader);
+        return false;
+    case TRACE_RECORD_ADDRESS:
+        read_address(reader);
         return false;
     case TRACE_RECORD_HELD:
         item->kind = TRACE_HELD;

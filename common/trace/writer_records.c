@@ -52,6 +52,14 @@ void trace_write_file(TraceWriter *writer, const TraceFile *file) {
     add_number(writer, file->checksum);
 }
 
+void trace_write_address(TraceWriter *writer, uint32_t code, const TraceAddress *address) {
+    begin_entry(writer, TRACE_RECORD_ADDRESS);
+    add_number(writer, code);
+    add_number(writer, address->address);
+    add_number(writer, address->file_offset);
+    add_string(writer, address->build_id);
+}
+
 void trace_write_thread(TraceWriter *writer, uint32_t thread) {
     if (thread == writer->thread)
         return;

@@ -124,6 +124,7 @@ void amd64_emit_inst(Emitter *emitter, const Inst *inst) {
         break;
     case FLOW_C_LEAF:
         emitter_line(emitter, "call @s", inst->symbol->name);
+        emitter_describe_frame(emitter, inst);
         break;
     case FLOW_PUSH_HANDLER:
         emit_push_handler(emitter, inst);

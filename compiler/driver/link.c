@@ -138,15 +138,33 @@ static void run_linker(Build *build, TextVec options, const char *output, TextVe
     fputs(messages, stderr);
 }
 
+// The profiler sees malloc in a program that has C of its own, or calls some through Foreign. In a
+// static link, the interposer would have no malloc to pass the calls on to.
+static bool wants_interposer(const Build *build) {
+    VEC_EACH (option, &build->link_options)
+        if (strcmp(*option, "-static") == 0 || strcmp(*option, "--static") == 0)
+            return false;
+    VEC_EACH (external, &build->native.externals)
+        if (name_is((*external)->name, "cria_foreign_call"))
+            return true;
+    return build->c_files.count + build->link_options.count > 0;
+}
+
 void link_native(Build *build, const char *output) {
     const char *options[] = {"-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed"};
-    const char *glue =
-        arena_printf(&build->arena, "%s/%s/libcria_native.a", build->home, build->machine->name);
-    const char *libraries[] = {
-        "-Wl,--start-group", glue,  link_runtime_file(build, "libcria", ".a"),
-        "-Wl,--end-group",   "-lm", "-lpthread"};
+    const char *folder = arena_printf(&build->arena, "%s/%s", build->home, build->machine->name);
+    const char *interposer = arena_printf(&build->arena, "%s/libcria_malloc.a", folder);
+    const char *libraries[] = {"-Wl,--undefined=malloc",
+                               interposer,
+                               "-Wl,--start-group",
+                               arena_printf(&build->arena, "%s/libcria_native.a", folder),
+                               link_runtime_file(build, "libcria", ".a"),
+                               "-Wl,--end-group",
+                               "-lm",
+                               "-lpthread"};
+    uint32_t first = wants_interposer(build) && access(interposer, R_OK) == 0 ? 0 : 2;
     run_linker(build, (TextVec){options, COUNT_OF(options)}, output,
-               (TextVec){libraries, COUNT_OF(libraries)});
+               (TextVec){libraries + first, COUNT_OF(libraries) - first});
 }
 
 const char *link_stubs(Build *build) {

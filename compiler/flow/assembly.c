@@ -198,10 +198,12 @@ static void add_frame_entry(Assembly *assembly) {
 }
 
 void assembly_describe_frame(Assembly *assembly, const Inst *inst, uint32_t frame_words) {
+    // A leaf call cannot collect, but the profiler walks the stack from a malloc inside it.
+    const Roots *roots = inst->op == FLOW_C_LEAF ? &(Roots){0} : inst->roots;
     FrameDescriptor head = {
         .frame_words = frame_words,
-        .live_registers = (uint32_t)inst->roots->registers,
-        .live_slot_count = inst->roots->in_slots.count,
+        .live_registers = (uint32_t)roots->registers,
+        .live_slot_count = roots->in_slots.count,
         .block_count = inst->op == FLOW_RESERVE ? inst->blocks->count : 0,
     };
     FrameBlock blocks[MAX_YOUNG_FIELDS];
@@ -219,7 +221,7 @@ void assembly_describe_frame(Assembly *assembly, const Inst *inst, uint32_t fram
         VEC_ALLOC(&assembly->arena, &assembly->words, 2 * (length + head.live_slot_count));
     uint32_t *slots = assembly->words.items + length;
     for (uint32_t i = 0; i < head.live_slot_count; i++)
-        slots[i] = inst->roots->in_slots.items[i]->slot;
+        slots[i] = roots->in_slots.items[i]->slot;
     frame_descriptor_write(assembly->words.items, &head, slots, blocks);
     add_frame_entry(assembly);
     assembly_add_longs(&assembly->shard->descriptors, assembly->words.items, length);

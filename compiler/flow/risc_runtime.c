@@ -183,6 +183,7 @@ void risc_emit_inst(Emitter *emitter, const Inst *inst) {
         break;
     case FLOW_C_LEAF:
         emitter_line(emitter, "bl @s", inst->symbol->name);
+        emitter_describe_frame(emitter, inst);
         take_c_result(emitter, inst);
         break;
     case FLOW_PUSH_HANDLER:

@@ -121,6 +121,8 @@ static const Place *first_namesake(OriginFinder *finder, const Place *place) {
 
 static Place *make_place(OriginFinder *finder, TraceLocation *location) {
     Profile *profile = finder->profile;
+    if (location->address && profile->options->refine)
+        profile->options->refine(profile->options->refine_context, profile, location);
     Place *place = ARENA_NEW(&profile->arena, Place);
     place->id = profile->places.count;
     place->count = location->count;
@@ -225,7 +227,13 @@ static Frame *find_callee(const Profile *profile, const Key *key) {
     return key->callee ? place_in_key(profile, key->callee)->frames[0] : NULL;
 }
 
-static Name find_type(const Place *innermost, const Place *user) {
+static Name find_type(const Profile *profile, const Key *key) {
+    const Place *innermost = place_in_key(profile, key->innermost);
+    const Place *user = place_in_key(profile, key->user);
+    const Place *callee = place_in_key(profile, key->callee);
+    // C frames have neither lines nor types. The call of C says what it returns.
+    if (user && callee && !innermost->type && callee->count == 1 && callee->frames[0]->line == 0)
+        return user->type;
     if (!innermost || !innermost->type)
         return NULL;
     bool is_refined =
@@ -243,7 +251,7 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
     Origin *origin = ARENA_NEW(&profile->arena, Origin);
     origin->process = finder->process;
     origin->stack = stack;
-    origin->type = find_type(innermost, place_in_key(profile, key->user));
+    origin->type = find_type(profile, key);
     origin->site = site_of(profile, &profile->sites, frame, &frame->as_site);
     origin->user_site = site_of(profile, &profile->user_sites, user, &user->as_user_site);
     if (key->user) {

@@ -112,6 +112,8 @@ static void sum_origins(Profile *profile) {
             amount_add(&origin->user_site->amounts[metric], amount);
             amount_add(&origin->process->total[metric], amount);
             amount_add(&profile->total[metric], amount);
+            if (type_is_malloc(origin->type))
+                amount_add(&profile->from_malloc[metric], amount);
         }
     }
 }

@@ -185,16 +185,23 @@ typedef enum {
     STACKS_OF_LINES,
 } StackDetail;
 
+typedef struct Profile Profile;
+
+// May replace the frames of a location that has an address with better ones.
+typedef void LocationRefiner(void *context, Profile *profile, TraceLocation *location);
+
 typedef struct {
     Patterns focus, hide;
     double from, to; // seconds; a `to` of 0 is the end of the trace
     StackDetail stacks;
     bool show_progress;
+    LocationRefiner *refine; // or NULL
+    void *refine_context;
 } ProfileOptions;
 
 typedef VEC(SiteProfile *) SiteVec;
 
-typedef struct {
+struct Profile {
     Arena arena;
     NameTable names;
     ProfileOptions *options;
@@ -211,13 +218,14 @@ typedef struct {
     struct Kept *kept;
 
     // From profile_finish:
-    Amount total[METRIC_COUNT]; // the peak is the sum of the processes' peaks
+    Amount total[METRIC_COUNT];       // the peak is the sum of the processes' peaks
+    Amount from_malloc[METRIC_COUNT]; // the part that the C code of a program of Cria's allocated
     uint64_t duration;
     Sample *samples; // grouped by user site
     uint32_t sample_count;
     bool thinned, truncated, has_types, has_retainers, tracks_access, end_is_exact, malloc_only;
     VEC(Finding) findings; // the most important first
-} Profile;
+};
 
 Profile *profile_new(ProfileOptions *options);
 void profile_free(Profile *profile);
@@ -241,6 +249,10 @@ Amount sample_amount(const Sample *sample, Metric metric);
 // A reading of the sample's process's clock, as a share of the run from 0 to 1.
 static inline double sample_share(const Sample *sample, uint64_t clock) {
     return (double)clock / (double)MAX(sample->origin->process->clock, 1U);
+}
+
+static inline bool type_is_malloc(Name type) {
+    return name_is(type, TRACE_MALLOC_TYPE);
 }
 
 // External memory has no header, and its reads and writes are not seen.

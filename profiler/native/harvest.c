@@ -1,12 +1,11 @@
 #include "profiler/native/harvest.h"
 
-#include "common/abi/sites.h"
 #include "common/base/buffer.h"
-#include "common/base/map.h"
 #include "common/base/name.h"
 #include "common/trace/reader.h"
 #include "profiler/analysis/input.h"
 #include "profiler/native/executable.h"
+#include "profiler/output/destination.h"
 #include "profiler/preload/protocol.h"
 
 #include <stdlib.h>
@@ -14,8 +13,9 @@
 
 typedef struct {
     Symbols *symbols;
+    bool is_native; // so every location is an address
     Arena arena;
-    NameTable files; // those already considered for quoting
+    NameTable files; // those already written
     TraceWriter *writer;
     uint32_t stack[TRACE_MAX_DEPTH];
 } Rewrite;
@@ -42,66 +42,99 @@ static bool recover_last_events(const char *raw, uint64_t end_time, bool is_runn
     return found;
 }
 
-// Debug information has no checksum, so a source older than the module counts as the one built.
 static void note_source(Rewrite *rewrite, const TraceFrame *frame, const char *module) {
     uint32_t known = rewrite->files.count;
-    struct stat source;
-    struct stat built;
-    if (frame->library || !frame->line || name_of(&rewrite->files, frame->file)->id < known ||
-        stat(frame->file, &source) != 0 || stat(module, &built) != 0 || !S_ISREG(source.st_mode) ||
-        source.st_mtime > built.st_mtime)
-        return;
-    Buffer text = {0};
-    if (buffer_add_file(&text, frame->file))
-        trace_write_file(rewrite->writer,
-                         &(TraceFile){frame->file, frame->file,
-                                      site_file_checksum(buffer_text(&text), text.length)});
-    buffer_free(&text);
+    TraceFile file;
+    if (symbols_find_source(rewrite->symbols, frame, module, &file) &&
+        name_of(&rewrite->files, file.name)->id >= known)
+        trace_write_file(rewrite->writer, &file);
 }
 
-static void resolve(Rewrite *rewrite, TraceLocation *location) {
-    TraceFrame frames[TRACE_MAX_INLINED];
-    size_t count = 0;
+static void copy_location(Rewrite *rewrite, TraceLocation *location) {
+    TraceFrame found[TRACE_MAX_INLINED];
     const TraceFrame *raw = location->frames;
-    if (location->count)
+    size_t count = 0;
+    if (location->address)
+        count = symbols_refine(rewrite->symbols, raw, location->address, found);
+    else if (rewrite->is_native && location->count)
         count =
-            symbols_resolve(rewrite->symbols, raw->file, strtoull(raw->function, NULL, 16), frames);
+            symbols_resolve(rewrite->symbols, raw->file, strtoull(raw->function, NULL, 16), found);
     for (size_t i = 0; i < count; i++)
-        note_source(rewrite, &frames[i], raw->file);
-    trace_write_location(rewrite->writer, (uint32_t)location->code, frames, count, NULL);
+        note_source(rewrite, &found[i], raw->file);
+    uint32_t code = (uint32_t)location->code;
+    trace_write_location(rewrite->writer, code, count ? found : raw,
+                         count ? count : location->count, location->type);
+    if (location->address && count == 1 && found[0].line == 0) // another machine may know more
+        trace_write_address(rewrite->writer, code, location->address);
     location->user = location; // any mark will do
 }
 
-static void copy_item(Rewrite *rewrite, const TraceItem *item, uint64_t time) {
-    if (item->kind == TRACE_ALLOC) {
-        uint32_t depth = MIN(item->alloc.depth, (uint32_t)TRACE_MAX_DEPTH);
-        for (uint32_t i = item->alloc.common; i < depth; i++) {
-            if (!item->alloc.stack[i]->user)
-                resolve(rewrite, item->alloc.stack[i]);
-            rewrite->stack[i] = (uint32_t)item->alloc.stack[i]->code;
-        }
-        trace_write_alloc(rewrite->writer, time, item->alloc.length, item->alloc.samples,
-                          item->alloc.source, rewrite->stack, depth);
-    } else if (item->kind == TRACE_COLLECT) {
-        trace_write_collect(rewrite->writer, time, item->id);
-    } else if (item->kind == TRACE_THREAD) {
-        trace_write_thread(rewrite->writer, item->thread);
-    } else if (item->kind == TRACE_HEAP) {
-        trace_write_heap(rewrite->writer, time, &item->heap);
+static void copy_alloc(Rewrite *rewrite, const TraceItem *item, uint64_t time) {
+    uint32_t depth = MIN(item->alloc.depth, (uint32_t)TRACE_MAX_DEPTH);
+    for (uint32_t i = item->alloc.common; i < depth; i++) {
+        if (!item->alloc.stack[i]->user)
+            copy_location(rewrite, item->alloc.stack[i]);
+        rewrite->stack[i] = (uint32_t)item->alloc.stack[i]->code;
     }
+    trace_write_alloc(rewrite->writer, time, item->alloc.length, item->alloc.samples,
+                      item->alloc.source, rewrite->stack, depth);
 }
 
-static bool rewrite_with_names(Symbols *symbols, Input *input, FILE *out) {
+static void copy_item(Rewrite *rewrite, const TraceItem *item, uint64_t time) {
+    TraceWriter *writer = rewrite->writer;
+    switch (item->kind) {
+    case TRACE_ALLOC:
+        copy_alloc(rewrite, item, time);
+        return;
+    case TRACE_PROMOTE:
+        trace_write_promote(writer, time, item->id);
+        return;
+    case TRACE_COLLECT:
+        trace_write_collect(writer, time, item->id);
+        return;
+    case TRACE_FILE:
+        trace_write_file(writer, &item->file);
+        return;
+    case TRACE_THREAD:
+        trace_write_thread(writer, item->thread);
+        return;
+    case TRACE_HEAP:
+        trace_write_heap(writer, time, &item->heap);
+        return;
+    case TRACE_WALK:
+        trace_write_walk(writer, time, item->walk);
+        return;
+    case TRACE_STEP:
+        trace_write_step(writer, &item->step);
+        return;
+    case TRACE_HELD:
+        trace_write_held(writer, item->id, item->path);
+        return;
+    case TRACE_ACCESS:
+        trace_write_access(writer, item->id, &item->access);
+        return;
+    }
+    UNREACHABLE();
+}
+
+static bool is_worth_rewriting(const TraceStatus *status) {
+    return !status->error && status->info.flags & (TRACE_MALLOC_ONLY | TRACE_SEES_MALLOC);
+}
+
+static bool rewrite_with_names(Symbols *symbols, const char *path, FILE *out) {
+    Input *input = input_open(path, false);
+    if (!input)
+        return false;
     TraceReader *reader = trace_reader_open(input_read, input);
     const TraceStatus *status = trace_reader_status(reader);
-    bool is_trace = !status->error;
-    if (is_trace) {
-        TraceItem item;
-        bool more = trace_read(reader, &item); // brings in Cria's part of the info
+    TraceItem item;
+    bool more = trace_read(reader, &item); // brings in Cria's part of the info
+    bool rewrites = is_worth_rewriting(status);
+    if (rewrites) {
         TraceInfo info = status->info;
-        if (executable_inspect(info.executable).has_own_allocator)
+        Rewrite rewrite = {.symbols = symbols, .is_native = info.flags & TRACE_MALLOC_ONLY};
+        if (rewrite.is_native && executable_inspect(info.executable).has_own_allocator)
             info.flags |= TRACE_OWN_ALLOCATOR;
-        Rewrite rewrite = {.symbols = symbols};
         rewrite.writer = ARENA_NEW(&rewrite.arena, TraceWriter);
         trace_writer_start(rewrite.writer, &info, write_to_stream, out);
         for (; more; more = trace_read(reader, &item))
@@ -113,23 +146,38 @@ static bool rewrite_with_names(Symbols *symbols, Input *input, FILE *out) {
         arena_free(&rewrite.arena);
     }
     trace_reader_close(reader);
-    return is_trace;
+    input_close(input);
+    return rewrites;
 }
 
-static bool copy_unchanged(Input *input, FILE *out) {
+static bool copy_unchanged(const char *path, FILE *out) {
+    Input *input = input_open(path, false);
+    if (!input)
+        return false;
     uint8_t bytes[TRACE_MAX_PACKET];
     for (size_t length; (length = input_read(input, bytes, sizeof bytes)) > 0;)
         fwrite(bytes, 1, length, out);
-    return input_offset(input) > 0;
+    bool found = input_offset(input) > 0;
+    input_close(input);
+    return found;
 }
 
 bool harvest_trace(Symbols *symbols, const char *raw, bool is_running, uint64_t end_time,
                    FILE *out) {
     bool is_native = recover_last_events(raw, end_time, is_running);
-    Input *input = input_open(raw, false);
-    if (!input)
-        return false;
-    bool found = is_native ? rewrite_with_names(symbols, input, out) : copy_unchanged(input, out);
-    input_close(input);
-    return found;
+    return rewrite_with_names(symbols, raw, out) || (!is_native && copy_unchanged(raw, out));
+}
+
+void harvest_in_place(const char *path) {
+    Destination destination;
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        !destination_open(&destination, path))
+        return;
+    Symbols *symbols = symbols_new();
+    if (rewrite_with_names(symbols, path, destination.stream))
+        destination_commit(&destination);
+    else
+        destination_abandon(&destination);
+    symbols_free(symbols);
 }

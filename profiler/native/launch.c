@@ -180,6 +180,7 @@ const char *launch_run(Launch *launch) {
     if (launch->is_crias && !launch->follows && !strstr(launch->trace, "%p")) {
         if (run_child(launch, NULL) < 0)
             return failure(launch, "run", launch->arguments[0]);
+        harvest_in_place(launch->trace);
         VEC_PUSH(launch->arena, &launch->traces, launch->trace);
         return NULL;
     }

@@ -40,7 +40,8 @@ bool native_is_library(const char *module, const char *source, const char *funct
                                           "/usr/lib/gcc/",        "/usr/lib/llvm",
                                           "/usr/bin/../lib/gcc/", "/rustc/",
                                           "/rust/deps/",          NULL};
-    static const char *const allocators[] = {"operator new", "__rust", "__rdl_", "_start", NULL};
+    static const char *const allocators[] = {"operator new", "__rust", "__rdl_",
+                                             "caml_stat_",   "_start", NULL};
     static const char *const spaces[] = {"std::", "__gnu_cxx::", "alloc::", "core::", NULL};
     const char *slash = strrchr(module, '/');
     if (starts_with_any(slash ? slash + 1 : module, modules))

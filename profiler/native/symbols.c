@@ -1,5 +1,7 @@
 #include "profiler/native/symbols.h"
 
+#include "common/abi/sites.h"
+#include "common/base/buffer.h"
 #include "common/base/map.h"
 #include "common/base/name.h"
 #include "common/base/vec.h"
@@ -8,8 +10,13 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_NESTING = 100 };
 
@@ -25,7 +32,8 @@ typedef VEC(Range) Ranges;
 
 typedef struct {
     Dwfl *session;
-    Dwarf_Addr bias; // from the debug information's addresses to the module's
+    Dwarf_Addr bias;      // from the debug information's addresses to the module's
+    const char *build_id; // in hexadecimal, or NULL
     Ranges units, symbols;
     Map functions; // a unit's DIE to its Ranges, once needed
 } NativeModule;
@@ -33,7 +41,8 @@ typedef struct {
 struct Symbols {
     Arena arena;
     NameTable names;
-    Map modules;
+    Map modules; // by path and offset
+    Map sources; // by path, to a TraceFile
 };
 
 Symbols *symbols_new(void) {
@@ -100,6 +109,10 @@ static void index_functions(Arena *arena, Ranges *ranges, Dwarf_Die *parent, int
 }
 
 static void index_module(Arena *arena, NativeModule *module, Dwfl_Module *source) {
+    const unsigned char *id;
+    GElf_Addr id_address;
+    for (int i = 0, length = dwfl_module_build_id(source, &id, &id_address); i < length; i++)
+        module->build_id = arena_printf(arena, "%s%02x", i ? module->build_id : "", id[i]);
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(source, unit, &module->bias));)
         add_ranges(arena, &module->units, unit);
     for (int i = dwfl_module_getsymtab(source); i-- > 1;) {
@@ -114,19 +127,40 @@ static void index_module(Arena *arena, NativeModule *module, Dwfl_Module *source
     sort_ranges(&module->symbols);
 }
 
-static NativeModule *module_of(Symbols *symbols, Name path) {
+// The path comes from a trace, and so may name a pipe or a device. What lies inside another file is
+// copied out of it.
+static int open_module(const char *path, uint64_t offset) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || offset >= (uint64_t)status.st_size)
+        return -1;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0 || offset == 0)
+        return file;
+    int copy = memfd_create("module", MFD_CLOEXEC);
+    for (off_t at = (off_t)offset; sendfile(copy, file, &at, (size_t)status.st_size) > 0;)
+        continue;
+    close(file);
+    return copy;
+}
+
+static NativeModule *module_of(Symbols *symbols, const char *path, uint64_t offset) {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_standard_find_debuginfo,
                                              .section_address = dwfl_offline_section_address};
-    NativeModule *module = map_get(&symbols->modules, path);
+    Name key = name_printf(&symbols->names, "%" PRIu64 " %s", offset, path);
+    NativeModule *module = map_get(&symbols->modules, key);
     if (module)
         return module;
     module = ARENA_NEW(&symbols->arena, NativeModule);
-    map_put(&symbols->arena, &symbols->modules, path, module);
+    map_put(&symbols->arena, &symbols->modules, key, module);
     module->session = dwfl_begin(&callbacks);
     if (!module->session)
         out_of_memory();
-    Dwfl_Module *source = dwfl_report_elf(module->session, path->text, path->text, -1, 0, true);
+    int file = open_module(path, offset);
+    Dwfl_Module *source =
+        file < 0 ? NULL : dwfl_report_elf(module->session, path, path, file, 0, true);
+    if (file >= 0 && !source)
+        close(file);
     if (dwfl_report_end(module->session, NULL, NULL) == 0 && source)
         index_module(&symbols->arena, module, source);
     return module;
@@ -224,11 +258,9 @@ static size_t debug_frames(Arena *arena, NativeModule *module, Dwarf_Addr addres
     return count;
 }
 
-size_t symbols_resolve(Symbols *symbols, const char *module, uint64_t address,
-                       TraceFrame frames[TRACE_MAX_INLINED]) {
+static size_t resolve_in(Symbols *symbols, NativeModule *native, const char *module,
+                         uint64_t address, TraceFrame *frames) {
     Arena *arena = &symbols->arena;
-    Name path = name_of(&symbols->names, module);
-    NativeModule *native = module_of(symbols, path);
     const Range *range = find_range(&native->symbols, address);
     const char *symbol = range ? range->symbol : NULL;
     size_t count = debug_frames(arena, native, address - native->bias, symbol, frames);
@@ -238,7 +270,52 @@ size_t symbols_resolve(Symbols *symbols, const char *module, uint64_t address,
                                : arena_printf(arena, "%s+%#" PRIx64, basename(module), address)};
     for (size_t i = 0; i < count; i++) {
         frames[i].library = native_is_library(module, frames[i].file, frames[i].function);
-        frames[i].file = frames[i].file ? frames[i].file : path->text;
+        frames[i].file = frames[i].file ? frames[i].file : name_of(&symbols->names, module)->text;
     }
     return count;
+}
+
+size_t symbols_resolve(Symbols *symbols, const char *module, uint64_t address,
+                       TraceFrame frames[TRACE_MAX_INLINED]) {
+    return resolve_in(symbols, module_of(symbols, module, 0), module, address, frames);
+}
+
+size_t symbols_refine(Symbols *symbols, const TraceFrame *frame, const TraceAddress *address,
+                      TraceFrame frames[TRACE_MAX_INLINED]) {
+    NativeModule *native = module_of(symbols, frame->file, address->file_offset);
+    if (native->build_id && strcmp(native->build_id, address->build_id) == 0) {
+        size_t count = resolve_in(symbols, native, frame->file, address->address, frames);
+        if (frames[count - 1].line)
+            return count;
+    }
+    frames[0] = *frame;
+    frames[0].function = native_demangle(&symbols->arena, frame->function);
+    frames[0].library |= native_is_library(frame->file, NULL, frames[0].function);
+    return 1;
+}
+
+// Debug information has no checksum, so a source older than the module counts as the one built.
+static TraceFile *examine_source(Arena *arena, Name path, const char *module) {
+    TraceFile *file = ARENA_NEW(arena, TraceFile);
+    struct stat source;
+    struct stat built;
+    Buffer text = {0};
+    if (stat(path->text, &source) == 0 && stat(module, &built) == 0 && S_ISREG(source.st_mode) &&
+        source.st_mtime <= built.st_mtime && buffer_add_file(&text, path->text))
+        *file = (TraceFile){path->text, path->text,
+                            site_file_checksum(buffer_text(&text), text.length)};
+    buffer_free(&text);
+    return file;
+}
+
+bool symbols_find_source(Symbols *symbols, const TraceFrame *frame, const char *module,
+                         TraceFile *file) {
+    if (frame->library || !frame->line)
+        return false;
+    Name path = name_of(&symbols->names, frame->file);
+    if (!map_get(&symbols->sources, path))
+        map_put(&symbols->arena, &symbols->sources, path,
+                examine_source(&symbols->arena, path, module));
+    *file = *(const TraceFile *)map_get(&symbols->sources, path);
+    return file->name;
 }

@@ -14,3 +14,12 @@ void symbols_free(Symbols *symbols);
 // strings last as long as `symbols`.
 size_t symbols_resolve(Symbols *symbols, const char *module, uint64_t address,
                        TraceFrame frames[TRACE_MAX_INLINED]);
+
+// The same for a C frame as a program of Cria's wrote it. If its module has gone or changed, the
+// result is that frame, demangled.
+size_t symbols_refine(Symbols *symbols, const TraceFrame *frame, const TraceAddress *address,
+                      TraceFrame frames[TRACE_MAX_INLINED]);
+
+// Whether a report may quote the source of a frame that was resolved in `module`.
+bool symbols_find_source(Symbols *symbols, const TraceFrame *frame, const char *module,
+                         TraceFile *file);

@@ -18,7 +18,8 @@ static const char *estimate(Profile *profile, const SiteProfile *site, double by
 }
 
 static bool is_native(const SiteProfile *site) {
-    return site->origins.items[0]->process->status.info.flags & TRACE_MALLOC_ONLY;
+    return type_is_malloc(site->type) ||
+           site->origins.items[0]->process->status.info.flags & TRACE_MALLOC_ONLY;
 }
 
 static bool type_ends_with(const SiteProfile *site, const char *end) {

@@ -237,6 +237,11 @@ void json_put_overview(JsonWriter *json, Profile *profile, Metric metric) {
     write_string(json, "metric", metric_names[metric]);
     put_sampling(json, profile);
     put_amounts(json, profile->total, true);
+    if (profile->from_malloc[METRIC_ALLOCATED].samples) {
+        write_object(json, "malloc");
+        put_amounts(json, profile->from_malloc, false);
+        write_object_end(json);
+    }
     write_bool(json, "live_at_end_includes_garbage", !profile->end_is_exact);
     write_bool(json, "thinned", profile->thinned);
     NoteVec notes = advice_notes(profile, metric);

@@ -124,6 +124,19 @@ static void put_sampling_line(Report *report) {
     page_wrap(&report->page, INK_FAINT, 0, buffer_finish(&line, report->arena));
 }
 
+static void put_malloc_line(Report *report) {
+    const Amount *part = report->profile->from_malloc;
+    if (!part[METRIC_ALLOCATED].samples)
+        return;
+    Arena *arena = report->arena;
+    put_figure(report, "of which from malloc: allocated",
+               words_bytes(arena, part[METRIC_ALLOCATED]), "");
+    put_figure(report, "at the peak", words_bytes(arena, part[METRIC_PEAK]), "");
+    put_figure(report, words_metric(report->profile, METRIC_END),
+               words_bytes(arena, part[METRIC_END]), "");
+    page_end_line(&report->page);
+}
+
 static void put_totals(Report *report) {
     const Profile *profile = report->profile;
     const Amount *total = profile->total;
@@ -137,6 +150,7 @@ static void put_totals(Report *report) {
                    profile->end_is_exact ? "" : " (both may include garbage)");
         put_figure(report, "", words_seconds(arena, (double)profile->duration / 1e6), "");
         page_end_line(&report->page);
+        put_malloc_line(report);
         put_memory_line(report);
     }
     put_sampling_line(report);
@@ -235,16 +249,19 @@ static void put_blocks(Report *report, const SiteProfile *site, const Origin *or
     double size = usual > 0 ? usual : amount.bytes / amount.blocks;
     double blocks = MAX(amount.bytes / size, 1);
     Buffer text = {0};
-    if (site->type)
+    bool has_type = site->type && !type_is_malloc(site->type);
+    if (has_type)
         buffer_printf(&text, "%s: ", words_fit(arena, site->type->text, 120));
     buffer_printf(&text, "about %s %s of %s%s", words_count(arena, blocks),
                   blocks < 1.5 ? "block" : "blocks",
                   size < 1000 ? arena_printf(arena, "%.0f bytes", size) : words_size(arena, size),
                   usual > 0 ? "" : " on average");
+    if (type_is_malloc(site->type))
+        buffer_add_text(&text, " from malloc");
     if (origin->callee && !name_is(origin->callee->function, "Stdlib"))
         buffer_printf(&text, ", made in %s",
                       words_fit(arena, words_function(origin->callee->function->text), 50));
-    put_field(report, site->type ? "type" : "blocks", buffer_finish(&text, arena));
+    put_field(report, has_type ? "type" : "blocks", buffer_finish(&text, arena));
 }
 
 static void put_finding(Report *report, const Finding *finding) {

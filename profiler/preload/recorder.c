@@ -1,4 +1,6 @@
-#include "profiler/preload/recorder.h"
+// The recorder of the library that `cria profile` preloads into native programs. It decides whether
+// this process is traced, and writes its samples.
+#include "common/malloc/recorder.h"
 
 #include "common/trace/marker.h"
 #include "common/trace/sampler.h"
@@ -21,6 +23,8 @@
 
 enum { MAX_FRAMES = 256, HEAP_INTERVAL = 20000 }; // the latter in microseconds
 
+unsigned recorder_epoch = 1;
+_Thread_local bool recorder_is_inside;
 uint8_t recorder_filter[RECORDER_FILTER_SIZE];
 
 static struct {
@@ -140,6 +144,7 @@ static void start_trace(void) {
     recorder.shared->busy = false;
 }
 
+// The first call starts the trace.
 double recorder_rate(void) {
     pthread_mutex_lock(&recorder.lock);
     if (!recorder.has_started) {
@@ -165,18 +170,9 @@ static void hand_over(void) {
     setenv("MEMTRACE_RATE", getenv(PRELOAD_RATE), true);
 }
 
-void recorder_finish_loading(void) {
-    if (recorder_rate() > 0)
-        unwind_load();
-    else if (is_chosen() && is_cria_program())
-        hand_over();
-}
-
 // Another thread may have held the lock at the fork, with the tables half changed: they are
 // dropped unread, and their memory with them only if the lock was free.
-void recorder_restart(void) {
-    if (!recorder.shared)
-        return;
+static void restart(void) {
     if (pthread_mutex_trylock(&recorder.lock) == 0) {
         address_table_clear(&recorder.live);
         address_table_clear(&recorder.codes);
@@ -188,6 +184,30 @@ void recorder_restart(void) {
     start_trace();
     if (recorder.shared)
         memset(recorder_filter, 0, sizeof recorder_filter);
+    recorder_epoch = recorder.shared ? recorder_epoch + 1 : 0;
+}
+
+// The child of a fork inherits no live samples.
+static void restart_in_child(void) {
+    int cause = errno;
+    recorder_is_inside = true;
+    if (recorder.shared)
+        restart();
+    recorder_is_inside = false;
+    errno = cause;
+}
+
+// What cannot be done from inside malloc.
+__attribute__((constructor)) static void finish_loading(void) {
+    int cause = errno;
+    recorder_is_inside = true;
+    if (recorder_rate() > 0)
+        unwind_load();
+    else if (is_chosen() && is_cria_program())
+        hand_over();
+    pthread_atfork(NULL, NULL, restart_in_child);
+    recorder_is_inside = false;
+    errno = cause;
 }
 
 // Events
@@ -237,20 +257,13 @@ static void note_resident_size(TraceWriter *writer, uint64_t time) {
     trace_write_heap(writer, time, &(TraceHeap){.resident_bytes = pages * getauxval(AT_PAGESZ)});
 }
 
-// A count that reaches the top stays there.
-static void count_in_filter(const void *block, int change) {
-    uint8_t *count = recorder_filter_of(block);
-    if (*count != UINT8_MAX)
-        __atomic_store_n(count, (uint8_t)(*count + change), __ATOMIC_RELAXED);
-}
-
 static void forget_block(TraceWriter *writer, void *block) {
     AddressSlot *slot = address_table_find(&recorder.live, (uintptr_t)block);
     if (!slot)
         return;
     trace_write_collect(writer, time_now(), slot->number);
     address_table_remove(&recorder.live, slot);
-    count_in_filter(block, -1);
+    recorder_count_in_filter(block, -1);
 }
 
 void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller) {
@@ -274,7 +287,7 @@ void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller
     uint64_t id = trace_write_alloc(writer, time, (size + sizeof(void *) - 1) / sizeof(void *),
                                     samples, TRACE_EXTERNAL, stack, depth);
     if (address_table_add(&recorder.live, (uintptr_t)block, id))
-        count_in_filter(block, 1);
+        recorder_count_in_filter(block, 1);
     end_event(cancel_state);
 }
 

@@ -8,6 +8,7 @@
 typedef enum {
     ACTION_COLLECT, // the collector has work that allocation outside the minor heap made due
     ACTION_SERVICE, // the profiler's own chores
+    ACTION_MALLOCS, // samples of malloc wait to be written
     ACTION_SIGNALS,
     ACTION_SAMPLES, // profiling callbacks
     ACTION_FINALISE,

@@ -38,6 +38,7 @@ static void run_function(Thread *thread) {
 
 static void *thread_main(void *thread) {
     cria_engine->host(thread, run_function);
+    thread_forget_self();
     free_thread(thread);
     return NULL;
 }

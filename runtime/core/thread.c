@@ -32,9 +32,13 @@ void thread_destroy(Thread *thread) {
     pthread_cond_destroy(&thread->turn);
 }
 
+uint32_t thread_take_number(void) {
+    static uint32_t taken;
+    return __atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED);
+}
+
 void thread_enlist(Thread *thread) {
-    static uint32_t enlisted;
-    thread->number = enlisted++;
+    thread->number = thread_take_number();
     thread->next = thread_list;
     thread_list = thread;
 }
@@ -52,6 +56,10 @@ Thread *thread_self(void) {
 
 void thread_forget_self(void) {
     self = NULL;
+}
+
+bool thread_has_lock(void) {
+    return self && __atomic_load_n(&lock.holder, __ATOMIC_RELAXED) == self;
 }
 
 void thread_park(void) {

@@ -68,6 +68,10 @@ void thread_yield(void);
 // The calling system thread's, or NULL if it has never had the lock. Needs no lock.
 Thread *thread_self(void);
 void thread_forget_self(void);
+bool thread_has_lock(void);
+
+// The next `number`, also for a thread of C's that is never enlisted. Needs no lock.
+uint32_t thread_take_number(void);
 
 // Copies the running thread's part of the mutator state to it, where stack walks look.
 void thread_park(void);

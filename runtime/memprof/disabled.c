@@ -45,6 +45,8 @@ value cria_trace_start(IGNORED file, IGNORED rate, IGNORED context) {
 
 // The rest are harmless while nothing is profiled, here as in the usual runtime.
 
+void memprof_note_own_memory(size_t bytes CAMLunused) {}
+
 value cria_memprof_stop(IGNORED unit) {
     return Val_unit;
 }

@@ -47,6 +47,11 @@ static __attribute__((noinline)) void write_location(TraceWriter *writer, uint32
                          type ? program_text(type) : NULL);
 }
 
+void locations_define(TraceWriter *writer, uint32_t site) {
+    if (!site_written[site])
+        write_location(writer, site);
+}
+
 static uint32_t c_code_of(TraceWriter *writer, uintptr_t address) {
     const WordEntry *known = word_map_find(&c_codes, address);
     if (known)

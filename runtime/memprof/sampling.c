@@ -4,6 +4,7 @@
 #include "runtime/gc/barrier.h"
 #include "runtime/gc/mark.h"
 #include "runtime/gc/minor.h"
+#include "runtime/memprof/mallocs.h"
 #include <caml/fail.h>
 #include <string.h>
 
@@ -131,6 +132,7 @@ static void follow_thread(void) {
     settle();
     ocaml_suspended = cria_mutator.thread->in_sampling_callback;
     rearm();
+    mallocs_thread_resumed();
 }
 
 void sampling_set_in_callback(bool inside) {
@@ -151,6 +153,8 @@ static inline void place(Sample *sample, value block) {
 
 static void allocated(value block, uintnat words, AllocationSource source) {
     bool born_young = is_young_block(block), outside = source == SOURCE_CUSTOM;
+    if (outside)
+        mallocs_note_declared(Bsize_wsize(words));
     settle_to(minor_allocated_words() - (born_young && !outside ? words : 0));
     settled_words = minor_allocated_words();
     for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {

@@ -6,6 +6,7 @@
 #include "runtime/gc/minor.h"
 #include "runtime/memprof/accesses.h"
 #include "runtime/memprof/locations.h"
+#include "runtime/memprof/mallocs.h"
 #include "runtime/memprof/reach.h"
 #include "runtime/memprof/service.h"
 #include "runtime/memprof/trace_file.h"
@@ -216,6 +217,7 @@ static void free_request(TraceRequest request) {
 }
 
 static void discard_trace(void) {
+    mallocs_stop();
     sampling_stop(&tracer);
     if (tracks_access())
         sampling_each(&tracer, accesses_unwatch);
@@ -232,6 +234,7 @@ void tracer_stop(void) {
     if (!trace)
         return;
     if (!trace->writer.failed) {
+        mallocs_write_all();
         write_heap();
         if (tracks_access())
             sampling_each(&tracer, write_accesses);
@@ -243,6 +246,7 @@ void tracer_stop(void) {
 
 // C code may call exit anywhere, where the heap cannot be walked.
 static void finish_at_c_exit(void) {
+    mallocs_write_all();
     if (trace)
         trace_writer_finish(&trace->writer, now());
 }
@@ -271,7 +275,7 @@ static void write_start(pid_t parent) {
         .host = host,
         .parameters = process_parameters(),
         .context = trace->request.context,
-        .flags = tracks_access() ? TRACE_TRACKS_ACCESS : 0,
+        .flags = (tracks_access() ? TRACE_TRACKS_ACCESS : 0) | mallocs_trace_flags(),
         .parent_pid = (uint64_t)parent,
         .command = command,
     };
@@ -314,6 +318,7 @@ const char *tracer_start(const TraceRequest *request) {
     if (tracks_access())
         tracer.placed = tracer.moved = watch;
     sampling_start(&tracer, request->rate, seed);
+    mallocs_start(&trace->writer, request->rate, trace->epoch);
     return NULL;
 }
 
@@ -340,8 +345,11 @@ static void end_full_trace(void) {
 void tracer_tick(void) {
     if (!trace)
         return;
+    mallocs_write_due();
     write_heap();
     trace_writer_flush(&trace->writer);
+    if (trace->writer.failed || is_full())
+        actions_request(ACTION_SERVICE);
 }
 
 void tracer_do_chores(void) {
@@ -367,6 +375,7 @@ void tracer_abandon(void) {
     if (!trace)
         return;
     trace->writer.failed = trace->abandoned = true;
+    mallocs_abandon();
     descriptor_close(&trace->file.descriptor);
 }
 

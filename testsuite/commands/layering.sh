@@ -10,7 +10,7 @@ grep -rHo --include='*.[chS]' --exclude-dir=node_modules '^#include "[a-z0-9]*/[
           height[top "/" names[j]] = i
     }
     BEGIN {
-      layers("common", "base abi trace")
+      layers("common", "base abi trace malloc")
       layers("compiler", "source syntax typing+core lower+opt+flow amd64+arm64+arm+bytecode driver")
       layers("runtime", "include core gc memprof prims native vm")
       layers("profiler", "preload analysis output native+viewer")

@@ -1,5 +1,6 @@
 // Making bigarrays, and views that share their data.
 #include "runtime/gc/observer.h"
+#include "runtime/memprof/memprof.h"
 #include "runtime/prims/bigarray/bigarray.h"
 #include <caml/alloc.h>
 #include <caml/fail.h>
@@ -77,6 +78,7 @@ value caml_ba_alloc(int flags, int rank, void *data, const intnat *sizes) {
     if (!data) {
         data = caml_stat_alloc(MAX(bytes, 1));
         flags |= CAML_BA_MANAGED;
+        memprof_note_own_memory(bytes);
     }
     return describe(flags, rank, data, copy,
                     flags & (CAML_BA_MANAGED | CAML_BA_MAPPED_FILE) ? bytes : 0);

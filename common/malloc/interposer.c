@@ -1,31 +1,32 @@
-// The library that `cria profile` preloads into native programs. An allocation that is not sampled
-// costs a thread-local countdown, and its free one lookup. C++'s new and Rust's allocator reach
-// these functions by themselves.
+// Stands in for malloc and its family, and passes each call on to the allocator that the program
+// would have had. An allocation that is not sampled costs a thread-local countdown, and its free
+// one lookup. C++'s new and Rust's allocator reach these functions by themselves.
+#include "common/malloc/recorder.h"
 #include "common/trace/sampler.h"
-#include "profiler/preload/recorder.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-#define EXPORTED __attribute__((visibility("default")))
+// Weak, so that a program may define its own.
+#define EXPORTED __attribute__((visibility("default"), weak))
 #define OUT_OF_LINE __attribute__((noinline))
 #define CALLER __builtin_return_address(0)
 
 // A thread's requests are one stream of bytes, cut into words for the sampler. So sizes that are
 // not whole words are counted without bias.
 static _Thread_local struct {
-    size_t gap; // the next sample is on this byte, from 1; 0 sends a new thread to the slow path
+    size_t gap; // the next sample is on this byte, from 1; 0 if it is yet to be drawn
+    unsigned epoch;
     bool has_sampler;
-    bool is_inside; // the profiler's own allocations, and a signal handler's, pass unseen
     Sampler sampler;
 } thread;
 
-// The allocator that the program would have had.
+static void first_free(void *block);
+
 static struct {
     void *(*malloc)(size_t);
     void *(*calloc)(size_t, size_t);
@@ -37,15 +38,16 @@ static struct {
     void *(*pvalloc)(size_t);
     int (*dlclose)(void *);
     void (*free)(void *); // set last
-} next;
+} next = {.free = first_free};
 
 // False for an allocation that dlsym itself makes, which it can do without.
 static bool find_next(void) {
-    if (LIKELY(__atomic_load_n(&next.free, __ATOMIC_ACQUIRE)))
+    static _Thread_local bool is_finding;
+    if (LIKELY(__atomic_load_n(&next.free, __ATOMIC_ACQUIRE) != first_free))
         return true;
-    if (thread.is_inside)
+    if (is_finding)
         return false;
-    thread.is_inside = true;
+    is_finding = true;
     next.malloc = dlsym(RTLD_NEXT, "malloc");
     next.calloc = dlsym(RTLD_NEXT, "calloc");
     next.realloc = dlsym(RTLD_NEXT, "realloc");
@@ -56,23 +58,52 @@ static bool find_next(void) {
     next.pvalloc = dlsym(RTLD_NEXT, "pvalloc");
     next.dlclose = dlsym(RTLD_NEXT, "dlclose");
     __atomic_store_n(&next.free, dlsym(RTLD_NEXT, "free"), __ATOMIC_RELEASE);
-    thread.is_inside = false;
+    is_finding = false;
     return true;
 }
 
+static void first_free(void *block) {
+    if (block && find_next())
+        next.free(block);
+}
+
+// Later, dlsym could clear an error that the program has yet to read, or wait for a lock.
+__attribute__((constructor)) static void find_next_early(void) {
+    find_next();
+}
+
+static inline unsigned current_epoch(void) {
+    return __atomic_load_n(&recorder_epoch, __ATOMIC_RELAXED);
+}
+
 static size_t draw_gap(void) {
+    if (thread.sampler.rate == 0)
+        return SIZE_MAX / 2;
     return (size_t)MIN(sampler_draw(&thread.sampler), SIZE_MAX / 16) * sizeof(void *);
 }
 
+static uint64_t choose_seed(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)gettid() << 40 ^ (uint64_t)now.tv_sec << 30 ^ (uint64_t)now.tv_nsec;
+}
+
+// While nothing is traced it calls no library: a sanitizer may not be ready for that.
+static void start_sampling(void) {
+    thread.epoch = __atomic_load_n(&recorder_epoch, __ATOMIC_ACQUIRE);
+    if (thread.epoch)
+        sampler_init(&thread.sampler, recorder_rate(), choose_seed());
+    else
+        thread.sampler.rate = 0;
+    thread.has_sampler = true;
+    thread.gap = 0;
+}
+
 static uint64_t count_samples(size_t size) {
-    if (!thread.has_sampler) {
-        struct timespec now;
-        clock_gettime(CLOCK_MONOTONIC, &now);
-        sampler_init(&thread.sampler, recorder_rate(),
-                     (uint64_t)gettid() << 40 ^ (uint64_t)now.tv_sec << 30 ^ (uint64_t)now.tv_nsec);
-        thread.has_sampler = true;
+    if (!thread.has_sampler || thread.epoch != current_epoch())
+        start_sampling();
+    if (thread.gap == 0)
         thread.gap = draw_gap();
-    }
     uint64_t samples = 0;
     for (; size >= thread.gap; samples++) {
         size -= thread.gap;
@@ -84,33 +115,39 @@ static uint64_t count_samples(size_t size) {
 
 // Ends an allocation that did not take the fast path.
 OUT_OF_LINE static void *observe(void *block, size_t size, void *caller) {
-    if (!block || thread.is_inside)
+    if (!block || recorder_is_inside) {
+        thread.gap = 0; // to keep a gap because it is short would favour the next allocation
         return block;
+    }
     int cause = errno;
-    thread.is_inside = true;
+    recorder_is_inside = true;
     uint64_t samples = count_samples(size);
-    if (samples)
+    if (samples && thread.sampler.rate > 0)
         recorder_allocated(block, size, samples, caller);
-    thread.is_inside = false;
+    recorder_is_inside = false;
     errno = cause;
     return block;
 }
 
 static inline bool passes(size_t size) {
-    if (UNLIKELY(size >= thread.gap))
+    if (UNLIKELY(size >= thread.gap || thread.epoch != current_epoch()))
         return false;
     thread.gap -= size;
     return true;
 }
 
-// Before the block is released: afterwards another thread could be given its address.
+static inline bool may_be_sample(const void *block) {
+    return current_epoch() &&
+           UNLIKELY(__atomic_load_n(recorder_filter_of(block), __ATOMIC_RELAXED));
+}
+
 OUT_OF_LINE static void observe_free(void *block) {
-    if (!block || thread.is_inside)
+    if (!block || recorder_is_inside)
         return;
     int cause = errno;
-    thread.is_inside = true;
+    recorder_is_inside = true;
     recorder_freed(block);
-    thread.is_inside = false;
+    recorder_is_inside = false;
     errno = cause;
 }
 
@@ -118,21 +155,30 @@ OUT_OF_LINE static void *malloc_slowly(size_t size, void *caller) {
     return find_next() ? observe(next.malloc(size), size, caller) : NULL;
 }
 
-EXPORTED void *malloc(size_t size) {
+static void *sampled_malloc(size_t size) {
     return passes(size) ? next.malloc(size) : malloc_slowly(size, CALLER);
 }
 
 OUT_OF_LINE static void free_slowly(void *block) {
     observe_free(block);
-    if (find_next())
+    next.free(block);
+}
+
+static void sampled_free(void *block) {
+    if (may_be_sample(block))
+        free_slowly(block);
+    else
         next.free(block);
 }
 
-EXPORTED void free(void *ptr) {
-    if (LIKELY(!__atomic_load_n(recorder_filter_of(ptr), __ATOMIC_RELAXED) && next.free))
-        next.free(ptr);
-    else
-        free_slowly(ptr);
+EXPORTED void *malloc(size_t size) __attribute__((alias("sampled_malloc")));
+EXPORTED void free(void *ptr) __attribute__((alias("sampled_free")));
+
+bool interposer_is_whole(void) {
+    // Volatile, since the compiler takes an alias for its target.
+    void *(*volatile linked_malloc)(size_t) = malloc;
+    void (*volatile linked_free)(void *) = free;
+    return linked_malloc == sampled_malloc && linked_free == sampled_free;
 }
 
 EXPORTED void *calloc(size_t nmemb, size_t size) {
@@ -143,7 +189,7 @@ EXPORTED void *calloc(size_t nmemb, size_t size) {
 
 // A free and an allocation, even in place.
 EXPORTED void *realloc(void *ptr, size_t size) {
-    if (UNLIKELY(__atomic_load_n(recorder_filter_of(ptr), __ATOMIC_RELAXED)))
+    if (may_be_sample(ptr))
         observe_free(ptr);
     if (passes(size))
         return next.realloc(ptr, size);
@@ -175,29 +221,10 @@ EXPORTED void *pvalloc(size_t size) {
 
 EXPORTED int dlclose(void *handle) {
     int failure = find_next() ? next.dlclose(handle) : -1;
-    if (!thread.is_inside) {
-        thread.is_inside = true;
+    if (!recorder_is_inside && current_epoch()) {
+        recorder_is_inside = true;
         recorder_forget_addresses();
-        thread.is_inside = false;
+        recorder_is_inside = false;
     }
     return failure;
-}
-
-static void restart_in_child(void) {
-    int cause = errno;
-    thread.is_inside = true;
-    recorder_restart();
-    thread.is_inside = thread.has_sampler = false;
-    thread.gap = 0;
-    errno = cause;
-}
-
-__attribute__((constructor)) static void start(void) {
-    int cause = errno;
-    find_next();
-    thread.is_inside = true;
-    recorder_finish_loading();
-    pthread_atfork(NULL, NULL, restart_in_child);
-    thread.is_inside = false;
-    errno = cause;
 }

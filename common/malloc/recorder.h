@@ -1,0 +1,44 @@
+// What the malloc interposer needs of the code that it is linked with: the preloaded library's
+// recorder, or the runtime's. The interposer finds the samples, and the recorder keeps them.
+#pragma once
+#include "common/base/macros.h"
+
+#define RECORDER_DATA __attribute__((visibility("hidden")))
+
+// 0 while nothing is traced. When it changes, each thread asks for the rate again.
+extern unsigned recorder_epoch RECORDER_DATA;
+
+// While it is set, the thread's calls pass unseen: the profiler's own, and a signal handler's. The
+// interposer sets it around its calls of the functions below, and keeps errno.
+extern _Thread_local bool recorder_is_inside RECORDER_DATA;
+
+// How many live samples have each hash of an address. A free that finds 0 is done. The hash keeps
+// neighbours together, so the lookups follow the heap's own locality.
+enum { RECORDER_FILTER_SIZE = 1 << 20 };
+extern uint8_t recorder_filter[RECORDER_FILTER_SIZE] RECORDER_DATA;
+
+static inline uint8_t *recorder_filter_of(const void *block) {
+    return &recorder_filter[((uintptr_t)block >> 4) % RECORDER_FILTER_SIZE];
+}
+
+// One thread at a time. A count that reaches the top stays there.
+static inline void recorder_count_in_filter(const void *block, int change) {
+    uint8_t *count = recorder_filter_of(block);
+    if (*count != UINT8_MAX)
+        __atomic_store_n(count, (uint8_t)(*count + change), __ATOMIC_RELAXED);
+}
+
+// Samples a word, or 0 if this process is not traced.
+double recorder_rate(void);
+
+// `caller` is where malloc returns to.
+void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller);
+
+// Before the block is released: afterwards another thread could be given its address.
+void recorder_freed(void *block);
+
+// Code addresses may now mean something else.
+void recorder_forget_addresses(void);
+
+// The interposer's: false if the program defines some of its functions in its place.
+bool interposer_is_whole(void);
