@@ -1,6 +1,7 @@
 #include "common/trace/sampler.h"
 
 #include <math.h>
+#include <string.h>
 
 // SplitMix64: one word of state, and good output from any seed, small ones included.
 static uint64_t next_bits(Sampler *sampler) {
@@ -18,26 +19,33 @@ void sampler_init(Sampler *sampler, double rate, uint64_t seed) {
     sampler->gap = sampler_draw(sampler) - 1;
 }
 
-static uint64_t next_distance(Sampler *sampler) {
-    if (sampler->rate >= 1)
-        return 1;
-    if (!(sampler->rate > 0))
-        return SAMPLER_NEVER;
+// The natural logarithm of a positive normal number, to twelve digits. Unlike libm's, it has no
+// branch and no table to miss the cache.
+static inline double logarithm(double number) {
+    enum { FRACTION_BITS = 52 };
+    const uint64_t root_of_half = UINT64_C(0x3FE6A09E667F3BCD);
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    int64_t exponent = (int64_t)(bits - root_of_half) >> FRACTION_BITS;
+    bits -= (uint64_t)exponent << FRACTION_BITS;
+    memcpy(&number, &bits, sizeof bits);
+    // What is left is within a factor of root 2 of 1, where the series of 2 atanh is short.
+    double s = (number - 1) / (number + 1), s2 = s * s;
+    double tail = 2. / 7 + s2 * (2. / 9 + s2 * (2. / 11 + s2 * (2. / 13)));
+    return (double)exponent * M_LN2 + s * (2 + s2 * (2. / 3 + s2 * (2. / 5 + s2 * tail)));
+}
+
+static inline uint64_t next_distance(Sampler *sampler) {
     double uniform = ((double)(int64_t)(next_bits(sampler) >> 12) + 0.5) * 0x1p-52; // not 0 or 1
-    double misses = log(uniform) * sampler->scale;
+    double misses = logarithm(uniform) * sampler->scale;
     return misses < (double)SAMPLER_NEVER ? (uint64_t)(int64_t)misses + 1 : SAMPLER_NEVER;
 }
 
-static __attribute__((noinline)) void draw_batch(Sampler *sampler) {
+void sampler_draw_batch(Sampler *sampler) {
+    uint64_t fixed = sampler->rate >= 1 ? 1 : sampler->rate > 0 ? 0 : SAMPLER_NEVER;
     for (size_t i = SAMPLER_BATCH; i-- > 0;)
-        sampler->distances[i] = next_distance(sampler);
+        sampler->distances[i] = fixed ? fixed : next_distance(sampler);
     sampler->ready = SAMPLER_BATCH;
-}
-
-uint64_t sampler_draw(Sampler *sampler) {
-    if (UNLIKELY(sampler->ready == 0))
-        draw_batch(sampler);
-    return sampler->distances[--sampler->ready];
 }
 
 uint64_t sampler_count_slow(Sampler *sampler, uint64_t words) {

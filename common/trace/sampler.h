@@ -23,8 +23,14 @@ typedef struct {
 // `rate` is from 0 to 1. Equal seeds give equal samples. Draws the first gap.
 void sampler_init(Sampler *sampler, double rate, uint64_t seed);
 
+void sampler_draw_batch(Sampler *sampler);
+
 // A fresh distance to the next sample: at least 1, with mean 1 / rate. Leaves `gap` alone.
-uint64_t sampler_draw(Sampler *sampler);
+static inline uint64_t sampler_draw(Sampler *sampler) {
+    if (UNLIKELY(sampler->ready == 0))
+        sampler_draw_batch(sampler);
+    return sampler->distances[--sampler->ready];
+}
 
 uint64_t sampler_count_slow(Sampler *sampler, uint64_t words);
 

@@ -6,6 +6,10 @@ enum {
     VERSION = 2,
     MAX_EVENT_HEAD = 40, // bytes of any event before its names or codewords
     MAX_CODEWORD = 10,
+    COUNTED_CODEWORD = 3, // bytes: the slot and the tag, then how many more codes are predicted
+    TAG_COUNTED = 2,
+    TAG_SPELLED_OUT = 3,
+    ONE_PREDICTED = 1 << 16,
     MAX_PREDICTED = 255,
 };
 
@@ -240,44 +244,44 @@ void trace_close_record(TraceWriter *writer) {
 
 // Samples
 
-// How many codes from `code` on the reader can foresee, each from the one before it. The slots come
-// from the stack and not from the table, so the lookups need not wait for each other.
-static inline unsigned count_predicted(const TraceWriter *writer, const uint32_t *code,
-                                       const uint32_t *end) {
-    const uint32_t *next = code, *last = code + MIN(end - code, MAX_PREDICTED);
-    while (next < last && writer->codes[writer->successors[next[-1] % TRACE_CACHE_SLOTS]] == *next)
-        next++;
-    return (unsigned)(next - code);
-}
-
-// Returns how many codewords it wrote.
-static unsigned put_codewords(TraceWriter *writer, const uint32_t *code, const uint32_t *end) {
-    unsigned count = 0;
-    for (unsigned at = 0; code < end; count++, at = code[-1] % TRACE_CACHE_SLOTS) {
-        unsigned slot = *code % TRACE_CACHE_SLOTS;
+// Returns how many codewords it wrote. Whether the reader can foresee a code is close to random in
+// a recursion, so nothing branches on that, and a codeword always has its byte for the count.
+static inline size_t put_codewords(TraceWriter *writer, const uint32_t *code, const uint32_t *end) {
+    const uint32_t closed = MAX_PREDICTED * ONE_PREDICTED;
+    uint8_t *const first = writer->packet + writer->used, *next = first;
+    uint32_t word = closed; // the last one, which ends at `next`
+    size_t spelled_out = 0;
+    for (size_t at = 0; code < end; code++) {
+        uint32_t slot = *code % TRACE_CACHE_SLOTS;
+        uint32_t starts_word = (writer->successors[at] != slot) | (word >= closed);
         writer->successors[at] = (uint16_t)slot;
+        at = slot;
         if (UNLIKELY(writer->codes[slot] != *code)) {
             writer->codes[slot] = *code;
-            put(writer, slot << 2 | 3, 2);
-            put(writer, *code++, 8);
+            uint16_t head = (uint16_t)(slot << 2 | TAG_SPELLED_OUT);
+            memcpy(next, &head, sizeof head);
+            memcpy(next + sizeof head, &(uint64_t){*code}, sizeof(uint64_t));
+            next += MAX_CODEWORD;
+            spelled_out++;
+            word = closed;
             continue;
         }
-        unsigned predicted = count_predicted(writer, code + 1, end);
-        code += 1 + predicted;
-        // A count under 2 is all in the tag. Taking its byte back costs less than a branch.
-        put(writer, predicted << 16 | slot << 2 | MIN(predicted, 2U), 4);
-        writer->used -= 1 + (predicted < 2);
+        word += ONE_PREDICTED;
+        word ^= (word ^ (slot << 2 | TAG_COUNTED)) & -starts_word;
+        next += (size_t)COUNTED_CODEWORD * starts_word;
+        memcpy(next - COUNTED_CODEWORD, &word, sizeof word);
     }
-    return count;
+    writer->used = (uint32_t)(next - writer->packet);
+    return spelled_out + ((size_t)(next - first) - spelled_out * MAX_CODEWORD) / COUNTED_CODEWORD;
 }
 
-size_t trace_common_depth(const TraceWriter *writer, const uint32_t *stack, size_t depth) {
+size_t trace_common_depth(const uint32_t *one, const uint32_t *other, size_t limit) {
     enum { STRIDE = 4 };
-    size_t common = 0, limit = MIN(depth, writer->depth);
+    size_t common = 0;
     while (common + STRIDE <= limit &&
-           memcmp(stack + common, writer->stack + common, STRIDE * sizeof *stack) == 0)
+           memcmp(one + common, other + common, STRIDE * sizeof *one) == 0)
         common += STRIDE;
-    while (common < limit && stack[common] == writer->stack[common])
+    while (common < limit && one[common] == other[common])
         common++;
     return common;
 }
@@ -288,20 +292,20 @@ uint64_t trace_write_alloc(TraceWriter *writer, uint64_t time, uint64_t length, 
         stack += depth - TRACE_MAX_DEPTH;
         depth = TRACE_MAX_DEPTH;
     }
-    TraceStack whole = {stack, depth, trace_common_depth(writer, stack, depth)};
-    return trace_write_compared_alloc(writer, time, length, samples, source, &whole);
+    size_t common = trace_common_depth(stack, writer->stack, MIN(depth, writer->depth));
+    uint64_t id = trace_write_compared_alloc(writer, time, length, samples, source,
+                                             &(TraceStack){stack, depth, common});
+    memcpy(writer->stack + common, stack + common, (depth - common) * sizeof *stack);
+    writer->depth = (uint32_t)depth;
+    return id;
 }
 
 uint64_t trace_write_compared_alloc(TraceWriter *writer, uint64_t time, uint64_t length,
-                                    uint64_t samples, TraceSource source, const TraceStack *whole) {
-    const uint32_t *stack = whole->codes;
-    size_t depth = whole->depth, common = whole->common;
+                                    uint64_t samples, TraceSource source, const TraceStack *stack) {
     trace_close_record(writer);
     trace_advance(writer, time);
-    size_t fresh = depth - common;
-    memcpy(writer->stack + common, stack + common, fresh * sizeof *stack);
-    writer->depth = (uint32_t)depth;
-
+    writer->depth = 0;
+    size_t fresh = stack->depth - stack->common;
     bool is_short = source == TRACE_MINOR && samples == 1 && length >= 1 &&
                     length <= TRACE_MAX_SHORT_LENGTH && fresh <= UINT8_MAX;
     begin_event(writer, is_short ? TRACE_EVENT_SHORT_ALLOC + (unsigned)length : TRACE_EVENT_ALLOC,
@@ -311,10 +315,10 @@ uint64_t trace_write_compared_alloc(TraceWriter *writer, uint64_t time, uint64_t
         put_vint(writer, samples);
         put(writer, source, 1);
     }
-    put_vint(writer, common);
+    put_vint(writer, stack->common);
     uint8_t *count_field = writer->packet + writer->used;
     writer->used += is_short ? 1 : 2;
-    unsigned count = put_codewords(writer, stack + common, stack + depth);
+    size_t count = put_codewords(writer, stack->codes + stack->common, stack->codes + stack->depth);
     count_field[0] = (uint8_t)count;
     if (!is_short)
         count_field[1] = (uint8_t)(count >> 8);
@@ -327,8 +331,9 @@ void trace_write_promote(TraceWriter *writer, uint64_t time, uint64_t id) {
     put_fate(writer, TRACE_EVENT_PROMOTE, id);
 }
 
-void trace_write_collect(TraceWriter *writer, uint64_t time, uint64_t id) {
-    // A reader forgets a sample at its collection, so what a record says of it must come first.
+// A reader forgets a sample at its collection, so what a record says of it must come first.
+static __attribute__((noinline)) void collect_with_care(TraceWriter *writer, uint64_t time,
+                                                        uint64_t id) {
     bool must_wait =
         writer->record_kind == TRACE_RECORD_ACCESS || writer->record_kind == TRACE_RECORD_HELD;
     if (!must_wait || writer->waiting_count == COUNT_OF(writer->waiting))
@@ -336,6 +341,13 @@ void trace_write_collect(TraceWriter *writer, uint64_t time, uint64_t id) {
     trace_advance(writer, time);
     if (writer->record_kind)
         writer->waiting[writer->waiting_count++] = id;
+    else
+        put_fate(writer, TRACE_EVENT_COLLECT, id);
+}
+
+void trace_write_collect(TraceWriter *writer, uint64_t time, uint64_t id) {
+    if (UNLIKELY(writer->record_kind || time > writer->time))
+        collect_with_care(writer, time, id);
     else
         put_fate(writer, TRACE_EVENT_COLLECT, id);
 }

@@ -40,7 +40,7 @@ typedef struct {
     TraceWriterFile files[TRACE_NAME_SLOTS];
     uint32_t codes[TRACE_CACHE_SLOTS];
     uint16_t successors[TRACE_CACHE_SLOTS];
-    uint32_t stack[TRACE_MAX_DEPTH];
+    uint32_t stack[TRACE_MAX_DEPTH]; // starts with `depth` codes of the previous allocation's
     uint8_t record[TRACE_RECORD_ROOM];
     uint8_t packet[TRACE_MAX_PACKET];
 } TraceWriter;
@@ -71,17 +71,18 @@ void trace_write_location(TraceWriter *writer, uint32_t code, const TraceFrame *
 uint64_t trace_write_alloc(TraceWriter *writer, uint64_t time, uint64_t length, uint64_t samples,
                            TraceSource source, const uint32_t *stack, size_t depth);
 
-// The same in two steps, for a caller that would otherwise look for undefined codes in the whole
-// stack: those that it shares with the previous allocation's are defined already.
+// The same, for a caller that knows how its stack has changed.
 typedef struct {
-    const uint32_t *codes;
-    size_t depth;  // at most TRACE_MAX_DEPTH
-    size_t common; // from trace_common_depth
+    const uint32_t *codes; // those before `common` are not read
+    size_t depth;          // at most TRACE_MAX_DEPTH
+    size_t common;         // so many at least are as in the previous allocation's stack
 } TraceStack;
 
-size_t trace_common_depth(const TraceWriter *writer, const uint32_t *stack, size_t depth);
 uint64_t trace_write_compared_alloc(TraceWriter *writer, uint64_t time, uint64_t length,
-                                    uint64_t samples, TraceSource source, const TraceStack *whole);
+                                    uint64_t samples, TraceSource source, const TraceStack *stack);
+
+// How many codes two stacks start with in common, up to `limit`.
+size_t trace_common_depth(const uint32_t *one, const uint32_t *other, size_t limit);
 
 // At most once, and only for a sample born as TRACE_MINOR.
 void trace_write_promote(TraceWriter *writer, uint64_t time, uint64_t id);

@@ -1,8 +1,7 @@
 // Actions wait for a safe point. Requesting one raises the minor and stack limits, so that the
 // running code takes its slow path at the next allocation, loop or call.
 #pragma once
-#include <caml/mlvalues.h>
-#include <stdbool.h>
+#include "runtime/core/mutator.h"
 
 // In the order that they run.
 typedef enum {
@@ -28,6 +27,11 @@ void actions_cancel(Action action);
 
 // Whether any action of a set, a bit for each, is waiting.
 bool actions_are_requested(unsigned set);
+
+// False in a slow path that only the collector's or the sampler's limit has led to.
+static inline bool actions_have_interrupted(void) {
+    return cria_mutator.young_limit == UINTPTR_MAX;
+}
 
 // Runs the requested actions of a set, a bit for each, until one raises.
 value actions_run_some(unsigned set);

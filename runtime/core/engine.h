@@ -35,8 +35,9 @@ typedef struct {
     // With `to_handler`, it also stops after the frame of the innermost handler.
     void (*list_sites)(Sites *sites, size_t limit, bool to_handler);
 
-    // Brings the thread's `call_stack` up to date, in time that follows how much has changed.
-    void (*update_call_stack)(void);
+    // Appends sites likewise, but may leave out the outermost, if they are as they were at this
+    // thread's last call. Returns how many it left out. Its time follows how much has changed.
+    size_t (*list_new_sites)(Sites *sites);
 
     // Sets the thread's `stack_limit` from the settings, as far as its stack allows.
     void (*limit_stack)(Thread *thread);

@@ -31,7 +31,7 @@ struct Thread {
     value values[THREAD_VALUE_COUNT];
 
     Sites backtrace;
-    Sites call_stack;          // outermost first, as of the engine's last update
+    Sites call_stack;          // outermost first, as of the tracer's last sample
     bool in_sampling_callback; // so profilers written in OCaml do not see its allocations
 
     Thread *next_waiter;

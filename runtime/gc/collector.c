@@ -117,8 +117,9 @@ void collector_poll(void) {
 
 void collector_allocate_group(const FrameBlock *blocks, size_t count, size_t words) {
     BlockGroup group = {blocks, count, words, NULL};
-    caml_raise_if_exception(actions_run());
-    if (heap_observer)
+    if (actions_have_interrupted())
+        caml_raise_if_exception(actions_run());
+    if (heap_observer && heap_observer->announce)
         heap_observer->announce(&group);
     bool collects = passes_limit(words);
     if (collects)
@@ -126,11 +127,8 @@ void collector_allocate_group(const FrameBlock *blocks, size_t count, size_t wor
     cria_mutator.young_pointer -= words;
     if (heap_observer)
         heap_observer->commit(&group);
-    if (collects) {
+    if (collects)
         collector_set_limits();
-        return;
-    }
-    if (heap_observer)
-        heap_observer->set_limit();
-    actions_refresh_limits();
+    else
+        actions_refresh_limits();
 }

@@ -15,15 +15,16 @@ typedef struct {
 } BlockGroup;
 
 typedef struct {
-    // The group is about to be allocated. This may run OCaml code, and raise.
+    // The group is about to be allocated. This may run OCaml code, and raise. It may be NULL.
     void (*announce)(BlockGroup *group);
-    // The group now starts at the allocation pointer, with its headers not yet written.
+    // The group now starts at the allocation pointer, with its headers not yet written. This
+    // also sets `sampler_limit`.
     void (*commit)(BlockGroup *group);
     // C has just made a block and written its header. For SOURCE_CUSTOM, the words are those that
     // it owns outside the heap.
     void (*allocated)(value block, uintnat words, AllocationSource source);
 
-    // Sets `sampler_limit`, after any of the above and whenever the allocation pointer has jumped.
+    // Sets `sampler_limit`, after `allocated` and whenever the allocation pointer has jumped.
     void (*set_limit)(void);
 
     void (*after_minor)(void);              // minor_survivor is meaningful

@@ -67,12 +67,16 @@ static inline Sample *new_sample(Consumer *consumer, uintnat count, uintnat size
     return sample;
 }
 
-void sample_let_go(Sample *sample) {
+static inline void let_go(Sample *sample) {
     if (--sample->holds > 0)
         return;
     if (sample->sites)
         free(sample->sites);
     free_sample(sample);
+}
+
+void sample_let_go(Sample *sample) {
+    let_go(sample);
 }
 
 void sample_set_root(value *root, value content) {
@@ -85,13 +89,10 @@ void sample_keep_stack(Sample *sample, Birthplace birth, size_t limit) {
     static Sites sites;
     if (limit == 0)
         return;
-    // The first item is room for the block's own site, should the frame have none.
     TABLE_RESERVE(sites, 2);
     sites.count = 1;
     cria_engine->list_sites(&sites, MIN(limit, SIZE_MAX - 2) + 2, false);
-    size_t first = birth.frame_site ? 2 : 1;
-    if (birth.site)
-        sites.items[--first] = birth.site;
+    size_t first = birthplace_apply(birth, sites.items);
     sample->depth = (uint32_t)MIN(sites.count - first, limit);
     sample->sites = table_zeroed(sample->depth, sizeof(uint32_t));
     memcpy(sample->sites, sites.items + first, sample->depth * sizeof(uint32_t));
@@ -113,14 +114,19 @@ static void settle(void) {
     settle_to(minor_allocated_words());
 }
 
-static void set_limit(void) {
-    settle();
+// The gaps must be settled.
+static inline void limit_to_least_gap(void) {
     uint64_t gap = SAMPLER_NEVER;
     for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
         if (is_counting(consumer))
             gap = MIN(gap, consumer->sampler.gap);
     bool in_reach = gap < (uint64_t)(cria_mutator.young_pointer - minor_heap.floor);
     cria_mutator.sampler_limit = in_reach ? (uintptr_t)(cria_mutator.young_pointer - gap) : 0;
+}
+
+static void set_limit(void) {
+    settle();
+    limit_to_least_gap();
 }
 
 static void rearm(void) {
@@ -179,21 +185,21 @@ static inline Sample *draw_block(Consumer *consumer, const BlockGroup *group, si
         return NULL;
     Sample *sample = new_sample(consumer, count, block->words - 1, SOURCE_NORMAL);
     sample->born_young = true;
-    if (block->site)
+    if (block->site && consumer->placed)
         sample->tag = (uint8_t)cria_process.program->sites[block->site].tag;
     consumer->born(sample, (Birthplace){block->site, group->blocks[0].site});
     return sample;
 }
 
-static void bury(Sample *sample) {
+static inline void bury(Sample *sample) {
     sample->block = 0;
     if (!sample->dropped && sample->consumer->died)
         sample->consumer->died(sample);
-    sample_let_go(sample);
+    let_go(sample);
 }
 
 // Until it is committed, a sample's id is the index of its block.
-static __attribute__((noinline)) void announce_to_ocaml(BlockGroup *group) {
+static void announce(BlockGroup *group) {
     SampleList announced = {.end = &announced.first};
     for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
         for (size_t i = 0; consumer->announced && is_counting(consumer) && i < group->count; i++) {
@@ -216,15 +222,6 @@ static __attribute__((noinline)) void announce_to_ocaml(BlockGroup *group) {
     group->samples = announced.first;
 }
 
-static void announce(BlockGroup *group) {
-    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next) {
-        if (consumer->announced && is_counting(consumer)) {
-            announce_to_ocaml(group);
-            return;
-        }
-    }
-}
-
 static value address_in_group(const BlockGroup *group, size_t index) {
     value *header = cria_mutator.young_pointer;
     for (size_t i = index + 1; i < group->count; i++)
@@ -244,9 +241,7 @@ static inline void draw_group(Consumer *consumer, const BlockGroup *group) {
     consumer->sampler.gap -= words_left;
 }
 
-static void commit(BlockGroup *group) {
-    settle_to(minor_allocated_words() - group->words);
-    settled_words += group->words;
+static __attribute__((noinline)) void place_announced(const BlockGroup *group) {
     for (Sample *next, *sample = group->samples; sample; sample = next) {
         next = sample->next;
         if (sample->dropped)
@@ -254,9 +249,17 @@ static void commit(BlockGroup *group) {
         else
             place(sample, address_in_group(group, (size_t)sample->id));
     }
+}
+
+static void commit(BlockGroup *group) {
+    settle_to(minor_allocated_words() - group->words);
+    settled_words += group->words;
+    if (group->samples)
+        place_announced(group);
     for (Consumer *consumer = consumers; consumer; consumer = consumer->next)
         if (!consumer->announced && consumer->active)
             draw_group(consumer, group);
+    limit_to_least_gap();
 }
 
 static void after_minor(void) {
@@ -314,8 +317,8 @@ static void scan_weak(RootVisitor *visit) {
     }
 }
 
-static const HeapObserver observer = {
-    announce, commit, allocated, set_limit, after_minor, after_marking, scan_roots, scan_weak,
+static HeapObserver observer = {
+    NULL, commit, allocated, set_limit, after_minor, after_marking, scan_roots, scan_weak,
 };
 
 void sampling_start(Consumer *consumer, double rate, uint64_t seed) {
@@ -326,6 +329,8 @@ void sampling_start(Consumer *consumer, double rate, uint64_t seed) {
     *link = consumer;
     sampler_init(&consumer->sampler, rate, seed);
     consumer->active = true;
+    if (consumer->announced)
+        observer.announce = announce;
     heap_observer = &observer;
     thread_switch_hook = follow_thread;
     rearm();

@@ -14,7 +14,7 @@ typedef struct Sample {
     uintnat size;  // in words, without the header
     uintnat count; // how many of its words were drawn
     AllocationSource source : 8;
-    uint8_t tag;
+    uint8_t tag;   // only for a consumer that has `placed`
     uint8_t holds; // it is freed when the last is let go; tracking is one
     bool born_young, dropped;
 
@@ -35,6 +35,15 @@ typedef struct Sample {
 typedef struct {
     uint32_t site, frame_site;
 } Birthplace;
+
+// Takes the sites of the frames, innermost first, after one spare item. Puts in the block's own
+// site, and returns where its stack starts.
+static inline size_t birthplace_apply(Birthplace place, uint32_t *items) {
+    size_t first = place.frame_site ? 2 : 1;
+    if (place.site)
+        items[--first] = place.site;
+    return first;
+}
 
 // The collector calls all but `announced`, so they must not allocate in the heap. Any but `born`
 // may be NULL.

@@ -28,7 +28,7 @@ const Engine native_engine = {
     .raise = native_raise,
     .scan_stack = stack_scan,
     .list_sites = stack_list_sites,
-    .update_call_stack = stack_update_call_stack,
+    .list_new_sites = stack_list_new_sites,
     .limit_stack = stack_limit,
     .trim_stack = stack_trim,
 };

@@ -15,7 +15,7 @@
 typedef struct {
     value *slot; // where the return address was
     const void *return_address;
-    size_t depth;      // how much of the thread's `call_stack` stands for the frames from here on
+    size_t depth;      // how many sites the frames from here on have
     uintptr_t all_old; // none of them holds a young block
 } MarkNote;
 
@@ -113,4 +113,4 @@ void stack_limit(Thread *thread);
 void stack_trim(Thread *thread);
 void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, FrameVisitor *enter);
 void stack_list_sites(Sites *sites, size_t limit, bool to_handler);
-void stack_update_call_stack(void);
+size_t stack_list_new_sites(Sites *sites);

@@ -74,6 +74,7 @@ START_TEST(a_minor_scan_stops_at_frames_that_it_has_seen) {
 END_TEST
 
 START_TEST(walks_stay_right_as_the_stack_grows_and_unwinds) {
+    static uint32_t listed[STACK_WORDS];
     start();
     uint64_t seed = 3;
     push(0);
@@ -85,11 +86,15 @@ START_TEST(walks_stay_right_as_the_stack_grows_and_unwinds) {
             ck_assert_uint_eq(scan(ROOTS_ALL, expect_old), depth);
         }
         if (unit_random(&seed) % 2) {
-            stack_update_call_stack();
-            ck_assert_uint_eq(thread.call_stack.count, depth);
-            for (size_t i = 0; i < depth; i++)
-                if (thread.call_stack.items[i] != kinds[i] + 1)
+            Sites fresh = {0};
+            size_t unchanged = stack_list_new_sites(&fresh);
+            ck_assert_uint_eq(unchanged + fresh.count, depth);
+            for (size_t i = 0; i < depth; i++) {
+                listed[i] = i < unchanged ? listed[i] : fresh.items[depth - 1 - i];
+                if (listed[i] != kinds[i] + 1)
                     ck_abort_msg("frame %zu in round %d", i, round);
+            }
+            TABLE_FREE(fresh);
         }
         unwind(unit_random(&seed) % MIN(depth, 250));
     }
