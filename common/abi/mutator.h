@@ -66,6 +66,7 @@
 //   cria_write_field  Stores r10 in the field at address r11, of a major or static block or of
 //                     the table of globals. Preserves all but those two and the flags, needs no
 //                     stack alignment, and is no safe point.
+//   cria_touch        See access.h.
 //   cria_raise, cria_reraise
 //                     Called, with a descriptor, to raise rax while backtraces are active.
 //   cria_bound_error  Called, with a descriptor, to raise Invalid_argument "index out of bounds".

@@ -1,5 +1,6 @@
 // The code that follows the conventions of common/abi/mutator.h: frames, calls, exceptions,
 // allocation, polls and the write barrier.
+#include "common/abi/access.h"
 #include "common/abi/mutator.h"
 #include "compiler/amd64/machine.h"
 
@@ -41,6 +42,26 @@ static void emit_write_field(Emitter *emitter, const Inst *inst) {
     emitter_line(emitter, "jae @L", path.start);
     amd64_emit_value(emitter, inst);
     assembly_define_label(emitter->out, path.resume);
+}
+
+static void emit_touch(Emitter *emitter, const Inst *inst) {
+    SlowPath path = emitter_add_slow_path(emitter, inst);
+    emitter_line(emitter, "movl @l, %r11d", emitter_operand(inst, 0));
+    emitter_line(emitter, "shrl $@d, %r11d", (int64_t)ACCESS_FILTER_SHIFT);
+    emitter_line(emitter, "andl $@d, %r11d", (int64_t)ACCESS_FILTER_BYTES - 1);
+    emitter_line(emitter, "cmpb $0, cria_access_filter(%r11)");
+    emitter_line(emitter, "jne @L", path.start);
+    assembly_define_label(emitter->out, path.resume);
+}
+
+static void call_touch(Emitter *emitter, const Inst *inst) {
+    for (uint32_t i = 0; i < inst->count; i++) {
+        amd64_move(emitter, emitter_operand(inst, i), emitter_register(SCRATCH));
+        emitter_line(emitter, "movq %r11, cria_touched+@d(%rip)", (int64_t)i * WORD);
+    }
+    emitter_line(emitter, "movq $@d, cria_touched+@d(%rip)", inst->number,
+                 (int64_t)TOUCHED_MANNER * WORD);
+    emitter_line(emitter, "call cria_touch");
 }
 
 static void emit_call(Emitter *emitter, const Inst *inst) {
@@ -147,6 +168,9 @@ void amd64_emit_inst(Emitter *emitter, const Inst *inst) {
     case FLOW_WRITE_FIELD:
         emit_write_field(emitter, inst);
         break;
+    case FLOW_TOUCH:
+        emit_touch(emitter, inst);
+        break;
     case FLOW_OPEN_FRAME:
     case FLOW_CLOSE_FRAME:
         emit_frame_change(emitter, inst->op == FLOW_OPEN_FRAME);
@@ -160,6 +184,8 @@ void amd64_emit_slow_path(Emitter *emitter, const SlowPath *path) {
     Op op = path->inst->op;
     if (op == FLOW_WRITE_FIELD) {
         call_barrier(emitter, path->inst);
+    } else if (op == FLOW_TOUCH) {
+        call_touch(emitter, path->inst);
     } else {
         emitter_line(emitter, op == FLOW_CHECK ? "call cria_bound_error" : "call cria_slow_path");
         emitter_describe_frame(emitter, path->inst);

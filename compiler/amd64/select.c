@@ -127,6 +127,8 @@ Constraints amd64_constrain(const Inst *inst) {
     } else if (op == FLOW_BRANCH || op == FLOW_TEST || op == FLOW_CHECK || op == FLOW_CHOOSE) {
         constrain_comparison(inst, &constraints);
         constraints.immediates |= op == FLOW_CHOOSE ? 12 : 0;
+    } else if (op == FLOW_TOUCH) {
+        constraints.in_slots = 3;
     } else if (op == FLOW_LOAD) {
         constraints.immediates = as_base(inst);
     } else if (op == FLOW_STORE || op == FLOW_WRITE_FIELD) {

@@ -275,6 +275,11 @@ const Inst *encode_prim(Encoder *encoder, const Inst *inst) {
     case PRIM_CHECK_BOUND:
         inst = encode_check(encoder, inst);
         break;
+    case PRIM_TOUCH:
+        encode_op(encoder, OP_TOUCH);
+        encode_operands(encoder, inst);
+        encode_number(encoder, prim->index);
+        break;
     case PRIM_POLY_TEST:
     case PRIM_POLY_COMPARE:
     case PRIM_C_CALL:

@@ -57,6 +57,8 @@ static Inst *expand_prim(Cursor *cursor, const Inst *inst) {
     if (op == PRIM_C_CALL)
         return expand_compares_strings(inst) ? expand_string_comparison(cursor, inst)
                                              : expand_c_call(cursor, inst);
+    if (op == PRIM_TOUCH)
+        return expand_touch(cursor, inst);
     if (op > PRIM_REINTERPRET)
         return expand_memory(cursor, inst);
     bool has_pair = flow_is_pair(cursor->function, inst->prim->prim.rep) ||

@@ -24,6 +24,9 @@ Inst *expand_string_comparison(Cursor *cursor, const Inst *call);
 // expand_switch.c. `targets` has a block without parameters for each successor.
 void expand_switch(Cursor *cursor, const Inst *inst, const BlockVec *targets);
 
+// touches.c
+Inst *expand_touch(Cursor *cursor, const Inst *inst);
+
 // expand.c
 
 Inst *expand_c_call(Cursor *cursor, const Inst *inst);

@@ -49,7 +49,7 @@ static void hoist_from_header(Hoister *hoister) {
         } else if (flow_is(inst, PURE)) {
             if (may_load || !flow_is(inst, GUARDED))
                 try_to_hoist(hoister, inst);
-        } else {
+        } else if (inst->op != FLOW_TOUCH) {
             may_check = false;
         }
     }

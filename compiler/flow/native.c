@@ -30,6 +30,7 @@ static const Pass passes[] = {
     {"dead code", flow_remove_dead_code, false},
     {"counters", flow_rotate_counters, true},
     {"choose", flow_convert_branches, true},
+    {"touches", flow_merge_touches, true},
     {"combine", flow_combine_allocations, false},
 };
 

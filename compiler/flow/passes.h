@@ -35,3 +35,6 @@ void flow_rotate_counters(FlowFunction *function);
 
 // choose.c: turns short branches that only pick a value into FLOW_CHOOSE.
 void flow_convert_branches(FlowFunction *function);
+
+// touches.c: gives the tracked accesses of a straight line to one block one test.
+void flow_merge_touches(FlowFunction *function);

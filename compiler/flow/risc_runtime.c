@@ -1,5 +1,6 @@
 // The code that follows the conventions of common/abi/mutator.h: frames, calls, exceptions,
 // allocation, polls and the write barrier.
+#include "common/abi/access.h"
 #include "common/abi/mutator.h"
 #include "compiler/flow/risc.h"
 
@@ -69,6 +70,28 @@ static void emit_write_field(Emitter *emitter, const Inst *inst) {
     risc_jump_if(emitter, if_below, false, path.start);
     risc_emit_value(emitter, inst);
     assembly_define_label(emitter->out, path.resume);
+}
+
+static void emit_touch(Emitter *emitter, const Inst *inst) {
+    static const RiscSuffixes if_not_zero = {"ne", "eq"};
+    const Risc *risc = emitter->target->risc;
+    SlowPath path = emitter_add_slow_path(emitter, inst);
+    emitter_line(emitter, "ubfx @x, @x, #@d, #@d", risc->scratch, inst->locations[0],
+                 (int64_t)ACCESS_FILTER_SHIFT, (int64_t)__builtin_ctz(ACCESS_FILTER_BYTES));
+    risc->load_address(emitter, risc->address_scratch, "cria_access_filter");
+    emitter_line(emitter, "ldrb @w, [@x, @x]", risc->scratch, risc->address_scratch, risc->scratch);
+    emitter_line(emitter, "cmp @x, #0", risc->scratch);
+    risc_jump_if(emitter, if_not_zero, true, path.start);
+    assembly_define_label(emitter->out, path.resume);
+}
+
+static void fill_in_touched(Emitter *emitter, const Inst *inst) {
+    const Risc *risc = emitter->target->risc;
+    risc->load_address(emitter, risc->address_scratch, "cria_touched");
+    for (uint32_t i = 0; i < inst->count; i++)
+        risc_store(emitter, inst->locations[i], risc->address_scratch, bytes_of(emitter, i));
+    risc->load_constant(emitter, risc->scratch, inst->number);
+    risc_store(emitter, risc->scratch, risc->address_scratch, bytes_of(emitter, TOUCHED_MANNER));
 }
 
 // Leaves in the scratch register the closure's code, or the slow path's if the arities differ.
@@ -209,6 +232,9 @@ void risc_emit_inst(Emitter *emitter, const Inst *inst) {
     case FLOW_WRITE_FIELD:
         emit_write_field(emitter, inst);
         break;
+    case FLOW_TOUCH:
+        emit_touch(emitter, inst);
+        break;
     case FLOW_OPEN_FRAME:
         open_frame(emitter, emitter->function->frame_words);
         break;
@@ -227,12 +253,16 @@ void risc_emit_slow_path(Emitter *emitter, const SlowPath *path) {
         call_runtime(emitter, inst, "cria_bound_error");
         return;
     }
+    const char *entry = "cria_slow_path";
     if (inst->op == FLOW_WRITE_FIELD) {
         risc_compute_address(emitter, risc->address_scratch, inst);
         risc->copy(emitter, risc->scratch, inst->locations[inst->count - 1]);
+        entry = "cria_write_field";
+    } else if (inst->op == FLOW_TOUCH) {
+        fill_in_touched(emitter, inst);
+        entry = "cria_touch";
     }
-    call_runtime(emitter, inst,
-                 inst->op == FLOW_WRITE_FIELD ? "cria_write_field" : "cria_slow_path");
+    call_runtime(emitter, inst, entry);
     emitter_line(emitter, "b @L", path->resume);
 }
 

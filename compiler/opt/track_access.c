@@ -1,5 +1,5 @@
-// For --track-access: before each read or write of a block, tests whether the block may be sampled,
-// and if so tells the runtime (common/abi/access.h).
+// For --track-access: reports each read or write of a block, just before it happens
+// (common/abi/access.h).
 //
 // It runs after the optimiser, so the program allocates just what it would without it. Two things
 // keep the reads that the optimiser would lose: it drops no load from a block that it does not see
@@ -64,44 +64,28 @@ typedef struct {
     Arena arena;
     Map functions; // the variables bound to one, whose calls read no closure that is sure to exist
     CoreExternal *note;
-    CoreData *filter;
     CoreBindingVec before; // what the node in hand must be preceded by
 } Tracker;
 
-static Core *arithmetic(Tracker *tracker, CoreOp op, Core *left, int64_t right) {
-    CoreProgram *program = tracker->program;
-    return core_prim(
-        program,
-        (CorePrim){.op = op, .operands = CORE_VEC(program, left, core_int(program, right))}, NULL);
-}
-
-// The address is shifted as if it were a tagged integer. OPAQUE keeps any pass from reusing it
-// after a collection.
-static Core *filter_byte(Tracker *tracker, Core *block) {
-    CoreProgram *program = tracker->program;
-    Core *address = core_prim(
-        program, (CorePrim){.op = PRIM_OPAQUE, .operands = CORE_VEC(program, block)}, NULL);
-    Core *shifted = arithmetic(tracker, PRIM_SHIFT_RIGHT_LOGICAL, address, ACCESS_FILTER_SHIFT - 1);
-    Core *index = arithmetic(tracker, PRIM_AND, shifted, ACCESS_FILTER_BYTES - 1);
-    CorePrim load = {.op = PRIM_LOAD,
-                     .cell = CELL_UINT8,
-                     .scale = 1,
-                     .is_mutable = true,
-                     .operands = CORE_VEC(program, core_data(program, tracker->filter), index)};
-    return core_prim(program, load, NULL);
-}
-
 static Core *report(Tracker *tracker, Access access) {
     CoreProgram *program = tracker->program;
-    Core *zero = core_int(program, 0);
-    int64_t manner =
-        (access.offset ? access.unit * ACCESS_UNIT : 0) + access.is_write * ACCESS_WRITES;
-    CoreVec operands = CORE_VEC(program, access.block, access.offset ? access.offset : zero,
-                                access.length ? access.length : zero, core_int(program, manner));
-    Core *call = core_prim(
-        program, (CorePrim){.op = PRIM_C_CALL, .external = tracker->note, .operands = operands},
-        NULL);
-    return core_if(program, filter_byte(tracker, access.block), call, zero);
+    AccessManner manner = {access.is_write, .unit = access.offset ? access.unit : 0, .count = 1};
+    CorePrim prim = {.op = PRIM_TOUCH};
+    if (!access.offset) {
+        prim.operands = CORE_VEC(program, access.block, core_int(program, 0));
+    } else if (access.length->kind == CORE_INT &&
+               (uint64_t)access.length->integer <= ACCESS_MOST_UNITS) {
+        manner.has_index = true;
+        manner.length = (unsigned)access.length->integer;
+        prim.operands = CORE_VEC(program, access.block, access.offset);
+    } else {
+        Core *packed = core_int(program, access_pack(manner));
+        prim.op = PRIM_C_CALL;
+        prim.external = tracker->note;
+        prim.operands = CORE_VEC(program, access.block, access.offset, access.length, packed);
+    }
+    prim.index = access_pack(manner);
+    return core_prim(program, prim, NULL);
 }
 
 static void add_report(Tracker *tracker, Access access) {
@@ -218,14 +202,25 @@ static void track_call(Tracker *tracker, Core *call) {
     add_report(tracker, (Access){*callee});
 }
 
+// The tag is reported in the case that it leads to, where that can join the reads of the fields.
 static void track_match(Tracker *tracker, Core *select) {
+    CoreProgram *program = tracker->program;
     const CoreCaseVec *cases = &select->select.cases;
     if (cases->count == 0 || !cases->items[cases->count - 1].on_tag)
         return;
     make_atom(tracker, &select->select.subject);
-    CoreProgram *program = tracker->program;
-    add_report(tracker, (Access){select->select.subject, core_int(program, 0), core_int(program, 1),
-                                 program->word_bytes});
+    CoreBindingVec before_match = tracker->before;
+    Access tag = {select->select.subject, core_int(program, 0), core_int(program, 1),
+                  program->word_bytes};
+    for (uint32_t i = 0; i <= cases->count; i++) {
+        Core **body = i < cases->count ? &cases->items[i].body : &select->select.otherwise;
+        tracker->before = (CoreBindingVec){0};
+        if (*body && (i == cases->count || cases->items[i].on_tag))
+            add_report(tracker, tag);
+        if (tracker->before.count > 0)
+            *body = core_let(program, tracker->before, *body);
+    }
+    tracker->before = before_match;
 }
 
 static void note_functions(Tracker *tracker, const CoreBindingVec *bindings) {
@@ -252,11 +247,9 @@ static void track(void *context, Core **slot) {
 }
 
 void opt_track_access(CoreProgram *program) {
-    Tracker tracker = {program, .note = ARENA_NEW(program->arena, CoreExternal),
-                       .filter = core_new_data(program, DATA_SYMBOL)};
+    Tracker tracker = {program, .note = ARENA_NEW(program->arena, CoreExternal)};
     Name note = name_of(program->names, "cria_note_access");
     *tracker.note = (CoreExternal){note, .no_alloc = true};
-    tracker.filter->text = name_of(program->names, "cria_access_filter");
     note_functions(&tracker, &program->top);
     VEC_EACH (binding, &program->top)
         track(&tracker, &binding->bound);

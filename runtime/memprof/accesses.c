@@ -44,7 +44,7 @@ static bool may_rest(const Watch *watch) {
            seen->high - seen->low >= watch->bytes - watch->bytes / END_SLACK;
 }
 
-static void note(value block, size_t offset, size_t bytes, bool is_write) {
+static void note(value block, size_t offset, size_t bytes, unsigned count, bool is_write) {
     const WordEntry *entry = word_map_find(&watches, (uintptr_t)block);
     Watch *watch = entry ? (Watch *)entry->content : NULL;
     if (!watch || bytes == 0 || offset >= watch->bytes)
@@ -55,8 +55,7 @@ static void note(value block, size_t offset, size_t bytes, bool is_write) {
         *seen = (TraceAccess){.first = *trace_clock, .low = offset};
         watch->first_thread = cria_mutator.thread->number;
     }
-    seen->reads += !is_write;
-    seen->writes += is_write;
+    *(is_write ? &seen->writes : &seen->reads) += count;
     seen->last = *trace_clock;
     seen->low = MIN(seen->low, offset);
     seen->high = MAX(seen->high, offset + bytes);
@@ -98,7 +97,7 @@ void accesses_watch(Sample *sample, const uint64_t *clock) {
     count_in_filter(watch, 1);
     // A direct call reads a closure without saying so.
     if (is_new && sample->tag == Closure_tag)
-        note(watch->block, 0, SIZE_MAX, false);
+        note(watch->block, 0, SIZE_MAX, 1, false);
 }
 
 void accesses_unwatch(Sample *sample) {

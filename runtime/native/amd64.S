@@ -152,6 +152,14 @@ function cria_write_field
         jmp .Lcheck_new
 end cria_write_field
 
+function cria_touch
+        push_word %r10
+        leaq access_report_touched(%rip), %r10
+        call call_preserving
+        pop_word %r10
+        ret
+end cria_touch
+
 function cria_raise
         xorl %esi, %esi
         jmp .Lrecord

@@ -147,6 +147,11 @@ function cria_write_field
         RETURN
 end cria_write_field
 
+function cria_touch
+        load_address SCRATCH, access_report_touched
+        b call_preserving
+end cria_touch
+
 function cria_raise
         mov A1, #0
         b .Lrecord

@@ -1,6 +1,7 @@
 // The VM. Its frames, handlers and descriptors are those of native code, so the native engine's C
 // walks them: this file takes the place of a target's assembly (native/native.h). OCaml frames have
 // the mapped stack to themselves, and C runs on the system's.
+#include "runtime/core/access.h"
 #include "runtime/core/backtrace.h"
 #include "runtime/core/process.h"
 #include "runtime/gc/barrier.h"
@@ -224,6 +225,7 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
     CASE(FIELD2) R(1) = Field(R(2), pc[3]); R(4) = Field(R(5), pc[6]); NEXT(7);
     CASE(SET_FIELD) field_store(&Field(R(1), pc[2]), X(3)); NEXT(4);
     CASE(SET_RAW_FIELD) Field(R(1), pc[2]) = X(3); NEXT(4);
+    CASE(TOUCH) if (UNLIKELY(*access_filter_of(R(1)))) access_report(R(1), X(2), (uint32_t)pc[3]); NEXT(4);
 
     // A checked access goes on to the unchecked one.
     CASE(CHECK_BOUND) CHECK(X(1), Long_val(X(2))); NEXT(3);
