@@ -87,18 +87,18 @@ static const char *load_report(Summary *summary, Input *input) {
     json_error_t error;
     json_t *report = json_load_callback(read_for_jansson, input, JSON_DECODE_INT_AS_REAL, &error);
     if (!report)
-        return arena_printf(arena, "%s: at byte %d: the JSON is damaged: %s", summary->path,
-                            error.position, error.text);
+        return arena_printf(arena, "%s: at line %d: the JSON is damaged: %s", summary->path,
+                            error.line, error.text);
     const char *cause = summarise_report(summary, report);
     json_decref(report);
     return cause ? arena_printf(arena, "%s: %s", summary->path, cause) : NULL;
 }
 
-static bool skip_to_json(Input *input) {
+static int first_byte(Input *input) {
     uint8_t mark[3];
     if (input_peek(input) == 0xEF) // an editor's byte order mark
         input_read(input, mark, sizeof mark);
-    return input_peek(input) == '{';
+    return input_peek(input);
 }
 
 const char *summary_load(Summary *summary, const char *path, ProfileOptions *options) {
@@ -106,9 +106,14 @@ const char *summary_load(Summary *summary, const char *path, ProfileOptions *opt
     Input *input = input_open(path, options->show_progress);
     if (!input)
         return arena_printf(&summary->profile->arena, "cannot read %s: %s", path, strerror(errno));
-    bool is_report = skip_to_json(input);
+    int first = first_byte(input);
+    bool is_report = first == '{';
     const char *error =
-        is_report ? load_report(summary, input) : profile_scan(summary->profile, input, path);
+        is_report ? load_report(summary, input)
+        : first >= ' ' && first <= '~'
+            ? arena_printf(&summary->profile->arena,
+                           "%s: this is neither a trace nor a report saved as JSON", path)
+            : profile_scan(summary->profile, input, path);
     input_close(input);
     if (!is_report && !error)
         summarise_profile(summary);

@@ -45,6 +45,10 @@ exits 1 "$CRIA" diff first.json grown.ctf --fail-above 10
 head -c 300 baseline.json >cut.json
 echo '{"name": 1}' >other.json
 refuses 'the JSON is damaged' diff cut.json same.ctf
+printf '{\n"user_sites": [],\n<<<<<<< HEAD\n' >conflict.json
+refuses 'at line 3: the JSON is damaged' diff conflict.json same.ctf
+"$CRIA" report -o text.json same.ctf
+refuses 'neither a trace nor a report saved as JSON' diff text.json same.ctf
 refuses 'not a report' diff other.json same.ctf
 refuses 'cannot be filtered' diff baseline.json same.ctf --focus Work
 refuses 'two files' diff old.ctf
