@@ -7,6 +7,9 @@
 // passes recurse on the tree, and the limit keeps them within the compiler's stack.
 enum { PARSE_MAX_DEPTH = 250000 };
 
+// Checking a module or a class takes time in proportion to its depth, so these nest less.
+enum { PARSE_MAX_MODULE_DEPTH = 4000 };
+
 AstStructure parse_implementation(Arena *arena, NameTable *names, Diagnostics *diagnostics,
                                   SourceFile *file);
 AstSignature parse_interface(Arena *arena, NameTable *names, Diagnostics *diagnostics,

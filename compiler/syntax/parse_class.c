@@ -195,7 +195,7 @@ static void parse_object_signature(Parser *parser, AstClassType *type) {
 }
 
 static AstClassType *parse_class_signature(Parser *parser) {
-    uint32_t entered = nest_enter(parser);
+    uint32_t entered = nest_enter_module(parser);
     const Token *start = parser->token;
     AstClassType *type = ARENA_NEW(parser->arena, AstClassType);
     if (at(parser, TOKEN_OBJECT)) {
@@ -215,7 +215,7 @@ static AstClassType *parse_class_signature(Parser *parser) {
     }
     type->span = span_from(parser, start);
     parse_attributes(parser, &type->attributes);
-    nest_leave(parser, entered);
+    nest_leave_module(parser, entered);
     return type;
 }
 
@@ -263,7 +263,7 @@ static bool at_class_parameter(const Parser *parser) {
 static AstClassType *parse_class_type(Parser *parser) {
     if (!at_class_parameter(parser))
         return parse_class_signature(parser);
-    uint32_t entered = nest_enter(parser);
+    uint32_t entered = nest_enter_module(parser);
     const Token *start = parser->token;
     AstClassType *type = ARENA_NEW(parser->arena, AstClassType);
     type->kind = AST_CLASS_TYPE_ARROW;
@@ -272,7 +272,7 @@ static AstClassType *parse_class_type(Parser *parser) {
     expect(parser, TOKEN_ARROW);
     type->arrow.range = parse_class_type(parser);
     type->span = span_from(parser, start);
-    nest_leave(parser, entered);
+    nest_leave_module(parser, entered);
     return type;
 }
 
@@ -303,12 +303,12 @@ static AstClassExpr *parse_class_function(Parser *parser, TokenKind separator) {
         AstClassExpr *body = parse_class_expr(parser);
         return type ? constrain_class(parser, body, type, start) : body;
     }
-    uint32_t entered = nest_enter(parser);
+    uint32_t entered = nest_enter_module(parser);
     AstClassExpr *expr = new_class_expr(parser, AST_CLASS_FUN);
     expr->fun.param = parse_value_param(parser);
     expr->fun.body = parse_class_function(parser, separator);
     expr->span = span_from(parser, start);
-    nest_leave(parser, entered);
+    nest_leave_module(parser, entered);
     return expr;
 }
 
@@ -382,10 +382,10 @@ static AstClassExpr *parse_bare_class_expr(Parser *parser) {
 }
 
 static AstClassExpr *parse_class_expr(Parser *parser) {
-    uint32_t entered = nest_enter(parser);
+    uint32_t entered = nest_enter_module(parser);
     AstClassExpr *expr = parse_bare_class_expr(parser);
     parse_attributes(parser, &expr->attributes);
-    nest_leave(parser, entered);
+    nest_leave_module(parser, entered);
     return expr;
 }
 

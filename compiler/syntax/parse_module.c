@@ -68,12 +68,12 @@ static AstModuleExpr *parse_functor(Parser *parser, TokenKind separator) {
         AstModuleExpr *body = parse_module_expr(parser);
         return type ? constrain_module(parser, body, type, start) : body;
     }
-    uint32_t entered = nest_enter(parser);
+    uint32_t entered = nest_enter_module(parser);
     AstModuleExpr *module = new_module(parser, AST_MOD_FUNCTOR, SPAN_NONE);
     module->functor.param = parse_functor_param(parser);
     module->functor.body = parse_functor(parser, separator);
     module->span = span_from(parser, start);
-    nest_leave(parser, entered);
+    nest_leave_module(parser, entered);
     return module;
 }
 
@@ -144,7 +144,7 @@ static AstModuleExpr *parse_primary_module(Parser *parser) {
 }
 
 AstModuleExpr *parse_module_expr(Parser *parser) {
-    uint32_t entered = nest_enter(parser);
+    uint32_t entered = nest_enter_module(parser);
     const Token *start = parser->token;
     AstModuleExpr *module = parse_primary_module(parser);
     parse_attributes(parser, &module->attributes);
@@ -160,7 +160,7 @@ AstModuleExpr *parse_module_expr(Parser *parser) {
         module = applied;
         parse_attributes(parser, &module->attributes);
     }
-    nest_leave(parser, entered);
+    nest_leave_module(parser, entered);
     return module;
 }
 
@@ -172,13 +172,13 @@ static AstModuleType *parse_functor_type(Parser *parser, TokenKind separator) {
         expect(parser, separator);
         return parse_module_type(parser);
     }
-    uint32_t entered = nest_enter(parser);
+    uint32_t entered = nest_enter_module(parser);
     const Token *start = parser->token;
     AstModuleType *type = new_module_type(parser, AST_MTY_FUNCTOR, SPAN_NONE);
     type->functor.param = parse_functor_param(parser);
     type->functor.result = parse_functor_type(parser, separator);
     type->span = span_from(parser, start);
-    nest_leave(parser, entered);
+    nest_leave_module(parser, entered);
     return type;
 }
 
@@ -309,7 +309,7 @@ static AstModuleType *parse_with(Parser *parser, const Token *start, AstModuleTy
 }
 
 AstModuleType *parse_module_type(Parser *parser) {
-    uint32_t entered = nest_enter(parser);
+    uint32_t entered = nest_enter_module(parser);
     const Token *start = parser->token;
     AstModuleType *type = parse_primary_module_type(parser);
     for (;;) {
@@ -321,6 +321,6 @@ AstModuleType *parse_module_type(Parser *parser) {
         else
             break;
     }
-    nest_leave(parser, entered);
+    nest_leave_module(parser, entered);
     return type;
 }

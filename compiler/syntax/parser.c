@@ -60,6 +60,19 @@ void nest_leave(Parser *parser, uint32_t entered) {
     parser->deepest = MAX(parser->deepest, entered);
 }
 
+uint32_t nest_enter_module(Parser *parser) {
+    if (++parser->module_depth > PARSE_MAX_MODULE_DEPTH)
+        parser_fail(parser, parser->token->span,
+                    "Modules or classes are nested too deeply: the limit is %d levels",
+                    PARSE_MAX_MODULE_DEPTH);
+    return nest_enter(parser);
+}
+
+void nest_leave_module(Parser *parser, uint32_t entered) {
+    parser->module_depth--;
+    nest_leave(parser, entered);
+}
+
 static void start(Parser *parser, SourceFile *file) {
     Tokens tokens = lex_file(&parser->scratch, parser->names, parser->diagnostics, file);
     parser->token = parser->first = tokens.items;

@@ -12,8 +12,9 @@ typedef struct {
     Arena scratch;      // holds the tokens
     const Token *token; // the next one
     const Token *first, *last;
-    uint32_t depth;     // of the phrase being read
-    uint32_t deepest;   // of any part of it read so far
+    uint32_t depth;   // of the phrase being read
+    uint32_t deepest; // of any part of it read so far
+    uint32_t module_depth;
     AstNames variables; // type constructors to read as variables: see parse_method_annotation
 } Parser;
 
@@ -68,6 +69,10 @@ Span span_here(const Parser *parser);
 uint32_t nest_enter(Parser *parser);
 void nest_leave(Parser *parser, uint32_t entered);
 void nest_wrap(Parser *parser);
+
+// The same, for modules, classes and their types.
+uint32_t nest_enter_module(Parser *parser);
+void nest_leave_module(Parser *parser, uint32_t entered);
 
 // Names and constants (parse_name.c)
 

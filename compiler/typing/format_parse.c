@@ -16,6 +16,7 @@ typedef struct {
     Name source;
     Span span;
     uint32_t at, end;
+    unsigned depth;
 } Parser;
 
 // A width or a precision.
@@ -34,6 +35,7 @@ typedef struct {
 } Conversion;
 
 enum { END = -1 };
+enum { MAX_DEPTH = 12 }; // of formats inside formats: each level may double the size of the type
 
 static void parse_sequence(Parser *parser, Sequence *sequence, int closer);
 
@@ -369,11 +371,20 @@ static Term parse_character_set(Parser *parser) {
     return string_term(parser, (const char *)bits, sizeof bits);
 }
 
+static void parse_inner(Parser *parser, Sequence *inner, int closer) {
+    if (++parser->depth > MAX_DEPTH)
+        fail(parser, parser->at,
+             arena_printf(parser->typer->arena,
+                          "formats are nested too deeply: the limit is %d levels", MAX_DEPTH));
+    parse_sequence(parser, inner, closer);
+    parser->depth--;
+}
+
 // %{ ... %} and %( ... %)
 static void add_nested(Parser *parser, Sequence *sequence, const Conversion *conversion) {
     bool substitutes = conversion->letter == '(';
     Sequence inner = {0};
-    parse_sequence(parser, &inner, substitutes ? ')' : '}');
+    parse_inner(parser, &inner, substitutes ? ')' : '}');
     Term type = chain(parser, inner.types, CONSTANT(parser, "fmtty_rel", "End_of_fmtty"));
     add_conversion(parser, sequence, conversion,
                    substitutes ? (Spelling){"Format_subst", "Ignored_format_subst"}
@@ -485,7 +496,7 @@ static void add_opening(Parser *parser, Sequence *sequence, const char *name) {
     if (close) {
         Parser description = *parser;
         description.end = parser->at = (uint32_t)(close - text) + 1;
-        parse_sequence(&description, &inner, END);
+        parse_inner(&description, &inner, END);
     }
     Term format = format_term(parser, &inner, text_since(parser, start));
     add_item(parser, sequence,
