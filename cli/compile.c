@@ -146,7 +146,7 @@ const char *compile_emulator(const BuildRequest *request) {
     const Machine *machine = machine_named(request->target);
     if (machine_is_host(machine))
         return NULL;
-    if (!machine_has_command(machine->emulator))
+    if (!driver_has_command(machine->emulator))
         refuse("running code for %s needs %s, which Debian has in the package qemu-user",
                machine->name, machine->emulator);
     return machine->emulator;

@@ -81,8 +81,22 @@ typedef struct {
 
 #define BUILD_FAIL(build, ...) diagnostics_error(&(build)->diagnostics, SPAN_NONE, __VA_ARGS__)
 
+static inline bool texts_contain(const TextVec *texts, const char *text) {
+    VEC_EACH (other, texts)
+        if (strcmp(*other, text) == 0)
+            return true;
+    return false;
+}
+
+// driver.c
+
 void build_init(Build *build, const BuildRequest *request);
 void build_free(Build *build);
+
+// stack.c
+
+// Runs the work on a large stack. Returns false if the work does, or reports an error.
+bool stack_run(Build *build, bool (*work)(Build *build));
 
 // sources.c: which files make up the program.
 
@@ -123,6 +137,7 @@ bool file_is_inside(const char *path, const char *folder);
 
 // The names in a folder, sorted, without hidden ones.
 TextVec file_list_folder(Build *build, const char *folder);
+void file_write(Build *build, const char *path, const Buffer *contents);
 
 // dune_project.c
 
@@ -144,7 +159,6 @@ void project_order_units(Build *build);
 
 // Gives a unit that has a grammar its texts, unless a generated file that will do lies beside it.
 void generate_unit(Build *build, SourceUnit *source);
-bool generate_has_program(Build *build, const char *program);
 
 // check.c: parsing and typing.
 

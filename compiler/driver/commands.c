@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -47,6 +48,26 @@ bool command_wait(Command *command) {
         if (errno != EINTR)
             return false;
     return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+static bool is_program(const char *path) {
+    return access(path, X_OK) == 0 && file_is_regular(path);
+}
+
+bool driver_has_command(const char *program) {
+    if (strchr(program, '/'))
+        return is_program(program);
+    const char *folders = getenv("PATH");
+    for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
+        int length = (int)strcspn(folders, ":");
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s%s%s", length, folders, length ? "/" : "", program);
+        if (is_program(path))
+            return true;
+        folders += length;
+        if (!*folders)
+            return false;
+    }
 }
 
 const char *driver_temporary_root(void) {

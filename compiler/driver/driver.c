@@ -1,11 +1,6 @@
-// The pipeline, and the large stack that it runs on.
+// The pipeline.
 #include "compiler/driver/build.h"
 #include "compiler/opt/opt.h"
-
-#include <pthread.h>
-
-// Passes recurse on trees. Only the part of the stack that is touched takes memory.
-static const size_t LARGEST_STACK = (size_t)1 << 30, SMALLEST_STACK = 16 << 20;
 
 static bool wants_dump(const Build *build, const char *pass) {
     VEC_EACH (name, &build->request->dumps)
@@ -94,33 +89,13 @@ static void compile(Build *build) {
     output_commit(build, output);
 }
 
-// Returns the build if it succeeded, and otherwise NULL.
-static void *run_pipeline(void *argument) {
-    Build *build = argument;
-    if (setjmp(build->diagnostics.on_error))
-        return NULL;
+static bool run_pipeline(Build *build) {
     check_sources(build);
     if (build->diagnostics.fatal_warning_count > 0)
-        return NULL;
+        return false;
     if (!build->request->check_only)
         compile(build);
-    return build;
-}
-
-// A limit on address space may refuse the largest stack, and most programs need far less.
-static bool run_on_large_stack(Build *build) {
-    for (size_t size = LARGEST_STACK; size >= SMALLEST_STACK; size /= 2) {
-        pthread_attr_t attributes;
-        pthread_attr_init(&attributes);
-        pthread_attr_setstacksize(&attributes, size);
-        pthread_t thread;
-        int error = pthread_create(&thread, &attributes, run_pipeline, build);
-        pthread_attr_destroy(&attributes);
-        void *result = NULL;
-        if (!error)
-            return pthread_join(thread, &result) == 0 && result;
-    }
-    out_of_memory();
+    return true;
 }
 
 void build_init(Build *build, const BuildRequest *request) {
@@ -144,7 +119,7 @@ void build_free(Build *build) {
 bool driver_build(const BuildRequest *request) {
     Build build;
     build_init(&build, request);
-    bool succeeded = run_on_large_stack(&build);
+    bool succeeded = stack_run(&build, run_pipeline);
     build_free(&build);
     return succeeded;
 }

@@ -25,5 +25,8 @@ typedef struct {
 // Returns false once it has printed what went wrong. A failed build leaves the output as it was.
 bool driver_build(const BuildRequest *request);
 
+// Whether a program of this name lies on the PATH, or at this path if it has a slash.
+bool driver_has_command(const char *program);
+
 // Where temporary folders go.
 const char *driver_temporary_root(void);

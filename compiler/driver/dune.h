@@ -30,8 +30,9 @@ struct Component {
     StepState state;
 
     // Once it has been activated:
-    uint32_t rank;          // above those of the libraries that it uses
-    ComponentVec libraries; // those that it uses, and those that they do
+    uint32_t rank;              // above those of the libraries that it uses
+    ComponentVec libraries;     // those that it uses, and those that they do
+    const Component *last_user; // the last component to put it in its `libraries`
     SourceUnitVec units;
     Map inner_names, outer_names; // its units, as it knows them and as its users do
 };
@@ -43,11 +44,37 @@ struct Project {
     TextVec scripts;     // dune files in OCaml, which Cria does not run
     VEC(Folder *) folders;
     ComponentVec components;
+    Map libraries_by_name; // those among the first `indexed_count` components
+    uint32_t indexed_count;
     ComponentVec offered; // the libraries that sources outside the project see
     ComponentVec activating;
     uint32_t active_count;
     SourceUnit *main; // of the executable being built, or NULL
 };
+
+typedef VEC(const Sexp *) Stanzas;
+
+// A `copy_files` stanza, which waits until every folder has been read.
+typedef struct {
+    const Sexp *stanza;
+    const char *path;
+    Folder *folder;
+} Copy;
+
+typedef VEC(Copy) Copies;
+
+// A folder on disk. Its modules go to `folder`, which may belong to one further up.
+typedef struct {
+    Build *build;
+    const char *root, *inside_root, *path;
+    Folder *folder;
+    bool shares_folder; // its subfolders' modules go there too
+    Stanzas stanzas;
+    Copies *copies;
+    int depth;
+} Place;
+
+enum { DUNE_MAX_INCLUDES = 16 }; // one inside another
 
 #define DUNE_FAIL(build, sexp, ...)                                                                \
     diagnostics_error(&(build)->diagnostics, (sexp)->span, __VA_ARGS__)
@@ -61,7 +88,6 @@ const char *dune_text(Build *build, const Sexp *sexp);
 
 // The one value of a field such as `(name main)`, or NULL if the stanza has no such field.
 const char *dune_field_text(Build *build, const Sexp *stanza, const char *name);
-bool dune_contains(const TextVec *texts, const char *text);
 
 // How to read an ordered set, such as `:standard \ a b`.
 typedef struct {
@@ -84,8 +110,16 @@ const char *dune_preprocessor(Build *build, const Component *component, Name mod
 // Indexes the folders and stanzas of the project at `root`.
 void dune_scan(Build *build, const char *root);
 
+// dune_rules.c
+
 // Has the folder hold a file called `name`, whose text is at `path`.
 void dune_add_file(Build *build, Folder *folder, const char *name, const char *path);
+
+// Each adds the files that a stanza would make.
+void dune_scan_rule(const Place *place, const Sexp *rule);
+void dune_scan_ocamlyacc(const Place *place, const Sexp *stanza);
+void dune_scan_menhir(const Place *place, const Sexp *stanza);
+void dune_copy_files(Build *build, const Copy *copy);
 
 // dune_component.c
 

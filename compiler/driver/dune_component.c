@@ -6,7 +6,7 @@ static bool is_built_in(const char *name) {
     static const char *names[] = {"bigarray", "bytes", "memtrace",     "seq",
                                   "stdlib",   "str",   "stdlib-shims", "threads",
                                   "uchar",    "unix",  "threads.posix"};
-    return dune_contains(&(TextVec){names, COUNT_OF(names)}, name);
+    return texts_contain(&(TextVec){names, COUNT_OF(names)}, name);
 }
 
 static const char *library_name(Build *build, const Component *library) {
@@ -17,31 +17,44 @@ static const char *library_name(Build *build, const Component *library) {
     return name;
 }
 
-static Component *find_library(Build *build, const char *name) {
-    VEC_EACH (component, &build->project->components) {
-        if (!(*component)->is_library)
-            continue;
-        const char *public_name = dune_field_text(build, (*component)->stanza, "public_name");
-        if (strcmp(library_name(build, *component), name) == 0 ||
-            (public_name && strcmp(public_name, name) == 0))
-            return *component;
+static void index_library(Build *build, const Component *library, const char *text) {
+    Name name = text ? name_of(&build->names, text) : NULL;
+    if (name && !map_get(&build->project->libraries_by_name, name))
+        map_put(&build->arena, &build->project->libraries_by_name, name, library);
+}
+
+// Reads no more stanzas than it must, since a later one may be faulty.
+static Component *find_library(Build *build, const char *text) {
+    Project *project = build->project;
+    Name name = name_of(&build->names, text);
+    while (!map_get(&project->libraries_by_name, name) &&
+           project->indexed_count < project->components.count) {
+        const Component *next = project->components.items[project->indexed_count++];
+        if (next->is_library) {
+            index_library(build, next, library_name(build, next));
+            index_library(build, next, dune_field_text(build, next->stanza, "public_name"));
+        }
     }
-    return NULL;
+    return map_get(&project->libraries_by_name, name);
 }
 
 // Libraries
 
-static void add_library(Build *build, ComponentVec *libraries, Component *library) {
-    VEC_EACH (other, libraries)
-        if (*other == library)
-            return;
-    VEC_PUSH(&build->arena, libraries, library);
+static void add_library(Build *build, Component *user, Component *library) {
+    if (library->last_user != user)
+        VEC_PUSH(&build->arena, &user->libraries, library);
+    library->last_user = user;
 }
 
-static void add_with_its_libraries(Build *build, ComponentVec *libraries, Component *library) {
-    add_library(build, libraries, library);
-    VEC_EACH (used, &library->libraries)
-        add_library(build, libraries, *used);
+// Puts after each library that the user names those that it uses in turn, each once.
+static void inherit_libraries(Build *build, Component *user) {
+    ComponentVec named = user->libraries;
+    user->libraries = (ComponentVec){0};
+    VEC_EACH (library, &named) {
+        add_library(build, user, *library);
+        VEC_EACH (used, &(*library)->libraries)
+            add_library(build, user, *used);
+    }
 }
 
 static _Noreturn void report_cycle(Build *build, const Component *first, const Sexp *use) {
@@ -71,7 +84,7 @@ static void use_library(Build *build, Component *user, const Sexp *use) {
     if (library->state == STEP_RUNNING)
         report_cycle(build, library, use);
     dune_activate(build, library);
-    add_with_its_libraries(build, &user->libraries, library);
+    VEC_PUSH(&build->arena, &user->libraries, library);
 }
 
 // Whether each literal before the arrow of `(library !other -> file)` is true.
@@ -111,6 +124,7 @@ static void use_libraries(Build *build, Component *user) {
         else
             use_library(build, user, use);
     }
+    inherit_libraries(build, user);
 }
 
 // Modules
@@ -183,8 +197,8 @@ static const char *without_errors(Build *build, const char *warnings) {
 }
 
 static void apply_flags(Build *build, SourceUnit *source, const TextVec *flags) {
-    source->options.dialect.recursive_types |= dune_contains(flags, "-rectypes");
-    source->options.dialect.loose_labels |= dune_contains(flags, "-nolabels");
+    source->options.dialect.recursive_types |= texts_contain(flags, "-rectypes");
+    source->options.dialect.loose_labels |= texts_contain(flags, "-nolabels");
     for (uint32_t i = 0; i + 1 < flags->count; i++) {
         const char *flag = flags->items[i], *value = flags->items[i + 1];
         if (strcmp(flag, "-open") == 0)
@@ -228,7 +242,7 @@ static void apply_link_flags(Build *build, const Component *component) {
     for (uint32_t i = 0; i + 1 < flags.count; i++)
         if (strcmp(flags.items[i], "-cclib") == 0)
             VEC_PUSH(&build->arena, &build->link_options, flags.items[i + 1]);
-    if (!dune_contains(&flags, "-linkall"))
+    if (!texts_contain(&flags, "-linkall"))
         return;
     if (component->is_library) {
         link_whole(build, component);

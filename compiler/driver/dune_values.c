@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { MAX_INCLUDES = 16 };
-
 Sexps dune_read_file(Build *build, const char *path) {
     const SourceFile *file = source_read(&build->sources, path, path);
     if (!file)
@@ -63,13 +61,6 @@ const char *dune_field_text(Build *build, const Sexp *stanza, const char *name) 
     return dune_text(build, &field->list.items[1]);
 }
 
-bool dune_contains(const TextVec *texts, const char *text) {
-    VEC_EACH (other, texts)
-        if (strcmp(*other, text) == 0)
-            return true;
-    return false;
-}
-
 // Ordered sets
 
 static void add_set(Build *build, TextVec *set, Sexps items, SetContext context, int depth);
@@ -78,7 +69,7 @@ static void add_included(Build *build, TextVec *set, const Sexp *item, SetContex
                          int depth) {
     if (!context.folder)
         return;
-    if (item->list.count != 2 || depth == MAX_INCLUDES)
+    if (item->list.count != 2 || depth == DUNE_MAX_INCLUDES)
         DUNE_FAIL(build, item, "':include' takes one file, which must not include itself");
     const char *path =
         file_join(build, context.folder->path, dune_text(build, &item->list.items[1]));
@@ -96,7 +87,7 @@ static void remove_set(Build *build, TextVec *set, uint32_t first, Sexps items, 
     add_set(build, &removed, items, context, depth);
     uint32_t count = first;
     for (uint32_t i = first; i < set->count; i++)
-        if (!dune_contains(&removed, set->items[i]))
+        if (!texts_contain(&removed, set->items[i]))
             set->items[count++] = set->items[i];
     set->count = count;
 }
@@ -197,7 +188,7 @@ static const char *command_of(Build *build, const Folder *folder, const Sexp *ac
         DUNE_FAIL(build, action,
                   "Cria can only preprocess with the actions run, cat and progn.\n"
                   "Rewrite the action, or preprocess the sources beforehand.");
-    if (is_run && !generate_has_program(build, dune_text(build, operands.items)))
+    if (is_run && !driver_has_command(dune_text(build, operands.items)))
         DUNE_FAIL(build, operands.items,
                   "The preprocessor %s is not on PATH, and Cria does not build preprocessors.\n"
                   "Install it, or preprocess the sources beforehand.",

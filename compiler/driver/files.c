@@ -1,4 +1,4 @@
-// Questions about paths and folders.
+// Paths, folders and files.
 #include "compiler/driver/build.h"
 
 #include <dirent.h>
@@ -81,4 +81,12 @@ TextVec file_list_folder(Build *build, const char *folder) {
     }
     free(entries);
     return names;
+}
+
+void file_write(Build *build, const char *path, const Buffer *contents) {
+    FILE *file = fopen(path, "wb");
+    bool is_written =
+        file && fwrite(buffer_text(contents), 1, contents->length, file) == contents->length;
+    if ((file && fclose(file) != 0) || !is_written)
+        BUILD_FAIL(build, "Cannot write %s: %s", path, strerror(errno));
 }

@@ -3,9 +3,7 @@
 #include "compiler/syntax/parse.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 // One run of a generator, whose files are in the temporary folder.
 typedef struct {
@@ -14,19 +12,6 @@ typedef struct {
     const char *base;     // of their names
     const char *messages; // the file that gets what it prints
 } Generation;
-
-bool generate_has_program(Build *build, const char *program) {
-    if (strchr(program, '/'))
-        return access(program, X_OK) == 0;
-    for (const char *at = getenv("PATH"); at; at = strchr(at, ':') ? strchr(at, ':') + 1 : NULL) {
-        int length = (int)strcspn(at, ":");
-        const char *path =
-            arena_printf(&build->arena, "%.*s/%s", length ? length : 1, length ? at : ".", program);
-        if (access(path, X_OK) == 0 && file_is_regular(path))
-            return true;
-    }
-    return false;
-}
 
 static const char *output_file(const Generation *generation, const char *extension) {
     Build *build = generation->build;
@@ -97,25 +82,15 @@ static void answer_query(const Generation *generation, const char *query, const 
     build->diagnostics.warnings = warnings;
     Buffer signature = {0};
     unit_print_signature(build->typer, typed, &signature);
-    FILE *out = fopen(reply, "wb");
-    bool is_written = out && fputs(buffer_text(&signature), out) >= 0;
+    file_write(build, reply, &signature);
     buffer_free(&signature);
-    if ((out && fclose(out) != 0) || !is_written)
-        BUILD_FAIL(build, "Cannot write %s: %s", reply, strerror(errno));
-}
-
-static bool has_argument(const Generator *generator, const char *argument) {
-    VEC_EACH (other, &generator->arguments)
-        if (strcmp(*other, argument) == 0)
-            return true;
-    return false;
 }
 
 static bool run_menhir(const Generation *generation) {
     const char *query = output_file(generation, "_query.ml");
     const char *reply = output_file(generation, "_reply.mli");
     const char *options[] = {"--base", generation->base, "--infer-write-query", query};
-    if (has_argument(&generation->source->files.generator, "--only-tokens"))
+    if (texts_contain(&generation->source->files.generator.arguments, "--only-tokens"))
         return run(generation, "menhir", (TextVec){options, 2});
     if (!run(generation, "menhir", (TextVec){options, COUNT_OF(options)}))
         return false;
@@ -138,13 +113,12 @@ static bool is_lexer(const ModuleFiles *files) {
     return strcmp(file_extension(files->grammar), "mll") == 0;
 }
 
-static const char *first_choice(Build *build, const ModuleFiles *files) {
+static const char *first_choice(const ModuleFiles *files) {
     if (is_lexer(files))
         return "ocamllex";
     if (files->generator.program)
         return files->generator.program;
-    bool only_menhir =
-        !generate_has_program(build, "ocamlyacc") && generate_has_program(build, "menhir");
+    bool only_menhir = !driver_has_command("ocamlyacc") && driver_has_command("menhir");
     return only_menhir ? "menhir" : "ocamlyacc";
 }
 
@@ -157,8 +131,8 @@ void generate_unit(Build *build, SourceUnit *source) {
     static const char *const by_products[] = {
         ".ml", ".mli", ".output", ".conflicts", ".automaton", ".automaton.resolved", ".cmly"};
     const ModuleFiles *files = &source->files;
-    const char *program = first_choice(build, files);
-    bool has_program = generate_has_program(build, program);
+    const char *program = first_choice(files);
+    bool has_program = driver_has_command(program);
     if (file_is_regular(files->implementation) &&
         (!has_program || !is_older(files->implementation, files->grammar)))
         return;
@@ -176,7 +150,7 @@ void generate_unit(Build *build, SourceUnit *source) {
     bool succeeded = run_generator(&generation, program);
     // With no dune file to say so, a grammar that ocamlyacc refuses may be meant for menhir.
     if (!succeeded && !files->generator.program && strcmp(program, "ocamlyacc") == 0 &&
-        generate_has_program(build, "menhir")) {
+        driver_has_command("menhir")) {
         program = "menhir";
         succeeded = run_generator(&generation, program);
     }

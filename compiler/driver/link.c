@@ -9,10 +9,7 @@ typedef VEC(Command) CommandVec;
 
 static const char *write_shard(Build *build, const Buffer *shard) {
     const char *path = scratch_file(build, ".s");
-    FILE *file = fopen(path, "wb");
-    bool is_written = file && fwrite(buffer_text(shard), 1, shard->length, file) == shard->length;
-    if ((file && fclose(file) != 0) || !is_written)
-        BUILD_FAIL(build, "Cannot write %s: %s", path, strerror(errno));
+    file_write(build, path, shard);
     return path;
 }
 
@@ -24,7 +21,7 @@ static const char *as_operand(Build *build, const char *path) {
 static const char *tool(Build *build, const char *name) {
     const Machine *machine = build->machine;
     const char *command = machine_tool(&build->arena, machine, name);
-    if (!machine_is_host(machine) && !machine_has_command(command))
+    if (!machine_is_host(machine) && !driver_has_command(command))
         BUILD_FAIL(build, "Compiling for %s needs %s, which Debian has in the package gcc-%s",
                    machine->name, command, machine->triple);
     return command;
@@ -119,7 +116,7 @@ static void run_linker(Build *build, TextVec options, const char *output, TextVe
     Command command = {.errors = scratch_file(build, ".txt")};
     command_add(build, &command, tool(build, "gcc"));
     // Linking is a third of a small build, and gold takes half the time.
-    if (machine_is_host(build->machine) && machine_has_command("ld.gold"))
+    if (machine_is_host(build->machine) && driver_has_command("ld.gold"))
         command_add(build, &command, "-fuse-ld=gold");
     command_add_all(build, &command, &options);
     command_add(build, &command, "-o");

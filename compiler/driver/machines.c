@@ -5,10 +5,6 @@
 #include "compiler/arm64/arm64.h"
 #include "config.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 static const Machine machines[] = {
     {"amd64", &amd64_target, 8, "x86_64-linux-gnu", "qemu-x86_64"},
     {"arm64", &arm64_target, 8, "aarch64-linux-gnu", "qemu-aarch64"},
@@ -30,17 +26,4 @@ const char *machine_tool(Arena *arena, const Machine *machine, const char *tool)
     if (!machine_is_host(machine))
         return arena_printf(arena, "%s-%s", machine->triple, tool);
     return strcmp(tool, "gcc") == 0 ? "cc" : tool;
-}
-
-bool machine_has_command(const char *command) {
-    const char *folders = getenv("PATH");
-    for (folders = folders ? folders : "/bin:/usr/bin"; *folders; folders += *folders == ':') {
-        int length = (int)strcspn(folders, ":");
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%.*s/%s", length, folders, command);
-        if (access(path, X_OK) == 0)
-            return true;
-        folders += length;
-    }
-    return false;
 }

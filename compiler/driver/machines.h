@@ -16,6 +16,3 @@ bool machine_is_host(const Machine *machine);
 
 // The command for "as" or "gcc".
 const char *machine_tool(Arena *arena, const Machine *machine, const char *tool);
-
-// Whether a command of this name lies on the PATH.
-bool machine_has_command(const char *command);

@@ -92,3 +92,16 @@ put "$project/fancy/dune" '(library (name fancy) (libraries text))'
 refuses "$project" 'text -> fancy -> text'
 put "$project/text/dune" '(library (name text)'
 refuses "$project" 'text/dune", line 1' 'never closed'
+put "$project/text/dune" "(copy_files ../base/$(printf '{,}%.0s' {1..60})x)"
+refuses "$project" 'text/dune", line 1' 'more than 1000 choices'
+
+# Each library of a long chain sees all those below it.
+mkdir chain
+for ((i = 1; i <= 1000; i++)); do
+  echo "(library (name l$i) (modules) (libraries l$((i - 1)) l$((i / 2))))"
+done >chain/dune
+echo '(library (name l0) (modules l0)) (executable (name main) (modules main) (libraries l1000))' \
+  >>chain/dune
+put chain/l0.ml 'let name = "bottom"'
+put chain/main.ml 'let () = print_endline L0.name'
+prints bottom chain
