@@ -91,8 +91,9 @@ static uint64_t choose_seed(void) {
 // While nothing is traced it calls no library: a sanitizer may not be ready for that.
 static void start_sampling(void) {
     thread.epoch = __atomic_load_n(&recorder_epoch, __ATOMIC_ACQUIRE);
-    if (thread.epoch)
-        sampler_init(&thread.sampler, recorder_rate(), choose_seed());
+    double rate = thread.epoch ? recorder_rate() : 0;
+    if (rate > 0)
+        sampler_init(&thread.sampler, rate, choose_seed());
     else
         thread.sampler.rate = 0;
     thread.has_sampler = true;
@@ -137,12 +138,11 @@ static inline bool passes(size_t size) {
 }
 
 static inline bool may_be_sample(const void *block) {
-    return current_epoch() &&
-           UNLIKELY(__atomic_load_n(recorder_filter_of(block), __ATOMIC_RELAXED));
+    return UNLIKELY(filter_may_have_neighbour(&recorder_filter, block));
 }
 
 OUT_OF_LINE static void observe_free(void *block) {
-    if (!block || recorder_is_inside)
+    if (!block || !filter_may_have(&recorder_filter, block) || recorder_is_inside)
         return;
     int cause = errno;
     recorder_is_inside = true;

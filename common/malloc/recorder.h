@@ -1,7 +1,7 @@
 // What the malloc interposer needs of the code that it is linked with: the preloaded library's
 // recorder, or the runtime's. The interposer finds the samples, and the recorder keeps them.
 #pragma once
-#include "common/base/macros.h"
+#include "common/malloc/filter.h"
 
 #define RECORDER_DATA __attribute__((visibility("hidden")))
 
@@ -12,21 +12,7 @@ extern unsigned recorder_epoch RECORDER_DATA;
 // interposer sets it around its calls of the functions below, and keeps errno.
 extern _Thread_local bool recorder_is_inside RECORDER_DATA;
 
-// How many live samples have each hash of an address. A free that finds 0 is done. The hash keeps
-// neighbours together, so the lookups follow the heap's own locality.
-enum { RECORDER_FILTER_SIZE = 1 << 20 };
-extern uint8_t recorder_filter[RECORDER_FILTER_SIZE] RECORDER_DATA;
-
-static inline uint8_t *recorder_filter_of(const void *block) {
-    return &recorder_filter[((uintptr_t)block >> 4) % RECORDER_FILTER_SIZE];
-}
-
-// One thread at a time. A count that reaches the top stays there.
-static inline void recorder_count_in_filter(const void *block, int change) {
-    uint8_t *count = recorder_filter_of(block);
-    if (*count != UINT8_MAX)
-        __atomic_store_n(count, (uint8_t)(*count + change), __ATOMIC_RELAXED);
-}
+extern AddressFilter recorder_filter RECORDER_DATA; // of the live samples
 
 // Samples a word, or 0 if this process is not traced.
 double recorder_rate(void);

@@ -25,13 +25,14 @@ enum { MAX_FRAMES = 256, HEAP_INTERVAL = 20000 }; // the latter in microseconds
 
 unsigned recorder_epoch = 1;
 _Thread_local bool recorder_is_inside;
-uint8_t recorder_filter[RECORDER_FILTER_SIZE];
+AddressFilter recorder_filter;
 
 static struct {
     pthread_mutex_t lock;
     bool has_started;
     double rate;
     pid_t pid;
+    bool *is_own; // a child finds it false, which saves asking for the pid; or NULL
     char folder[PATH_MAX - 32], path[PATH_MAX], executable[PATH_MAX];
     SharedWriter *shared; // NULL unless this process writes a trace
     uint64_t clock_offset, next_heap_time;
@@ -116,6 +117,16 @@ static SharedWriter *create_files(void) {
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+static void mark_own_memory(void) {
+    if (!recorder.is_own) {
+        void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        recorder.is_own =
+            page != MAP_FAILED && madvise(page, 1, MADV_WIPEONFORK) == 0 ? page : NULL;
+    }
+    if (recorder.is_own)
+        *recorder.is_own = true;
+}
+
 static void start_trace(void) {
     static char command[TRACE_MAX_NAME];
     char host[HOST_NAME_MAX + 1] = "";
@@ -123,6 +134,7 @@ static void start_trace(void) {
     recorder.shared = is_chosen() && !is_cria_program() ? create_files() : NULL;
     if (!recorder.shared)
         return;
+    mark_own_memory();
     size_t length = read_small_file("/proc/self/cmdline", command, sizeof command);
     for (size_t i = 0; i + 1 < length; i++)
         command[i] = command[i] ? command[i] : ' ';
@@ -145,7 +157,7 @@ static void start_trace(void) {
 }
 
 // The first call starts the trace.
-double recorder_rate(void) {
+static double rate_of_trace(void) {
     pthread_mutex_lock(&recorder.lock);
     if (!recorder.has_started) {
         recorder.has_started = true;
@@ -158,6 +170,13 @@ double recorder_rate(void) {
     double rate = recorder.shared ? recorder.rate : 0;
     pthread_mutex_unlock(&recorder.lock);
     return rate;
+}
+
+// A sanitizer calls malloc before the C library's functions, which it wraps, can be used. Its
+// program gets an empty trace, by which the report names it.
+double recorder_rate(void) {
+    extern const char sanitizer[] __asm__("__sanitizer_get_allocated_size") __attribute__((weak));
+    return sanitizer ? 0 : rate_of_trace();
 }
 
 // A program of Cria's has a better tracer of its own, and only needs telling where to write.
@@ -183,7 +202,7 @@ static void restart(void) {
     munmap(recorder.shared, sizeof(SharedWriter));
     start_trace();
     if (recorder.shared)
-        memset(recorder_filter, 0, sizeof recorder_filter);
+        memset(&recorder_filter, 0, sizeof recorder_filter);
     recorder_epoch = recorder.shared ? recorder_epoch + 1 : 0;
 }
 
@@ -201,7 +220,7 @@ static void restart_in_child(void) {
 __attribute__((constructor)) static void finish_loading(void) {
     int cause = errno;
     recorder_is_inside = true;
-    if (recorder_rate() > 0)
+    if (rate_of_trace() > 0)
         unwind_load();
     else if (is_chosen() && is_cria_program())
         hand_over();
@@ -212,9 +231,9 @@ __attribute__((constructor)) static void finish_loading(void) {
 
 // Events
 
-// A child of vfork or of a raw clone runs no fork handler, and shares its parent's writer.
+// A child of _Fork or of a raw clone runs no fork handler, and shares its parent's writer.
 static TraceWriter *begin_event(int *cancel_state) {
-    if (!recorder.shared || getpid() != recorder.pid)
+    if (!recorder.shared || !(recorder.is_own ? *recorder.is_own : getpid() == recorder.pid))
         return NULL;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, cancel_state);
     pthread_mutex_lock(&recorder.lock);
@@ -263,7 +282,7 @@ static void forget_block(TraceWriter *writer, void *block) {
         return;
     trace_write_collect(writer, time_now(), slot->number);
     address_table_remove(&recorder.live, slot);
-    recorder_count_in_filter(block, -1);
+    filter_change(&recorder_filter, block, -1);
 }
 
 void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller) {
@@ -287,7 +306,7 @@ void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller
     uint64_t id = trace_write_alloc(writer, time, (size + sizeof(void *) - 1) / sizeof(void *),
                                     samples, TRACE_EXTERNAL, stack, depth);
     if (address_table_add(&recorder.live, (uintptr_t)block, id))
-        recorder_count_in_filter(block, 1);
+        filter_change(&recorder_filter, block, 1);
     end_event(cancel_state);
 }
 

@@ -16,6 +16,9 @@ enum { KEEP_UNWINDING = 0, STOP_UNWINDING = 5 }; // _URC_NO_REASON and _URC_END_
 static int (*unwind_stack)(int (*visit)(void *frame, void *context), void *context);
 static uintptr_t (*unwind_address)(void *frame), (*unwind_stack_pointer)(void *frame);
 
+// Sought by name, since a program may be linked against a C library that is too old to have it.
+static int (*find_object)(void *address, struct dl_find_object *found);
+
 #ifdef __arm__
 // Its unwinder has no _Unwind_GetIP, and its _Unwind_GetCFA is not implemented.
 static int (*unwind_register)(void *frame, int class, uint32_t number, int type, void *content);
@@ -55,8 +58,14 @@ bool c_frames_load_unwinder(void) {
     tried = true;
     if (library && find_accessors(library))
         *(void **)&unwind_stack = dlsym(library, "_Unwind_Backtrace");
+    if (library)
+        *(void **)&find_object = dlsym(RTLD_DEFAULT, "_dl_find_object");
     errno = program_errno;
     return unwind_stack;
+}
+
+bool c_frames_find_object(uintptr_t address, struct dl_find_object *found) {
+    return find_object && find_object((void *)address, found) == 0;
 }
 
 typedef struct {

@@ -1,6 +1,7 @@
 // The C frames of a stack: finding them, and naming their functions.
 #pragma once
 #include "common/trace/format.h"
+#include <dlfcn.h>
 
 enum { MAX_C_FRAMES = 32 };
 
@@ -11,6 +12,9 @@ bool c_frames_load_unwinder(void);
 // and its stack pointer at that call. It visits none unless the unwinder is loaded.
 typedef bool CFrameVisitor(uintptr_t address, uintptr_t stack_pointer, void *context);
 void c_frames_unwind(CFrameVisitor *visit, void *context);
+
+// The loaded file that has an address. It takes no lock, and fails unless the unwinder is loaded.
+bool c_frames_find_object(uintptr_t address, struct dl_find_object *found);
 
 // Whether a return address is in the program's OCaml code, and whether in any of its native code.
 bool c_frames_is_ocaml(uintptr_t address);

@@ -94,7 +94,7 @@ CPlace *c_place_of(uintptr_t address) {
     *place = (CPlace){known.places, .address = address - 1,
                       .is_in_c_heap = malloc_stack_is_in_c_heap(address)};
     struct dl_find_object found;
-    if (_dl_find_object((void *)place->address, &found) == 0) {
+    if (c_frames_find_object(place->address, &found)) {
         place->module = module_of(&found);
         place->address -= found.dlfo_link_map->l_addr;
     }

@@ -32,7 +32,7 @@ static bool is_runtime(uintptr_t address) {
 
 static bool is_in_library(uintptr_t address, const char *name_start) {
     struct dl_find_object found;
-    return !c_frames_is_in_executable(address) && _dl_find_object((void *)address, &found) == 0 &&
+    return !c_frames_is_in_executable(address) && c_frames_find_object(address, &found) &&
            strncmp(basename(found.dlfo_link_map->l_name), name_start, strlen(name_start)) == 0;
 }
 

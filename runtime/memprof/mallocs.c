@@ -43,7 +43,7 @@ typedef TABLE(Event) Events;
 
 unsigned recorder_epoch;
 _Thread_local bool recorder_is_inside;
-uint8_t recorder_filter[RECORDER_FILTER_SIZE];
+AddressFilter recorder_filter;
 
 static struct {
     pthread_mutex_t mutex; // guards the rest, the filter and the places
@@ -98,7 +98,7 @@ static void free_block(Block *block) {
 
 static void end_block(Block *block) {
     word_map_remove(&shared.live, (uintptr_t)block->address);
-    recorder_count_in_filter(block->address, -1);
+    filter_change(&recorder_filter, block->address, -1);
     block->address = NULL;
     block->is_open = false;
     TABLE_PUSH(shared.queue, (Event){block, tracer_clock(), true});
@@ -292,7 +292,7 @@ static bool add_block(Block *block, const MallocStack *stack) {
     self.has_open |= block->is_open;
     self.lacks_sites |= block->parked != NULL;
     word_map_set(&shared.live, (uintptr_t)block->address, (uintptr_t)block);
-    recorder_count_in_filter(block->address, 1);
+    filter_change(&recorder_filter, block->address, 1);
     TABLE_PUSH(shared.queue, (Event){block, block->time});
     return true;
 }
@@ -392,7 +392,7 @@ void mallocs_stop(void) {
     for (size_t i = 0; i < shared.live.capacity; i++) {
         Block *block = shared.live.entries[i].key ? (Block *)shared.live.entries[i].content : NULL;
         if (block) {
-            *recorder_filter_of(block->address) = 0;
+            filter_change(&recorder_filter, block->address, -1);
             free_block(block);
         }
     }
