@@ -125,6 +125,7 @@ static void choose_program(Request *request, char **arguments) {
         reporting_refuse("cannot run %s: %s", arguments[0], strerror(errno));
     Executable executable = executable_inspect(launch->executable);
     launch->is_crias = executable.is_crias;
+    launch->links_allocator = executable.links_allocator;
     if (executable.obstacle && !launch->follows)
         reporting_refuse("cannot profile %s: %s", arguments[0], executable.obstacle);
     if (executable.obstacle)

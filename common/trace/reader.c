@@ -102,8 +102,8 @@ static bool read_header(TraceReader *reader, Header *header) {
         return trace_fail(reader, "format version %u is unknown", header->version);
     if (reader->status.version && header->version != reader->status.version)
         return trace_fail(reader, "the format version changes");
-    if (reader->at > reader->end || header->time_begin > header->time_end ||
-        header->time_end > INT64_MAX || header->id_begin > header->id_end)
+    if (reader->at > reader->end || MAX(header->time_begin, header->time_end) > INT64_MAX ||
+        header->id_begin > header->id_end)
         return trace_fail(reader, "a packet's header is damaged");
     return true;
 }
@@ -133,7 +133,8 @@ static bool passes_cache_check(const TraceDomain *domain, const Header *header) 
 static bool is_stray(const TraceReader *reader, const Header *header) {
     return header->pid != reader->status.info.pid ||
            (header->version < 3 &&
-            (header->id_begin != reader->next_id || header->time_begin < reader->domain->time));
+            (header->id_begin != reader->next_id ||
+             (header->id_end == header->id_begin && header->time_begin < reader->domain->time)));
 }
 
 static bool next_packet(TraceReader *reader) {
@@ -154,7 +155,10 @@ static bool next_packet(TraceReader *reader) {
         return trace_fail(reader, "there are more than %d domains", MAX_DOMAINS);
     if (!passes_cache_check(reader->domain, &header))
         return trace_fail(reader, "the check of the stack cache fails");
-    reader->time_begin = header.time_begin;
+    // An odd timestamp is not worth the packet.
+    bool is_odd = header.time_begin > header.time_end ||
+                  header.time_begin + (1U << TRACE_TIME_BITS) < reader->domain->time;
+    reader->time_begin = is_odd ? reader->domain->time : header.time_begin;
     reader->time_end = header.time_end;
     reader->next_id = header.id_begin;
     reader->id_end = header.id_end;

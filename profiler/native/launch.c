@@ -1,5 +1,6 @@
 #include "profiler/native/launch.h"
 
+#include "profiler/native/executable.h"
 #include "profiler/native/harvest.h"
 #include "profiler/output/destination.h"
 #include "profiler/preload/protocol.h"
@@ -48,9 +49,17 @@ static void set_preload(Launch *launch, const char *folder) {
     if (strpbrk(library, " :") && symlink(library, link) == 0)
         library = link;
     const char *others = getenv("LD_PRELOAD");
+    // An allocator's own operator new would pass the interposer by, and libstdc++'s calls malloc.
+    if (launch->links_allocator || (others && executable_names_allocator(others)))
+        library = arena_printf(launch->arena, "%s:libstdc++.so.6", library);
     if (others && *others)
         library = arena_printf(launch->arena, "%s:%s", library, others);
     setenv("LD_PRELOAD", library, true);
+    // A descendant built with AddressSanitizer would refuse to start behind another library.
+    const char *options = getenv("ASAN_OPTIONS");
+    setenv("ASAN_OPTIONS",
+           arena_printf(launch->arena, "verify_asan_link_order=0:%s", options ? options : ""),
+           true);
     setenv(PRELOAD_FOLDER, folder, true);
     setenv(PRELOAD_RATE, launch->rate, true);
     if (launch->follows)

@@ -42,7 +42,8 @@ bool native_is_library(const char *module, const char *source, const char *funct
                                           "/rust/deps/",          NULL};
     static const char *const allocators[] = {"operator new", "__rust", "__rdl_",
                                              "caml_stat_",   "_start", NULL};
-    static const char *const spaces[] = {"std::", "__gnu_cxx::", "alloc::", "core::", NULL};
+    static const char *const spaces[] = {
+        "std::", "__gnu_cxx::", "alloc::", "core::", "hashbrown::", NULL};
     const char *slash = strrchr(module, '/');
     if (starts_with_any(slash ? slash + 1 : module, modules))
         return true;

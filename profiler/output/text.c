@@ -219,7 +219,7 @@ static void put_source(Report *report, const Frame *frame) {
     for (int i = 0; i < 3 && page->column < page->width; i++) {
         const char *part = arena_string(report->arena, line + bounds[i], bounds[i + 1] - bounds[i]);
         page_put(page, i == 1 ? INK_BOLD : INK_PLAIN, "%s",
-                 words_fit(report->arena, part, page->width - page->column));
+                 words_cut(report->arena, part, page->width - page->column));
     }
     page_end_line(page);
 }
@@ -323,6 +323,8 @@ static const char *finding_titles(Report *report, const SiteProfile *site) {
 // Without a line, the position is a native module, and says less than the function.
 static const char *where(Report *report, const SiteProfile *site) {
     const Frame *frame = site->frame;
+    if (frame->line == 0 && strstr(frame->function->text, "+0x"))
+        return frame->function->text;
     if (frame->line == 0)
         return arena_printf(report->arena, "%s (%s)", frame->function->text,
                             basename(frame->file->text));
@@ -486,7 +488,8 @@ static void put_other_extreme(Report *report) {
         return;
     const SiteProfile *site = ranking.items[0];
     Amount amount = site->amounts[metric];
-    if (site->findings || amount.samples < FINDING_MIN_SAMPLES)
+    bool is_said = amount.samples == site->amounts[report->metric].samples;
+    if (site->findings || is_said || amount.samples < FINDING_MIN_SAMPLES)
         return;
     page_wrap(&report->page, INK_PLAIN, 0,
               arena_printf(report->arena, "%s most: %s, %s %s (%s).",

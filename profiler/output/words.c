@@ -161,10 +161,34 @@ static const char *without_template_arguments(Arena *arena, const char *text) {
     return depth == 0 ? shorter : text;
 }
 
+// Of each path such as alloc::vec::Vec, keeps the last two names; or in brackets, the last.
+static const char *without_modules(Arena *arena, const char *text) {
+    Buffer result = {0};
+    for (const char *at = text; *at;) {
+        size_t length = strcspn(at, ":<>&(), ");
+        const char *rest = at + length;
+        if (length && strncmp(rest, "::", 2) == 0 &&
+            (*text == '<' ? strstr(rest, ">::") : strstr(rest + 2, "::")))
+            at = rest + 2;
+        else {
+            buffer_add(&result, at, MAX(length, 1U));
+            at += MAX(length, 1U);
+        }
+    }
+    return buffer_finish(&result, arena);
+}
+
 const char *words_fit(Arena *arena, const char *text, size_t width) {
     text = words_printable(arena, text);
     if (words_width(text) > width && strstr(text, "::"))
         text = without_template_arguments(arena, text);
+    if (words_width(text) > width)
+        text = without_modules(arena, text);
+    return words_cut(arena, text, width);
+}
+
+const char *words_cut(Arena *arena, const char *text, size_t width) {
+    text = words_printable(arena, text);
     if (words_width(text) <= width)
         return text;
     const char *end = text;

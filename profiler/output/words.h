@@ -29,5 +29,9 @@ const char *words_printable(Arena *arena, const char *text);
 // In characters. The text must be printable.
 size_t words_width(const char *text);
 
-// Printable, and at most `width` characters: template arguments go first, then the end.
+// Printable, and at most `width` characters: template arguments go first, then the modules in a
+// name of C++ or Rust, then the end.
 const char *words_fit(Arena *arena, const char *text, size_t width);
+
+// The same for source text, which loses only its end.
+const char *words_cut(Arena *arena, const char *text, size_t width);

@@ -255,6 +255,8 @@ START_TEST(figures_show_only_the_digits_that_they_have) {
     ck_assert_str_eq(words_printable(&arena, "a\033[2Jb\xff\xc3\xa9"),
                      "a\xef\xbf\xbd[2Jb\xef\xbf\xbd\xc3\xa9");
     ck_assert_str_eq(words_fit(&arena, "a::b<c<d>, e>::long_name", 20), "a::b<…>::long_name");
+    ck_assert_str_eq(words_fit(&arena, "<alloc::vec::Vec<T> as core::iter::Extend<T>>::extend", 40),
+                     "<Vec<…> as Extend<…>>::extend");
     arena_free(&arena);
 }
 
