@@ -40,7 +40,7 @@ val self_index : unit -> int
 
 (** Variables that have a value for each domain. *)
 module DLS : sig
-  type 'a key
+  type 'a key = 'a CamlinternalDls.key
 
   val new_key : ?split_from_parent:('a -> 'a) -> (unit -> 'a) -> 'a key
   (** The last function gives a domain its value when it first asks. With [split_from_parent], a new

@@ -60,6 +60,10 @@ static void type_one_pattern(CaseTyper *cases, uint32_t index, Type *subject, bo
         type_case_pattern(scope, syntax, instance, typed);
     else
         typed->pattern = type_pattern(scope, syntax, instance);
+    const AstExpr *guard = cases->list->syntax.items[index].guard;
+    if (guard && typed->pattern && typed->exception)
+        TYPE_ERROR(typer, guard->span,
+                   "A case that matches both values and exceptions cannot have a guard");
     if (!scope->has_gadt)
         return;
     cases->list->has_gadt = true;

@@ -67,14 +67,17 @@ static bool exposes_parameter(Typer *typer, const Summary *summary, Type *param)
 static void expose_constr(CycleSearch *search, Type *type) {
     Path *path = type->constr.path;
     TypeVec arguments = type->constr.arguments;
-    bool may_recur = search->through_modules ? !path->global : !!map_get(&search->members, path);
+    bool is_member = map_get(&search->members, path);
+    bool may_recur = search->through_modules ? !path->global : is_member;
     if (!may_recur && arguments.count == 0)
         return;
     const TypeDeclaration *declaration = env_find_type(search->typer, search->env, path);
     const Summary *summary =
         declaration && declaration->manifest ? summarize(search, path, declaration) : NULL;
+    // As in OCaml, an abbreviation guards nothing for the others of its own group.
+    bool is_opaque = !summary || (is_member && !search->through_modules);
     for (uint32_t i = 0; i < arguments.count; i++)
-        if (!summary || exposes_parameter(search->typer, summary, declaration->params.items[i]))
+        if (is_opaque || exposes_parameter(search->typer, summary, declaration->params.items[i]))
             expose(search, arguments.items[i]);
 }
 

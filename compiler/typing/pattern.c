@@ -231,8 +231,53 @@ static TypedPattern *type_alternatives(PatternScope *scope, const AstPattern *sy
     return values;
 }
 
+static AstPattern *copy_syntax(Arena *arena, const AstPattern *syntax) {
+    return arena_copy(arena, syntax, sizeof *syntax);
+}
+
+static AstPattern **wrapped_pattern(AstPattern *wrapper) {
+    return wrapper->kind == AST_PAT_OPEN ? &wrapper->open.pattern : &wrapper->constraint.pattern;
+}
+
+// Puts an open or an annotation around each side of `inner`. The type that annotates a case is
+// that of its values, and says nothing of an exception.
+static AstPattern *wrap_sides(Arena *arena, const AstPattern *wrapper, const AstPattern *inner) {
+    AstPattern *copy = copy_syntax(arena, inner);
+    if (inner->kind == AST_PAT_OR) {
+        copy->either.left = wrap_sides(arena, wrapper, inner->either.left);
+        copy->either.right = wrap_sides(arena, wrapper, inner->either.right);
+    } else if (inner->kind != AST_PAT_EXCEPTION) {
+        AstPattern *wrapped = copy_syntax(arena, wrapper);
+        *wrapped_pattern(wrapped) = copy;
+        return wrapped;
+    } else if (wrapper->kind == AST_PAT_OPEN) {
+        copy->inner = wrap_sides(arena, wrapper, inner->inner);
+    }
+    return copy;
+}
+
+// The same pattern with nothing but `|` above its `exception` sides, or NULL if it has none.
+static AstPattern *raise_exceptions(Arena *arena, AstPattern *syntax) {
+    if (syntax->kind == AST_PAT_OPEN || syntax->kind == AST_PAT_CONSTRAINT) {
+        const AstPattern *inner = raise_exceptions(arena, *wrapped_pattern(syntax));
+        return inner ? wrap_sides(arena, syntax, inner) : NULL;
+    }
+    if (syntax->kind != AST_PAT_OR)
+        return syntax->kind == AST_PAT_EXCEPTION ? syntax : NULL;
+    AstPattern *left = raise_exceptions(arena, syntax->either.left);
+    AstPattern *right = raise_exceptions(arena, syntax->either.right);
+    if (!left && !right)
+        return NULL;
+    AstPattern *copy = copy_syntax(arena, syntax);
+    copy->either.left = left ? left : syntax->either.left;
+    copy->either.right = right ? right : syntax->either.right;
+    return copy;
+}
+
 void type_case_pattern(PatternScope *scope, const AstPattern *syntax, Type *expected,
                        TypedCase *typed) {
+    const AstPattern *raised = raise_exceptions(scope->typer->arena, (AstPattern *)syntax);
+    syntax = raised ? raised : syntax;
     if (syntax->kind == AST_PAT_EXCEPTION)
         typed->exception =
             type_pattern(scope, syntax->inner, predef_type(scope->typer, PREDEF_EXN));

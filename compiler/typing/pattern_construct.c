@@ -77,6 +77,14 @@ static void unify_result(PatternScope *scope, const ConstructorUse *use, Type *r
                                       "but the value matched has type"));
 }
 
+// Each instance of a polymorphic value may hide other types, so a pattern opens only one.
+static void keep_monomorphic(const PatternScope *scope, Type *type) {
+    TypeVec variables = type_free_variables(scope->typer, NULL, type);
+    VEC_EACH (variable, &variables)
+        if ((*variable)->level > scope->equation_scope)
+            type_lower_level(scope->typer, scope->env, *variable, scope->equation_scope);
+}
+
 // Returns what is expected of the arguments.
 static TypeVec solve_constructor(PatternScope *scope, const ConstructorUse *use, Type *expected) {
     Typer *typer = scope->typer;
@@ -100,6 +108,8 @@ static TypeVec solve_constructor(PatternScope *scope, const ConstructorUse *use,
     if (use->annotation)
         arguments = apply_annotation(scope, use, arguments, existentials);
     unify_result(scope, use, result, expected);
+    if (existentials.count > 0)
+        keep_monomorphic(scope, result);
     typer_restore_level(typer, outer);
     type_generalize_structure(typer, result);
     VEC_EACH (argument, &arguments)

@@ -1,6 +1,6 @@
 #include "compiler/typing/sketch.h"
 
-#include "compiler/typing/goal.h"
+#include "compiler/typing/pattern.h"
 
 static Type *sketch_written(Typer *typer, const Env *env, const AstType *syntax);
 
@@ -55,9 +55,20 @@ static Type *sketch_annotated(Typer *typer, const Env *env, Type *type, AstAnnot
 }
 
 static bool binds_module(const AstPattern *pattern) {
-    while (pattern->kind == AST_PAT_CONSTRAINT)
-        pattern = pattern->constraint.pattern;
-    return pattern->kind == AST_PAT_UNPACK;
+    PatternFeatures features = {0};
+    pattern_add_features(pattern, &features);
+    return features.modules;
+}
+
+static Type *sketch_parameter(Typer *typer, const Env *env, const AstParam *param, Type *result) {
+    Type *arrow = sketch_arrow(typer, param->label, result);
+    if (param->pattern->kind != AST_PAT_CONSTRAINT)
+        return arrow;
+    Type *written = sketch_written(typer, env, param->pattern->constraint.type);
+    if (param->default_value)
+        written = predef_type_of(typer, PREDEF_OPTION, written);
+    type_try_unify(typer, env, arrow->arrow.parameter, written);
+    return arrow;
 }
 
 static Type *sketch_function(Typer *typer, const Env *env, const AstFunction *syntax,
@@ -66,10 +77,10 @@ static Type *sketch_function(Typer *typer, const Env *env, const AstFunction *sy
         const AstParam *param = &syntax->params.items[index];
         if (param->new_type.name)
             return type_new_var(typer);
-        return sketch_arrow(typer, param->label,
-                            binds_module(param->pattern)
-                                ? type_new_var(typer)
-                                : sketch_function(typer, env, syntax, index + 1));
+        return sketch_parameter(typer, env, param,
+                                binds_module(param->pattern)
+                                    ? type_new_var(typer)
+                                    : sketch_function(typer, env, syntax, index + 1));
     }
     Type *body = syntax->body
                      ? expr_sketch_type(typer, env, syntax->body)

@@ -211,6 +211,33 @@ static _Noreturn void reject_universal(Typer *typer, const NamedVariable *writte
            written->name->text, reason);
 }
 
+typedef struct {
+    Typer *typer;
+    TypeVec *universals;
+    Map seen;
+} RowSearch;
+
+// In `'a. [> `A of 'a ] -> t`, the unnamed rest of the row is universal too: 'a would escape with
+// it.
+static void quantify_rows(void *context, Type *type) {
+    RowSearch *search = context;
+    Typer *typer = search->typer;
+    type = type_repr(type);
+    if (map_get(&search->seen, type))
+        return;
+    map_put(typer->arena, &search->seen, type, type);
+    type_each_child(type, quantify_rows, search);
+    Type *rest = type->kind == TYPE_VARIANT ? variable_behind(typer, type) : type;
+    if (rest == type || rest->kind != TYPE_VAR || rest->name || rest->level <= typer->level)
+        return;
+    VEC_EACH (universal, search->universals)
+        if (type_contains(typer, type, *universal)) {
+            make_universal(typer, rest, NULL);
+            VEC_PUSH(typer->arena, search->universals, rest);
+            return;
+        }
+}
+
 static Type *read_poly(TypeReader *reader, const AstType *syntax) {
     Typer *typer = reader->typer;
     if (syntax->poly.vars.count == 0)
@@ -234,6 +261,7 @@ static Type *read_poly(TypeReader *reader, const AstType *syntax) {
         if (type_contains(typer, body, variable))
             VEC_PUSH(typer->arena, &variables, variable);
     }
+    quantify_rows(&(RowSearch){typer, &variables}, body);
     reader->universals = outer;
     type_lower_level(typer, reader->env, body, typer->level);
     return type_new_poly(typer, body, variables);

@@ -12,9 +12,9 @@ struct MD5Context {
     uint8_t partial[64];
 };
 
-void caml_MD5Init(struct MD5Context *context);
-void caml_MD5Update(struct MD5Context *context, const unsigned char *bytes, uintnat length);
-void caml_MD5Final(unsigned char *digest, struct MD5Context *context);
+void caml_MD5Init(struct MD5Context *md5);
+void caml_MD5Update(struct MD5Context *md5, const unsigned char *bytes, uintnat length);
+void caml_MD5Final(unsigned char *digest, struct MD5Context *md5);
 void caml_md5_block(unsigned char *digest, const void *bytes, uintnat length);
 
 CAML_END_DECLARATIONS

@@ -1,0 +1,2 @@
+type 'a cell = < content : 'a >
+and t = t cell

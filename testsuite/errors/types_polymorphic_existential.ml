@@ -1,0 +1,5 @@
+(* Each instance of [box] hides its own type, so the two functions cannot be used at different ones. *)
+type 'a box = Box : ('a -> 'hidden) * ('hidden -> 'a) -> 'a box
+
+let box = Box ((fun x -> x), fun x -> x)
+let cast : 'a 'b. 'a -> 'b = fun x -> match box with Box (hide, show) -> show (hide x)
