@@ -3,9 +3,9 @@
 
 // The libraries that are part of Cria's own, or that OCaml 5.3 has made empty.
 static bool is_built_in(const char *name) {
-    static const char *names[] = {"bigarray", "bytes", "memtrace",     "seq",
-                                  "stdlib",   "str",   "stdlib-shims", "threads",
-                                  "uchar",    "unix",  "threads.posix"};
+    static const char *names[] = {"bigarray", "bytes",  "either", "memtrace",
+                                  "seq",      "stdlib", "str",    "stdlib-shims",
+                                  "threads",  "uchar",  "unix",   "threads.posix"};
     return texts_contain(&(TextVec){names, COUNT_OF(names)}, name);
 }
 
@@ -167,6 +167,7 @@ static void add_module(Build *build, Component *component, Name wrapper, Name na
         return;
     SourceUnit *source = add_unit(build, component, unit_name, module->files);
     source->short_name = name;
+    source->unit.is_aliased = unit_name != name || !component->is_library;
     map_put(&build->arena, &component->inner_names, name, source);
 }
 

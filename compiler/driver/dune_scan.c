@@ -104,6 +104,8 @@ static bool matches(Sexps patterns, const char *name) {
 }
 
 static bool is_part_of_project(const Place *place, const char *name) {
+    if (strcmp(file_extension(name), "t") == 0)
+        return false; // a cram test, whose dune files are its data
     bool is_wanted = name[0] != '_';
     VEC_EACH (stanza, &place->stanzas) {
         if (sexp_has_head(*stanza, "dirs"))

@@ -110,27 +110,36 @@ static void report_link_failure(Build *build, const char *messages) {
     BUILD_FAIL(build, "The linker failed; its messages are above");
 }
 
+static bool try_linker(Build *build, Command *command, const char **messages) {
+    command_start(build, command);
+    bool is_linked = command_wait(command);
+    Buffer errors = {0};
+    buffer_add_file(&errors, command->errors);
+    *messages = buffer_finish(&errors, &build->arena);
+    return is_linked;
+}
+
 // `libraries` follow the user's objects and options.
 static void run_linker(Build *build, TextVec options, const char *output, TextVec libraries) {
     TextVec objects = make_objects(build);
     Command command = {.errors = scratch_file(build, ".txt")};
     command_add(build, &command, tool(build, "gcc"));
-    // Linking is a third of a small build, and gold takes half the time.
-    if (machine_is_host(build->machine) && driver_has_command("ld.gold"))
-        command_add(build, &command, "-fuse-ld=gold");
     command_add_all(build, &command, &options);
     command_add(build, &command, "-o");
     command_add(build, &command, as_operand(build, output));
     command_add_all(build, &command, &objects);
     command_add_all(build, &command, &build->link_options);
     command_add_all(build, &command, &libraries);
-    command_start(build, &command);
-    bool is_linked = command_wait(&command);
 
-    Buffer errors = {0};
-    buffer_add_file(&errors, command.errors);
-    const char *messages = buffer_finish(&errors, &build->arena);
-    if (!is_linked)
+    // Linking is a third of a small build, and gold takes half the time. But it refuses options
+    // that some compilers pass, conda's among them, so the default linker has the last word.
+    Command with_gold = {.errors = scratch_file(build, ".txt")};
+    command_add_all(build, &with_gold, &command.words);
+    command_add(build, &with_gold, "-fuse-ld=gold");
+    bool has_gold = machine_is_host(build->machine) && driver_has_command("ld.gold");
+    const char *messages;
+    if (!(has_gold && try_linker(build, &with_gold, &messages)) &&
+        !try_linker(build, &command, &messages))
         report_link_failure(build, messages);
     fputs(messages, stderr);
 }

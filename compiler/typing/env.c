@@ -150,9 +150,9 @@ const Env *env_with_equations_of(Typer *typer, const Env *env, const Env *from) 
 }
 
 const Env *env_open_components(Typer *typer, const Env *env, const Components *components,
-                               bool is_implicit) {
+                               OpenManner manner) {
     Env *extended = extend(typer, env).env;
-    Opened opened = {components, ++extended->clock, is_implicit, env->opened};
+    Opened opened = {components, ++extended->clock, manner, env->opened};
     extended->opened = arena_copy(typer->arena, &opened, sizeof opened);
     return extended;
 }

@@ -34,6 +34,9 @@ const Env *env_open(Typer *typer, const Env *env, AstPath name, Path **path);
 
 // Looking up by name
 
+// Whether the module is an alias, or is reached through one, by its name or by an open.
+bool env_passes_through_alias(Typer *typer, const Env *env, AstPath name);
+
 typedef struct {
     Path *path;
     const ValueDescription *value;

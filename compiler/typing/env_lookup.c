@@ -122,7 +122,7 @@ static Entry *unit_entry(Typer *typer, const Env *env, Unit *unit) {
 static Entry *find_plain_module(Typer *typer, const Env *env, Name name) {
     const Opened *source;
     const Binding *binding = find_plain(env, SPACE_MODULE, name, &source);
-    if (binding && !(source && source->is_implicit))
+    if (binding && !(source && source->manner == OPENED_IMPLICITLY))
         return binding->entry;
     const UnitLoader *loader = &typer->modules->loader;
     Unit *unit = loader->find(loader->context, name, env->unit);
@@ -180,11 +180,28 @@ Path *env_lookup_module_path(Typer *typer, const Env *env, AstPath name) {
     return lookup_module(typer, env, name.ident, name.span)->path;
 }
 
+bool env_passes_through_alias(Typer *typer, const Env *env, AstPath name) {
+    const Entry *entry = lookup_module(typer, env, name.ident, name.span);
+    const Unit *unit = entry->path->kind == PATH_IDENT ? entry->path->ident->unit : NULL;
+    if (unit)
+        return unit->is_aliased;
+    if (entry->item.module->kind == MODULE_TYPE_ALIAS)
+        return true;
+    if (name.ident->kind == LONGIDENT_DOT)
+        return env_passes_through_alias(typer, env, (AstPath){name.ident->prefix, name.span});
+    const Opened *source = NULL;
+    if (name.ident->kind == LONGIDENT_NAME)
+        find_plain(env, SPACE_MODULE, name.ident->name, &source);
+    return source && source->manner == OPENED_THROUGH_ALIAS;
+}
+
 const Env *env_open(Typer *typer, const Env *env, AstPath name, Path **path) {
     if (path)
         *path = env_lookup_module_path(typer, env, name);
-    return env_open_components(typer, env, lookup_structure(typer, env, name.ident, name.span),
-                               false);
+    const Components *components = lookup_structure(typer, env, name.ident, name.span);
+    bool through_alias = env_passes_through_alias(typer, env, name);
+    return env_open_components(typer, env, components,
+                               through_alias ? OPENED_THROUGH_ALIAS : OPENED_DIRECTLY);
 }
 
 Path *env_library_unit(Typer *typer, const char *unit, Span span) {
@@ -198,7 +215,7 @@ Path *env_library_unit(Typer *typer, const char *unit, Span span) {
 
 const Env *env_open_stdlib(Typer *typer, const Env *env, Span span) {
     Entry *stdlib = env_module_entry(typer, env, env_library_unit(typer, "Stdlib", span));
-    return env_open_components(typer, env, entry_components(typer, env, stdlib), true);
+    return env_open_components(typer, env, entry_components(typer, env, stdlib), OPENED_IMPLICITLY);
 }
 
 // Everything else

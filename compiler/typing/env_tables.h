@@ -51,10 +51,16 @@ struct Components {
     Map applications;       // of a functor: from the argument's path to the result's Entry
 };
 
+typedef enum {
+    OPENED_DIRECTLY,
+    OPENED_THROUGH_ALIAS,
+    OPENED_IMPLICITLY, // the Stdlib that every unit starts with
+} OpenManner;
+
 typedef struct Opened {
     const Components *components;
     uint32_t time;
-    bool is_implicit; // the Stdlib that every unit starts with
+    OpenManner manner;
     const struct Opened *earlier;
 } Opened;
 
@@ -99,7 +105,7 @@ Components *entry_components(Typer *typer, const Env *env, Entry *module);
 Entry *entry_apply(Typer *typer, const Env *env, Entry *functor, Path *argument);
 
 const Env *env_open_components(Typer *typer, const Env *env, const Components *components,
-                               bool is_implicit);
+                               OpenManner manner);
 
 // The environment in which a unit starts, before any open.
 const Env *env_for_unit(Typer *typer, const Unit *unit);

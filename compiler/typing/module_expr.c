@@ -205,19 +205,12 @@ TypedModule *type_module(Typer *typer, const Env *env, const AstModuleExpr *synt
     return module;
 }
 
-// A module that is reached through an alias is known to be its target.
-static bool passes_through_alias(Typer *typer, const Env *env, AstPath name) {
-    if (env_lookup_module(typer, env, name).type->kind == MODULE_TYPE_ALIAS)
-        return true;
-    return name.ident->kind == LONGIDENT_DOT &&
-           passes_through_alias(typer, env, (AstPath){name.ident->prefix, name.span});
-}
-
 const ModuleType *module_type_of(Typer *typer, const Env *env, const AstModuleExpr *syntax) {
     const ModuleType *type;
     if (syntax->kind == AST_MOD_IDENT) {
         FoundModule found = env_lookup_module(typer, env, syntax->path);
-        type = passes_through_alias(typer, env, syntax->path)
+        // A module that is reached through an alias is known to be its target.
+        type = env_passes_through_alias(typer, env, syntax->path)
                    ? module_type_of_path(typer, env, found.path, false)
                    : found.type;
     } else {

@@ -5,11 +5,12 @@
 #pragma once
 #include "compiler/typing/typed_module.h"
 
-// The driver makes one for each unit, and fills in the first three fields.
+// The driver makes one for each unit, and fills in the first four fields.
 struct Unit {
     Name name; // "Stdlib__List"
     bool is_library;
-    void *owner; // the driver's own
+    bool is_aliased; // dune would make its plain name an alias, which `module type of` can tell
+    void *owner;     // the driver's own
 
     Ident *ident;         // the checker makes it
     Signature *signature; // what other units see; NULL until checked

@@ -26,6 +26,7 @@ put "$project/base/dune" $'; saved with CRLF\r' \
   $'(library (name base) (wrapped false) (modules :standard \\ broken))\r'
 put "$project/base/helpers.ml" 'let twice x = 2 * x' 'let () = print_string "base "'
 put "$project/base/broken.ml" 'not OCaml ('
+put "$project/cram.t/dune" '(library (name base'
 put "$project/base/unused.ml" 'let () = print_string "unused "'
 put "$project/shapes/dune" '(include_subdirs unqualified)' \
   '(library (name shapes) (public_name geometry.shapes) (flags (:standard -open Helpers))' \
@@ -105,3 +106,17 @@ echo '(library (name l0) (modules l0)) (executable (name main) (modules main) (l
 put chain/l0.ml 'let name = "bottom"'
 put chain/main.ml 'let () = print_endline L0.name'
 prints bottom chain
+
+
+# Dune names a module through an alias, so `module type of` keeps its types equal to the module's.
+put kinds/dune-project '(lang dune 3.0)'
+put kinds/lib/dune '(library (name kinds))'
+put kinds/lib/kind.ml 'type t = Plain | Fancy'
+put kinds/lib/choice.ml 'let best = Kind.Fancy'
+put kinds/lib/kinds.ml 'module Kind = Kind' 'module Choice = Choice'
+put kinds/lib/kinds.mli 'module Kind : module type of Kind' 'module Choice = Choice'
+put kinds/bin/dune '(executable (name main) (libraries kinds))'
+put kinds/bin/size.ml 'type t = Small'
+put kinds/bin/main.ml 'module Same : module type of Size = Size' 'open Kinds' \
+  'let () = Printf.printf "%b\n" (Choice.best = Kind.Fancy && (Same.Small : Same.t) = Size.Small)'
+prints true kinds

@@ -37,6 +37,32 @@ let () =
     ];
   Printf.printf "%d %s\n" (choose 1 `Default) (choose "" (wrapper.wrap "given"))
 
+(* What an open reaches through an alias keeps its types under [module type of]. *)
+module Outer = struct
+  module Unit = struct
+    type t = Metre
+  end
+end
+
+module Alias = Outer
+open Alias
+
+module Same : module type of Unit = Unit
+
+let (_ : Outer.Unit.t) = Same.Metre
+
+(* A GADT's index may mention a type that is not injective, with variables of an outer function. *)
+module Task : sig
+  type 'a t
+end = struct
+  type 'a t = 'a
+end
+
+type ('a, 'f) run = Now : ('a, 'a) run | Later : 'a -> ('a, 'a Task.t) run
+
+let postponed default (run : ('a, 'a Task.t) run) = match run with Later x -> x | _ -> default
+let () = Printf.printf "%d\n" (postponed 0 (Later 8))
+
 let () =
   let key = Format.synchronized_formatter_of_out_channel stdout in
   Format.fprintf (Domain.DLS.get key) "by domain@."
