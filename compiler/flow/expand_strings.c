@@ -1,5 +1,5 @@
 // Comparisons of strings. Most that differ do so in their first word, which every string has, and
-// then need no call to C.
+// most others are the same block or have no second word. None of those needs a call to C.
 #include "compiler/flow/expand.h"
 
 typedef enum { ASKS_NOTHING, ASKS_EQUAL, ASKS_NOT_EQUAL, ASKS_ORDER } Question;
@@ -32,18 +32,43 @@ static Inst *load_key(Cursor *cursor, Inst *string, Question question) {
     return FLOW_EMIT(cursor, FLOW_BYTE_SWAP, KIND_WORD, shortened);
 }
 
+// Goes on in a cold block if strings with the same first word may still differ.
+static void skip_if_surely_equal(Cursor *cursor, const Inst *call, Question question,
+                                 Block *equal) {
+    FlowFunction *function = cursor->function;
+    Inst *a = call->operands[0], *b = call->operands[1];
+    Block *apart = flow_new_block(function, cursor->block->handler);
+    fold_branch(cursor, (Comparison){IF_EQ, a, b}, equal, apart);
+    cursor->block = apart;
+    if (question != ASKS_ORDER) {
+        Address header = {a, .offset = -(int64_t)function->word_bytes};
+        Inst *first = fold_load(cursor, header, CELL_WORD, MEMORY_FIXED, KIND_WORD);
+        header.base = b;
+        Inst *both = fold_bitwise(cursor, FLOW_OR, first,
+                                  fold_load(cursor, header, CELL_WORD, MEMORY_FIXED, KIND_WORD));
+        int64_t two_words = INT64_C(2) << HEADER_SIZE_SHIFT(function->word_bytes);
+        Block *longer = flow_new_block(function, apart->handler);
+        fold_branch(cursor, (Comparison){IF_BELOW, both, flow_constant(function, two_words)}, equal,
+                    longer);
+        cursor->block = longer;
+    }
+    cursor->block->is_cold = true;
+}
+
 Inst *expand_string_comparison(Cursor *cursor, const Inst *call) {
     FlowFunction *function = cursor->function;
     Question question = question_of(call->prim->prim.external);
     Inst *a = load_key(cursor, call->operands[0], question);
     Inst *b = load_key(cursor, call->operands[1], question);
     Fork fork = expand_fork(cursor, (Comparison){IF_NE, a, b});
-    fork.otherwise->is_cold = true;
     if (question == ASKS_ORDER) {
         Fork order = expand_fork(cursor, (Comparison){IF_BELOW, a, b});
         order.after = fork.after;
         expand_otherwise(cursor, &order, flow_tagged(function, -1));
     }
     expand_otherwise(cursor, &fork, flow_tagged(function, question != ASKS_EQUAL));
+    Cursor equal = {function, flow_new_block(function, cursor->block->handler), cursor->place};
+    skip_if_surely_equal(cursor, call, question, equal.block);
+    flow_emit_jump(&equal, fork.after, flow_tagged(function, question == ASKS_EQUAL));
     return expand_meet(cursor, &fork, expand_c_call(cursor, call), KIND_WORD);
 }

@@ -133,8 +133,13 @@ static __attribute__((noinline)) Order compare_special(Runs *runs, value *pair, 
     }
 }
 
-// Compares what needs no look at fields. It answers LOOK_INSIDE for two ordinary blocks of the
-// same tag and size, which it leaves in `left` and `right`.
+// Whether two headers are of ordinary blocks, with the same tag and size.
+static inline bool are_alike(header_t left, header_t right) {
+    return Tag_hd(left ^ right) == 0 && Wosize_hd(left ^ right) == 0 && Tag_hd(left) < Forcing_tag;
+}
+
+// Compares what needs no look at fields. It answers LOOK_INSIDE for two blocks that are alike,
+// which it leaves in `left` and `right`.
 static inline Order compare_heads(Runs *runs, value *left, value *right, bool total) {
     for (;;) {
         if (*left & *right & 1)
@@ -144,14 +149,17 @@ static inline Order compare_heads(Runs *runs, value *left, value *right, bool to
         if (LIKELY(Is_block(*left | *right))) {
             access_read(*left);
             access_read(*right);
-            tag_t left_tag = Tag_val(*left), right_tag = Tag_val(*right);
-            if (LIKELY(left_tag < Forcing_tag && right_tag < Forcing_tag)) {
-                if (left_tag != right_tag)
-                    return ORDER_OF(left_tag, right_tag);
-                if (Wosize_val(*left) != Wosize_val(*right))
-                    return ORDER_OF(Wosize_val(*left), Wosize_val(*right));
-                return Wosize_val(*left) == 0 ? SAME : LOOK_INSIDE;
-            }
+            header_t ours = Hd_val(*left), theirs = Hd_val(*right);
+            if (LIKELY(are_alike(ours, theirs)))
+                return Wosize_hd(ours) == 0 ? SAME : LOOK_INSIDE;
+            tag_t left_tag = Tag_hd(ours), right_tag = Tag_hd(theirs);
+            if (left_tag == String_tag && right_tag == String_tag)
+                return (Order)strings_compare(*left, *right);
+            if (left_tag == Double_tag && right_tag == Double_tag)
+                return compare_floats(Double_val(*left), Double_val(*right), total);
+            if (left_tag < Forcing_tag && right_tag < Forcing_tag)
+                return left_tag != right_tag ? ORDER_OF(left_tag, right_tag)
+                                             : ORDER_OF(Wosize_hd(ours), Wosize_hd(theirs));
         }
         value pair[] = {*left, *right};
         Order order = compare_special(runs, pair, total);
@@ -191,8 +199,10 @@ static Order compare_until_signal(value left, value right, bool total, uintnat p
         } else if (run.left == run.left_end) {
             run = *--top;
         }
-        left = *run.left++;
-        right = *run.right++;
+        do {
+            left = *run.left++;
+            right = *run.right++;
+        } while (left == right && Is_long(left) && run.left != run.left_end);
     }
     release(&runs);
     return order;
@@ -210,17 +220,39 @@ static __attribute__((noinline)) Order compare_after_signal(value left, value ri
     CAMLreturnT(Order, order);
 }
 
-static Order compare_deeply(value left, value right, bool total) {
+static __attribute__((noinline)) Order compare_deeply(value left, value right, bool total) {
     Order order = compare_until_signal(left, right, total, BLOCKS_PER_POLL);
     return UNLIKELY(order == INTERRUPTED) ? compare_after_signal(left, right, total) : order;
 }
 
-static inline Order compare_values(value left, value right, bool total) {
+// Most comparisons are settled by the integers that a block starts with, or that its first nested
+// block does. This looks no further, and may answer LOOK_INSIDE.
+static inline Order compare_leading_integers(value left, value right) {
+    enum { MOST_NESTED = 2 };
+    for (int depth = 0; depth <= MOST_NESTED && Is_block(left | right); depth++) {
+        if (!are_alike(Hd_val(left), Hd_val(right)))
+            break;
+        mlsize_t i = 0, size = Wosize_val(left);
+        while (i < size && Field(left, i) == Field(right, i) && Is_long(Field(left, i)))
+            i++;
+        if (i == size)
+            return depth == 0 ? SAME : LOOK_INSIDE;
+        left = Field(left, i);
+        right = Field(right, i);
+        if (left & right & 1)
+            return ORDER_OF(left, right);
+    }
+    return LOOK_INSIDE;
+}
+
+static inline __attribute__((always_inline)) Order compare_values(value left, value right,
+                                                                  bool total) {
     if (left & right & 1)
         return ORDER_OF(left, right);
     if (Is_block(left | right) && Tag_val(left) == String_tag && Tag_val(right) == String_tag)
         return (Order)strings_compare(left, right);
-    return compare_deeply(left, right, total);
+    Order order = LIKELY(!access_hook) ? compare_leading_integers(left, right) : LOOK_INSIDE;
+    return order != LOOK_INSIDE ? order : compare_deeply(left, right, total);
 }
 
 value caml_compare(value left, value right) {

@@ -89,11 +89,13 @@ static Hasher mix_floats(Hasher hasher, value floats) {
     return hasher;
 }
 
-// Mixes a block whose fields are not looked into.
-static Hasher mix_leaf(Hasher hasher, value block) {
+// Mixes a block that is not ordinary, but for a closure's values.
+static Hasher mix_special(Hasher hasher, value block) {
     switch (Tag_val(block)) {
     case String_tag:
         return (Hasher){mix_string(hasher.state, block), hasher.wanted - 1};
+    case Closure_tag:
+        return (Hasher){mix_word(mix_header(hasher.state, block), Field(block, 0)), hasher.wanted};
     case Double_tag:
     case Double_array_tag:
         return mix_floats(hasher, block);
@@ -115,33 +117,42 @@ static value past_forwards(value item) {
     return item;
 }
 
-static bool has_hashed_fields(tag_t tag) {
-    return tag <= Closure_tag && tag != Cont_tag;
+// Whether its header and then all its fields are mixed.
+static bool is_ordinary(tag_t tag) {
+    return tag < Closure_tag && tag != Cont_tag;
 }
 
+// Mixes the items of the queue in turn. Each block adds its fields, until there are `limit` items.
 static __attribute__((noinline)) value hash_block(Hasher hasher, mlsize_t limit, value root) {
-    value queue[QUEUE_SIZE];
-    mlsize_t count = 1;
-    queue[0] = root;
-    for (mlsize_t next = 0; next < count && hasher.wanted > 0; next++) {
-        value item = queue[next];
-        access_read(item);
-        if (UNLIKELY(Is_block(item) && Tag_val(item) == Forward_tag))
+    value queue[QUEUE_SIZE], *next = queue, *end = queue, *const full = queue + MAX(limit, 1U);
+    uint32_t state = hasher.state;
+    intnat wanted = hasher.wanted;
+    for (*end++ = root; next < end && wanted > 0;) {
+        value item = *next++;
+        if (Is_block(item) && UNLIKELY(access_hook || Tag_val(item) >= Forcing_tag)) {
+            access_read(item);
             item = past_forwards(item);
-        if (Is_long(item)) {
-            hasher = (Hasher){mix_word(hasher.state, item), hasher.wanted - 1};
-        } else if (has_hashed_fields(Tag_val(item))) {
-            hasher.state = mix_header(hasher.state, item);
-            mlsize_t i = 0;
-            if (UNLIKELY(Tag_val(item) == Closure_tag))
-                hasher.state = mix_word(hasher.state, Field(item, i++)); // its code
-            for (; i < Wosize_val(item) && count < limit; i++)
-                queue[count++] = Field(item, i);
-        } else {
-            hasher = mix_leaf(hasher, item);
+            if (Is_block(item) && !is_ordinary(Tag_val(item))) {
+                hasher = mix_special((Hasher){state, wanted}, item);
+                state = hasher.state;
+                wanted = hasher.wanted;
+                for (mlsize_t i = 1; Tag_val(item) == Closure_tag && i < Wosize_val(item); i++)
+                    if (end < full)
+                        *end++ = Field(item, i);
+                continue;
+            }
         }
+        if (Is_long(item)) {
+            state = mix_word(state, item);
+            wanted--;
+            continue;
+        }
+        state = mix_header(state, item);
+        const value *field = Op_val(item);
+        for (mlsize_t left = MIN((mlsize_t)(full - end), Wosize_val(item)); left > 0; left--)
+            *end++ = *field++;
     }
-    return finish(hasher.state);
+    return finish(state);
 }
 
 value caml_string_hash(value seed, value string) {
