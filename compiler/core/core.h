@@ -36,7 +36,7 @@ typedef enum {
     CORE_TYPE_INT64,
     CORE_TYPE_NATIVEINT,
     CORE_TYPE_STRING,   // or bytes
-    CORE_TYPE_TUPLE,    // the arguments are its components
+    CORE_TYPE_TUPLE,    // or a record just like one; the arguments are its components
     CORE_TYPE_ARRAY,    // one argument
     CORE_TYPE_ARROW,    // two arguments
     CORE_TYPE_DATA,     // a record, variant or the like, never a float; `id` names the type
@@ -105,6 +105,7 @@ struct CoreFunction {
     const CorePlace *place; // the site of its closure
     CoreInline inlining;
     bool is_functor;
+    bool is_unrolled; // opt/ has inlined it into itself
 };
 
 // A label with parameters.

@@ -66,6 +66,8 @@ static Inst *evaluate_prim(Builder *builder, const Core *expr) {
         flow_emit(cursor, FLOW_RAISE, KIND_NONE, operands, 1)->number = expr->prim.raise_mode;
         return builder_abandon(builder);
     }
+    if (expr->prim.op == PRIM_INSTANCE)
+        return operands[0];
     if (expr->prim.op == PRIM_OPAQUE)
         return flow_emit(cursor, FLOW_OPAQUE, flow_kind_of(builder->cursor.function, expr->rep),
                          operands, 1);

@@ -21,7 +21,7 @@ static Core *module_block(Lowerer *lower, CoreVec fields, unsigned shape, Span s
 }
 
 static bool reads_input(const Coercion *coercion) {
-    return !coercion || coercion->kind == COERCE_STRUCTURE || coercion->kind == COERCE_FUNCTOR;
+    return !coercion || (coercion->kind != COERCE_PRIMITIVE && coercion->kind != COERCE_ALIAS);
 }
 
 // Where the fields of a structure come from: its block, or else the variables of its items.
@@ -101,6 +101,10 @@ Core *lower_coercion(Lowerer *lower, const Coercion *coercion, Core *module, Spa
         break;
     case COERCE_PRIMITIVE:
         result = coerce_primitive(lower, coercion);
+        break;
+    case COERCE_INSTANCE:
+        result = emit_unary(lower, PRIM_INSTANCE, REP_VALUE, module);
+        result->prim.subject = lower_type(lower, coercion->primitive.env, coercion->primitive.type);
         break;
     case COERCE_ALIAS:
         if (module)

@@ -4,7 +4,7 @@
 #include "compiler/typing/predef.h"
 
 // Passes walk a CoreType as a tree, so one with more nodes than this loses its last arguments.
-enum { MAX_TYPE_SIZE = 48, MAX_ARGUMENTS = 16 };
+enum { MAX_TYPE_SIZE = 48, MAX_ARGUMENTS = 16, MAX_FLAT_FIELDS = 4 };
 
 typedef struct {
     const CoreType *type;
@@ -42,6 +42,22 @@ static SizedType compound(Converter *converter, CoreTypeKind kind, const void *i
     return (SizedType){core_new_type(arena, kind, (uintptr_t)id, arguments, count), size};
 }
 
+// A record that nothing can tell from a tuple is compared and hashed like one. NULL for any other.
+static const CoreType *as_flat_tuple(Converter *converter, const TypeDeclaration *declaration) {
+    const CoreType *fields[MAX_FLAT_FIELDS];
+    if (!declaration || declaration->kind != DECL_RECORD || declaration->params.count > 0 ||
+        declaration->record.kind != RECORD_BOXED || declaration->fields.count > MAX_FLAT_FIELDS)
+        return NULL;
+    for (uint32_t i = 0; i < declaration->fields.count; i++) {
+        const FieldDeclaration *field = &declaration->fields.items[i];
+        fields[i] = field->is_mutable ? NULL : convert(converter, field->type).type;
+        if (!fields[i] || fields[i]->kind > CORE_TYPE_STRING)
+            return NULL;
+    }
+    return core_new_type(converter->lower->arena, CORE_TYPE_TUPLE, 0, fields,
+                         declaration->fields.count);
+}
+
 static SizedType convert_named(Converter *converter, Type *head, Holding holding) {
     static const struct {
         PredefType name;
@@ -59,11 +75,14 @@ static SizedType convert_named(Converter *converter, Type *head, Holding holding
             return simple(simple_types[i].kind);
     if (path == predef_path(typer, PREDEF_ARRAY))
         return compound(converter, CORE_TYPE_ARRAY, NULL, arguments.items, 1);
+    const TypeDeclaration *declaration = env_find_type(typer, converter->env, path);
+    const CoreType *tuple = as_flat_tuple(converter, declaration);
+    if (tuple)
+        return (SizedType){tuple, 1 + tuple->count};
     if (holding != HELD_UNKNOWN)
         return compound(converter, CORE_TYPE_DATA, path, arguments.items, arguments.count);
 
     // Inside its function, a locally abstract type plays the part of a variable.
-    const TypeDeclaration *declaration = env_find_type(typer, converter->env, path);
     if (declaration && declaration->is_newtype && arguments.count == 0)
         return compound(converter, CORE_TYPE_VARIABLE, path, NULL, 0);
     return compound(converter, CORE_TYPE_ABSTRACT, path, arguments.items, arguments.count);

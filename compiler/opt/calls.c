@@ -79,6 +79,14 @@ static void inline_call(Optimiser *opt, const Call *call, KnownFunction *callee,
     opt->frame->nesting--;
 }
 
+// The calls in the copy stay calls.
+static void inline_own_body(Optimiser *opt, const Call *call, KnownFunction *self, Target *target) {
+    KnownFunction *before = self->before_unrolling;
+    self->before_unrolling = NULL;
+    inline_call(opt, call, before, target);
+    self->before_unrolling = before;
+}
+
 static void make_call(Optimiser *opt, Call call, Target *target) {
     KnownFunction *known = opt_known_function(opt, call.callee);
     if (!known) {
@@ -96,6 +104,11 @@ static void make_call(Optimiser *opt, Call call, Target *target) {
     }
     Frame *frame = opt->frame;
     bool is_tail = !target && frame->block->try_depth == 0;
+    if (known->before_unrolling && known == frame->self && !is_tail &&
+        call.inlining != INLINE_NEVER) {
+        inline_own_body(opt, &call, known, target);
+        return;
+    }
     if (function_force(opt, known)) {
         if (inlining_pays(opt, &call, known, is_tail)) {
             inline_call(opt, &call, known, target);

@@ -156,6 +156,26 @@ static void split_off_worker(Optimiser *opt, KnownFunction *known) {
     function_force(opt, worker);
 }
 
+// Inlines a recursive function into itself, once. That halves its calls, and spares it the frames
+// of its base cases.
+static void unroll(Optimiser *opt, KnownFunction *known) {
+    KnownFunction before = *known;
+    before.function = arena_copy(&opt->arena, known->function, sizeof *known->function);
+    start_again(opt, known);
+    known->function->is_unrolled = true;
+    known->before_unrolling = &before;
+    known->state = FUNCTION_RUNNING;
+    simplify_function(opt, known);
+    known->before_unrolling = NULL;
+    if (!known->parent) {
+        prune(opt, &known->function->body);
+        start_again(opt, known);
+        run_rounds(opt, known);
+    }
+    known->state = FUNCTION_DONE;
+    known->summary = NULL;
+}
+
 bool function_force(Optimiser *opt, KnownFunction *known) {
     if (known->state != FUNCTION_PENDING)
         return known->state == FUNCTION_DONE;
@@ -167,6 +187,8 @@ bool function_force(Optimiser *opt, KnownFunction *known) {
     known->state = FUNCTION_DONE;
     if (!known->parent)
         split_off_worker(opt, known);
+    if (unrolling_pays(opt, known))
+        unroll(opt, known);
     return true;
 }
 

@@ -8,7 +8,11 @@ enum {
     PER_CONSTANT = 8,
     PER_FRESH_BLOCK = 25, // that the callee takes apart or makes, and so may never be allocated
     PER_FUNCTION = 100,   // known here, and called by the callee
+    // A raise that leaves a function makes the processor mispredict the returns that follow.
+    CAUGHT_HERE = 70,
     USED_ONCE = 600,
+    LARGEST_UNROLLED = 80,
+    MOST_UNROLLING_GROWTH = 240,
     // A function that has grown this large takes only tiny bodies, which keeps growth linear.
     GROWN = 3000,
     DEEPEST_NESTING = 12,
@@ -37,6 +41,8 @@ static uint32_t allowance(Optimiser *opt, const Call *call, const Summary *summa
         bonus += argument_bonus(opt, summary, call->arguments.items[i], i);
     if (frame->root->size > GROWN || (frame->runs_once && frame->loop_depth == 0))
         return TINY;
+    if (summary->raises && frame->block->try_depth > 0)
+        bonus += CAUGHT_HERE;
     if (summary->returns_fresh_block && !is_tail)
         bonus += PER_FRESH_BLOCK;
     return SMALL + bonus + (frame->loop_depth > 0 && !summary->has_loop ? IN_LOOP + bonus : 0);
@@ -58,4 +64,16 @@ bool inlining_pays(Optimiser *opt, const Call *call, KnownFunction *callee, bool
         return true;
     // What never returns is an error path, best kept out of the way.
     return summary->returns && summary->size <= allowance(opt, call, summary, is_tail);
+}
+
+bool unrolling_pays(Optimiser *opt, KnownFunction *known) {
+    const CoreFunction *function = known->function;
+    if (!known->is_recursive || function->is_unrolled || function->inlining == INLINE_NEVER ||
+        (known->parent && known->parent->root->size > GROWN))
+        return false;
+    const Summary *summary = summary_of(opt, known);
+    // One that calls its arguments is copied for them first, and the copy is unrolled.
+    return summary->own_calls > 0 && !summary->has_try && !summary->called_params &&
+           summary->size <= LARGEST_UNROLLED && summary->chain_length < LONGEST_CHAIN / 2 &&
+           summary->size * summary->own_calls <= MOST_UNROLLING_GROWTH;
 }

@@ -15,11 +15,13 @@ typedef struct Frame Frame;
 // What a call needs to know about a simplified function.
 typedef struct {
     uint32_t size;
+    uint32_t own_calls;        // to itself, outside its closures
     uint32_t chain_length;     // of its longest chain of inlined calls
     uint64_t called_params;    // a bit for each that it calls, and passes on to itself unchanged
     uint64_t inspected_params; // a bit for each that it tests or takes apart
     VEC(uintptr_t) costly_variables; // type variables that make a primitive slow until known
     bool returns, returns_fresh_block, has_loop, has_try;
+    bool raises; // by a `raise` of its own
 } Summary;
 
 enum { SUMMARY_PARAMS = 64, HUGE_SIZE = 4000 };
@@ -27,7 +29,7 @@ enum { SUMMARY_PARAMS = 64, HUGE_SIZE = 4000 };
 typedef enum { FUNCTION_PENDING, FUNCTION_RUNNING, FUNCTION_DONE } FunctionState;
 
 // The function that a variable is bound to. It is simplified when it is first needed.
-typedef struct {
+typedef struct KnownFunction {
     CoreVar *var;
     CoreFunction *function; // the result; whole once it is done
     FunctionState state;
@@ -39,9 +41,10 @@ typedef struct {
     Core *const *fixed;  // for a specialised copy: the atom that replaces each parameter, or NULL
     uint32_t rough_size; // an upper bound, known without a walk
     Summary *summary;    // made on demand
-    bool is_recursive;   // it was mentioned while it was running, other than to loop
-    bool is_used_once;   // so inlining it adds no code
-    bool is_pruned; // with the code around it, whose counts of uses another pruning would spoil
+    struct KnownFunction *before_unrolling; // while its calls to itself are being inlined
+    bool is_recursive; // it was mentioned while it was running, other than to loop
+    bool is_used_once; // so inlining it adds no code
+    bool is_pruned;    // with the code around it, whose counts of uses another pruning would spoil
 } KnownFunction;
 
 typedef struct {

@@ -61,7 +61,7 @@ static Core *fold_comparison(Optimiser *opt, const Core *expr) {
     bool is_identity = prim->op == PRIM_POLY_TEST && prim->condition <= COND_NE &&
                        (left->kind == CORE_INT || right->kind == CORE_INT);
     if (!type && !is_identity)
-        return NULL;
+        return tuples_fold_comparison(opt, expr);
     if (!is_identity && type->kind == CORE_TYPE_STRING)
         return compare_strings(opt, expr);
     CorePrim plain = {.op = prim->op == PRIM_POLY_TEST ? PRIM_TEST : PRIM_COMPARE,
@@ -105,63 +105,6 @@ static Core *split_float_access(Optimiser *opt, const Core *expr) {
     return simplify_value(opt, env_new(opt, NULL), choice);
 }
 
-static Core *int32_step(Optimiser *opt, CoreOp op, Core *left, Core *right) {
-    return fold_binary(opt, (CorePrim){.op = op, .rep = REP_INT32}, left, right);
-}
-
-static Core *int32_with(Optimiser *opt, CoreOp op, Core *left, int64_t constant) {
-    bool is_shift = op >= PRIM_SHIFT_LEFT;
-    return int32_step(opt, op, left,
-                      core_number(opt->program, is_shift ? REP_VALUE : REP_INT32, constant));
-}
-
-static Core *rotate(Optimiser *opt, Core *word, int count) {
-    Core *high = int32_with(opt, PRIM_SHIFT_LEFT, word, count);
-    return int32_step(opt, PRIM_OR, high,
-                      int32_with(opt, PRIM_SHIFT_RIGHT_LOGICAL, word, 32 - count));
-}
-
-static Core *xor_shifted(Optimiser *opt, Core *word, int count) {
-    return int32_step(opt, PRIM_XOR, word, int32_with(opt, PRIM_SHIFT_RIGHT_LOGICAL, word, count));
-}
-
-static Core *convert(Optimiser *opt, Core *number, Rep rep) {
-    Core *expr = opt_unary(opt, (CorePrim){.op = PRIM_CONVERT, .rep = number->rep}, number, NULL);
-    expr->rep = rep;
-    return fold_prim(opt, expr);
-}
-
-// The 32 bits that the hash takes from an integer: its tagged word, with the top half folded in.
-static Core *hashed_bits(Optimiser *opt, Core *integer) {
-    Core *low = int32_with(opt, PRIM_SHIFT_LEFT, convert(opt, integer, REP_INT32), 1);
-    Core *bits = int32_with(opt, PRIM_OR, low, 1);
-    if (opt->program->word_bytes == 4)
-        return bits;
-    for (int count = 31; count <= 62; count += 31) {
-        Core *high = fold_binary(opt, (CorePrim){.op = PRIM_SHIFT_RIGHT}, integer,
-                                 core_int(opt->program, count));
-        bits = int32_step(opt, PRIM_XOR, bits, convert(opt, high, REP_INT32));
-    }
-    return bits;
-}
-
-// caml_hash(count, limit, seed, integer): one round of MurmurHash3, then its final mix.
-static Core *fold_hash(Optimiser *opt, const CorePrim *prim) {
-    Core *const *operands = prim->operands.items;
-    if (!core_type_is_int(operands[3]->type) || operands[0]->kind != CORE_INT ||
-        operands[0]->integer <= 0)
-        return NULL;
-    Core *bits = int32_with(opt, PRIM_MUL, hashed_bits(opt, operands[3]), 0xCC9E2D51);
-    bits = int32_with(opt, PRIM_MUL, rotate(opt, bits, 15), 0x1B873593);
-    Core *hash =
-        rotate(opt, int32_step(opt, PRIM_XOR, convert(opt, operands[2], REP_INT32), bits), 13);
-    hash = int32_with(opt, PRIM_ADD, int32_with(opt, PRIM_MUL, hash, 5), 0xE6546B64);
-    hash = int32_with(opt, PRIM_MUL, xor_shifted(opt, hash, 16), 0x85EBCA6B);
-    hash = int32_with(opt, PRIM_MUL, xor_shifted(opt, hash, 13), 0xC2B2AE35);
-    return convert(opt, int32_with(opt, PRIM_AND, xor_shifted(opt, hash, 16), 0x3FFFFFFF),
-                   REP_VALUE);
-}
-
 Core *fold_polymorphic(Optimiser *opt, Core *expr) {
     CorePrim *prim = &expr->prim;
     switch (prim->op) {
@@ -172,12 +115,14 @@ Core *fold_polymorphic(Optimiser *opt, Core *expr) {
     case PRIM_ARRAY_SET:
         return core_type_unboxed_rep(prim->subject) == REP_FLOAT ? split_float_access(opt, expr)
                                                                  : NULL;
+    case PRIM_INSTANCE:
+        return specialise_function(opt, prim->operands.items[0], prim->subject);
     case PRIM_MAKE_ARRAY:
         if (!core_type_may_be_float(prim->subject))
             *prim =
                 (CorePrim){.op = PRIM_MAKE_BLOCK, .is_mutable = true, .operands = prim->operands};
         return NULL;
     default:
-        return is_hash(prim) ? fold_hash(opt, prim) : NULL;
+        return is_hash(prim) ? hashing_fold(opt, prim) : NULL;
     }
 }

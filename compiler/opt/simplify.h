@@ -159,12 +159,16 @@ typedef struct {
 
 void simplify_apply(Optimiser *opt, Env *env, Core *expr, Target *target);
 
-// inlining.c: whether to inline a call with all its arguments.
+// inlining.c: whether to inline a call with all its arguments, and a function into itself.
 bool inlining_pays(Optimiser *opt, const Call *call, KnownFunction *callee, bool is_tail);
+bool unrolling_pays(Optimiser *opt, KnownFunction *known);
 
 // specialise.c: redirects the call to a copy of the callee made for its function arguments or its
 // types, if that pays.
 void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee);
+
+// Gives a copy of the function that is only good at that type, or else the function.
+Core *specialise_function(Optimiser *opt, Core *function, const CoreType *type);
 
 // functions.c
 
@@ -183,6 +187,13 @@ Core *fold_operand(Optimiser *opt, const Core *definition, uint32_t index);
 // arithmetic.c and polymorphism.c: each gives an atom, or NULL if it knows nothing simpler.
 Core *fold_arithmetic(Optimiser *opt, Core *expr);
 Core *fold_polymorphic(Optimiser *opt, Core *expr);
+
+// tuples.c and hashing.c: likewise, for a comparison of tuples and for a call of caml_hash.
+Core *tuples_fold_comparison(Optimiser *opt, const Core *expr);
+Core *hashing_fold(Optimiser *opt, const CorePrim *prim);
+
+// Whether it is a short tuple of numbers and strings.
+bool tuples_are_flat(const CoreType *type);
 
 // The type that keeps a primitive slow while it is a variable, or NULL.
 const CoreType *polymorphic_subject(const CorePrim *prim);

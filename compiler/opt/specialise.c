@@ -34,6 +34,8 @@ static const CoreType *class_of(const CoreType *type) {
     static const CoreType some_data = {.kind = CORE_TYPE_DATA};
     if (type && type->kind <= CORE_TYPE_STRING)
         return core_simple_type(type->kind);
+    if (tuples_are_flat(type))
+        return type;
     return core_type_may_be_float(type) ? NULL : &some_data;
 }
 
@@ -43,6 +45,8 @@ static void plan_types(Optimiser *opt, Plan *plan, const Call *call, KnownFuncti
     VEC_EACH (variable, &summary_of(opt, callee)->costly_variables) {
         const CoreType *class = class_of(types_find(actual, *variable));
         VEC_PUSH(&opt->arena, &plan->key, class ? class->kind + 1 : 0);
+        for (uint32_t i = 0; class && i < class->count; i++)
+            VEC_PUSH(&opt->arena, &plan->key, CORE_TYPE_VARIABLE + 2 + class->arguments[i]->kind);
         if (class)
             VEC_PUSH(&opt->arena, &plan->types->bindings, (TypeBinding){*variable, class});
     }
@@ -105,4 +109,20 @@ void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee) {
         frame->nesting--;
     }
     redirect(opt, call, &plan, copy);
+}
+
+Core *specialise_function(Optimiser *opt, Core *function, const CoreType *type) {
+    KnownFunction *known = opt_known_function(opt, function);
+    if (!known || !function_force(opt, known))
+        return function;
+    uint32_t arity = known->function->params.count;
+    Call call = {function, .types = ARENA_ARRAY(&opt->arena, const CoreType *, arity)};
+    for (uint32_t i = 0; i < arity; i++) {
+        bool is_arrow = type && type->kind == CORE_TYPE_ARROW;
+        call.types[i] = is_arrow ? type->arguments[0] : NULL;
+        type = is_arrow ? type->arguments[1] : NULL;
+        VEC_PUSH(&opt->arena, &call.arguments, core_int(opt->program, 0));
+    }
+    specialise_call(opt, &call, known);
+    return call.callee;
 }

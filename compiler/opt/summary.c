@@ -46,6 +46,7 @@ static void note_prim(Summariser *summariser, const CorePrim *prim) {
     summary->size += is_call                      ? CALL_SIZE
                      : effect == EFFECT_ALLOCATES ? 1 + (prim->operands.count + 1) / 2
                                                   : prim->op != PRIM_TEST;
+    summary->raises |= prim->op == PRIM_RAISE && summariser->depth == 0;
     note_costly(summariser, subject);
     if (effect <= EFFECT_READS || prim->op == PRIM_SET_FIELD || prim->op == PRIM_POLY_TEST) {
         VEC_EACH (operand, &prim->operands)
@@ -73,6 +74,7 @@ static void note_call(Summariser *summariser, const Core *expr) {
     summariser->summary->size += CALL_SIZE + arguments->count / 2;
     summariser->summary->called_params |= param_bit(summariser, expr->apply.callee);
     if (callee == summariser->known) {
+        summariser->summary->own_calls += summariser->depth == 0;
         for (uint32_t i = 0; i < MIN(arguments->count, (uint32_t)SUMMARY_PARAMS); i++)
             if (param_bit(summariser, arguments->items[i]) != (uint64_t)1 << i)
                 summariser->varying_params |= (uint64_t)1 << i;

@@ -5,12 +5,14 @@
 #include "compiler/typing/module_types.h"
 #include "compiler/typing/signature_print.h"
 #include "compiler/typing/subst.h"
+#include "compiler/typing/type_levels.h"
 
 typedef struct {
     Typer *typer;
     const char *problem;     // set by the first failure, and extended on the way out
     Span provided, expected; // the declarations at fault
     bool both_ways;          // an enclosing comparison is also made in the other direction
+    bool is_argument;        // of a functor
 } Inclusion;
 
 static const Coercion *include_types(Inclusion *check, const Env *env, const ModuleType *provided,
@@ -79,6 +81,13 @@ static const char *core_mismatch(Typer *typer, const Env *env, const SignatureIt
     UNREACHABLE();
 }
 
+// As `let compare = compare` is, in the argument of Map.Make. The optimiser gains by knowing.
+static bool is_narrowed_function(Typer *typer, Type *provided, Type *expected) {
+    return type_repr(expected)->kind == TYPE_ARROW &&
+           type_free_variables(typer, NULL, provided).count > 0 &&
+           type_free_variables(typer, NULL, expected).count == 0;
+}
+
 static const Coercion *include_core_item(Inclusion *check, const Env *env,
                                          const SignatureItem *provided,
                                          const SignatureItem *expected) {
@@ -96,11 +105,14 @@ static const Coercion *include_core_item(Inclusion *check, const Env *env,
                     plurals[expected->kind], signature_item_text(typer, env, provided),
                     signature_item_text(typer, env, expected), reason);
     }
-    if (expected->kind != ITEM_VALUE || item_has_field(provided) || !item_has_field(expected))
+    if (expected->kind != ITEM_VALUE || !item_has_field(expected))
         return NULL;
-    return new_coercion(
-        check,
-        (Coercion){COERCE_PRIMITIVE, .primitive = {provided->value, expected->value->type, env}});
+    Type *type = expected->value->type;
+    CoercionKind kind = item_has_field(provided) ? COERCE_INSTANCE : COERCE_PRIMITIVE;
+    if (kind == COERCE_INSTANCE &&
+        !(check->is_argument && is_narrowed_function(typer, provided->value->type, type)))
+        return NULL;
+    return new_coercion(check, (Coercion){kind, .primitive = {provided->value, type, env}});
 }
 
 static const Coercion *include_items(Inclusion *check, const Env *env,
@@ -293,6 +305,14 @@ const Coercion *include_module_type(Typer *typer, const Env *env, const ModuleTy
     Inclusion check = {.typer = typer};
     const Coercion *coercion = include_types(&check, env, provided, expected);
     report_failure(&check, span, heading);
+    return coercion;
+}
+
+const Coercion *include_argument(Typer *typer, const Env *env, const ModuleType *provided,
+                                 const ModuleType *expected, Span span) {
+    Inclusion check = {.typer = typer, .is_argument = true};
+    const Coercion *coercion = include_types(&check, env, provided, expected);
+    report_failure(&check, span, "The argument does not match the parameter of the functor:");
     return coercion;
 }
 

@@ -5,6 +5,8 @@
 // Returns the coercion, or reports an error at `span` that starts with `heading`.
 const Coercion *include_module_type(Typer *typer, const Env *env, const ModuleType *provided,
                                     const ModuleType *expected, Span span, const char *heading);
+const Coercion *include_argument(Typer *typer, const Env *env, const ModuleType *provided,
+                                 const ModuleType *expected, Span span);
 void include_module_path(Typer *typer, const Env *env, Path *provided, const ModuleType *expected,
                          Span span, const char *heading);
 

@@ -147,8 +147,7 @@ static TypedModule *type_application(Typer *typer, const Env *env, const AstModu
     if (!argument)
         REJECT(typer, syntax->span, "This functor takes a module, and cannot be applied to ()");
     const Coercion *coercion =
-        include_module_type(typer, env, argument->type, functor->parameter_type, syntax->span,
-                            "The argument does not match the parameter of the functor:");
+        include_argument(typer, env, argument->type, functor->parameter_type, syntax->span);
     module->apply.argument = module_coerced(typer, argument, coercion, functor->parameter_type);
     module->type = result_type(typer, module, functor, argument);
     return module;

@@ -14,6 +14,7 @@ typedef enum {
     COERCE_STRUCTURE,
     COERCE_FUNCTOR,
     COERCE_PRIMITIVE, // only as a field: a closure for an external; it reads nothing
+    COERCE_INSTANCE,  // only as a field: the same function, but used only at `primitive.type`
     COERCE_ALIAS      // the module at `path`, coerced by `then`; it ignores its input
 } CoercionKind;
 

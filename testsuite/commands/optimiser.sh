@@ -48,3 +48,15 @@ END
 "$CRIA" build --bytecode --dump opt sets.ml 2>core
 grep -q '^let Sets.Ints.* = fun' core
 [ "$(grep -c 'Make/' core)" = 0 ]
+
+# A functor's argument, a tuple and a flat record are compared and hashed without the runtime.
+cat >keys.ml <<'END'
+type point = { x : int; y : int }
+module Times = Map.Make (struct type t = float * int let compare = compare end)
+let find times key = Times.find key times
+let seen (table : (point, unit) Hashtbl.t) x = Hashtbl.mem table { x; y = 0 }
+let () = ignore (Sys.opaque_identity (find, seen))
+END
+"$CRIA" build --bytecode --dump opt keys.ml 2>core
+grep -q 'compare' core
+[ "$(grep -c 'poly_\|caml_hash' core)" = 0 ]
