@@ -1,7 +1,7 @@
 # What C code takes from malloc is in the program's trace, once, under the OCaml frames that called it.
 # shellcheck source=testsuite/reports.sh
 . "$TESTSUITE/reports.sh"
-cp -R "$TESTSUITE/native/stubs" src
+cp -R --no-preserve=mode "$TESTSUITE/native/stubs" src
 export MEMTRACE_RATE=2e-3
 live() { echo "total('live_at_end_bytes', '$1')"; }
 counts_once="near($(live keep_small), 10e6) and near($(live leak_noalloc), 10e6)
