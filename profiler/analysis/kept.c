@@ -1,5 +1,7 @@
 #include "profiler/analysis/kept.h"
 
+#include <stdlib.h>
+
 static bool is_kept(const Kept *kept, unsigned stratum, uint32_t lot) {
     return !(lot & kept->strata[stratum].mask);
 }
@@ -17,44 +19,67 @@ static void thin(Kept *kept) {
     }
     for (unsigned i = 0; i < KEPT_STRATA; i++)
         kept->strata[i].count = 0;
-    uint32_t count = 0;
-    for (const Sample *sample = kept->samples; sample < kept->samples + kept->count; sample++) {
-        if (!is_kept(kept, sample->stratum, sample->lot))
-            continue;
-        kept->strata[sample->stratum].count++;
-        kept->samples[count++] = *sample;
+    for (uint32_t i = kept->count; i-- > 0;) {
+        Ticket ticket = kept->tickets[i];
+        bool stays = is_kept(kept, ticket.stratum, ticket.lot);
+        kept->strata[ticket.stratum].count += stays;
+        kept->gaps[kept->gap_count] = i;
+        kept->gap_count += !stays;
     }
-    kept->count = count;
+}
+
+static void grow(Kept *kept) {
+    kept->capacity = MIN(MAX(kept->capacity * 2, 1024U), KEPT_LIMIT);
+    kept->samples = array_resize(kept->samples, kept->capacity, sizeof(Sample));
+    kept->tickets = array_resize(kept->tickets, kept->capacity, sizeof(Ticket));
+    kept->gaps = array_resize(kept->gaps, kept->capacity, sizeof(uint32_t));
 }
 
 Sample *kept_add(Kept *kept, unsigned stratum, uint32_t lot) {
-    if (kept->count == KEPT_LIMIT) {
+    while (kept->count == KEPT_LIMIT && kept->gap_count == 0)
         thin(kept);
-        if (!is_kept(kept, stratum, lot))
-            return NULL;
-    }
-    if (kept->count == kept->capacity) {
-        kept->capacity = MAX(kept->capacity * 2, 1024U);
-        kept->samples = array_resize(kept->samples, kept->capacity, sizeof(Sample));
+    if (!is_kept(kept, stratum, lot))
+        return NULL;
+    if (kept->gap_count == 0 && kept->count == kept->capacity)
+        grow(kept);
+    uint32_t index = kept->gap_count ? kept->gaps[--kept->gap_count] : kept->count++;
+    if (kept->gap_count) {
+        __builtin_prefetch(&kept->samples[kept->gaps[kept->gap_count - 1]], 1);
+        __builtin_prefetch(&kept->samples[kept->gaps[kept->gap_count - 1]].access.high, 1);
     }
     kept->strata[stratum].count++;
-    Sample *sample = &kept->samples[kept->count++];
-    *sample = (Sample){.stratum = (uint8_t)stratum, .lot = lot};
-    return sample;
+    kept->tickets[index] = (Ticket){lot, (uint8_t)stratum};
+    return &kept->samples[index];
+}
+
+void kept_close_gaps(Kept *kept) {
+    for (uint32_t i = 0; i < kept->gap_count; i++) {
+        kept->count--;
+        kept->samples[kept->gaps[i]] = kept->samples[kept->count];
+        kept->tickets[kept->gaps[i]] = kept->tickets[kept->count];
+    }
+    kept->gap_count = 0;
+}
+
+void kept_free(Kept *kept) {
+    free(kept->samples);
+    free(kept->tickets);
+    free(kept->gaps);
 }
 
 bool kept_reweigh(Kept *kept) {
     double sums[KEPT_STRATA] = {0};
     bool thinned = false;
+    kept_close_gaps(kept);
     for (uint32_t i = 0; i < kept->count; i++)
-        sums[kept->samples[i].stratum] += kept->samples[i].bytes;
+        sums[kept->tickets[i].stratum] += kept->samples[i].bytes;
     for (uint32_t i = 0; i < kept->count; i++) {
         Sample *sample = &kept->samples[i];
-        const Stratum *stratum = &kept->strata[sample->stratum];
+        const Stratum *stratum = &kept->strata[kept->tickets[i].stratum];
         if (!stratum->mask)
             continue;
-        sample->bytes *= stratum->bytes / sums[sample->stratum];
-        sample->blocks *= stratum->bytes / sums[sample->stratum];
+        sample->bytes *= stratum->bytes / sums[kept->tickets[i].stratum];
+        sample->blocks *= stratum->bytes / sums[kept->tickets[i].stratum];
         thinned = true;
     }
     return thinned;

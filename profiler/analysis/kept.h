@@ -14,9 +14,18 @@ typedef struct {
     uint32_t mask; // a sample is kept if its lot has none of these bits
 } Stratum;
 
+// Apart from its sample, so that thinning sweeps little memory.
+typedef struct {
+    uint32_t lot; // decides how much thinning it survives
+    uint8_t stratum;
+} Ticket;
+
+// Thinning leaves gaps among the samples, which new ones fill.
 typedef struct Kept {
     Sample *samples;
-    uint32_t count, capacity;
+    Ticket *tickets;
+    uint32_t *gaps;                      // falling
+    uint32_t count, capacity, gap_count; // the first counts the gaps too
     Stratum strata[KEPT_STRATA];
 } Kept;
 
@@ -33,5 +42,9 @@ static inline Sample *kept_offer(Kept *kept, uint64_t id, uint64_t samples, doub
     return lot & kept->strata[stratum].mask ? NULL : kept_add(kept, stratum, lot);
 }
 
-// Gives the kept samples the weight of those dropped. Returns whether any were.
+void kept_close_gaps(Kept *kept);
+void kept_free(Kept *kept);
+
+// Closes the gaps, and gives the kept samples the weight of those dropped. Returns whether any
+// were.
 bool kept_reweigh(Kept *kept);

@@ -120,10 +120,8 @@ static inline void retire(Ledger *ledger, const Live *live, uint64_t time, bool 
     sample->source = live->source;
     sample->promoted = live->promoted;
     sample->survived = survived;
-    if (live->note) {
-        sample->retainer = ledger->notes[live->note].retainer;
-        sample->access = ledger->notes[live->note].access;
-    }
+    sample->retainer = live->note ? ledger->notes[live->note].retainer : NULL;
+    sample->access = live->note ? ledger->notes[live->note].access : (TraceAccess){0};
 }
 
 static void collect(Ledger *ledger, Live *live, uint64_t time) {

@@ -248,9 +248,10 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
     Frame *frame =
         innermost ? innermost->frames[innermost->count - 1] : intern_frame(profile, &unknown);
     Frame *user = key->user ? place_in_key(profile, key->user)->user : frame;
-    Origin *origin = ARENA_NEW(&profile->arena, Origin);
-    origin->process = finder->process;
-    origin->stack = stack;
+    Origin *origin = profile->spare_origins.count
+                         ? profile->spare_origins.items[--profile->spare_origins.count]
+                         : ARENA_NEW(&profile->arena, Origin);
+    *origin = (Origin){.process = finder->process, .stack = stack};
     origin->type = find_type(profile, key);
     origin->site = site_of(profile, &profile->sites, frame, &frame->as_site);
     origin->user_site = site_of(profile, &profile->user_sites, user, &user->as_user_site);
@@ -319,6 +320,17 @@ static Origin *origin_by_stack(OriginFinder *finder, DomainStack *domain, const 
     if (!finder->by_stack[stack])
         finder->by_stack[stack] = add_origin(finder, key, stack);
     return finder->by_stack[stack];
+}
+
+void origin_finder_renumber(OriginFinder *finder) {
+    VEC_EACH (domain, &finder->domains)
+        domain->known = 0;
+    if (!finder->by_stack)
+        return;
+    memset(finder->by_stack, 0, finder->by_stack_count * sizeof(Origin *));
+    VEC_EACH (origin, &finder->profile->origins)
+        if ((*origin)->process == finder->process)
+            finder->by_stack[(*origin)->stack] = *origin;
 }
 
 static void grow_domain(DomainStack *domain, uint32_t depth) {

@@ -7,6 +7,9 @@ typedef struct OriginFinder OriginFinder;
 OriginFinder *origin_finder_new(Profile *profile, Process *process);
 void origin_finder_free(OriginFinder *finder);
 
-// An allocation's origin, or NULL if it is unwanted or outside the focus. It
-// must see every allocation, since it works only on what each stack changes.
+// After pruning_merge_origins.
+void origin_finder_renumber(OriginFinder *finder);
+
+// An allocation's origin, or NULL if it is unwanted or outside the focus. It must see every
+// allocation, since it works only on what each stack changes.
 Origin *origin_find(OriginFinder *finder, const TraceItem *alloc, bool wanted);

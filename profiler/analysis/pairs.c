@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LOOK_AHEAD = 16 };
+
 void *array_resize(void *items, size_t count, size_t item_size) {
     void *resized = reallocarray(items, MAX(count, 1U), item_size);
     if (!resized)
@@ -10,13 +12,25 @@ void *array_resize(void *items, size_t count, size_t item_size) {
     return resized;
 }
 
-static uint32_t *find_slot(const Pairs *pairs, Pair pair) {
+static uint32_t *home_of(const Pairs *pairs, Pair pair) {
     uint64_t hash = ((uint64_t)pair.first << 32 | pair.second) * UINT64_C(0x9E3779B97F4A7C15);
     hash = (hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15);
-    for (uint32_t at = (uint32_t)(hash >> 32);; at++) {
-        uint32_t *slot = &pairs->slots[at & (pairs->slot_count - 1)];
-        if (!*slot || memcmp(&pairs->items[*slot - 1], &pair, sizeof pair) == 0)
-            return slot;
+    return &pairs->slots[hash >> 32 & (pairs->slot_count - 1)];
+}
+
+static uint32_t *next_slot(const Pairs *pairs, uint32_t *slot) {
+    return slot + 1 < pairs->slots + pairs->slot_count ? slot + 1 : pairs->slots;
+}
+
+void pairs_reindex(Pairs *pairs) {
+    memset(pairs->slots, 0, pairs->slot_count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < pairs->count; i++) {
+        if (i + LOOK_AHEAD < pairs->count)
+            __builtin_prefetch(home_of(pairs, pairs->items[i + LOOK_AHEAD]), 1);
+        uint32_t *slot = home_of(pairs, pairs->items[i]);
+        while (*slot)
+            slot = next_slot(pairs, slot);
+        *slot = i + 1;
     }
 }
 
@@ -26,16 +40,16 @@ static void grow(Pairs *pairs) {
     pairs->slot_count = MAX(pairs->slot_count * 2, 64U);
     pairs->items = array_resize(pairs->items, pairs->slot_count / 2, sizeof(Pair));
     pairs->slots = array_resize(pairs->slots, pairs->slot_count, sizeof(uint32_t));
-    memset(pairs->slots, 0, pairs->slot_count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < pairs->count; i++)
-        *find_slot(pairs, pairs->items[i]) = i + 1;
+    pairs_reindex(pairs);
 }
 
 uint32_t pairs_number(Pairs *pairs, uint32_t first, uint32_t second) {
     if (UNLIKELY(pairs->count == pairs->slot_count / 2))
         grow(pairs);
     Pair pair = {first, second};
-    uint32_t *slot = find_slot(pairs, pair);
+    uint32_t *slot = home_of(pairs, pair);
+    while (*slot && memcmp(&pairs->items[*slot - 1], &pair, sizeof pair) != 0)
+        slot = next_slot(pairs, slot);
     if (!*slot) {
         pairs->items[pairs->count++] = pair;
         *slot = pairs->count;

@@ -18,6 +18,9 @@ typedef struct {
 uint32_t pairs_number(Pairs *pairs, uint32_t first, uint32_t second);
 void pairs_free(Pairs *pairs);
 
+// After the caller has changed or dropped items.
+void pairs_reindex(Pairs *pairs);
+
 // Gives an empty tree its root, number 0.
 static inline void pairs_add_root(Pairs *pairs) {
     pairs_number(pairs, UINT32_MAX, UINT32_MAX);

@@ -24,7 +24,7 @@ Profile *profile_new(ProfileOptions *options) {
 }
 
 void profile_free(Profile *profile) {
-    free(profile->kept->samples);
+    kept_free(profile->kept);
     pairs_free(&profile->stacks);
     pairs_free(&profile->retainer_index);
     name_table_free(&profile->names);

@@ -85,7 +85,8 @@ typedef struct {
     Frame *callee;                  // the library function that the user's frame called, or NULL
     Frame *callers[ORIGIN_CALLERS]; // the next user functions outwards; NULL where none
     Name type;
-    uint32_t stack; // in Profile.stacks
+    uint32_t stack;       // in Profile.stacks
+    bool has_kept_sample; // only while stacks are pruned
 } Origin;
 
 // A path from a root to some blocks. Equal paths are one object, across traces.
@@ -104,9 +105,8 @@ typedef struct {
     uint64_t samples, size;   // the size is in bytes, with the header
     uint64_t born_time, died_time, born_clock, died_clock; // a survivor dies at the end
     TraceAccess access;
-    uint32_t lot; // decides how much thinning it survives
     uint16_t thread;
-    uint8_t stratum, source;
+    uint8_t source;
     bool promoted, survived;
 } Sample;
 
@@ -208,7 +208,8 @@ struct Profile {
     VEC(Process *) processes;
     VEC(Frame *) frames;
     VEC(Place *) places;
-    VEC(Origin *) origins;
+    VEC(Origin *) origins, spare_origins;
+    uint32_t origins_after_pruning; // 0 unless stacks have been merged (pruning.h)
     VEC(Retainer *) retainers;
     SiteVec sites, user_sites; // by falling allocation, once finished
     Pairs stacks;              // (shorter stack, place); stack 0 is the empty one

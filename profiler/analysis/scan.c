@@ -1,6 +1,7 @@
 #include "profiler/analysis/scan.h"
 
 #include "profiler/analysis/origins.h"
+#include "profiler/analysis/pruning.h"
 #include "profiler/analysis/reorder.h"
 #include "profiler/analysis/sources.h"
 
@@ -17,11 +18,18 @@ typedef struct {
     Reorder *reorder; // NULL if the file is in time order
     uint64_t from, to;
     uint32_t thread;
-    bool walked_at_exit;
+    bool walked_at_exit, prunes;
     uint64_t heap_interval; // the least time between heap points
     Arena arena;
     Map retainers; // by the trace's path numbers
 } Scan;
+
+static void prune(Scan *scan) {
+    if (scan->reorder)
+        reorder_drain(scan->reorder);
+    pruning_merge_origins(scan->profile);
+    origin_finder_renumber(scan->finder);
+}
 
 static inline void take_event(Scan *scan, const TraceItem *item) {
     LedgerEvent event = {.time = item->time, .id = item->id, .kind = (uint8_t)item->kind};
@@ -29,6 +37,8 @@ static inline void take_event(Scan *scan, const TraceItem *item) {
         bool wanted = item->time >= scan->from && item->time <= scan->to;
         uint32_t thread = MIN(scan->thread + item->domain, (uint32_t)UINT16_MAX);
         scan->process->threads = MAX(scan->process->threads, thread + 1);
+        if (UNLIKELY(scan->prunes) && pruning_is_due(scan->profile))
+            prune(scan);
         event.origin = origin_find(scan->finder, item, wanted);
         event.length = (uint32_t)MIN(item->alloc.length, UINT32_MAX);
         event.samples = (uint32_t)MIN(item->alloc.samples, UINT32_MAX);
@@ -139,6 +149,7 @@ static void read_events(Profile *profile, Process *process, TraceReader *reader)
                  .process = process,
                  .finder = origin_finder_new(profile, process),
                  .ledger = ledger_new(profile, process),
+                 .prunes = options->stacks == STACKS_OF_LINES,
                  .from = microseconds(options->from),
                  .to = options->to > 0 ? microseconds(options->to) : UINT64_MAX};
     if (status->version == 3)

@@ -97,6 +97,36 @@ START_TEST(a_few_held_blocks_do_not_speak_for_their_site) {
     profile_free(profile);
 }
 
+static Profile *profile_with_stacks(ProfileOptions *wanted) {
+    Profile *profile = profile_new(wanted);
+    ck_assert_pstr_eq(profile_add_trace(profile, TRACE), NULL);
+    profile_finish(profile);
+    return profile;
+}
+
+static double mean_depth(const Profile *profile) {
+    double sum = 0;
+    VEC_EACH (origin, &profile->origins)
+        for (uint32_t at = (*origin)->stack; at; at = profile->stacks.items[at].first)
+            sum += origin_amount(*origin, METRIC_ALLOCATED).bytes;
+    return sum / profile->total[METRIC_ALLOCATED].bytes;
+}
+
+START_TEST(merging_rare_stacks_keeps_sites_exact_and_stacks_fair) {
+    simulation_write(&(Simulation){service, "main.ml", 5e-3, 1, 64, .depth = 40}, TRACE);
+    Profile *whole = profile_with_stacks(&(ProfileOptions){.stacks = STACKS_OF_FUNCTIONS});
+    Profile *merged = profile_with_stacks(&(ProfileOptions){.stacks = STACKS_OF_LINES});
+    unlink(TRACE);
+    ck_assert_uint_lt(merged->origins.count, whole->origins.count * 9 / 10);
+    for (const SimulatedSite *site = service; site->function; site++)
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            ck_assert_uint_eq(site_named(merged, site->function)->amounts[metric].samples,
+                              site_named(whole, site->function)->amounts[metric].samples);
+    ck_assert_double_eq_tol(mean_depth(merged), mean_depth(whole), 0.15);
+    profile_free(whole);
+    profile_free(merged);
+}
+
 START_TEST(too_few_samples_give_no_finding) {
     Profile *profile = profile_of(service, 2e-7);
     ck_assert_uint_gt(profile->total[METRIC_ALLOCATED].samples, 5);
@@ -263,6 +293,7 @@ START_TEST(figures_show_only_the_digits_that_they_have) {
 Suite *unit_suite(void) {
     const TTest *tests[] = {each_fault_gets_its_own_finding,
                             a_few_held_blocks_do_not_speak_for_their_site,
+                            merging_rare_stacks_keeps_sites_exact_and_stacks_fair,
                             too_few_samples_give_no_finding,
                             the_peak_and_the_end_are_split_by_site,
                             a_window_and_patterns_choose_the_samples,
