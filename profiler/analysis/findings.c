@@ -54,7 +54,10 @@ static void add(Profile *profile, SiteProfile *site, Finding finding, uint64_t s
     if (samples < FINDING_MIN_SAMPLES || finding.bytes < LEAST_STAKE)
         return;
     finding.site = site;
-    finding.rank = MAX(MIN(finding.bytes, site->most_live), finding.bytes / CHURN_DISCOUNT);
+    // What a growing site holds is that finding's stake, and not its churn's.
+    bool is_explained = finding.kind == FINDING_CHURN && site->findings & 1U << FINDING_GROWING;
+    finding.rank =
+        MAX(is_explained ? 0 : MIN(finding.bytes, site->most_live), finding.bytes / CHURN_DISCOUNT);
     site->findings |= 1U << finding.kind;
     VEC_PUSH(&profile->arena, &profile->findings, finding);
 }
@@ -70,6 +73,39 @@ static void find_growing(Profile *profile, SiteProfile *site) {
     finding.growing.per_quarter = (held.quarters[2] + held.quarters[3]) / 2;
     finding.growing.freed = MAX(site->amounts[METRIC_ALLOCATED].bytes - bytes, 0);
     add(profile, site, finding, held.total.samples);
+}
+
+// The latest block of the site that `block` may have replaced, well before.
+static const Sample *smaller_forerunner(const SiteProfile *site, const Sample *block) {
+    for (const Sample *sample = block; sample-- > site->samples;) {
+        double size = (double)sample->size / (double)block->size;
+        double birth = (double)sample->born_clock / (double)block->born_clock;
+        if (sample->origin->process == block->origin->process && !sample->survived && size >= 0.2 &&
+            size <= 0.75 && birth >= 0.2 && birth <= 0.8)
+            return sample;
+    }
+    return NULL;
+}
+
+// A buffer or a vector that grows for the whole run is one block, and was last replaced in the
+// second half.
+static void find_growing_block(Profile *profile, SiteProfile *site) {
+    const Sample *largest = NULL;
+    for (const Sample *sample = site->samples; sample < site->samples + site->sample_count;
+         sample++)
+        if (sample->survived && (!largest || sample->size > largest->size))
+            largest = sample;
+    if (!largest || (double)largest->size < site->most_live / 3 ||
+        (double)largest->size < profile->total[METRIC_PEAK].bytes / 20 ||
+        sample_share(largest, largest->born_clock) < 0.45)
+        return;
+    const Sample *before = smaller_forerunner(site, largest);
+    if (!before || !smaller_forerunner(site, before))
+        return;
+    Finding finding = {FINDING_GROWING, .metric = METRIC_END,
+                       .bytes = site->amounts[METRIC_END].bytes};
+    finding.growing.block_size = (double)largest->size;
+    add(profile, site, finding, largest->samples);
 }
 
 static void find_churn_or_peak(Profile *profile, SiteProfile *site) {
@@ -156,6 +192,8 @@ void findings_compute(Profile *profile) {
         if (!matters(profile, site))
             continue;
         find_growing(profile, site);
+        if (!site->findings)
+            find_growing_block(profile, site);
         find_churn_or_peak(profile, site);
         if (site->access.bytes == 0)
             continue;

@@ -241,6 +241,12 @@ static Name find_type(const Profile *profile, const Key *key) {
     return is_refined ? user->type : innermost->type;
 }
 
+// The library builds its strings as bytes.
+static bool makes_strings(const Frame *callee) {
+    const char *name = callee ? callee->function->text : "";
+    return strncmp(name, "Stdlib__String.", 15) == 0 && !strstr(name, "bytes");
+}
+
 static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) {
     static const TraceFrame unknown = {"??", "<unknown>", 1, 1, 1};
     Profile *profile = finder->profile;
@@ -259,6 +265,8 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
         origin->callee = find_callee(profile, key);
         find_callers(profile, origin, key);
     }
+    if (name_is(origin->type, "bytes") && makes_strings(origin->callee))
+        origin->type = name_of(&profile->names, "string");
     VEC_PUSH(&profile->arena, &profile->origins, origin);
     return origin;
 }

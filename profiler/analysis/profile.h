@@ -170,6 +170,7 @@ typedef struct {
     union {
         struct {
             double per_quarter, freed;
+            double block_size; // in place of those, if it is one block that grows
         } growing;
         struct {
             double size, used; // bytes of the typical block

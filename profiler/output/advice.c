@@ -35,6 +35,14 @@ static bool path_mentions(const Retainer *step, const char *word) {
     return false;
 }
 
+// Before it is forced, a lazy value leads to a closure, whose steps are the names of variables.
+static bool is_captured_by_lazy(const Retainer *step) {
+    for (; step && step->parent; step = step->parent)
+        if (name_is(step->parent->name, "lazy") && !strpbrk(step->name->text, ".#["))
+            return true;
+    return false;
+}
+
 // Lists and arrays are never lazy, but a user's own type may be.
 static bool may_be_lazy(const SiteProfile *site) {
     return !is_native(site) && !type_ends_with(site, " list") && !type_ends_with(site, " array");
@@ -53,6 +61,14 @@ static const char *holder(Profile *profile, const SiteProfile *site) {
 static const char *advice_on_growth(Profile *profile, const SiteProfile *site) {
     if (is_native(site))
         return "Free these blocks when they are done with, or bound whatever collects them.";
+    if (is_captured_by_lazy(site->retainer))
+        return "Lazy values that are not yet forced hold it: compute them at once, or let them "
+               "capture less.";
+    if (path_mentions(site->retainer, "CamlinternalEffect"))
+        return arena_printf(&profile->arena,
+                            "Suspended continuations hold it: continue or discontinue them, and "
+                            "remove them from %s.",
+                            holder(profile, site));
     const char *more = path_mentions(site->retainer, "Queue")
                            ? ", or let its consumer keep up."
                            : " or remove old entries. If it is a cache, check that its keys "
@@ -81,6 +97,14 @@ static const char *advice_on_churn(const SiteProfile *site) {
 
 static FindingWords on_growing(Profile *profile, const Finding *finding) {
     const SiteProfile *site = finding->site;
+    if (finding->growing.block_size > 0)
+        return (FindingWords){
+            "growing",
+            arena_printf(&profile->arena,
+                         "One block, replaced by a larger one all through the run, has reached %s.",
+                         words_size(&profile->arena, finding->growing.block_size)),
+            arena_printf(&profile->arena, "Empty or bound %s, or write it out as it fills.",
+                         site->retainer ? holder(profile, site) : "it")};
     double freed = finding->growing.freed;
     const char *kept =
         finding->metric == METRIC_END ? "and none of it freed" : "all kept until the very end";

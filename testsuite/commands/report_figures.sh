@@ -44,3 +44,32 @@ says 'MB outside it)'
 echo 'let () = ignore (Sys.opaque_identity (Bytes.create 6_000_000)); Gc.compact ()' >spike.ml
 exits 0 "$CRIA" profile spike.ml
 holds 'r["processes"][0]["most_heap_bytes"] > 6e6' spike.ctf
+
+# A buffer that grows all the time is a leak, though it is one block. One that is filled in a burst is not.
+cat >buffers.ml <<'ML'
+let log = Buffer.create 16 and page = Buffer.create 16 and words = ref []
+let () =
+  for i = 1 to 100_000 do
+    let line = Sys.opaque_identity (String.make 1000 'x') in
+    Buffer.add_substring log line 0 100;
+    if i mod 4 = 0 then words := String.split_on_char ' ' (line ^ " ") :: !words
+  done;
+  let line = String.make 100 'y' in
+  for _ = 1 to 70_000 do Buffer.add_string page line done
+ML
+exits 0 "$CRIA" profile buffers.ml
+holds '{s["line"] for s in r["user_sites"] if "growing" in s["findings"]} == {5, 6}
+  and all(s["type"] == "string" for s in r["user_sites"] if s["line"] == 6 and s["live_at_end_bytes"] > 5e6)' buffers.ctf
+
+# The advice names a lazy value only if it is not yet forced.
+cat >thunks.ml <<'ML'
+let total = ref (lazy 0) and table = lazy (Queue.create ())
+let () = Gc.minor ()
+let () = for _ = 1 to 10_000 do
+    let text = Bytes.create 1000 and before = !total in
+    total := lazy (Lazy.force before + Bytes.length text);
+    Queue.add (Bytes.create 1000) (Lazy.force table)
+  done
+ML
+exits 0 "$CRIA" profile thunks.ml
+holds '{f["line"]: "Lazy" in f["advice"] for f in r["findings"]} == {4: True, 6: False}' thunks.ctf

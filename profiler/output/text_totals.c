@@ -1,0 +1,134 @@
+// The head of the text report: the totals, and the sampling that they rest on.
+#include "common/base/buffer.h"
+#include "profiler/output/text.h"
+#include "profiler/output/words.h"
+
+#include <inttypes.h>
+
+enum { POINTS_PER_BAR = 8 };
+
+// A site's plot illustrates a finding, so like the findings it goes by the clock.
+const char *text_plot(Report *report, const SiteProfile *site, size_t bars) {
+    double points[LONGEST_PLOT * POINTS_PER_BAR];
+    double heights[LONGEST_PLOT] = {0};
+    double top = 0;
+    profile_timeline(report->profile, site, site ? AXIS_CLOCK : AXIS_TIME, points,
+                     bars * POINTS_PER_BAR);
+    for (size_t i = 0; i < bars * POINTS_PER_BAR; i++) {
+        heights[i / POINTS_PER_BAR] = MAX(heights[i / POINTS_PER_BAR], points[i]);
+        top = MAX(top, points[i]);
+    }
+    return page_sparkline(report->arena, heights, bars, top);
+}
+
+static void put_figure(Report *report, const char *label, const char *value, const char *remark) {
+    Page *page = &report->page;
+    size_t width = strlen(label) + words_width(value) + strlen(remark) + 4;
+    if (page->column && page->column + width > page->width)
+        page_end_line(page);
+    page_put(page, INK_PLAIN, "%s%s%s", page->column ? "   " : "", label, *label ? " " : "");
+    page_put(page, INK_BOLD, "%s", value);
+    if (*remark)
+        page_put(page, INK_FAINT, "%s", remark);
+}
+
+static double external_bytes_at_peak(const Profile *profile) {
+    double bytes = 0;
+    VEC_EACH (site, &profile->user_sites)
+        for (size_t i = 0; i < (*site)->sample_count; i++)
+            if ((*site)->samples[i].source == TRACE_EXTERNAL)
+                bytes += sample_amount(&(*site)->samples[i], METRIC_PEAK).bytes;
+    return bytes;
+}
+
+// The heap's size is exact, but the peak is an estimate and counts memory outside the heap too.
+// Neither may make the heap look too small for what it held.
+static void put_heap(Report *report, double heap) {
+    Arena *arena = report->arena;
+    Amount peak = report->profile->total[METRIC_PEAK];
+    double outside = external_bytes_at_peak(report->profile);
+    if (outside > peak.bytes / 20) {
+        Amount part = {.bytes = outside, .variance = peak.variance * outside / peak.bytes};
+        put_figure(report, "heap up to", words_size(arena, heap),
+                   arena_printf(arena, " (and %s outside it)", words_bytes(arena, part)));
+    } else if (heap < peak.bytes + MAX(amount_error(peak), peak.bytes / 40)) {
+        peak.bytes = MAX(peak.bytes, heap);
+        put_figure(report, "heap up to about", words_bytes(arena, peak), "");
+    } else {
+        put_figure(report, "heap up to", words_size(arena, heap), "");
+    }
+}
+
+static void put_memory_line(Report *report) {
+    double heap = 0;
+    double resident = 0;
+    VEC_EACH (process, &report->profile->processes) {
+        heap += (double)(*process)->most_heap_bytes;
+        resident += (double)(*process)->most_resident_bytes;
+    }
+    page_put(&report->page, INK_PLAIN, "live ");
+    page_put(&report->page, INK_PLACE, "%s", text_plot(report, NULL, LONGEST_PLOT));
+    if (heap > 0)
+        put_heap(report, heap);
+    if (resident > 0)
+        put_figure(report, "resident up to", words_size(report->arena, resident), "");
+    page_end_line(&report->page);
+}
+
+static void put_sampling_line(Report *report) {
+    const Profile *profile = report->profile;
+    const ProfileOptions *options = profile->options;
+    double rate = profile->processes.items[0]->status.info.rate;
+    VEC_EACH (process, &profile->processes)
+        rate = (*process)->status.info.rate == rate ? rate : 0;
+    uint64_t samples = profile->total[METRIC_ALLOCATED].samples;
+    Buffer line = {0};
+    buffer_printf(&line, "%" PRIu64 " sample%s at ", samples, samples == 1 ? "" : "s");
+    buffer_printf(&line, rate > 0 ? "%s a word" : "%s",
+                  rate > 0 ? words_rate(report->arena, rate) : "several rates");
+    if (profile->processes.count > 1)
+        buffer_printf(&line, " from %" PRIu32 " traces, whose peaks are added",
+                      profile->processes.count);
+    if (options->from > 0)
+        buffer_printf(&line, ", from %g s", options->from);
+    if (options->to > 0)
+        buffer_printf(&line, ", up to %g s", options->to);
+    for (uint32_t i = 0; i < options->focus.count; i++)
+        buffer_printf(&line, "%s %s", i ? " or" : ", through", options->focus.items[i].text);
+    if (samples)
+        buffer_add_text(&line,
+                        rate < 1 ? "; ± is the 95% sampling error" : ", so counts are exact");
+    page_wrap(&report->page, INK_FAINT, 0, buffer_finish(&line, report->arena));
+}
+
+static void put_malloc_line(Report *report) {
+    const Amount *part = report->profile->from_malloc;
+    if (!part[METRIC_ALLOCATED].samples)
+        return;
+    Arena *arena = report->arena;
+    put_figure(report, "of which from malloc: allocated",
+               words_bytes(arena, part[METRIC_ALLOCATED]), "");
+    put_figure(report, "at the peak", words_bytes(arena, part[METRIC_PEAK]), "");
+    put_figure(report, words_metric(report->profile, METRIC_END),
+               words_bytes(arena, part[METRIC_END]), "");
+    page_end_line(&report->page);
+}
+
+void text_put_totals(Report *report) {
+    const Profile *profile = report->profile;
+    const Amount *total = profile->total;
+    Arena *arena = report->arena;
+    if (total[METRIC_ALLOCATED].samples) {
+        const char *garbage = profile->end_is_exact ? " (may include garbage)" : "";
+        put_figure(report, "allocated", words_bytes(arena, total[METRIC_ALLOCATED]), "");
+        put_figure(report, "peak", words_bytes(arena, total[METRIC_PEAK]),
+                   profile->malloc_only ? "" : garbage);
+        put_figure(report, words_metric(profile, METRIC_END), words_bytes(arena, total[METRIC_END]),
+                   profile->end_is_exact ? "" : " (both may include garbage)");
+        put_figure(report, "", words_seconds(arena, (double)profile->duration / 1e6), "");
+        page_end_line(&report->page);
+        put_malloc_line(report);
+        put_memory_line(report);
+    }
+    put_sampling_line(report);
+}
