@@ -171,11 +171,14 @@ FindingWords advice_for_finding(Profile *profile, const Finding *finding) {
     UNREACHABLE();
 }
 
+// Findings rank by what is held, but a report on allocation leads with what allocates most.
 const Finding *advice_lead_finding(const Profile *profile, Metric metric) {
+    const Finding *lead = NULL;
     VEC_EACH (finding, &profile->findings)
-        if (finding->metric == metric)
-            return finding;
-    return NULL;
+        if (finding->metric == metric &&
+            (!lead || (metric == METRIC_ALLOCATED && finding->site->index < lead->site->index)))
+            lead = finding;
+    return lead;
 }
 
 const char *advice_headline(Profile *profile, Metric metric) {

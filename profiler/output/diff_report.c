@@ -24,6 +24,8 @@ static const char *signed_percent(Arena *arena, Change change) {
 
 static const char *where(Arena *arena, const SitePair *pair) {
     const SummarySite *site = pair_site(pair);
+    if (site->line == 0) // the file is a native module
+        return site->function;
     bool moved = pair->before && pair->before->line != site->line;
     return arena_printf(arena, "%s:%" PRIu32 " %s%s", basename(site->file), site->line,
                         words_function(site->function),

@@ -73,3 +73,11 @@ let () = for _ = 1 to 10_000 do
 ML
 exits 0 "$CRIA" profile thunks.ml
 holds '{f["line"]: "Lazy" in f["advice"] for f in r["findings"]} == {4: True, 6: False}' thunks.ctf
+
+# Of two sites of churn, the larger leads, though the smaller has more live at once.
+cat >churn.ml <<'ML'
+let () = for _ = 1 to 20 do ignore (Sys.opaque_identity (Bytes.create 5_000_000)); Gc.full_major () done
+let () = for _ = 1 to 300_000 do ignore (Sys.opaque_identity (Bytes.create 1000)) done
+ML
+exits 0 "$CRIA" profile churn.ml
+says 'churn.ml:2 makes'
