@@ -163,8 +163,8 @@ const Origin *site_main_origin(const SiteProfile *site, Metric metric) {
 // From 0 to just under 1.
 static double position_on(const Profile *profile, Axis axis, const Sample *sample, bool at_death) {
     const Process *process = sample->origin->process;
-    if (axis == AXIS_CLOCK)
-        return (double)(at_death ? sample->died_clock : sample->born_clock) /
+    if (axis == AXIS_CLOCK) // a block is live while its own bytes pass
+        return (double)(at_death ? sample->died_clock : sample->born_clock - sample->samples) /
                ((double)process->clock + 1);
     return (double)(process->offset + (at_death ? sample->died_time : sample->born_time)) /
            ((double)profile->duration + 1);

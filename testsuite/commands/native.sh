@@ -6,7 +6,7 @@ cc -D_GNU_SOURCE -O2 -g -pthread subject.c -o subject
 profile() { "$CRIA" profile --rate 2e-3 -o t.ctf "$@"; }
 leaked='near(total("live_at_end_bytes", "checked_malloc"), 10e6) and not r["truncated"]'
 
-exits 0 profile --metric end -- ./subject all
+exits 0 profile --metric end --details 2 -- ./subject all
 says "$(./subject all)"
 says 'void *block = malloc(size);'
 holds "$leaked" t.ctf

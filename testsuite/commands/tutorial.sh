@@ -1,5 +1,5 @@
 # The tutorial is true: its commands and edits work, and print what it shows but for the figures.
-cp "$TESTSUITE/../examples/orders.ml" .
+cp --no-preserve=mode "$TESTSUITE/../examples/orders.ml" .
 CRIA_TRACE_SEED=tutorial PATH=$(dirname "$CRIA"):$PATH python3 - "$TESTSUITE/../docs/profiling.adoc" <<'PY'
 import re, subprocess, sys
 from pathlib import Path
