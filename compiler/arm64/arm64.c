@@ -1,6 +1,7 @@
 // What arm64 adds to flow/risc.h. common/abi/mutator.h gives the conventions.
 #include "compiler/arm64/arm64.h"
 
+#include "compiler/arm64/pairs.h"
 #include "compiler/flow/risc.h"
 
 #define D(number) (FIRST_FLOAT_REGISTER + (number))
@@ -114,6 +115,11 @@ static void emit_special(Emitter *emitter, const Inst *inst) {
     }
 }
 
+static void emit_inst(Emitter *emitter, const Inst *inst) {
+    if (!arm64_emit_pair(emitter, inst))
+        risc_emit_inst(emitter, inst);
+}
+
 static void emit_branch(Emitter *emitter, const Inst *inst, bool if_holds, Label target,
                         Label other) {
     bool is_immediate = inst->locations[1] == IMMEDIATE;
@@ -212,7 +218,7 @@ const Target arm64_target = {
     .link_register = "x30",
     .jump = "b",
     .spell = spell,
-    .emit_inst = risc_emit_inst,
+    .emit_inst = emit_inst,
     .emit_branch = emit_branch,
     .emit_table = risc_emit_table,
     .emit_limit_test = risc_emit_limit_test,

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t frame_words; // on the stack at the instruction in hand, under the return address
     uint32_t inst_count;  // in the function: a measure of how far a branch may have to reach
     VEC(SlowPath) slow_paths;
+    const Inst *emitted_ahead; // with the one before it, by a target that pairs instructions
 } Emitter;
 
 // Code that takes the stack to the innermost handler, and jumps to it.
