@@ -23,19 +23,24 @@ let () =
   print_int (Hashtbl.hash (List.map Hashtbl.hash compared) land 0)
 ML
 
-for flags in --verify --no-optimise --bytecode; do
-  "$CRIA" build --track-access $flags -o use use.ml
-  [ "$(MEMTRACE=use.ctf MEMTRACE_RATE=1 ./use)" = 04995000 ]
+# The arguments are the emulator or `env`, then flags.
+check() {
+  "$CRIA" build --track-access "${@:2}" -o use use.ml
+  [ "$(MEMTRACE=use.ctf MEMTRACE_RATE=1 "$1" ./use)" = 04995000 ]
   "$CRIA" report --format json use.ctf | python3 -c '
 import json, sys
-sites = json.load(sys.stdin)["user_sites"]
+report = json.load(sys.stdin)
+sites = report["user_sites"]
 def access(line, start):
     return next(s["access"] for s in sites if (s["file"], s["line"], s["start_char"]) == ("use.ml", line, start))
-assert access(2, 39)["never_read_bytes"] == 24000, access(2, 39)
+assert access(2, 39)["never_read_bytes"] == 3000 * report["word_size"] / 8, access(2, 39)
 assert access(2, 39)["writes"] > 0
 assert access(3, 38)["never_read_bytes"] == 0
 assert access(4, 45)["never_read_bytes"] == 0
 assert access(6, 35)["never_read_bytes"] == 0
 assert access(7, 13)["never_read_bytes"] < 1000, access(7, 13)
 assert abs(access(5, 37)["usage_score"] - 0.1) < 0.005, access(5, 37)'
-done
+}
+
+for flag in --verify --no-optimise --bytecode; do check env $flag; done
+for target in $CROSS_TARGETS; do check "qemu-${target/arm64/aarch64}" --target "$target"; done

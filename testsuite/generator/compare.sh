@@ -19,16 +19,23 @@ agrees() {
   output_of "$@" >actual && cmp -s actual expected
 }
 
+# Half of all words are sampled, so most accesses take the slow path, which must disturb nothing.
+agrees_when_tracked() {
+  MEMTRACE=/dev/null MEMTRACE_RATE=0.5 agrees "$@" --track-access
+}
+
 # Integers wrap sooner on arm, so there the optimised program is compared with the plain one.
 all_agree() {
   local source=$1 target
   output_of "$source" env --no-optimise >expected && [ -s expected ] || return
   agrees "$source" env && agrees "$source" env --bytecode || return
+  agrees_when_tracked "$source" env || return
   for target in ${CROSS_TARGETS:-}; do
     if [ "$target" = arm ]; then
       output_of "$source" qemu-arm --target arm --no-optimise >expected || return
     fi
     agrees "$source" "qemu-${target/arm64/aarch64}" --target "$target" || return
+    agrees_when_tracked "$source" "qemu-${target/arm64/aarch64}" --target "$target" || return
   done
 }
 

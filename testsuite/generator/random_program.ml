@@ -134,14 +134,16 @@ and integer_operation scope ty name =
       (fun () -> two scope ty ty divide);
       (fun () -> operands scope [ ty ] (fun v -> divide (List.hd v) (constant ty))) ]
 
-and comparable () = pick [ Int; Int; Float; Int64; Int32; Pair (Int, Float); Option Int ]
+and comparable () =
+  let simple () = pick [ Int; Int; Float; Int64; Int32; Option Int ] in
+  if chance 30 then Pair (simple (), simple ()) else simple ()
 
 and operation scope ty =
   let any = random_type 1 and compared = comparable () in
   match ty with
   | Int when chance 25 -> digest any (expr scope any)
   | Int when chance 10 -> two scope compared compared (sprintf "compare %s %s")
-  | Int when chance 5 -> sprintf "Hashtbl.hash %s" (expr scope Int)
+  | Int when chance 5 -> sprintf "Hashtbl.hash %s" (expr scope (pick [ Int; Pair (Int, Bool) ]))
   | Int -> integer_operation scope Int "Int"
   | Int32 when chance 25 -> sprintf "Int32.of_int %s" (expr scope Int)
   | Int32 -> integer_operation scope Int32 "Int32"
@@ -229,7 +231,8 @@ and recursion scope ty =
   let inner = bind_all [ (n, Int); (carried, ty) ] scope in
   let again = sprintf "%s (%s - 1) %s" name n (expr inner ty) in
   let step =
-    if chance 60 then again
+    if chance 50 then again
+    else if chance 30 then sprintf "let %s = %s in %s (%s - 1) %s" result again name n result
     else sprintf "let %s = %s in %s" result again (expr (bind result ty inner) ty)
   in
   sprintf "let rec %s %s %s = if %s = 0 then %s else %s in\n%s 2 %s" name n carried n carried step name (expr scope ty)
