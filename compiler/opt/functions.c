@@ -99,28 +99,34 @@ static void start_again(Optimiser *opt, KnownFunction *known) {
     known->fixed = NULL;
 }
 
+typedef bool CalleeTest(Optimiser *opt, KnownFunction *callee);
+
 typedef struct {
     Optimiser *opt;
+    CalleeTest *test;
     bool is_found;
 } Search;
 
-static void find_lone_call(void *context, Core **slot) {
+static void find_local_call(void *context, Core **slot) {
     Search *search = context;
     const Core *expr = *slot;
     if (expr->kind == CORE_APPLY) {
-        const KnownFunction *known = opt_known_function(search->opt, expr->apply.callee);
-        search->is_found |= known && known->parent && !known->is_recursive &&
-                            !known->is_used_once && opt_info(search->opt, known->var)->uses == 1;
+        KnownFunction *known = opt_known_function(search->opt, expr->apply.callee);
+        search->is_found |= known && known->parent && search->test(search->opt, known);
     }
     if (!search->is_found)
-        core_visit_parts(*slot, find_lone_call, search);
+        core_visit_parts(*slot, find_local_call, search);
 }
 
-// Whether a local function turns out to have one use, a call, which the next round can inline.
-static bool has_lone_call(Optimiser *opt, Core **body) {
-    Search search = {opt};
-    find_lone_call(&search, body);
+static bool calls_local_function(Optimiser *opt, Core **body, CalleeTest *test) {
+    Search search = {opt, test};
+    find_local_call(&search, body);
     return search.is_found;
+}
+
+// Whether it turns out to have one use, which the next round can inline.
+static bool is_newly_lone(Optimiser *opt, KnownFunction *callee) {
+    return !callee->is_recursive && !callee->is_used_once && opt_info(opt, callee->var)->uses == 1;
 }
 
 static void run_rounds(Optimiser *opt, KnownFunction *known) {
@@ -130,7 +136,7 @@ static void run_rounds(Optimiser *opt, KnownFunction *known) {
         prune(opt, body);
         if (round == MOST_ROUNDS)
             return;
-        may_improve |= has_lone_call(opt, body);
+        may_improve |= calls_local_function(opt, body, is_newly_lone);
         if (scalarise(opt, body)) {
             may_improve = true;
             prune(opt, body);
@@ -187,7 +193,7 @@ bool function_force(Optimiser *opt, KnownFunction *known) {
     known->state = FUNCTION_DONE;
     if (!known->parent)
         split_off_worker(opt, known);
-    if (unrolling_pays(opt, known))
+    if (opt->unrolls && unrolling_pays(opt, known))
         unroll(opt, known);
     return true;
 }
@@ -196,4 +202,21 @@ Core *function_optimise_initialiser(Optimiser *opt, Env *env, Core *expr) {
     CoreFunction source = {.body = expr}, result = source;
     run_rounds(opt, &(KnownFunction){.function = &result, .source = &source, .env = env});
     return result.body;
+}
+
+void function_unroll(Optimiser *opt, KnownFunction *known) {
+    if (calls_local_function(opt, &known->function->body, unrolling_pays)) {
+        start_again(opt, known);
+        known->state = FUNCTION_RUNNING;
+        run_rounds(opt, known);
+        known->state = FUNCTION_DONE;
+        known->summary = NULL;
+    }
+    if (unrolling_pays(opt, known))
+        unroll(opt, known);
+}
+
+void function_unroll_in_initialiser(Optimiser *opt, Core **body) {
+    if (calls_local_function(opt, body, unrolling_pays))
+        *body = function_optimise_initialiser(opt, env_new(opt, NULL), *body);
 }

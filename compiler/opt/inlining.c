@@ -72,8 +72,7 @@ bool unrolling_pays(Optimiser *opt, KnownFunction *known) {
         (known->parent && known->parent->root->size > GROWN))
         return false;
     const Summary *summary = summary_of(opt, known);
-    // One that calls its arguments is copied for them first, and the copy is unrolled.
-    return summary->own_calls > 0 && !summary->has_try && !summary->called_params &&
-           summary->size <= LARGEST_UNROLLED && summary->chain_length < LONGEST_CHAIN / 2 &&
+    return summary->own_calls > 0 && !summary->has_try && summary->size <= LARGEST_UNROLLED &&
+           summary->chain_length < LONGEST_CHAIN / 2 &&
            summary->size * summary->own_calls <= MOST_UNROLLING_GROWTH;
 }

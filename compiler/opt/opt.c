@@ -84,10 +84,21 @@ static void keep_reachable(Optimiser *opt) {
     }
 }
 
+static void unroll_reachable(Optimiser *opt) {
+    opt->unrolls = true;
+    VEC_EACH (binding, &opt->program->top)
+        if (binding->bound->kind == CORE_FUNCTION)
+            function_unroll(opt, opt_info(opt, binding->var)->function);
+    VEC_EACH (binding, &opt->initialisers)
+        function_unroll_in_initialiser(opt, &binding->bound);
+}
+
 void opt_program(CoreProgram *program) {
     Optimiser opt = {.program = program};
     top_simplify(&opt);
     keep_reachable(&opt);
+    unroll_reachable(&opt);
+    keep_reachable(&opt); // the copies may call what has only now been specialised
     VEC_EACH (binding, &program->top)
         sink(&opt, &binding->bound);
     keep_user_frames(&opt);

@@ -64,6 +64,7 @@ typedef struct {
     CoreBindingVec initialisers;
     uint32_t pruning_count;
     Frame *frame; // the function being simplified
+    bool unrolls; // only at the end, so that what it adds does not count against inlining
 } Optimiser;
 
 // optimiser.c
@@ -91,6 +92,10 @@ bool function_force(Optimiser *opt, KnownFunction *known);
 
 // The optimised body of a top-level binding.
 Core *function_optimise_initialiser(Optimiser *opt, Env *env, Core *expr);
+
+// These unroll the recursive functions that are worth it, in and including one that is done.
+void function_unroll(Optimiser *opt, KnownFunction *known);
+void function_unroll_in_initialiser(Optimiser *opt, Core **body);
 
 // summary.c
 const Summary *summary_of(Optimiser *opt, KnownFunction *known);
