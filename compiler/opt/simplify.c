@@ -68,7 +68,15 @@ static void bind_functions(Optimiser *opt, Env *env, const CoreBinding *group, u
         function_force(opt, opt_info(opt, bindings->items[first + i].var)->function);
 }
 
+// A closure shows a name as that of its capture. So the caller's name for a new result replaces the
+// one that an inlined function had for it.
+static void give_name(CoreVar *var, Name name, bool is_new) {
+    if (!var->name || (is_new && name && !name_is(name, "_")))
+        var->name = name;
+}
+
 static bool bind_value(Optimiser *opt, Env *env, const CoreBinding *binding) {
+    uint32_t first_new = opt->program->var_count;
     Core *atom = simplify_value(opt, env, binding->bound);
     if (!atom || !binding->var)
         return atom != NULL;
@@ -76,8 +84,8 @@ static bool bind_value(Optimiser *opt, Env *env, const CoreBinding *binding) {
         CoreVar *var = env_copy_var(opt, env, binding->var);
         block_add(opt, var, atom);
         atom = opt_atom(opt, var);
-    } else if (atom->kind == CORE_VAR && !atom->var->name) {
-        atom->var->name = binding->var->name; // a closure shows it as the name of its capture
+    } else if (atom->kind == CORE_VAR) {
+        give_name(atom->var, binding->var->name, atom->var->id >= first_new);
     }
     env_bind(opt, env, binding->var, atom);
     return true;

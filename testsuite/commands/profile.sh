@@ -30,3 +30,13 @@ exits 2 "$CRIA" profile wrong.ml
 [ ! -e wrong.ctf ]
 refuses 'built already' profile --track-access -- ./hoard
 refuses 'no source or program' profile
+
+# A capture has the user's name, and not that of the library function that was inlined to make it.
+cat >rows.ml <<'ML'
+let parse line =
+  let fields = String.split_on_char ',' line in
+  fun () -> List.length fields
+let kept = List.init 20_000 (fun i -> parse (Printf.sprintf "%d,a,b" i))
+ML
+exits 0 "$CRIA" profile --rate 0.01 -o rows.ctf rows.ml
+holds "any('fields' in s.get('retained_by', []) for s in r['user_sites'])" rows.ctf
