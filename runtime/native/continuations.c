@@ -9,9 +9,12 @@
 #include <string.h>
 
 enum { CHUNK_NEXT, CHUNK_IMAGE, CHUNK_FIRST_VALUE };
-enum { CHUNK_WORDS = 48 };               // a chunk ends with the frame that takes it past this
 enum { RETURNED, RAISED, SUSPENDED };    // the tags of CamlinternalEffect.outcome
 enum { HANDLER_DISTANCE, HANDLER_CODE }; // the words of a handler record
+
+// A loop that performs an effect on each trip moves its youngest chunk each time, so that one is
+// small. Each further chunk may have twice the frames, and ends once it has CHUNK_WORDS.
+enum { FIRST_CHUNK_FRAMES = 4, CHUNK_WORDS = 64 };
 
 #define NO_HANDLER SIZE_MAX
 
@@ -56,9 +59,8 @@ void continuation_list_sites(value frames, Sites *sites, size_t limit) {
 
 // Suspending
 
-static StackWalk walk_from_top(void) {
-    thread_park();
-    return walk_start(cria_mutator.thread);
+static inline StackWalk walk_from_top(void) {
+    return (StackWalk){.next_base = cria_mutator.exit_stack, .next_note = cria_mutator.mark_top};
 }
 
 static void take_handlers(Image *image, const value *first, const value *end) {
@@ -74,36 +76,46 @@ static void take_handlers(Image *image, const value *first, const value *end) {
 static void take_frames(value chunk, value *end) {
     Image *image = (Image *)Field(chunk, CHUNK_IMAGE);
     const value *first = cria_mutator.exit_stack - 1;
-    memcpy(image->words, first, Bsize_wsize(words_of(chunk)));
     value *kept = &Field(chunk, CHUNK_FIRST_VALUE);
+    bool is_young = is_young_block(chunk);
+    memcpy(image->words, first, Bsize_wsize(words_of(chunk)));
     StackWalk walk = walk_from_top();
     while (walk.next_base != end && walk_step(&walk)) {
         if (walk.mark)
             image->words[walk.base - 1 - first] = (value)walk.mark->return_address;
-        for (uint32_t i = 0; i < walk.frame->live_slot_count; i++)
-            caml_initialize(kept++, walk.base[frame_live_slots(walk.frame)[i]]);
+        for (uint32_t i = 0; i < walk.frame->live_slot_count; i++, kept++) {
+            *kept = walk.base[frame_live_slots(walk.frame)[i]];
+            if (UNLIKELY(!is_young))
+                caml_initialize(kept, *kept);
+        }
     }
     take_handlers(image, first, end);
     cria_mutator.mark_top = walk.next_note;
     cria_mutator.exit_stack = end;
 }
 
-static value take_chunk(const value *entry) {
-    size_t value_count = 0;
-    StackWalk walk = walk_from_top();
-    value *end = cria_mutator.exit_stack;
-    while (end != entry && end - cria_mutator.exit_stack < CHUNK_WORDS && walk_step(&walk)) {
-        value_count += walk.frame->live_slot_count;
-        end = walk.next_base;
-    }
-    value image =
-        allocate_block(IMAGE_HEAD_WORDS + (mlsize_t)(end - cria_mutator.exit_stack), Abstract_tag);
+static value new_chunk(size_t words, size_t value_count) {
+    value image = allocate_block(IMAGE_HEAD_WORDS + words, Abstract_tag);
     CAMLparam1(image);
     value chunk = allocate_block(CHUNK_FIRST_VALUE + value_count, 0);
     Field(chunk, CHUNK_NEXT) = Val_unit;
     caml_initialize(&Field(chunk, CHUNK_IMAGE), image);
-    take_frames(chunk, end);
     CAMLreturn(chunk);
+}
+
+static value take_chunk(const value *entry, size_t most_frames) {
+    size_t value_count = 0;
+    StackWalk walk = walk_from_top();
+    value *end = cria_mutator.exit_stack;
+    for (; most_frames > 0 && end != entry && end - cria_mutator.exit_stack < CHUNK_WORDS &&
+           walk_step(&walk);
+         most_frames--) {
+        value_count += walk.frame->live_slot_count;
+        end = walk.next_base;
+    }
+    value chunk = new_chunk((size_t)(end - cria_mutator.exit_stack), value_count);
+    take_frames(chunk, end);
+    return chunk;
 }
 
 value cria_effect_is_handled(value unit CAMLunused) {
@@ -116,10 +128,12 @@ value cria_effect_suspend(value request) {
     CAMLlocal2(first, last);
     value *entry = innermost_entry();
     Prompt *prompt = (Prompt *)entry[ENTRY_PROMPT];
-    last = take_chunk(entry);
+    size_t frames = FIRST_CHUNK_FRAMES;
+    last = take_chunk(entry, frames);
     first = last;
     while (cria_mutator.exit_stack != entry) {
-        value chunk = take_chunk(entry);
+        frames = MIN(2 * frames, (size_t)CHUNK_WORDS);
+        value chunk = take_chunk(entry, frames);
         field_store(&Field(last, CHUNK_NEXT), chunk);
         last = chunk;
     }
