@@ -9,6 +9,12 @@ typedef struct {
     VEC(const CoreVar *) free;
 } Scope;
 
+// The innermost `try` whose body is being scanned.
+typedef struct {
+    const Core *attempt;
+    uint32_t nesting; // just inside it
+} Guard;
+
 typedef struct {
     FlowProgram *program;
     Arena arena;
@@ -16,7 +22,8 @@ typedef struct {
     VEC(Scope *) all;  // each after those whose functions it can name
     Map noted;         // pairs of a scope and a free variable
     RoutineVec *named;
-    uint32_t try_depth;
+    uint32_t nesting; // of loops and the bodies of tries
+    Guard guard;
 } Analysis;
 
 static void scan(Analysis *analysis, Core *expr);
@@ -29,7 +36,20 @@ static bool is_static(const Variable *variable) {
 static void bind(Analysis *analysis, const CoreVar *var) {
     Variable *variable = program_variable(analysis->program, var);
     variable->function_depth = analysis->open.count;
-    variable->try_depth = analysis->try_depth;
+    variable->nesting = analysis->nesting;
+}
+
+// A raise loses the registers. That does no harm to a variable that is used only in the body of one
+// `try`, unless a loop may enter that again.
+static void note_mutable(Analysis *analysis, const CoreVar *var, bool is_assigned) {
+    Variable *variable = program_variable(analysis->program, var);
+    Guard guard = analysis->guard;
+    if (!variable->first_guard)
+        variable->first_guard = guard.attempt;
+    variable->outlives_guard |=
+        guard.attempt != variable->first_guard || guard.nesting != variable->nesting + 1;
+    variable->is_assigned_under_guard |= is_assigned && guard.nesting > variable->nesting;
+    variable->needs_cell = variable->is_assigned_under_guard && variable->outlives_guard;
 }
 
 static void note_use(Analysis *analysis, const CoreVar *var) {
@@ -119,11 +139,33 @@ static void scan_part(void *analysis, Core **slot) {
     scan(analysis, *slot);
 }
 
+static void scan_try(Analysis *analysis, Core *expr) {
+    Guard outer = analysis->guard;
+    analysis->guard = (Guard){expr, ++analysis->nesting};
+    scan(analysis, expr->attempt.body);
+    analysis->nesting--;
+    analysis->guard = outer;
+    if (expr->attempt.exception)
+        bind(analysis, expr->attempt.exception);
+    scan(analysis, expr->attempt.handler);
+}
+
+static void scan_join(Analysis *analysis, Core *expr) {
+    analysis->nesting += expr->join.is_loop;
+    VEC_EACH (join, &expr->join.joins)
+        VEC_EACH (param, &(*join)->params)
+            bind(analysis, *param);
+    core_visit_parts(expr, scan_part, analysis);
+    analysis->nesting -= expr->join.is_loop;
+}
+
 static void scan(Analysis *analysis, Core *expr) {
     if (expr->kind == CORE_VAR) {
         Routine *routine = program_variable(analysis->program, expr->var)->routine;
         if (routine)
             routine->escapes = true;
+        if (expr->var->is_mutable)
+            note_mutable(analysis, expr->var, false);
         note_use(analysis, expr->var);
     } else if (expr->kind == CORE_FUNCTION) {
         scan_group(analysis, &(CoreBinding){.bound = expr}, 1);
@@ -133,21 +175,13 @@ static void scan(Analysis *analysis, Core *expr) {
         scan_bindings(analysis, expr->let.bindings.items, expr->let.bindings.count);
         scan(analysis, expr->let.body);
     } else if (expr->kind == CORE_ASSIGN) {
-        Variable *variable = program_variable(analysis->program, expr->assign.var);
-        variable->needs_cell |= analysis->try_depth > variable->try_depth;
+        note_mutable(analysis, expr->assign.var, true);
         scan(analysis, expr->assign.value);
     } else if (expr->kind == CORE_TRY) {
-        analysis->try_depth++;
-        scan(analysis, expr->attempt.body);
-        analysis->try_depth--;
-        if (expr->attempt.exception)
-            bind(analysis, expr->attempt.exception);
-        scan(analysis, expr->attempt.handler);
+        scan_try(analysis, expr);
+    } else if (expr->kind == CORE_JOIN) {
+        scan_join(analysis, expr);
     } else {
-        if (expr->kind == CORE_JOIN)
-            VEC_EACH (join, &expr->join.joins)
-                VEC_EACH (param, &(*join)->params)
-                    bind(analysis, *param);
         core_visit_parts(expr, scan_part, analysis);
     }
 }

@@ -52,12 +52,14 @@ typedef struct {
     const Core *constant; // that it is bound to
     Routine *routine;     // that it is bound to
     bool is_global;
-    bool needs_cell; // is assigned under a handler that was pushed after it was bound
+    bool needs_cell; // its value must survive a raise
     uint32_t index;  // among the globals of its kind, or the captures of the routine being built
     Inst *value;     // in the routine being built; NULL if that has to load it from its closure
 
     // For closures.c.
-    uint32_t function_depth, try_depth;
+    uint32_t function_depth, nesting;
+    const Core *first_guard; // the `try` around its first use
+    bool outlives_guard, is_assigned_under_guard;
     const Group *captured_by;
 } Variable;
 
