@@ -14,6 +14,8 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    const char *built_root,
+        *built_path;             // where dune puts what it makes of the project, and of this
     VEC(FolderModule *) modules; // with those of subfolders, after `include_subdirs`
     Map modules_by_name;
     TextVec c_files;

@@ -40,8 +40,8 @@ static void add_target(const Place *place, const Sexp *rule, const char *name) {
     ModuleFiles *files = files_for(build, place->folder, name);
     if (!files || files->grammar || *sources_slot(files, file_extension(name)))
         return;
-    const char *built = file_join(build, file_join(build, place->root, "_build/default"),
-                                  file_join(build, place->inside_root, name));
+    const char *built =
+        file_join(build, place->folder->built_root, file_join(build, place->inside_root, name));
     bool is_built = access(built, R_OK) == 0;
     dune_add_file(build, place->folder, name,
                   is_built ? built : file_join(build, place->path, name));

@@ -85,7 +85,11 @@ static void choose_folder(Place *place) {
     if (inherits)
         return;
     place->folder = ARENA_NEW(&place->build->arena, Folder);
-    *place->folder = (Folder){.path = place->path, .obstacle = qualified};
+    const char *built_root = file_join(place->build, place->root, "_build/default");
+    *place->folder = (Folder){.path = place->path,
+                              .built_root = built_root,
+                              .built_path = file_join(place->build, built_root, place->inside_root),
+                              .obstacle = qualified};
     VEC_PUSH(&place->build->arena, &place->build->project->folders, place->folder);
 }
 

@@ -29,7 +29,8 @@ static const char *variable_value(const Build *build, const char *name) {
             return known[i][1];
     if (strncmp(name, "version:", strlen("version:")) == 0)
         return build->project->version;
-    bool is_file = strncmp(name, "bin:", 4) == 0 || strncmp(name, "dep:", 4) == 0;
+    bool is_file = strncmp(name, "bin:", 4) == 0 || strncmp(name, "dep:", 4) == 0 ||
+                   strncmp(name, "exe:", 4) == 0;
     return is_file ? name + 4 : NULL;
 }
 
@@ -61,6 +62,16 @@ const char *dune_field_text(Build *build, const Sexp *stanza, const char *name) 
     return dune_text(build, &field->list.items[1]);
 }
 
+// The file that dune has made for a path in a stanza of `folder`, or NULL.
+static const char *built_file(Build *build, const Folder *folder, const char *path) {
+    static const char *const roots[] = {"%{project_root}/", "%{workspace_root}/"};
+    const char *built = file_join(build, folder->built_path, path);
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (strncmp(path, roots[i], strlen(roots[i])) == 0)
+            built = file_join(build, folder->built_root, path + strlen(roots[i]));
+    return file_is_regular(built) ? built : NULL;
+}
+
 // Ordered sets
 
 static void add_set(Build *build, TextVec *set, Sexps items, SetContext context, int depth);
@@ -71,14 +82,15 @@ static void add_included(Build *build, TextVec *set, const Sexp *item, SetContex
         return;
     if (item->list.count != 2 || depth == DUNE_MAX_INCLUDES)
         DUNE_FAIL(build, item, "':include' takes one file, which must not include itself");
-    const char *path =
-        file_join(build, context.folder->path, dune_text(build, &item->list.items[1]));
-    if (access(path, R_OK) != 0)
+    const char *name = dune_text(build, &item->list.items[1]);
+    const char *path = file_join(build, context.folder->path, name);
+    const char *found = access(path, R_OK) == 0 ? path : built_file(build, context.folder, name);
+    if (!found)
         DUNE_FAIL(build, item,
                   "There is no file %s. If a dune rule makes it: Cria does not run rules.\n"
-                  "Write the file yourself, or put its contents here.",
+                  "Run 'dune build' once, so that the file is in _build, or write it yourself.",
                   path);
-    add_set(build, set, dune_read_file(build, path), context, depth + 1);
+    add_set(build, set, dune_read_file(build, found), context, depth + 1);
 }
 
 static void remove_set(Build *build, TextVec *set, uint32_t first, Sexps items, SetContext context,
@@ -159,14 +171,16 @@ bool dune_is_enabled(Build *build, const Sexp *stanza) {
 
 // Preprocessors
 
-static void add_quoted(Buffer *command, const char *word) {
-    buffer_add_char(command, '\'');
+static const char *shell_quote(Build *build, const char *word) {
+    Buffer quoted = {0};
+    buffer_add_char(&quoted, '\'');
     for (; *word; word++) {
         if (*word == '\'')
-            buffer_add_text(command, "'\\'");
-        buffer_add_char(command, *word);
+            buffer_add_text(&quoted, "'\\'");
+        buffer_add_char(&quoted, *word);
     }
-    buffer_add_text(command, "'");
+    buffer_add_char(&quoted, '\'');
+    return buffer_finish(&quoted, &build->arena);
 }
 
 static const char *shell_word(Build *build, const Folder *folder, const Sexp *word) {
@@ -175,9 +189,19 @@ static const char *shell_word(Build *build, const Folder *folder, const Sexp *wo
     const char *text = dune_text(build, word);
     if (strncmp(word->atom, "%{dep:", strlen("%{dep:")) == 0)
         text = file_join(build, folder->path, text);
-    Buffer quoted = {0};
-    add_quoted(&quoted, text);
-    return buffer_finish(&quoted, &build->arena);
+    return shell_quote(build, text);
+}
+
+static const char *program_word(Build *build, const Folder *folder, const Sexp *word) {
+    const char *name = dune_text(build, word), *built = built_file(build, folder, name);
+    if (built && access(built, X_OK) == 0)
+        return shell_quote(build, built);
+    if (!driver_has_command(name))
+        DUNE_FAIL(build, word,
+                  "The preprocessor %s is not on PATH, and Cria does not build preprocessors.\n"
+                  "Install it; or, if it is part of the project, run 'dune build' once.",
+                  name);
+    return shell_word(build, folder, word);
 }
 
 // The action as a shell command, whose $1 is the file.
@@ -188,12 +212,11 @@ static const char *command_of(Build *build, const Folder *folder, const Sexp *ac
         DUNE_FAIL(build, action,
                   "Cria can only preprocess with the actions run, cat and progn.\n"
                   "Rewrite the action, or preprocess the sources beforehand.");
-    if (is_run && !driver_has_command(dune_text(build, operands.items)))
-        DUNE_FAIL(build, operands.items,
-                  "The preprocessor %s is not on PATH, and Cria does not build preprocessors.\n"
-                  "Install it, or preprocess the sources beforehand.",
-                  dune_text(build, operands.items));
-    const char *command = is_sequence ? ":" : is_run ? "" : "cat";
+    const char *command = is_sequence ? ":" : "cat";
+    if (is_run) {
+        command = program_word(build, folder, operands.items);
+        operands = (Sexps){operands.items + 1, operands.count - 1};
+    }
     VEC_EACH (operand, &operands)
         command = arena_printf(&build->arena, "%s%s%s", command, is_sequence ? " && " : " ",
                                (is_sequence ? command_of : shell_word)(build, folder, operand));

@@ -120,3 +120,16 @@ put kinds/bin/size.ml 'type t = Small'
 put kinds/bin/main.ml 'module Same : module type of Size = Size' 'open Kinds' \
   'let () = Printf.printf "%b\n" (Choice.best = Kind.Fancy && (Same.Small : Same.t) = Size.Small)'
 prints true kinds
+
+# Flags and preprocessors that the project itself makes are taken from dune's build folder.
+put made/dune-project '(lang dune 3.0)'
+put made/bin/dune '(executable (name main) (foreign_stubs (language c) (names n) (flags (:include flags.sexp)))' \
+  ' (preprocess (action (run %{project_root}/tools/shout.exe %{input-file}))))'
+put made/bin/n.c 'long number(void) { return 2 * NUMBER + 1; }'
+put made/bin/main.ml 'external n : unit -> int = "number"' 'let () = Printf.printf "quiet %d\n" (n ())'
+refuses made 'flags.sexp' "Run 'dune build' once"
+put made/_build/default/bin/flags.sexp '(-DNUMBER=7)'
+refuses made 'shout.exe' "run 'dune build' once"
+put made/_build/default/tools/shout.exe '#!/bin/sh' "sed s/quiet/LOUD/ \"\$1\""
+chmod +x made/_build/default/tools/shout.exe
+prints 'LOUD 7' made
