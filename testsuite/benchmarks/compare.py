@@ -18,7 +18,7 @@ FOLDER = Path(__file__).resolve().parent
 BYTECODE_SCALE = "0.2"
 RATES = ["1e-4", "1e-3"]
 COLUMNS = ["native time", "native memory", "bytecode time", "compile time"]
-COLUMNS += [f"traced at {rate}" for rate in RATES]
+COLUMNS += [f"traced at {rate}" for rate in RATES] + ["accesses tracked"]
 CHARTED = {"native time": "#0072b2", "bytecode time": "#e69f00"}
 
 
@@ -29,6 +29,7 @@ def peer_environment(wrapper):
 
 
 def sample(command, environment):
+    Path("trace.ctf").unlink(missing_ok=True)  # or this run would pay for emptying the last trace
     started = time.monotonic()
     timed = ["time", "--format=%M", "--output=memory", *command]
     with subprocess.Popen(timed, env=environment, stdout=subprocess.PIPE) as child:
@@ -71,10 +72,12 @@ def measure(options, name):
     row["native time"] = ours["cpu"] / theirs["cpu"]
     row["native memory"] = ours["memory"] / theirs["memory"]
 
+    subprocess.check_call([options.cria, "build", "--track-access", "-o", "tracked", source])
     tracing = [os.environ | {"MEMTRACE": "trace.ctf", "MEMTRACE_RATE": rate} for rate in RATES]
-    plain, *traced = best_of(options.runs, "cpu", [(["./ours"], env) for env in [None, *tracing]])
-    for rate, result in zip(RATES, traced, strict=True):
-        row[f"traced at {rate}"] = result["cpu"] / plain["cpu"]
+    entrants = [(["./ours"], env) for env in [None, *tracing]] + [(["./tracked"], tracing[0])]
+    plain, *traced = best_of(options.runs, "cpu", entrants)
+    for column, result in zip(COLUMNS[-len(traced) :], traced, strict=True):
+        row[column] = result["cpu"] / plain["cpu"]
 
     builds = [([options.cria, "build", source], None), (["ocamlopt", source], options.peers[0])]
     ours, theirs = best_of(options.runs, "wall", builds)
