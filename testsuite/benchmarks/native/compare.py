@@ -11,12 +11,12 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import quantiles
 
 FOLDER = Path(__file__).resolve().parent
 ROOT = FOLDER.parents[2]
 FIGURES_RATE = "1e-2"
-HEAPTRACK_RUNS = 3
+WHOLE_RUNS = 3
 WRAPPERS = ["xmalloc", "xcalloc", "xrealloc", "operator new", "operator new[]"]
 
 
@@ -32,7 +32,7 @@ def programs():
     return {
         "malloc_churn": ["./churn", "10000"],
         "python3": ["/usr/bin/python3", str(FOLDER / "json_rows.py")],
-        "cc1": [cc1, "-quiet", "-O2", "-g", "source.i", "-o", "source.s"],
+        "cc1": [cc1, "-quiet", "-O2", "-g", "source.i", "-o", "/dev/null"],
     }
 
 
@@ -44,27 +44,31 @@ def cpu_seconds(*command):
     return usage.ru_utime + usage.ru_stime
 
 
-def program_seconds(wrapper, command):
-    """The program's own time, under a wrapper that also does other work."""
-    timing = 'TIMEFORMAT="%3U %3S"; { time "$@"; } 2>times'
-    output_of(*wrapper, "bash", "-c", timing, "bash", *command)
-    return sum(map(float, Path("times").read_text().split()))
+def start_timed(wrapper, command, name):
+    """Leaves the program's own time in a file, under a wrapper that also does other work."""
+    timing = f'TIMEFORMAT="%3U %3S"; {{ time "$@"; }} 2>{name}'
+    words = ["taskset", "-c", "0", *wrapper, "bash", "-c", timing, "bash", *command]
+    return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def slowdown(wrapper, command):
+    """The two runs share one core at one time, so that a busy machine slows both alike."""
+    children = [start_timed([], command, "plain"), start_timed(wrapper, command, "traced")]
+    if any(child.wait() != 0 for child in children):
+        raise SystemExit(f"{command} failed")
+    plain, traced = (sum(map(float, Path(n).read_text().split())) for n in ["plain", "traced"])
+    return traced / plain
 
 
 def print_cost(cria, name, command, runs):
     profile = [cria, "profile", "-o", "trace.ctf"]
-    times = {"plain": [], "traced": [], "with the report": [], "heaptrack": []}
-    for run in range(runs):
-        times["plain"].append(program_seconds([], command))
-        times["traced"].append(program_seconds([*profile, "--follow", "--"], command))
-        if run < HEAPTRACK_RUNS:
-            times["with the report"].append(cpu_seconds(*profile, "--", *command))
-            times["heaptrack"].append(cpu_seconds("heaptrack", "-o", "exact", *command))
-    plain = times.pop("plain")
-    print(f"{name}, {min(plain):.2f} s")
-    for kind, found in times.items():
-        paired = median(a / b for a, b in zip(found, plain, strict=False))
-        print(f"  {kind:16} best {min(found) / min(plain):.3f}   median of pairs {paired:.3f}")
+    ratios = [slowdown([*profile, "--follow", "--"], command) for _ in range(runs)]
+    print(name, "traced, quartiles:", *(f"{ratio:.3f}" for ratio in quantiles(ratios)))
+    wrappers = {"plain": [], "cria": [*profile, "--"], "heaptrack": ["heaptrack", "-o", "exact"]}
+    rounds = [[cpu_seconds(*w, *command) for w in wrappers.values()] for _ in range(WHOLE_RUNS)]
+    best = [min(times) for times in zip(*rounds, strict=True)]
+    ours, theirs = best[1] / best[0], best[2] / best[0]
+    print(f"  {best[0]:.2f} s; whole commands: cria {ours:.2f}, heaptrack {theirs:.2f}", flush=True)
 
 
 def site_name(function, module, address):
@@ -123,7 +127,7 @@ def print_figures(cria, name, command):
         print(f"  {label:40}", *(f"{figure / 1e6:9.2f}" for figure in figures))
 
 
-def main(cria, mode, runs="15"):
+def main(cria, mode, runs="11"):
     cria = str(Path(cria).resolve())
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
