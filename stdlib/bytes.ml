@@ -175,23 +175,25 @@ let trim b =
   | -1 -> empty
   | first -> unsafe_sub b first (scan_down is_kept b (length b - 1) + 1 - first)
 
-let escaped_width = function
-  | '\b' | '\t' | '\n' | '\r' | '"' | '\\' -> 2
-  | ' ' .. '~' -> 1
-  | _ -> 4
-
-let write_escaped target pos c =
-  let width = escaped_width c in
-  if width = 1 then set target pos c
-  else blit_string (if c = '"' then "\\\"" else Char.escaped c) 0 target pos width;
-  pos + width
+let[@inline] escaped_width c =
+  if c >= ' ' && c <= '~' then if c = '"' || c = '\\' then 2 else 1
+  else match c with '\b' | '\t' | '\n' | '\r' -> 2 | _ -> 4
 
 let unsafe_escape b =
-  let total = fold_left (fun total c -> total + escaped_width c) 0 b in
-  if total = length b then b
+  let total = ref 0 in
+  for i = 0 to length b - 1 do
+    total := !total + escaped_width (unsafe_get b i)
+  done;
+  if !total = length b then b
   else begin
-    let target = create total in
-    ignore (fold_left (fun pos c -> write_escaped target pos c) 0 b);
+    let target = create !total and pos = ref 0 in
+    for i = 0 to length b - 1 do
+      let c = unsafe_get b i in
+      let width = escaped_width c in
+      if width = 1 then set target !pos c
+      else blit_string (if c = '"' then "\\\"" else Char.escaped c) 0 target !pos width;
+      pos := !pos + width
+    done;
     target
   end
 
@@ -340,6 +342,14 @@ let get_utf_16be_uchar b i = get_utf_16 get_uint16_be b i
 let get_utf_16le_uchar b i = get_utf_16 get_uint16_le b i
 let set_utf_16be_uchar b i u = set_utf_16 set_uint16_be b i u
 let set_utf_16le_uchar b i u = set_utf_16 set_uint16_le b i u
-let is_valid_utf_8 b = is_valid_from get_utf_8_uchar b 0
+
+let rec is_valid_utf_8_from b i =
+  if i >= length b then true
+  else if unsafe_get b i < '\x80' then is_valid_utf_8_from b (i + 1)
+  else
+    let outcome = get_utf_8_uchar b i in
+    Uchar.utf_decode_is_valid outcome && is_valid_utf_8_from b (i + Uchar.utf_decode_length outcome)
+
+let is_valid_utf_8 b = is_valid_utf_8_from b 0
 let is_valid_utf_16be b = is_valid_from get_utf_16be_uchar b 0
 let is_valid_utf_16le b = is_valid_from get_utf_16le_uchar b 0

@@ -219,21 +219,26 @@ and repeating a pc pos from stop =
 (* The bounds of the groups of the latest match; empty after a failure. *)
 let latest : int array CamlinternalDls.key = CamlinternalDls.new_key (fun () -> [||])
 
+(* The next position, up to [last], that has a character of [set] or none at all. *)
+let rec skip set text pos step last =
+  if pos = last || pos >= String.length text || is_in set (String.unsafe_get text pos) then pos
+  else skip set text (pos + step) step last
+
 (* Tries the positions from [start] to [last], and gives the first that matches, or -1. *)
 let search caller ?(partial = false) regexp text start last =
   if start < 0 || start > String.length text then invalid_arg ("Str." ^ caller);
   let a = { regexp; text; marks = Array.make regexp.registers (-1); partial } in
   let step = if last < start then -1 else 1 in
-  let may_start pos =
-    match regexp.first with
-    | Some set when pos < String.length text -> is_in set text.[pos]
-    | _ -> true
-  in
   let rec from pos =
-    if may_start pos && run a 0 pos then pos else if pos = last then -1 else from (pos + step)
+    let pos = match regexp.first with Some set -> skip set text pos step last | None -> pos in
+    if run a 0 pos then pos else if pos = last then -1 else from (pos + step)
   in
   let found = from start in
-  CamlinternalDls.set latest (if found < 0 then [||] else Array.sub a.marks 0 (2 * regexp.groups));
+  let count = 2 * regexp.groups in
+  CamlinternalDls.set latest
+    (if found < 0 then [||]
+     else if count = regexp.registers then a.marks
+     else Array.sub a.marks 0 count);
   found
 
 let or_raise pos = if pos < 0 then raise Not_found else pos
