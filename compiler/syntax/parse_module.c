@@ -108,6 +108,13 @@ static AstModuleExpr *parse_parenthesized_module(Parser *parser) {
     return type ? constrain_module(parser, module, type, start) : module;
 }
 
+static void parse_functor_keyword(Parser *parser, AstAttributes *attributes) {
+    advance(parser);
+    parse_attributes(parser, attributes);
+    if (!at(parser, TOKEN_OPEN_PAREN))
+        fail_expecting(parser, "a parameter");
+}
+
 static AstModuleExpr *parse_primary_module(Parser *parser) {
     const Token *start = parser->token;
     AstAttributes attributes = {0};
@@ -125,10 +132,7 @@ static AstModuleExpr *parse_primary_module(Parser *parser) {
         expect_closing(parser, TOKEN_END, start);
         break;
     case TOKEN_FUNCTOR:
-        advance(parser);
-        parse_attributes(parser, &attributes);
-        if (!at(parser, TOKEN_OPEN_PAREN))
-            fail_expecting(parser, "a parameter");
+        parse_functor_keyword(parser, &attributes);
         module = parse_functor(parser, TOKEN_ARROW);
         break;
     case TOKEN_BRACKET_PERCENT:
@@ -216,10 +220,7 @@ static AstModuleType *parse_primary_module_type(Parser *parser) {
         expect_closing(parser, TOKEN_END, start);
         break;
     case TOKEN_FUNCTOR:
-        advance(parser);
-        parse_attributes(parser, &attributes);
-        if (!at(parser, TOKEN_OPEN_PAREN))
-            fail_expecting(parser, "a parameter");
+        parse_functor_keyword(parser, &attributes);
         type = parse_functor_type(parser, TOKEN_ARROW);
         break;
     case TOKEN_MODULE:

@@ -269,3 +269,7 @@ void negate_constant(Parser *parser, AstConstant *number) {
     number->text =
         *text == '-' ? name_of(parser->names, text + 1) : name_printf(parser->names, "-%s", text);
 }
+
+bool accept_dot_after_module(Parser *parser) {
+    return parser->token[-1].kind == TOKEN_UPPERCASE && accept(parser, TOKEN_DOT);
+}

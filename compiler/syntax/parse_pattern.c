@@ -175,7 +175,7 @@ static AstPattern *parse_opened_pattern(Parser *parser) {
 static AstPattern *parse_constructor_or_open(Parser *parser) {
     const Token *start = parser->token;
     AstPath path = parse_constructor_path(parser);
-    if (parser->token[-1].kind != TOKEN_UPPERCASE || !accept(parser, TOKEN_DOT))
+    if (!accept_dot_after_module(parser))
         return new_constructor_pattern(parser, path);
     bool is_empty = at_special_constructor(parser);
     AstPattern *inner = parse_opened_pattern(parser);

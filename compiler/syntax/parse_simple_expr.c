@@ -191,7 +191,7 @@ static AstExpr *parse_opened(Parser *parser) {
 static AstExpr *parse_qualified(Parser *parser) {
     const Token *start = parser->token;
     AstPath path = parse_constructor_path(parser);
-    if (parser->token[-1].kind != TOKEN_UPPERCASE || !accept(parser, TOKEN_DOT))
+    if (!accept_dot_after_module(parser))
         return new_constructor(parser, path);
     if (at_value_name(parser))
         return new_ident(parser, extend_path(parser, path, parse_value_name(parser)));

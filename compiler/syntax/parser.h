@@ -121,6 +121,7 @@ AstPath parse_module_type_path(Parser *parser);
 
 // A.B, A.(::) or a special constructor.
 AstPath parse_constructor_path(Parser *parser);
+bool accept_dot_after_module(Parser *parser); // after that path, which then names a module
 
 // The name that defines an index operator, such as ".%(;..)<-".
 Name index_operator_name(Parser *parser, Name dot_op, TokenKind opening, bool has_many, bool sets);
