@@ -2,6 +2,7 @@
 #include "compiler/lower/modules.h"
 #include "compiler/lower/primitives.h"
 #include "compiler/typing/predef.h"
+#include "compiler/typing/typed_class.h"
 #include "compiler/typing/units.h"
 
 Lowerer *lowerer_create(CoreProgram *program, Typer *typer, LowerOptions options) {
@@ -17,7 +18,10 @@ Lowerer *lowerer_create(CoreProgram *program, Typer *typer, LowerOptions options
 }
 
 CoreVar *lower_bind(Lowerer *lower, const Ident *ident, const CoreType *type) {
-    CoreVar *var = core_new_var(lower->program, ident->name, REP_VALUE, type);
+    // Retainer paths show the names of captured variables.
+    Name name =
+        name_is(ident->name, SELF_NAME) ? name_of(lower->program->names, "self") : ident->name;
+    CoreVar *var = core_new_var(lower->program, name, REP_VALUE, type);
     map_put(lower->scratch, &lower->variables, ident, var);
     return var;
 }

@@ -3,9 +3,6 @@
 #include "compiler/typing/goal.h"
 #include "compiler/typing/typed_class.h"
 
-// Every object binds its self under this name too, which no program can write.
-#define SELF_NAME "*self*"
-
 TypedClassExpr *type_class_expr(Typer *typer, const Env *env, const AstClassExpr *syntax);
 
 // `object ... end`. If `is_immediate` it is an expression: its type is closed, with no virtual

@@ -11,6 +11,9 @@
 #pragma once
 #include "compiler/typing/typed_tree.h"
 
+// Every object binds its self under this name too, which no program can write.
+#define SELF_NAME "*self*"
+
 typedef struct TypedClassExpr TypedClassExpr;
 
 // One `object ... end`.

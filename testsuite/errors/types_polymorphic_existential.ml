@@ -1,4 +1,4 @@
-(* Each instance of [box] hides its own type, so the two functions cannot be used at different ones. *)
+(* Each instance of [box] hides its own type, so both functions must be used at the same one. *)
 type 'a box = Box : ('a -> 'hidden) * ('hidden -> 'a) -> 'a box
 
 let box = Box ((fun x -> x), fun x -> x)
