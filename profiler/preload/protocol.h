@@ -15,7 +15,7 @@
 #define PRELOAD_RATE "CRIA_PRELOAD_RATE"
 #define PRELOAD_ONLY_PID "CRIA_PRELOAD_PID" // unset when descendants are traced too
 
-// Until `cria` resolves them, a frame's file is its module, and its function is "0x" and an
+// Until `cria` resolves them, a frame's file is its module, and its function is a hexadecimal
 // address in the module's own terms, inside the call instruction.
 
 typedef struct {

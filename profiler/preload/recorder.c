@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
@@ -190,9 +189,12 @@ static void hand_over(void) {
 }
 
 // Another thread may have held the lock at the fork, with the tables half changed: they are
-// dropped unread, and their memory with them only if the lock was free.
+// dropped unread, and their memory and the filter's counts with them only if the lock was free.
 static void restart(void) {
     if (pthread_mutex_trylock(&recorder.lock) == 0) {
+        for (size_t i = 0; i < recorder.live.capacity; i++)
+            if (recorder.live.slots[i].address)
+                filter_change(&recorder_filter, (void *)recorder.live.slots[i].address, -1);
         address_table_clear(&recorder.live);
         address_table_clear(&recorder.codes);
     }
@@ -201,8 +203,6 @@ static void restart(void) {
     recorder.code_count = recorder.thread_count = thread_number = 0;
     munmap(recorder.shared, sizeof(SharedWriter));
     start_trace();
-    if (recorder.shared)
-        memset(&recorder_filter, 0, sizeof recorder_filter);
     recorder_epoch = recorder.shared ? recorder_epoch + 1 : 0;
 }
 
@@ -259,9 +259,11 @@ static uint32_t code_of(TraceWriter *writer, void *address) {
         frame.file = !*module.path                                        ? recorder.executable
                      : *module.path != '/' && realpath(module.path, path) ? path
                                                                           : module.path;
-    char offset[24];
-    snprintf(offset, sizeof offset, "%#" PRIxPTR, (uintptr_t)call - module.base);
-    frame.function = offset;
+    char offset[24] = "";
+    char *digits = offset + sizeof offset - 1;
+    for (uintptr_t rest = (uintptr_t)call - module.base; rest; rest /= 16)
+        *--digits = "0123456789abcdef"[rest % 16];
+    frame.function = digits;
     trace_write_location(writer, ++recorder.code_count, &frame, 1, NULL);
     address_table_add(&recorder.codes, (uintptr_t)address, recorder.code_count);
     return recorder.code_count;

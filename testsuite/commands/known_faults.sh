@@ -137,6 +137,24 @@ ASAN_OPTIONS=detect_leaks=0 exits 0 "$CRIA" profile --follow -o t.ctf -- sh -c '
 says 'ran'
 says 'malloc: checked'
 
+# The unwinder leaves signals blocked, or the program's own masks go unheeded.
+cat >masks.c <<'C'
+#include <signal.h>
+#include <stdlib.h>
+int main(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGUSR2);
+    sigprocmask(SIG_SETMASK, &set, NULL);
+    free(malloc(1000000));
+    sigprocmask(SIG_SETMASK, NULL, &set);
+    return sigismember(&set, SIGTERM) || !sigismember(&set, SIGUSR2);
+}
+C
+cc -fno-builtin masks.c -o masks
+exits 0 "$CRIA" profile --rate 1e-2 -o t.ctf -- ./masks
+holds 'near(total("allocated_bytes", "main"), 1e6)' t.ctf
+
 # The launcher hangs on a program that failed to start.
 rm libpoolmalloc.so
 exits 127 "$CRIA" profile -o t.ctf -- ./user
