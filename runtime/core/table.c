@@ -1,7 +1,7 @@
 #include "runtime/core/table.h"
 #include <caml/misc.h>
 
-enum { FIRST_CAPACITY = 16 };
+enum { FIRST_CAPACITY = 16, SMALL_CAPACITY = 4096 };
 
 void *table_grow(void *items, size_t *capacity, size_t total, size_t item_bytes) {
     *capacity = MAX(MAX(total, 2 * *capacity), FIRST_CAPACITY);
@@ -18,34 +18,21 @@ void *table_zeroed(size_t count, size_t item_bytes) {
     return memory;
 }
 
-static void insert(WordMap *map, WordEntry entry) {
-    size_t index = word_map_home(map, entry.key);
-    while (map->entries[index].key != 0)
-        index = (index + 1) & (map->capacity - 1);
-    map->entries[index] = entry;
-    map->count++;
-}
-
-static void grow(WordMap *map) {
+// A small map grows faster, since moving its entries costs more than its room does.
+void word_map_grow(WordMap *map) {
     WordMap old = *map;
-    map->capacity = MAX(2 * old.capacity, FIRST_CAPACITY);
+    map->capacity = MAX((old.capacity < SMALL_CAPACITY ? 4 : 2) * old.capacity, FIRST_CAPACITY);
     map->entries = table_zeroed(map->capacity, sizeof(WordEntry));
     map->count = 0;
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].key != 0)
-            insert(map, old.entries[i]);
+            word_map_claim(map, old.entries[i].key, old.entries[i].content);
     free(old.entries);
 }
 
 void word_map_set(WordMap *map, uint64_t key, uintptr_t content) {
-    WordEntry *entry = word_map_find(map, key);
-    if (entry) {
-        entry->content = content;
-        return;
-    }
-    if (2 * map->count >= map->capacity)
-        grow(map);
-    insert(map, (WordEntry){key, content});
+    WordEntry *entry = word_map_find(map, key); // Changing an entry never moves the others.
+    (entry ? entry : word_map_claim(map, key, content))->content = content;
 }
 
 // The entries that follow move back into the hole when that is still on their way from home.

@@ -56,6 +56,21 @@ static inline WordEntry *word_map_find(const WordMap *map, uint64_t key) {
     return &map->entries[index];
 }
 
+void word_map_grow(WordMap *map);
+
+// The key's entry, which is added with `content` if there is none.
+static inline WordEntry *word_map_claim(WordMap *map, uint64_t key, uintptr_t content) {
+    if (2 * map->count >= map->capacity)
+        word_map_grow(map);
+    size_t index = word_map_home(map, key);
+    for (; map->entries[index].key != 0; index = (index + 1) & (map->capacity - 1))
+        if (map->entries[index].key == key)
+            return &map->entries[index];
+    map->entries[index] = (WordEntry){key, content};
+    map->count++;
+    return &map->entries[index];
+}
+
 void word_map_set(WordMap *map, uint64_t key, uintptr_t content);
 void word_map_remove(WordMap *map, uint64_t key);
 void word_map_free(WordMap *map);

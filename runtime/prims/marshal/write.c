@@ -124,7 +124,7 @@ static void put_count(uint64_t count, MarshalCode code_8, MarshalCode code_32,
         put_coded(code_64, count, 8);
 }
 
-static void put_header(uint64_t fields, tag_t tag) {
+static inline void put_header(uint64_t fields, tag_t tag) {
     uint64_t header = fields << WIRE_SIZE_SHIFT | CAML_STATIC_COLOUR | tag;
     check_compatible(fields <= MAX_FIELDS_32, "array cannot");
     if (fields < 8 && tag < 16)
@@ -183,9 +183,9 @@ static void put_code_pointer(const char *code) {
 static bool put_if_shared(value block) {
     if (out.flags & NO_SHARING)
         return false;
-    const WordEntry *entry = word_map_find(&out.seen, (uintptr_t)block);
-    if (!entry) {
-        word_map_set(&out.seen, (uintptr_t)block, (uintptr_t)out.objects++);
+    const WordEntry *entry = word_map_claim(&out.seen, (uintptr_t)block, (uintptr_t)out.objects);
+    if (entry->content == out.objects) {
+        out.objects++;
         return false;
     }
     uint64_t distance = out.objects - entry->content;
@@ -197,7 +197,7 @@ static bool put_if_shared(value block) {
 }
 
 // A forced lazy value is written as its content, unless that could be taken for something else.
-static value past_forward(value v) {
+static inline value past_forward(value v) {
     if (Is_long(v) || Tag_val(v) != Forward_tag)
         return v;
     value content = Forward_val(v);
