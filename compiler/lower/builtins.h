@@ -23,6 +23,12 @@ struct Builtin {
 
 extern const Builtin number_builtins[], memory_builtins[], bigarray_builtins[], control_builtins[];
 
+typedef struct {
+    const char *function, *builtin; // NULL at the end of the table
+} Synonym;
+
+extern const Synonym builtin_synonyms[];
+
 // The declared type of an operand or, at the index after the last, of the result. May be NULL.
 Type *call_source_type(const Call *call, uint32_t index);
 const CoreType *call_type(const Call *call, uint32_t index);

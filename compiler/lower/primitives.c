@@ -1,6 +1,16 @@
 #include "compiler/lower/builtins.h"
 #include "compiler/typing/type_expand.h"
 
+static void add_synonyms(Lowerer *lower) {
+    NameTable *names = lower->program->names;
+    for (const Synonym *synonym = builtin_synonyms; synonym->function; synonym++) {
+        const Builtin *builtin = map_get(&lower->primitives, name_of(names, synonym->builtin));
+        if (!builtin)
+            UNREACHABLE();
+        map_put(lower->scratch, &lower->primitives, name_of(names, synonym->function), builtin);
+    }
+}
+
 void primitives_init(Lowerer *lower) {
     const Builtin *tables[] = {number_builtins, memory_builtins, bigarray_builtins,
                                control_builtins};
@@ -8,6 +18,7 @@ void primitives_init(Lowerer *lower) {
         for (const Builtin *builtin = tables[i]; builtin->name; builtin++)
             map_put(lower->scratch, &lower->primitives,
                     name_of(lower->program->names, builtin->name), builtin);
+    add_synonyms(lower);
 }
 
 static Type *source_type(Lowerer *lower, const PrimitiveUse *use, uint32_t index) {
@@ -64,9 +75,14 @@ static const Builtin *find_builtin(Lowerer *lower, const PrimitiveUse *use) {
     return builtin;
 }
 
+// With a native entry of its own, it is that entry that runs.
+static bool is_synonym(const Lowerer *lower, const External *external) {
+    return external->native_name == external->name && map_get(&lower->primitives, external->name);
+}
+
 Core *lower_primitive(Lowerer *lower, const PrimitiveUse *use, CoreVec operands) {
     Call call = {.lower = lower, .use = use, .operands = operands, .span = use->span};
-    if (use->external->name->text[0] == '%')
+    if (use->external->name->text[0] == '%' || is_synonym(lower, use->external))
         call.builtin = find_builtin(lower, use);
     Core *code = call.builtin ? call.builtin->handler(&call) : lower_c_call(&call);
     code->type = call_type(&call, operands.count);
