@@ -314,7 +314,14 @@ end
 (* Tables with structural equality. This repeats the functor, which cannot be polymorphic in the
    key, so that the optimiser sees [compare] and the hash at the key's type. *)
 
-let[@inline] hash_in table key = seeded_hash table.seed key
+external field_count : ('a, 'b) t -> int = "%obj_size"
+
+(* A table that OCaml 3 marshalled has only the first two fields, and another hash function. *)
+let[@inline] is_current table = field_count table >= 4
+
+let[@inline] hash_in table key =
+  if is_current table then seeded_hash table.seed key
+  else invalid_arg "Hashtbl: unsupported hash table format"
 
 let rec seek key = function
   | Cons cell when compare key cell.key <> 0 -> seek key cell.next
@@ -352,8 +359,9 @@ let of_seq pairs =
   table
 
 let rebuild ?(random = !randomized) table =
-  let fresh = with_seed (if random then fresh_seed () else table.seed) (Array.length table.data) in
+  let seed = if random then fresh_seed () else if is_current table then table.seed else 0 in
+  let fresh = with_seed seed (Array.length table.data) in
   rehash (hash_in fresh) ~keep_source:true table.data fresh.data;
   fresh.size <- table.size;
-  fresh.initial_size <- abs table.initial_size;
+  if is_current table then fresh.initial_size <- abs table.initial_size;
   fresh
