@@ -29,12 +29,17 @@ void backtrace_record(value exception, bool again) {
     cria_engine->list_sites(&thread->backtrace, MAX_BACKTRACE, true);
 }
 
+// A recursive function that was unrolled into itself shows its frames as they were written.
+static bool shows_as_inlined(const Site *site) {
+    return site->caller && site_at(site->caller)->function != site->function;
+}
+
 static void print_site(FILE *out, const Site *site, bool first) {
     const char *event = first ? "Raised by primitive operation at" : "Called from";
     if (site->flags & SITE_RAISES)
         event = first ? "Raised at" : "Re-raised at";
     fprintf(out, "%s %s in file \"%s\"%s, ", event, program_text(site->function), file_of(site),
-            site->caller ? " (inlined)" : "");
+            shows_as_inlined(site) ? " (inlined)" : "");
     if (site->line == site->end_line)
         fprintf(out, "line %u", site->line);
     else
@@ -143,7 +148,7 @@ value caml_convert_raw_backtrace_slot(value slot) {
     Field(location, 4) = Val_long(site->end_char);
     Field(location, 5) = Val_long(site->end_line);
     Field(location, 6) = Val_long(site->end_column);
-    Field(location, 7) = Val_bool(site->caller);
+    Field(location, 7) = Val_bool(shows_as_inlined(site));
     Field(location, 8) = function;
     CAMLreturn(location);
 }
