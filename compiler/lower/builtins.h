@@ -37,7 +37,7 @@ const CoreType *call_type(const Call *call, uint32_t index);
 void call_evaluate(Call *call);
 Core *call_operand(const Call *call, uint32_t index);
 
-// Raises Invalid_argument unless 0 <= index < length. `--unsafe` leaves it out.
+// Raises Invalid_argument unless 0 <= index < length.
 void call_check_bound(Call *call, Core *index, Core *length);
 
 // A number in the string or the Bigarray that is the first operand, as a value.

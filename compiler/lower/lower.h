@@ -19,9 +19,7 @@ typedef struct {
 } LoweredUnit;
 
 typedef struct {
-    bool bytecode;  // for Sys.backend_type
-    bool unsafe;    // no bound checks
-    bool no_assert; // no assertions but `assert false`
+    bool bytecode; // for Sys.backend_type
 } LowerOptions;
 
 // The Lowerer lives in the typer's arena, and what it makes in the program's. Both must use the

@@ -53,8 +53,6 @@ Core *call_operand(const Call *call, uint32_t index) {
 
 void call_check_bound(Call *call, Core *index, Core *length) {
     Lowerer *lower = call->lower;
-    if (lower->options.unsafe)
-        return;
     Core *check = emit_binary(lower, PRIM_CHECK_BOUND, REP_VALUE, index, length);
     check->place = lower_place(lower, call->span);
     block_run(lower, &call->block, check);
