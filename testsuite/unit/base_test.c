@@ -26,6 +26,20 @@ START_TEST(map_agrees_with_an_array) {
 }
 END_TEST
 
+START_TEST(pieces_are_zeroed_and_a_sanitizer_sees_their_ends) {
+    Arena arena = {0};
+    for (size_t size = 1; size < 100000; size += size / 3 + 1) {
+        char *piece = arena_alloc(&arena, size);
+        ck_assert_int_eq(piece[0] | piece[size - 1], 0);
+#ifdef __SANITIZE_ADDRESS__
+        arena_alloc(&arena, 1);
+        ck_assert(__asan_address_is_poisoned(piece + size));
+#endif
+    }
+    arena_free(&arena);
+}
+END_TEST
+
 START_TEST(names_are_equal_only_if_their_bytes_are) {
     NameTable table = {0};
     Name first = name_of(&table, "name0");
@@ -58,6 +72,8 @@ END_TEST
 
 Suite *unit_suite(void) {
     return unit_suite_of(
-        "base", (const TTest *[]){map_agrees_with_an_array, names_are_equal_only_if_their_bytes_are,
+        "base", (const TTest *[]){map_agrees_with_an_array,
+                                  pieces_are_zeroed_and_a_sanitizer_sees_their_ends,
+                                  names_are_equal_only_if_their_bytes_are,
                                   vectors_and_buffers_keep_their_contents_as_they_grow, NULL});
 }
