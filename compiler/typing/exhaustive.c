@@ -1,6 +1,7 @@
 #include "compiler/typing/exhaustive.h"
 
 #include "compiler/typing/pattern.h"
+#include "compiler/typing/pattern_groups.h"
 #include "compiler/typing/pattern_heads.h"
 #include "compiler/typing/pattern_search.h"
 
@@ -177,9 +178,44 @@ static void check_case(PatternSearch *search, Patterns *rows, const TypedPattern
         check_alternatives(&(AlternativeCheck){search, rows, pattern}, pattern);
 }
 
+typedef VEC(uint32_t) CaseNumbers;
+
+// The cases that have no guard, by their groups.
+typedef struct {
+    Patterns patterns;
+    PatternGroups groups;
+    CaseNumbers *members, all;
+} CaseIndex;
+
+static CaseIndex index_cases(Arena *arena, TypedCaseVec cases) {
+    CaseIndex index = {0};
+    VEC_EACH (one, &cases)
+        VEC_PUSH(arena, &index.patterns, one->pattern);
+    index.groups = pattern_groups(arena, index.patterns);
+    index.members = ARENA_ARRAY(arena, CaseNumbers, index.groups.count + 1);
+    for (uint32_t i = 0; i < cases.count; i++) {
+        if (cases.items[i].pattern && !cases.items[i].guard) {
+            VEC_PUSH(arena, &index.members[index.groups.of[i]], i);
+            VEC_PUSH(arena, &index.all, i);
+        }
+    }
+    return index;
+}
+
+// Adds those among `others` that come before the case and may overlap it.
+static void add_rivals(Arena *arena, Patterns *rows, const CaseIndex *index, CaseNumbers others,
+                       uint32_t number) {
+    for (uint32_t i = 0; i < others.count && others.items[i] < number; i++) {
+        const TypedPattern *before = index->patterns.items[others.items[i]];
+        if (may_overlap(before, index->patterns.items[number]))
+            VEC_PUSH(arena, rows, before);
+    }
+}
+
 void exhaustive_check_unused(Typer *typer, MatchSubject subject, TypedCaseVec cases) {
     PatternSearch search = {.typer = typer, .subject = subject};
     Patterns rows = {0};
+    CaseIndex index = index_cases(&search.arena, cases);
     bool has_equations = false;
     for (uint32_t i = 0; i < cases.count; i++) {
         const TypedPattern *pattern = cases.items[i].pattern;
@@ -191,9 +227,10 @@ void exhaustive_check_unused(Typer *typer, MatchSubject subject, TypedCaseVec ca
             !diagnostics_wants(typer->diagnostics, pattern->span, WARNING_REDUNDANT_CASE))
             continue;
         rows.count = 0;
-        for (const TypedCase *before = cases.items; before < cases.items + i; before++)
-            if (before->pattern && !before->guard && may_overlap(before->pattern, pattern))
-                VEC_PUSH(&search.arena, &rows, before->pattern);
+        uint32_t group = index.groups.of[i];
+        add_rivals(&search.arena, &rows, &index, group ? index.members[group] : index.all, i);
+        if (group)
+            add_rivals(&search.arena, &rows, &index, index.members[0], i);
         if (refutes)
             check_refutation(&search, rows, pattern);
         else
