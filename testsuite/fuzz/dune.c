@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 static void write_file(const char *path, const void *bytes, size_t size) {
+    remove(path); // truncating it would wait for the disk
     FILE *file = fopen(path, "wb");
     ASSERT(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
 }
