@@ -21,25 +21,43 @@ static uint32_t site_of_entry(value entry) {
     return number < cria_process.program->site_count ? (uint32_t)number : 0;
 }
 
+// The next frame of the same entry, or 0. That of a recursive call starts an entry of its own.
+static uint32_t inlined_into(uint32_t number) {
+    uint32_t caller = site_at(number)->caller;
+    return caller && site_at(caller)->function != site_at(number)->function ? caller : 0;
+}
+
+void backtrace_make_entries(Sites *sites, size_t first, size_t limit) {
+    static Sites entries;
+    entries.count = 0;
+    for (size_t i = first; i < sites->count; i++) {
+        TABLE_PUSH(entries, sites->items[i]);
+        for (uint32_t site = sites->items[i]; site_at(site)->caller; site = site_at(site)->caller)
+            if (!inlined_into(site))
+                TABLE_PUSH(entries, site_at(site)->caller);
+    }
+    sites->count = first;
+    for (size_t i = 0; i < entries.count && sites->count < limit; i++)
+        TABLE_PUSH(*sites, entries.items[i]);
+}
+
 void backtrace_record(value exception, bool again) {
     Thread *thread = cria_mutator.thread;
     if (!again || thread->values[THREAD_LAST_EXCEPTION] != exception)
         thread->backtrace.count = 0;
     thread->values[THREAD_LAST_EXCEPTION] = exception;
+    size_t first = thread->backtrace.count;
     cria_engine->list_sites(&thread->backtrace, MAX_BACKTRACE, true);
+    backtrace_make_entries(&thread->backtrace, first, MAX_BACKTRACE);
 }
 
-// A recursive function that was unrolled into itself shows its frames as they were written.
-static bool shows_as_inlined(const Site *site) {
-    return site->caller && site_at(site->caller)->function != site->function;
-}
-
-static void print_site(FILE *out, const Site *site, bool first) {
+static void print_site(FILE *out, uint32_t number, bool first) {
+    const Site *site = site_at(number);
     const char *event = first ? "Raised by primitive operation at" : "Called from";
     if (site->flags & SITE_RAISES)
         event = first ? "Raised at" : "Re-raised at";
     fprintf(out, "%s %s in file \"%s\"%s, ", event, program_text(site->function), file_of(site),
-            shows_as_inlined(site) ? " (inlined)" : "");
+            inlined_into(number) ? " (inlined)" : "");
     if (site->line == site->end_line)
         fprintf(out, "line %u", site->line);
     else
@@ -50,8 +68,8 @@ static void print_site(FILE *out, const Site *site, bool first) {
 void backtrace_print(FILE *out) {
     const Sites *trace = &cria_mutator.thread->backtrace;
     for (size_t i = 0; i < trace->count; i++)
-        for (uint32_t site = trace->items[i]; site != 0; site = site_at(site)->caller)
-            print_site(out, site_at(site), i == 0 && site == trace->items[0]);
+        for (uint32_t site = trace->items[i]; site != 0; site = inlined_into(site))
+            print_site(out, site, i == 0 && site == trace->items[0]);
 }
 
 value backtrace_of_sites(const uint32_t *sites, size_t count) {
@@ -110,7 +128,9 @@ value caml_restore_raw_backtrace(value exception, value trace) {
 value caml_get_current_callstack(value limit) {
     static Sites sites;
     sites.count = 0;
-    cria_engine->list_sites(&sites, (size_t)MAX(Long_val(limit), 0), false);
+    size_t most = (size_t)MAX(Long_val(limit), 0);
+    cria_engine->list_sites(&sites, most, false);
+    backtrace_make_entries(&sites, 0, most);
     return backtrace_of_sites(sites.items, sites.count);
 }
 
@@ -126,7 +146,7 @@ value caml_raw_backtrace_slot(value trace, value index) {
 
 value caml_raw_backtrace_next_slot(value slot) {
     uint32_t number = site_of_entry(slot);
-    uint32_t caller = number ? site_at(number)->caller : 0;
+    uint32_t caller = number ? inlined_into(number) : 0;
     return caller ? caml_alloc_some(Val_long(caller)) : Val_none;
 }
 
@@ -148,7 +168,7 @@ value caml_convert_raw_backtrace_slot(value slot) {
     Field(location, 4) = Val_long(site->end_char);
     Field(location, 5) = Val_long(site->end_line);
     Field(location, 6) = Val_long(site->end_column);
-    Field(location, 7) = Val_bool(shows_as_inlined(site));
+    Field(location, 7) = Val_bool(inlined_into(number));
     Field(location, 8) = function;
     CAMLreturn(location);
 }
@@ -159,12 +179,12 @@ value caml_convert_raw_backtrace(value trace) {
     CAMLlocal1(slots);
     mlsize_t count = 0;
     for (mlsize_t i = 0; i < Wosize_val(trace); i++)
-        for (uint32_t site = site_of_entry(Field(trace, i)); site; site = site_at(site)->caller)
+        for (uint32_t site = site_of_entry(Field(trace, i)); site; site = inlined_into(site))
             count++;
     slots = caml_alloc(count, 0);
     count = 0;
     for (mlsize_t i = 0; i < Wosize_val(trace); i++)
-        for (uint32_t site = site_of_entry(Field(trace, i)); site; site = site_at(site)->caller)
+        for (uint32_t site = site_of_entry(Field(trace, i)); site; site = inlined_into(site))
             Store_field(slots, count++, caml_convert_raw_backtrace_slot(Val_long(site)));
     CAMLreturn(slots);
 }

@@ -1,5 +1,6 @@
 #include "runtime/memprof/sampling.h"
 #include "runtime/core/actions.h"
+#include "runtime/core/backtrace.h"
 #include "runtime/core/process.h"
 #include "runtime/gc/barrier.h"
 #include "runtime/gc/mark.h"
@@ -93,6 +94,8 @@ void sample_keep_stack(Sample *sample, Birthplace birth, size_t limit) {
     sites.count = 1;
     cria_engine->list_sites(&sites, MIN(limit, SIZE_MAX - 2) + 2, false);
     size_t first = birthplace_apply(birth, sites.items);
+    if (sample->consumer->announced)
+        backtrace_make_entries(&sites, first, SIZE_MAX);
     sample->depth = (uint32_t)MIN(sites.count - first, limit);
     sample->sites = table_zeroed(sample->depth, sizeof(uint32_t));
     memcpy(sample->sites, sites.items + first, sample->depth * sizeof(uint32_t));

@@ -79,7 +79,8 @@ void sampling_set_in_callback(bool inside);
 // Visits the samples that are tracked, of one consumer or with NULL of all.
 void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample));
 
-// Records up to `limit` sites of the call stack in a sample that is being born.
+// Records up to `limit` sites of the call stack in a sample that is being born. For a consumer
+// that runs OCaml code, they are the entries of a raw backtrace.
 void sample_keep_stack(Sample *sample, Birthplace birth, size_t limit);
 
 // Stores in `profile` or `data`.

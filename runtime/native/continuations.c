@@ -229,7 +229,9 @@ value cria_effect_resume_raising(value frames, value exception, value again) {
 value cria_effect_call_stack(value frames_list, value limit) {
     static Sites sites;
     sites.count = 0;
+    size_t most = (size_t)MAX(Long_val(limit), 0);
     for (; frames_list != Val_emptylist; frames_list = Field(frames_list, 1))
-        continuation_list_sites(Field(frames_list, 0), &sites, (size_t)MAX(Long_val(limit), 0));
+        continuation_list_sites(Field(frames_list, 0), &sites, most);
+    backtrace_make_entries(&sites, 0, most);
     return backtrace_of_sites(sites.items, sites.count);
 }

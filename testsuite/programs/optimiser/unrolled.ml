@@ -20,3 +20,10 @@ let () =
   let offset = Sys.opaque_identity 0.5 in
   let rec local n = if n < 2 then offset else local (n - 1) +. local (n - 2) in
   Printf.printf "%g\n" (local 15)
+
+(* Each call has a raw entry of its own, and counts against a limit. *)
+let rec below n limit = if n = 0 then Printexc.get_callstack limit else Sys.opaque_identity (below (n - 1) limit)
+
+let () =
+  let length n limit = Printexc.raw_backtrace_length (Sys.opaque_identity below n limit) in
+  Printf.printf "%d %d\n" (length 7 100 - length 2 100) (length 7 5)
