@@ -5,6 +5,7 @@
 #include "runtime/core/table.h"
 #include "runtime/prims/channel.h"
 #include "runtime/prims/marshal/marshal.h"
+#include "runtime/prims/marshal/numbers.h"
 #include <caml/alloc.h>
 #include <caml/custom.h>
 #include <caml/fail.h>
@@ -14,23 +15,27 @@
 
 enum { NO_SHARING = 1, CLOSURES = 2, COMPAT_32 = 4 };
 
-enum { MAX_FIELDS_32 = (1 << 22) - 1 };
+enum { MAX_FIELDS_32 = (1 << 22) - 1, MOST_KEPT_PENDING = 256, FIRST_ROOM = 512 };
 
 static struct {
     int flags;
     uint8_t *memory;
     size_t used, room; // the first HEADER_SMALL bytes are for the header
     uint64_t objects, words_32, words_64;
-    WordMap seen; // from a block to its number
+    BlockNumbers seen; // counted from 1
     TABLE(Fields) pending;
 } out;
 
 // A custom block's `serialize` may raise, so the next call cleans up too.
 static void clean_up(void) {
     free(out.memory);
-    word_map_free(&out.seen);
-    TABLE_FREE(out.pending);
-    memset(&out, 0, sizeof out);
+    out.memory = NULL;
+    out.used = out.room = 0;
+    out.objects = out.words_32 = out.words_64 = 0;
+    block_numbers_clear(&out.seen);
+    out.pending.count = 0;
+    if (out.pending.capacity > MOST_KEPT_PENDING)
+        TABLE_FREE(out.pending);
 }
 
 static _Noreturn void refuse(const char *message) {
@@ -49,7 +54,7 @@ static void check_compatible(bool fits_32, const char *what) {
 // Bytes
 
 static void grow(size_t extra) {
-    size_t room = MAX(2 * out.room, out.used + extra + 1024);
+    size_t room = MAX(2 * out.room, out.used + extra + FIRST_ROOM);
     uint8_t *memory = realloc(out.memory, room);
     if (!memory) {
         clean_up();
@@ -183,12 +188,12 @@ static void put_code_pointer(const char *code) {
 static bool put_if_shared(value block) {
     if (out.flags & NO_SHARING)
         return false;
-    const WordEntry *entry = word_map_claim(&out.seen, (uintptr_t)block, (uintptr_t)out.objects);
-    if (entry->content == out.objects) {
-        out.objects++;
+    uintptr_t *number = block_number(&out.seen, block);
+    if (*number == 0) {
+        *number = (uintptr_t)++out.objects;
         return false;
     }
-    uint64_t distance = out.objects - entry->content;
+    uint64_t distance = out.objects + 1 - *number;
     if (distance > UINT8_MAX && distance <= UINT16_MAX)
         put_coded(CODE_SHARED16, distance, 2);
     else
