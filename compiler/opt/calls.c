@@ -10,6 +10,7 @@ static Core *call_node(Optimiser *opt, const Call *call) {
     node->type = call->result_type;
     node->apply.types = call->types;
     node->apply.inlining = call->inlining;
+    node->apply.keeps_frame = call->keeps_frame;
     return node;
 }
 
@@ -54,7 +55,10 @@ static void apply_partly(Optimiser *opt, Call call, const CoreFunction *callee, 
     simplify_into(opt, env_new(opt, NULL), core_function(program, stub), target);
 }
 
-static void apply_in_two_steps(Optimiser *opt, Call call, uint32_t arity, Target *target) {
+static void apply_in_two_steps(Optimiser *opt, Call call, const CoreFunction *callee,
+                               Target *target) {
+    uint32_t arity = callee->params.count;
+    call.keeps_frame |= is_user_call_of_printer(callee, call.place);
     Call first = call;
     first.arguments.count = first.arguments.capacity = arity;
     first.result_type = NULL;
@@ -99,7 +103,7 @@ static void make_call(Optimiser *opt, Call call, Target *target) {
         return;
     }
     if (call.arguments.count > arity) {
-        apply_in_two_steps(opt, call, arity, target);
+        apply_in_two_steps(opt, call, known->function, target);
         return;
     }
     Frame *frame = opt->frame;
@@ -140,6 +144,7 @@ void simplify_apply(Optimiser *opt, Env *env, Core *expr, Target *target) {
     Call call = {.types = argument_types(opt, env, expr),
                  .place = env_place(opt, env, expr->place),
                  .inlining = expr->apply.inlining,
+                 .keeps_frame = expr->apply.keeps_frame,
                  .result = expr->rep,
                  .result_type = types_instance(opt, env->types, expr->type)};
     if (!simplify_operands(opt, env, &expr->apply.arguments, &call.arguments))

@@ -23,6 +23,22 @@ static bool involves_user_code(const CorePlace *place) {
     return place != NULL;
 }
 
+// These return closures, so the analysis below cannot follow them. Unlike ksprintf and its kin,
+// they have no continuation to end in.
+bool is_user_call_of_printer(const CoreFunction *callee, const CorePlace *place) {
+    static const char *const printers[] = {
+        "Stdlib__Printf.sprintf",  "Stdlib__Printf.bprintf", "Stdlib__Printf.fprintf",
+        "Stdlib__Printf.printf",   "Stdlib__Printf.eprintf", "Stdlib__Format.sprintf",
+        "Stdlib__Format.asprintf", "Stdlib__Format.fprintf", "Stdlib__Format.printf",
+        "Stdlib__Format.eprintf",  "Stdlib__Format.dprintf"};
+    if (!callee->place || !callee->place->in_library || !involves_user_code(place))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(printers); i++)
+        if (name_is(callee->name, printers[i]))
+            return true;
+    return false;
+}
+
 static Callee *callee_of(Keeper *keeper, const CoreVar *var) {
     Callee *callee = map_get(&keeper->callees, var);
     if (!callee) {
@@ -80,6 +96,6 @@ void keep_user_frames(Optimiser *opt) {
     VEC_EACH (binding, &opt->program->top)
         note_functions(&keeper, &binding->bound);
     VEC_EACH (call, &keeper.user_calls)
-        (*call)->apply.keeps_frame =
+        (*call)->apply.keeps_frame |=
             !callee_of(&keeper, (*call)->apply.callee->var)->may_not_come_back;
 }

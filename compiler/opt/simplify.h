@@ -153,6 +153,7 @@ typedef struct {
     const CoreType **types;
     const CorePlace *place;
     CoreInline inlining;
+    bool keeps_frame;
     Rep result;
     const CoreType *result_type;
 } Call;

@@ -127,13 +127,27 @@ static int by_allocation(const void *left, const void *right) {
                   : (a->frame->id > b->frame->id) - (a->frame->id < b->frame->id);
 }
 
+// What a site holds may be a small part of what it allocates, and of another type: a string from
+// sprintf, without all that went into making it.
+static Metric telling_metric(const Profile *profile, const SiteProfile *site) {
+    enum { LEAST_SAMPLES = 10, LEAST_SHARE = 20 };
+    static const Metric live[] = {METRIC_END, METRIC_PEAK};
+    for (size_t i = 0; i < COUNT_OF(live); i++) {
+        Amount held = site->amounts[live[i]];
+        if (held.samples >= LEAST_SAMPLES &&
+            held.bytes >= profile->total[METRIC_PEAK].bytes / LEAST_SHARE)
+            return live[i];
+    }
+    return METRIC_ALLOCATED;
+}
+
 // `tally` has a zero for each name, and is left so.
-static Name main_type(const SiteProfile *site, double *tally) {
+static Name main_type(const SiteProfile *site, Metric metric, double *tally) {
     Name best = NULL;
     double untyped = 0;
     VEC_EACH (origin, &site->origins) {
         Name type = (*origin)->type;
-        *(type ? &tally[type->id] : &untyped) += origin_amount(*origin, METRIC_ALLOCATED).bytes;
+        *(type ? &tally[type->id] : &untyped) += origin_amount(*origin, metric).bytes;
         if (type && (!best || tally[type->id] > tally[best->id]))
             best = type;
     }
@@ -150,8 +164,9 @@ static void sort_sites(Profile *profile, SiteVec *sites) {
         qsort(sites->items, sites->count, sizeof(SiteProfile *), by_allocation);
     double *tally = ARENA_ARRAY(&profile->arena, double, profile->names.count);
     for (uint32_t i = 0; i < sites->count; i++) {
-        sites->items[i]->index = i;
-        sites->items[i]->type = main_type(sites->items[i], tally);
+        SiteProfile *site = sites->items[i];
+        site->index = i;
+        site->type = main_type(site, telling_metric(profile, site), tally);
     }
 }
 

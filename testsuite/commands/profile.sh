@@ -40,3 +40,14 @@ let kept = List.init 20_000 (fun i -> parse (Printf.sprintf "%d,a,b" i))
 ML
 exits 0 "$CRIA" profile --rate 0.01 -o rows.ctf rows.ml
 holds "any('fields' in s.get('retained_by', []) for s in r['user_sites'])" rows.ctf
+
+# A function that ends in sprintf is blamed for its string, whatever else went into making that.
+cat >labels.ml <<'ML'
+let[@inline never] key i = Printf.sprintf "key-%d-%s" i "abc"
+let[@inline never] title i = Format.asprintf "title %d@ %s" i "abc"
+let keys = Array.init 20_000 key
+let titles = Array.init 20_000 title
+ML
+exits 0 "$CRIA" profile --rate 0.01 -o labels.ctf labels.ml
+holds "[(s['line'], s['type']) for s in r['user_sites'] if s['live_at_end_bytes'] > 3e5] ==
+  [(2, 'string'), (1, 'string')]" labels.ctf
