@@ -29,11 +29,19 @@ static void emit_call(Optimiser *opt, const Call *call, Target *target) {
     }
 }
 
+static const CorePlace *closure_site(Optimiser *opt, const CorePlace *call) {
+    if (!call || call->type)
+        return call;
+    CorePlace *site = arena_copy(opt->program->arena, call, sizeof *call);
+    site->type = "_ -> _";
+    return site;
+}
+
 // Makes `fun rest -> f given rest`. Its call has no place, so it shows in no call stack.
 static void apply_partly(Optimiser *opt, Call call, const CoreFunction *callee, Target *target) {
     CoreProgram *program = opt->program;
     CoreFunction *stub = ARENA_NEW(&opt->arena, CoreFunction);
-    *stub = (CoreFunction){.name = callee->name, .place = call.place};
+    *stub = (CoreFunction){.name = callee->name, .place = closure_site(opt, call.place)};
     uint32_t given = call.arguments.count, arity = callee->params.count;
     Call whole = {.callee = call.callee, .inlining = call.inlining};
     whole.types = ARENA_ARRAY(program->arena, const CoreType *, arity);

@@ -265,8 +265,9 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
         origin->callee = find_callee(profile, key);
         find_callers(profile, origin, key);
     }
-    if (name_is(origin->type, "bytes") && makes_strings(origin->callee))
-        origin->type = name_of(&profile->names, "string");
+    if (origin->type && strncmp(origin->type->text, "bytes", 5) == 0 &&
+        makes_strings(origin->callee))
+        origin->type = name_printf(&profile->names, "string%s", origin->type->text + 5);
     VEC_PUSH(&profile->arena, &profile->origins, origin);
     return origin;
 }
