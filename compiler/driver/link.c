@@ -35,8 +35,15 @@ static Command assembler_command(Build *build, const Buffer *shard) {
 }
 
 static Command c_compiler_command(Build *build, const CFile *file) {
-    static const char *words[] = {
-        "-c", "-O2", "-g", "-fPIC", "-fno-strict-aliasing", "-fwrapv", "-funwind-tables"};
+    // On a 32-bit target, stubs must have the runtime's off_t and struct dirent.
+    static const char *words[] = {"-c",
+                                  "-O2",
+                                  "-g",
+                                  "-fPIC",
+                                  "-fno-strict-aliasing",
+                                  "-fwrapv",
+                                  "-funwind-tables",
+                                  "-D_FILE_OFFSET_BITS=64"};
     Command command = {0};
     command_add(build, &command, tool(build, "gcc"));
     command_add_all(build, &command, &(TextVec){words, COUNT_OF(words)});

@@ -32,8 +32,12 @@ for engine in '' --bytecode; do
 done
 for target in $CROSS_TARGETS; do
   exits 0 "$CRIA" profile --target "$target" -o t.ctf src -- all
-  holds "$counts_once" t.ctf
-  [ "$target" = arm ] || has_stacks
+  if [ "$target" = arm ]; then # its libc has no unwind tables, so a stack ends where it enters that
+    holds "${counts_once/leak_in_libc/strdup}" t.ctf
+  else
+    holds "$counts_once" t.ctf
+    has_stacks
+  fi
 done
 
 # Without the program a trace has the names of its functions, and one that cria made has their lines.
