@@ -19,6 +19,7 @@
 #define HEADER_SHAPE_SHIFT 10
 #define HEADER_SHAPE_BITS(word_bytes) ((word_bytes) == 8 ? 16 : 0)
 #define HEADER_SIZE_SHIFT(word_bytes) (HEADER_SHAPE_SHIFT + HEADER_SHAPE_BITS(word_bytes))
+#define REFERENCE_SIZE_SHIFT 10 // in OCaml's own headers, which are what the hash mixes
 
 // Emitted code writes the first colour on young blocks, and the second on blocks that lie in the
 // executable. Those are never marked, moved or scanned, so they point only to each other.

@@ -1,8 +1,6 @@
 // Hashtbl.hash of an integer or a tuple of integers, spelled out as runtime/prims/hash.c has it.
 #include "compiler/opt/simplify.h"
 
-enum { REFERENCE_SIZE_SHIFT = 10 }; // where the hash expects a header to have the size
-
 static Core *int32_step(Optimiser *opt, CoreOp op, Core *left, Core *right) {
     return fold_binary(opt, (CorePrim){.op = op, .rep = REP_INT32}, left, right);
 }

@@ -143,8 +143,8 @@ static inline size_t update_call_stack(TraceWriter *writer, Birthplace place) {
 
 static void define_codes(TraceWriter *writer, TraceStack stack) {
     for (size_t i = stack.common; i < stack.depth; i++)
-        if (stack.codes[i] < special_code(SPECIAL_CODES) && !code_written[stack.codes[i]])
-            write_location(writer, stack.codes[i]);
+        if (stack.codes[i] < special_code(SPECIAL_CODES))
+            locations_define(writer, stack.codes[i]);
 }
 
 static TraceStack shorten(TraceStack whole) {

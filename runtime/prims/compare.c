@@ -225,8 +225,8 @@ static __attribute__((noinline)) Order compare_deeply(value left, value right, b
     return UNLIKELY(order == INTERRUPTED) ? compare_after_signal(left, right, total) : order;
 }
 
-// Most comparisons are settled by the integers that a block starts with, or that its first nested
-// block does. This looks no further, and may answer LOOK_INSIDE.
+// Most comparisons are settled by the integers that a block starts with, or that the blocks first
+// nested in it do. This looks no further, and may answer LOOK_INSIDE.
 static inline Order compare_leading_integers(value left, value right) {
     enum { MOST_NESTED = 2 };
     for (int depth = 0; depth <= MOST_NESTED && Is_block(left | right); depth++) {

@@ -1,5 +1,6 @@
 // Hashtbl.hash: MurmurHash3 over a breadth-first prefix of a value. The results are OCaml's, bit
 // for bit, since they decide the order in which programs see the keys of a table.
+#include "common/abi/values.h"
 #include "runtime/core/access.h"
 
 #include <caml/custom.h>
@@ -10,7 +11,6 @@ enum {
     QUEUE_SIZE = 256,
     MAX_FORWARDS = 1000, // a lazy value may lead to itself
     RESULT_MASK = (1 << 30) - 1,
-    REFERENCE_SIZE_SHIFT = 10, // where OCaml's headers have the size
 };
 
 static inline uint32_t rotate(uint32_t bits, int count) {
