@@ -1,6 +1,6 @@
 // Access to Bigarrays: inline if the type gives the kind and the layout, else by the runtime.
 #include "compiler/lower/builtins.h"
-#include "compiler/typing/type_expand.h"
+#include "compiler/typing/env/type_expand.h"
 #include "compiler/typing/units.h"
 
 // For `how`.

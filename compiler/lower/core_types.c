@@ -1,7 +1,7 @@
 // From the checker's types to what Core keeps of them.
 #include "compiler/lower/lowerer.h"
-#include "compiler/typing/holding.h"
-#include "compiler/typing/predef.h"
+#include "compiler/typing/env/predef.h"
+#include "compiler/typing/env/value_layout.h"
 
 // Passes walk a CoreType as a tree, so one with more nodes than this loses its last arguments.
 enum { MAX_TYPE_SIZE = 48, MAX_ARGUMENTS = 16, MAX_FLAT_FIELDS = 4 };

@@ -1,8 +1,8 @@
 // Literals, constructors, records, arrays and lazy values.
 #include "compiler/lower/expressions.h"
-#include "compiler/typing/holding.h"
-#include "compiler/typing/predef.h"
-#include "compiler/typing/rows.h"
+#include "compiler/typing/env/predef.h"
+#include "compiler/typing/env/value_layout.h"
+#include "compiler/typing/types/rows.h"
 
 enum {
     MAX_NESTED_CELLS = 16,    // a longer list is built by a flat sequence of bindings

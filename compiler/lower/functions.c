@@ -2,7 +2,7 @@
 #include "compiler/lower/expressions.h"
 #include "compiler/lower/match.h"
 #include "compiler/lower/primitives.h"
-#include "compiler/typing/predef.h"
+#include "compiler/typing/env/predef.h"
 #include "compiler/typing/units.h"
 
 static CoreInline lower_inlining(InlineRequest request) {

@@ -1,8 +1,8 @@
 #include "compiler/lower/emit.h"
 #include "compiler/lower/modules.h"
 #include "compiler/lower/primitives.h"
-#include "compiler/typing/predef.h"
-#include "compiler/typing/typed_class.h"
+#include "compiler/typing/env/predef.h"
+#include "compiler/typing/tree/typed_class.h"
 #include "compiler/typing/units.h"
 
 Lowerer *lowerer_create(CoreProgram *program, Typer *typer, LowerOptions options) {

@@ -6,8 +6,8 @@
 // which GADTs require.
 #pragma once
 #include "compiler/lower/match.h"
-#include "compiler/typing/pattern_heads.h"
-#include "compiler/typing/pattern_walk.h"
+#include "compiler/typing/checks/coverage_heads.h"
+#include "compiler/typing/tree/pattern_walk.h"
 
 // ---- Exits (match_exits.c)
 

@@ -2,7 +2,7 @@
 #include "compiler/lower/objects.h"
 
 #include "compiler/lower/expressions.h"
-#include "compiler/typing/rows.h"
+#include "compiler/typing/types/rows.h"
 
 void object_set_method(Lowerer *lower, const void *owner, Name name, CoreVar *var) {
     Map *methods = map_get(&lower->methods, owner);

@@ -9,7 +9,7 @@
 // them: such variables get hidden slots in the object.
 #pragma once
 #include "compiler/lower/emit.h"
-#include "compiler/typing/typed_class.h"
+#include "compiler/typing/tree/typed_class.h"
 
 enum { CLASS_CONSTRUCTOR, CLASS_EXTEND, CLASS_FIELD_COUNT };
 enum { FIRST_METHOD_SLOT = 2 };

@@ -1,7 +1,7 @@
 // What a profile needs to know of the source: function names, sites and the names of fields.
 #include "compiler/lower/lowerer.h"
-#include "compiler/typing/predef.h"
-#include "compiler/typing/type_print.h"
+#include "compiler/typing/env/predef.h"
+#include "compiler/typing/env/type_print.h"
 #include "compiler/typing/units.h"
 
 #include <ctype.h>

@@ -1,5 +1,5 @@
 #include "compiler/lower/builtins.h"
-#include "compiler/typing/type_expand.h"
+#include "compiler/typing/env/type_expand.h"
 
 static void add_synonyms(Lowerer *lower) {
     NameTable *names = lower->program->names;

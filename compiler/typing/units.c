@@ -1,17 +1,28 @@
 #include "compiler/typing/units.h"
 
-#include "compiler/typing/env_tables.h"
-#include "compiler/typing/expr.h"
-#include "compiler/typing/inclusion.h"
-#include "compiler/typing/module_types.h"
-#include "compiler/typing/module_typing.h"
-#include "compiler/typing/predef.h"
+#include "compiler/typing/env/env_tables.h"
+#include "compiler/typing/env/knots.h"
+#include "compiler/typing/env/module_types.h"
+#include "compiler/typing/env/predef.h"
+#include "compiler/typing/expr/expr.h"
+#include "compiler/typing/expr/pattern_witness.h"
+#include "compiler/typing/modules/module_typing.h"
+#include "compiler/typing/relate/inclusion.h"
+#include "compiler/typing/relate/unify.h"
+
+static bool unify_quietly(Typer *typer, const Env *env, Type *left, Type *right) {
+    return type_unify(typer, env, left, right, NULL);
+}
+
+static const Knots knots = {unify_quietly, include_module_path, check_instance_cycles,
+                            pattern_find_witness};
 
 Typer *typer_create(Arena *arena, NameTable *names, Diagnostics *diagnostics, UnitLoader loader) {
     Typer *typer = ARENA_NEW(arena, Typer);
     typer->arena = arena;
     typer->names = names;
     typer->diagnostics = diagnostics;
+    typer->knots = &knots;
     typer->modules = ARENA_NEW(arena, ModuleState);
     typer->modules->loader = loader;
     predef_init(typer);
@@ -37,7 +48,6 @@ static Interruption begin_unit(Typer *typer, Dialect dialect) {
 
 static void end_unit(Typer *typer, Interruption outer) {
     typer_end_unit(typer, outer.core);
-    outer.modules.last_ident_stamp = typer->modules->last_ident_stamp;
     *typer->modules = outer.modules;
     typer->dialect = outer.dialect;
 }
@@ -78,7 +88,7 @@ TypedUnit *unit_check_implementation(Typer *typer, Unit *unit, const AstStructur
     Interruption outer = begin_unit(typer, options->dialect);
     unit_ident(typer, unit);
     StructureResult result =
-        type_structure(typer, initial_env(typer, unit, options), syntax, (ModulePlace){0});
+        infer_structure(typer, initial_env(typer, unit, options), syntax, (ModulePlace){0});
     TypedUnit *typed = ARENA_NEW(typer->arena, TypedUnit);
     *typed = (TypedUnit){unit, result.structure, .signature = result.signature};
 

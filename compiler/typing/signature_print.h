@@ -1,9 +1,0 @@
-// Signatures as text, in OCaml's syntax. Texts live in the typer's arena.
-#pragma once
-#include "compiler/typing/env.h"
-
-// One item, as if it stood alone.
-const char *signature_item_text(Typer *typer, const Env *env, const SignatureItem *item);
-
-// Its outermost form: "S", "sig ... end", "functor (X : ...) -> ...".
-const char *module_type_summary(Typer *typer, const ModuleType *type);

@@ -1,0 +1,69 @@
+#include "compiler/typing/types/object_types.h"
+
+#include "compiler/typing/types/trail.h"
+
+#include <stdlib.h>
+
+static int compare_methods(const void *left, const void *right) {
+    return name_compare(((const Method *)left)->name, ((const Method *)right)->name);
+}
+
+static Type *first_field(Type *type) {
+    type = type_repr(type);
+    return type->kind == TYPE_OBJECT ? type_repr(type->object.fields) : type;
+}
+
+ObjectFields object_fields(Typer *typer, Type *type) {
+    ObjectFields fields = {0};
+    for (type = first_field(type); type->kind == TYPE_FIELD; type = type_repr(type->field.rest))
+        VEC_PUSH(typer->arena, &fields.methods, (Method){type->field.name, type->field.type});
+    if (fields.methods.count > 1)
+        qsort(fields.methods.items, fields.methods.count, sizeof(Method), compare_methods);
+    fields.rest = type;
+    return fields;
+}
+
+Type *object_row_variable(Type *type) {
+    type = first_field(type);
+    while (type->kind == TYPE_FIELD)
+        type = type_repr(type->field.rest);
+    return type;
+}
+
+Type *object_build_fields(Typer *typer, MethodVec methods, Type *rest, int level) {
+    for (uint32_t i = methods.count; i-- > 0;) {
+        const Method *method = &methods.items[i];
+        rest = type_new_field(typer, method->name, method->type, rest);
+        rest->level = level;
+    }
+    return rest;
+}
+
+bool object_is_open(Type *type) {
+    return object_row_variable(type)->kind != TYPE_NIL;
+}
+
+void object_set_alias(Typer *typer, Type *object, const TypeAlias *alias) {
+    object = type_repr(object);
+    TRAIL_SAVE(typer, object);
+    object->object.alias = alias;
+}
+
+MethodPairs object_pair_methods(Typer *typer, MethodVec left, MethodVec right) {
+    MethodPairs pairs = {0};
+    uint32_t i = 0, j = 0;
+    while (i < left.count || j < right.count) {
+        int order = i == left.count    ? 1
+                    : j == right.count ? -1
+                                       : compare_methods(&left.items[i], &right.items[j]);
+        if (order <= 0) {
+            MethodVec *into = order == 0 ? &pairs.left : &pairs.only_left;
+            VEC_PUSH(typer->arena, into, left.items[i++]);
+        }
+        if (order >= 0) {
+            MethodVec *into = order == 0 ? &pairs.right : &pairs.only_right;
+            VEC_PUSH(typer->arena, into, right.items[j++]);
+        }
+    }
+    return pairs;
+}

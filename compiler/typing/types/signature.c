@@ -1,0 +1,55 @@
+#include "compiler/typing/types/signature.h"
+
+bool item_is_row_type(const SignatureItem *item) {
+    return item->kind == ITEM_TYPE && strchr(item->ident->name->text, '#');
+}
+
+const char *item_kind_text(ItemKind kind) {
+    static const char *const texts[] = {
+        [ITEM_VALUE] = "value",
+        [ITEM_TYPE] = "type",
+        [ITEM_EXTENSION] = "extension constructor",
+        [ITEM_MODULE] = "module",
+        [ITEM_MODULE_TYPE] = "module type",
+        [ITEM_CLASS] = "class",
+        [ITEM_CLASS_TYPE] = "class type",
+    };
+    return texts[kind];
+}
+
+Signature *signature_new(Typer *typer, SignatureItemVec items) {
+    Signature *signature = ARENA_NEW(typer->arena, Signature);
+    signature->items = items;
+    return signature;
+}
+
+static const ModuleType *allocate(Typer *typer, ModuleType type) {
+    return arena_copy(typer->arena, &type, sizeof type);
+}
+
+const ModuleType *module_type_named(Typer *typer, Path *path) {
+    return allocate(typer, (ModuleType){.kind = MODULE_TYPE_NAMED, .path = path});
+}
+
+const ModuleType *module_type_alias(Typer *typer, Path *path) {
+    return allocate(typer, (ModuleType){.kind = MODULE_TYPE_ALIAS, .path = path});
+}
+
+const ModuleType *module_type_signature(Typer *typer, Signature *signature) {
+    return allocate(typer, (ModuleType){.kind = MODULE_TYPE_SIGNATURE, .signature = signature});
+}
+
+const ModuleType *module_type_functor(Typer *typer, Ident *parameter,
+                                      const ModuleType *parameter_type, const ModuleType *result) {
+    return allocate(typer, (ModuleType){.kind = MODULE_TYPE_FUNCTOR,
+                                        .parameter = parameter,
+                                        .parameter_type = parameter_type,
+                                        .result = result});
+}
+
+ClassMember *class_find_member(ClassMemberVec members, Name name) {
+    VEC_EACH (member, &members)
+        if (member->name == name)
+            return member;
+    return NULL;
+}
