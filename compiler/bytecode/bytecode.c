@@ -2,7 +2,7 @@
 #include "compiler/bytecode/bytecode.h"
 
 #include "compiler/bytecode/encoder.h"
-#include "compiler/flow/schedule.h"
+#include "compiler/flow/image/compile_order.h"
 
 static void finish_function(void *context, FlowFunction *function) {
     Code *code = context;
@@ -113,7 +113,7 @@ BytecodeOutput bytecode_compile(CoreProgram *program, Diagnostics *diagnostics, 
     sites_init(&code.sites, diagnostics->sources, program->names);
     const Symbol *code_start = image_add_table(&code.image, NULL, NULL, 0);
     Image data = {.program = &flow};
-    const Routine *start = schedule_program(&data, finish_function, &code);
+    const Routine *start = compile_in_order(&data, finish_function, &code);
     add_c_slots(&code, &data);
     const Symbol *frames = add_frame_table(&code, &data, code_start);
     const Symbol *whole = tables_add(&data, &code.sites, start, &(SymbolVec){&frames, 1});

@@ -2,7 +2,7 @@
 #pragma once
 #include "common/abi/bytecode.h"
 #include "common/abi/frames.h"
-#include "compiler/flow/image.h"
+#include "compiler/flow/image/image.h"
 #include "compiler/source/diagnostics.h"
 
 // The whole program's code.

@@ -1,6 +1,6 @@
 // Shapes high Flow to the VM's instructions.
 #include "compiler/bytecode/encoder.h"
-#include "compiler/flow/passes.h"
+#include "compiler/flow/tidy.h"
 
 static void set_operands(FlowFunction *function, Inst *inst, Inst *first, Inst *second) {
     inst->operands = arena_copy(function->arena, (Inst *[]){first, second}, 2 * sizeof(Inst *));

@@ -1,8 +1,8 @@
 // Gives each value a register of its frame. A definition dominates its uses, so one walk in the
 // order of the blocks is enough: a value takes any register that no live value has, and if it can,
 // that of the parameter which it will be passed to.
-#include "compiler/flow/registers.h"
 #include "compiler/bytecode/encoder.h"
+#include "compiler/flow/liveness.h"
 
 enum { UNASSIGNED = UINT32_MAX };
 

@@ -1,14 +1,14 @@
 #include "compiler/driver/machines.h"
 
-#include "compiler/amd64/amd64.h"
-#include "compiler/arm/arm.h"
-#include "compiler/arm64/arm64.h"
+#include "compiler/native/amd64/amd64.h"
+#include "compiler/native/risc/arm/arm.h"
+#include "compiler/native/risc/arm64/arm64.h"
 #include "config.h"
 
 static const Machine machines[] = {
     {"amd64", &amd64_target, 8, "x86_64-linux-gnu", "qemu-x86_64"},
-    {"arm64", &arm64_target, 8, "aarch64-linux-gnu", "qemu-aarch64"},
-    {"arm", &arm_target, 4, "arm-linux-gnueabihf", "qemu-arm"},
+    {"arm64", &arm64_risc.target, 8, "aarch64-linux-gnu", "qemu-aarch64"},
+    {"arm", &arm_risc.target, 4, "arm-linux-gnueabihf", "qemu-arm"},
 };
 
 const Machine *machine_named(const char *name) {

@@ -1,6 +1,6 @@
 // The machines that Cria compiles for, and the tools that each takes on this one.
 #pragma once
-#include "compiler/flow/native.h"
+#include "compiler/native/native.h"
 
 typedef struct {
     const char *name; // as --target takes it

@@ -1,6 +1,6 @@
 #include "compiler/flow/appliers.h"
 
-#include "compiler/flow/build.h"
+#include "compiler/flow/from_core.h"
 
 // Gives the closure, which follows the arguments.
 static Inst *add_params(FlowFunction *function, uint32_t count) {

@@ -1,5 +1,5 @@
 // Which values are live at the ends of each block, and how far off their next uses are.
-#include "compiler/flow/registers.h"
+#include "compiler/flow/liveness.h"
 
 typedef struct {
     FlowFunction *function;
@@ -16,7 +16,7 @@ static void add_use(Analysis *analysis, Inst *value, int64_t distance) {
     if (*place == 0) {
         VEC_PUSH(analysis->function->arena, &analysis->set, (Live){value, NEVER, NOWHERE, false});
         *place = analysis->set.count;
-        analysis->counts[target_class(value)]++;
+        analysis->counts[register_class(value)]++;
     }
     Live *live = &analysis->set.items[*place - 1];
     live->distance = MIN(live->distance, distance);
@@ -30,7 +30,7 @@ static void remove_value(Analysis *analysis, const Inst *value) {
     analysis->set.items[place - 1] = last;
     analysis->places[last.value->id] = place;
     analysis->places[value->id] = 0;
-    analysis->counts[target_class(value)]--;
+    analysis->counts[register_class(value)]--;
 }
 
 static void save_set(Analysis *analysis, LiveVec *saved, int64_t origin) {
@@ -44,9 +44,8 @@ static void save_set(Analysis *analysis, LiveVec *saved, int64_t origin) {
 
 static int64_t edge_length(const Analysis *analysis, const Edge *edge) {
     const Loop *loop = edge->from->loop;
-    bool leaves_loop =
-        loop && !flow_loop_has(loop, edge->to) &&
-        (registers_loop_is_tight(loop) || !analysis->result.loops[loop->id].has_call);
+    bool leaves_loop = loop && !flow_loop_has(loop, edge->to) &&
+                       (flow_loop_is_tight(loop) || !analysis->result.loops[loop->id].has_call);
     bool turns_cold = edge->to->is_cold && !edge->from->is_cold;
     return leaves_loop || turns_cold || edge->to->first->op == FLOW_CATCH ? FAR : 0;
 }

@@ -1,5 +1,5 @@
 // Clean-ups that keep the graph small.
-#include "compiler/flow/passes.h"
+#include "compiler/flow/tidy.h"
 
 // Keeps the parameters for which `keep` holds, and their arguments.
 static void filter_params(Block *block, bool (*keep)(const Inst *param)) {

@@ -1,5 +1,0 @@
-// The back end for x86-64 Linux.
-#pragma once
-#include "compiler/flow/native.h"
-
-extern const Target amd64_target;

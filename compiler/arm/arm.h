@@ -1,5 +1,0 @@
-// The back end for 32-bit ARM Linux: ARMv7-A with VFPv3-D16, and floats passed in its registers.
-#pragma once
-#include "compiler/flow/native.h"
-
-extern const Target arm_target;

@@ -1,6 +1,0 @@
-#pragma once
-#include "compiler/flow/emitter.h"
-
-// Emits `inst` together with the next instruction, if they make a pair. Returns whether `inst` is
-// dealt with, which it also is if it was the second of a pair.
-bool arm64_emit_pair(Emitter *emitter, const Inst *inst);

@@ -1,0 +1,92 @@
+#define _XOPEN_SOURCE 700 // NOLINT: for realpath
+#include "compiler/flow/image/sites.h"
+
+#include <stdlib.h>
+
+void sites_init(SiteTable *table, const SourceSet *sources, NameTable *names) {
+    *table = (SiteTable){.sources = sources, .names = names};
+    buffer_add_char(&table->texts, '\0');
+    VEC_PUSH(&table->arena, &table->sites, (Site){0});
+    SourcePosition nowhere = source_position(sources, SPAN_NONE);
+    sites_file(table, &nowhere);
+}
+
+void sites_free(SiteTable *table) {
+    buffer_free(&table->texts);
+    arena_free(&table->arena);
+}
+
+static uint32_t remember(SiteTable *table, Map *map, uint64_t key, size_t number) {
+    uint32_t *kept = ARENA_NEW(&table->arena, uint32_t);
+    *kept = (uint32_t)number;
+    map_put_int(&table->arena, map, key, kept);
+    return *kept;
+}
+
+uint32_t sites_text(SiteTable *table, const char *text) {
+    if (!text || !*text)
+        return 0;
+    Name name = name_of(table->names, text);
+    const uint32_t *known = map_get_int(&table->text_offsets, name->id);
+    if (known)
+        return *known;
+    size_t offset = table->texts.length;
+    buffer_add(&table->texts, name->text, name->length + 1);
+    return remember(table, &table->text_offsets, name->id, offset);
+}
+
+uint32_t sites_file(SiteTable *table, const SourcePosition *position) {
+    const uint32_t *known = map_get(&table->file_numbers, position->file);
+    if (known)
+        return *known;
+    SiteFile file = {.name = sites_text(table, position->file)};
+    const SourceFile *source = position->source;
+    // After a line directive, the lines are those of a file that the compiler has not read.
+    if (source && source->path && strcmp(source->name, position->file) == 0) {
+        char *path = realpath(source->path, NULL);
+        file.path = sites_text(table, path);
+        file.checksum = site_file_checksum(source->text, source->length);
+        free(path);
+    }
+    VEC_PUSH(&table->arena, &table->files, file);
+    return remember(table, &table->file_numbers, (uintptr_t)position->file, table->files.count - 1);
+}
+
+// Library code that is inlined takes its type from the user's call, as a report would have it do
+// if that were a frame of its own.
+static const char *type_at(const CorePlace *place, unsigned flags) {
+    const CorePlace *user = place;
+    while (user && user->in_library)
+        user = user->caller;
+    if (!user || !user->type)
+        return place->type;
+    if (!place->type)
+        return flags & SITE_ALLOCATES ? NULL : user->type;
+    return site_type_is_refined(place->type, user->type) ? user->type : place->type;
+}
+
+uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, unsigned tag) {
+    if (!place)
+        return 0;
+    // An address leaves the highest bits free.
+    uint64_t key = (uintptr_t)place ^ (uint64_t)tag << 56 ^ (uint64_t)flags << 52;
+    const uint32_t *known = map_get_int(&table->site_numbers, key);
+    if (known)
+        return *known;
+    SourcePosition position = source_position(table->sources, place->span);
+    Site site = {
+        .line = position.line,
+        .end_line = position.end_line,
+        .start_char = position.column,
+        .end_char = position.end_offset,
+        .end_column = position.end_column,
+        .tag = (uint16_t)tag,
+        .flags = (uint16_t)(flags | (place->in_library ? SITE_IN_LIBRARY : 0)),
+    };
+    site.file = sites_file(table, &position);
+    site.function = sites_text(table, place->function ? place->function->text : NULL);
+    site.caller = sites_number(table, place->caller, 0, 0);
+    site.type = sites_text(table, type_at(place, flags));
+    VEC_PUSH(&table->arena, &table->sites, site);
+    return remember(table, &table->site_numbers, key, table->sites.count - 1);
+}

@@ -1,0 +1,208 @@
+// The code that follows the conventions of common/abi/mutator.h: frames, calls, exceptions,
+// allocation, polls and the write barrier.
+#include "common/abi/access.h"
+#include "common/abi/mutator.h"
+#include "compiler/native/amd64/machine.h"
+
+void amd64_emit_limit_test(Emitter *emitter, const Inst *inst, bool if_passed, Label target) {
+    if (inst->op == FLOW_RESERVE)
+        emitter_line(emitter, "subq $@d, %r15", emitter_reserved_bytes(emitter, inst));
+    if (inst->op == FLOW_CHECK_STACK)
+        emitter_line(emitter, "cmpq @m, %rsp", MUTATOR_STACK_LIMIT);
+    else
+        emitter_line(emitter, "cmpq @m, %r15", MUTATOR_YOUNG_LIMIT);
+    emitter_line(emitter, if_passed ? "jb @L" : "jae @L", target);
+}
+
+static void call_barrier(Emitter *emitter, const Inst *inst) {
+    Position value = emitter_operand(inst, inst->count - 1);
+    bool saves = (inst->busy >> R10 & 1) != 0;
+    emitter_line(emitter, "leaq @a, %r11", inst);
+    if (saves) {
+        emitter_line(emitter, "pushq %r10");
+        emitter_set_frame(emitter, emitter->frame_words + 1);
+    }
+    amd64_move(emitter, value, emitter_register(R10));
+    emitter_line(emitter, "call cria_write_field");
+    if (saves) {
+        emitter_line(emitter, "popq %r10");
+        emitter_set_frame(emitter, emitter->frame_words - 1);
+    }
+}
+
+static void emit_write_field(Emitter *emitter, const Inst *inst) {
+    if (inst->locations[0] == IMMEDIATE) {
+        call_barrier(emitter, inst);
+        return;
+    }
+    SlowPath path = emitter_add_slow_path(emitter, inst);
+    emitter_line(emitter, "movq @q, %r11", emitter_operand(inst, 0));
+    emitter_line(emitter, "subq @m, %r11", MUTATOR_YOUNG_START);
+    emitter_line(emitter, "cmpq @m, %r11", MUTATOR_YOUNG_BYTES);
+    emitter_line(emitter, "jae @L", path.start);
+    amd64_emit_value(emitter, inst);
+    assembly_define_label(emitter->out, path.resume);
+}
+
+static void emit_touch(Emitter *emitter, const Inst *inst) {
+    SlowPath path = emitter_add_slow_path(emitter, inst);
+    emitter_line(emitter, "movl @l, %r11d", emitter_operand(inst, 0));
+    emitter_line(emitter, "shrl $@d, %r11d", (int64_t)ACCESS_FILTER_SHIFT);
+    emitter_line(emitter, "andl $@d, %r11d", (int64_t)ACCESS_FILTER_BYTES - 1);
+    emitter_line(emitter, "cmpb $0, cria_access_filter(%r11)");
+    emitter_line(emitter, "jne @L", path.start);
+    assembly_define_label(emitter->out, path.resume);
+}
+
+static void call_touch(Emitter *emitter, const Inst *inst) {
+    for (uint32_t i = 0; i < inst->count; i++) {
+        amd64_move(emitter, emitter_operand(inst, i), emitter_register(SCRATCH));
+        emitter_line(emitter, "movq %r11, cria_touched+@d(%rip)", (int64_t)i * WORD);
+    }
+    emitter_line(emitter, "movq $@d, cria_touched+@d(%rip)", inst->number,
+                 (int64_t)TOUCHED_MANNER * WORD);
+    emitter_line(emitter, "call cria_touch");
+}
+
+static void emit_call(Emitter *emitter, const Inst *inst) {
+    const char *mnemonic = flow_is_tail_call(inst) ? "jmp" : "call";
+    if (inst->op == FLOW_CALL || inst->op == FLOW_TAIL_CALL) {
+        emitter_line(emitter, "@s @s", mnemonic, inst->routine->code.name);
+    } else if (inst->op == FLOW_ENTER || inst->op == FLOW_TAIL_ENTER) {
+        emitter_line(emitter, "@s *(%r10)", mnemonic);
+    } else {
+        emitter_line(emitter, "movl $@s, %r11d", inst->routine->code.name);
+        emitter_line(emitter, "cmpq $@d, 8(%r10)", 2 * inst->number + 1);
+        emitter_line(emitter, "cmove (%r10), %r11");
+        emitter_line(emitter, "@s *%r11", mnemonic);
+    }
+    if (!flow_is_tail_call(inst))
+        emitter_describe_frame(emitter, inst);
+}
+
+static void emit_c_call(Emitter *emitter, const Inst *inst) {
+    emitter_line(emitter, "movq %r15, @m", MUTATOR_YOUNG_POINTER);
+    emitter_line(emitter, "movq %rsp, @m", MUTATOR_EXIT_STACK);
+    emitter_line(emitter, "call @s", inst->symbol->name);
+    emitter_describe_frame(emitter, inst);
+    emitter_line(emitter, "movq @m, %r15", MUTATOR_YOUNG_POINTER);
+}
+
+static void emit_push_handler(Emitter *emitter, const Inst *inst) {
+    int64_t offset = emitter_handler_offset(emitter, inst);
+    emitter_line(emitter, "movq @m, %r11", MUTATOR_HANDLER);
+    emitter_line(emitter, "subq %rsp, %r11");
+    if (offset != 0)
+        emitter_line(emitter, "subq $@d, %r11", offset);
+    emitter_line(emitter, "movq %r11, @d(%rsp)", offset);
+    emitter_line(emitter, "movq $@L, @d(%rsp)", emitter_handler_label(emitter, inst),
+                 offset + WORD);
+    emitter_line(emitter, "leaq @d(%rsp), %r11", offset);
+    emitter_line(emitter, "movq %r11, @m", MUTATOR_HANDLER);
+}
+
+static void emit_pop_handler(Emitter *emitter, const Inst *inst) {
+    emitter_line(emitter, "leaq @d(%rsp), %r11", emitter_handler_offset(emitter, inst));
+    emitter_line(emitter, "addq (%r11), %r11");
+    emitter_line(emitter, "movq %r11, @m", MUTATOR_HANDLER);
+}
+
+static void emit_catch(Emitter *emitter, const Inst *inst) {
+    int64_t offset = emitter_handler_offset(emitter, inst);
+    if (offset != 0)
+        emitter_line(emitter, "subq $@d, %rsp", offset);
+}
+
+static void emit_raise(Emitter *emitter, const Inst *inst) {
+    if (inst->number == RAISE_UNTRACED) {
+        emitter_line(emitter, "jmp " UNWIND_SYMBOL);
+        return;
+    }
+    emitter_line(emitter, "cmpq $0, @m", MUTATOR_BACKTRACE_ACTIVE);
+    emitter_line(emitter, "je " UNWIND_SYMBOL);
+    emitter_line(emitter, "call @s", emitter_raise_entry(inst));
+    emitter_describe_frame(emitter, inst);
+}
+
+static void emit_frame_change(Emitter *emitter, bool opens) {
+    emitter_line(emitter, opens ? "subq $@d, %rsp" : "addq $@d, %rsp",
+                 (int64_t)emitter->function->frame_words * WORD);
+    emitter_set_frame(emitter, opens ? emitter->function->frame_words : 0);
+}
+
+void amd64_emit_inst(Emitter *emitter, const Inst *inst) {
+    switch (inst->op) {
+    case FLOW_CALL:
+    case FLOW_ENTER:
+    case FLOW_APPLY:
+    case FLOW_TAIL_CALL:
+    case FLOW_TAIL_ENTER:
+    case FLOW_TAIL_APPLY:
+        emit_call(emitter, inst);
+        break;
+    case FLOW_C_CALL:
+        emit_c_call(emitter, inst);
+        break;
+    case FLOW_C_LEAF:
+        emitter_line(emitter, "call @s", inst->symbol->name);
+        emitter_describe_frame(emitter, inst);
+        break;
+    case FLOW_PUSH_HANDLER:
+        emit_push_handler(emitter, inst);
+        break;
+    case FLOW_POP_HANDLER:
+        emit_pop_handler(emitter, inst);
+        break;
+    case FLOW_CATCH:
+        emit_catch(emitter, inst);
+        break;
+    case FLOW_RAISE:
+        emit_raise(emitter, inst);
+        break;
+    case FLOW_RETURN:
+        emitter_line(emitter, "ret");
+        break;
+    case FLOW_UNREACHABLE:
+        emitter_line(emitter, "ud2");
+        break;
+    case FLOW_WRITE_FIELD:
+        emit_write_field(emitter, inst);
+        break;
+    case FLOW_TOUCH:
+        emit_touch(emitter, inst);
+        break;
+    case FLOW_OPEN_FRAME:
+    case FLOW_CLOSE_FRAME:
+        emit_frame_change(emitter, inst->op == FLOW_OPEN_FRAME);
+        break;
+    default:
+        amd64_emit_value(emitter, inst);
+    }
+}
+
+void amd64_emit_slow_path(Emitter *emitter, const SlowPath *path) {
+    Op op = path->inst->op;
+    if (op == FLOW_WRITE_FIELD) {
+        call_barrier(emitter, path->inst);
+    } else if (op == FLOW_TOUCH) {
+        call_touch(emitter, path->inst);
+    } else {
+        emitter_line(emitter, op == FLOW_CHECK ? "call cria_bound_error" : "call cria_slow_path");
+        emitter_describe_frame(emitter, path->inst);
+    }
+    if (op != FLOW_CHECK)
+        emitter_line(emitter, "jmp @L", path->resume);
+}
+
+void amd64_emit_support(Emitter *emitter) {
+    emitter_line(emitter, ".cfi_undefined %rip");
+    emitter_line(emitter, "movq @m, %rsp", MUTATOR_HANDLER);
+    emitter_line(emitter, "movq (%rsp), %r11");
+    emitter_line(emitter, "addq %rsp, %r11");
+    emitter_line(emitter, "movq %r11, @m", MUTATOR_HANDLER);
+    emitter_line(emitter, "jmp *8(%rsp)");
+    buffer_add_text(&emitter->assembly->shard->constants,
+                    "\t.p2align 4\n\t.globl cria.sign_mask, cria.magnitude_mask\n"
+                    "cria.sign_mask:\n\t.quad 0x8000000000000000, 0\n"
+                    "cria.magnitude_mask:\n\t.quad 0x7FFFFFFFFFFFFFFF, 0\n");
+}
