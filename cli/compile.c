@@ -2,7 +2,7 @@
 
 #include "cli/commands.h"
 #include "common/base/buffer.h"
-#include "compiler/driver/machines.h"
+#include "compiler/link/machines.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -4,7 +4,7 @@
 #include "common/base/map.h"
 #include "compiler/bytecode/bytecode.h"
 #include "compiler/driver/driver.h"
-#include "compiler/driver/machines.h"
+#include "compiler/link/machines.h"
 #include "compiler/lower/lower.h"
 #include "compiler/typing/units.h"
 

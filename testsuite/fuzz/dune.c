@@ -1,6 +1,6 @@
 // Dune files: the input is the one dune file of a small project, and each of its stanzas is
 // interpreted. Nothing is compiled, so no generator or preprocessor runs.
-#include "compiler/driver/dune.h"
+#include "compiler/project/dune.h"
 #include "testsuite/fuzz/fuzz.h"
 
 #include <ctype.h>

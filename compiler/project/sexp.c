@@ -1,4 +1,4 @@
-#include "compiler/driver/sexp.h"
+#include "compiler/project/sexp.h"
 
 #include <ctype.h>
 #include <stdlib.h>

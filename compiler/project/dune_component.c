@@ -1,5 +1,5 @@
 // Interprets the stanza of a library or of executables: its libraries, modules, flags and stubs.
-#include "compiler/driver/dune.h"
+#include "compiler/project/dune.h"
 
 // The libraries that are part of Cria's own, or that OCaml 5.3 has made empty.
 static bool is_built_in(const char *name) {

@@ -1,5 +1,5 @@
 // Variables, ordered sets, conditions and preprocessors in dune files.
-#include "compiler/driver/dune.h"
+#include "compiler/project/dune.h"
 
 #include <errno.h>
 #include <unistd.h>

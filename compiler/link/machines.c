@@ -1,4 +1,4 @@
-#include "compiler/driver/machines.h"
+#include "compiler/link/machines.h"
 
 #include "compiler/native/amd64/amd64.h"
 #include "compiler/native/risc/arm/arm.h"

@@ -1,6 +1,6 @@
 // What the rest of the driver sees of dune projects: which sources name one, which executable they
 // mean, and which unit a name means inside one.
-#include "compiler/driver/dune.h"
+#include "compiler/project/dune.h"
 
 #include <stdlib.h>
 

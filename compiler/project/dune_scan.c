@@ -1,5 +1,5 @@
 // Walks a dune project, and notes its folders and stanzas.
-#include "compiler/driver/dune.h"
+#include "compiler/project/dune.h"
 
 #include <fnmatch.h>
 #include <unistd.h>

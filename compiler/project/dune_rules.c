@@ -1,5 +1,5 @@
 // The files that make each module of a folder: those on disk, and those that stanzas would make.
-#include "compiler/driver/dune.h"
+#include "compiler/project/dune.h"
 
 #include <fnmatch.h>
 #include <unistd.h>

@@ -5,7 +5,7 @@
 // program uses it.
 #pragma once
 #include "compiler/driver/build.h"
-#include "compiler/driver/sexp.h"
+#include "compiler/project/sexp.h"
 
 typedef struct {
     Name name;
