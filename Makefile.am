@@ -36,7 +36,7 @@ runtime_libcria_native_a_SOURCES = $(native_sources)
 runtime_libcria_native_a_CFLAGS = $(runtime_cflags)
 
 # The malloc interposer. It comes just before the runtime in a link, which so takes it only if
-# nothing earlier defines malloc (runtime/memprof/malloc_stacks.c relies on this order).
+# nothing earlier defines malloc (runtime/memprof/malloc/malloc_stacks.c relies on this order).
 if MEMPROF
 interposer_library = runtime/libcria_malloc.a
 interposer_flags = -Wl,--undefined=malloc,$(interposer_library)

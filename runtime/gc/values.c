@@ -110,30 +110,6 @@ value caml_copy_double(double number) {
     return box;
 }
 
-static value integer_box(const struct custom_operations *operations, size_t bytes) {
-    value box = allocate_small(1 + Wsize_bsize(bytes + sizeof(value) - 1), Custom_tag);
-    Custom_ops_val(box) = operations;
-    return box;
-}
-
-value caml_copy_int32(int32_t number) {
-    value box = integer_box(&caml_int32_ops, sizeof number);
-    Nativeint_val(box) = number;
-    return box;
-}
-
-value caml_copy_int64(int64_t number) {
-    value box = integer_box(&caml_int64_ops, sizeof number);
-    Int64_val(box) = number;
-    return box;
-}
-
-value caml_copy_nativeint(intnat number) {
-    value box = integer_box(&caml_nativeint_ops, sizeof number);
-    Nativeint_val(box) = number;
-    return box;
-}
-
 int caml_convert_flag_list(value list, const int *flags) {
     int all = 0;
     for (; list != Val_emptylist; list = Field(list, 1))

@@ -1,6 +1,6 @@
 // The native engine's entries and exits on amd64. common/abi/mutator.h has their contracts.
 #include "runtime/core/mutator.h"
-#include "runtime/native/native.h"
+#include "runtime/stack/entry.h"
 
 #define STATE(slot) (8 * (slot))(%r14)
 
@@ -181,14 +181,14 @@ function cria_bound_error
         call_aligned caml_array_bound_error
 end cria_bound_error
 
-function native_raise
+function engine_raise
         leaq cria_mutator(%rip), %r14
         movq STATE(MUTATOR_YOUNG_POINTER), %r15
         movq %rdi, %rax
         jump_to_handler
-end native_raise
+end engine_raise
 
-function native_call
+function engine_call
         .irp register, rbx, rbp, r12, r13, r14, r15
         push_word %\register
         .cfi_rel_offset %\register, 0
@@ -197,7 +197,7 @@ function native_call
         leaq cria_mutator(%rip), %r14
         push_word STATE(MUTATOR_SAVED_REGISTERS)
         push_word STATE(MUTATOR_EXIT_STACK)
-        leaq native_call_handler(%rip), %rax
+        leaq engine_call_handler(%rip), %rax
         push_word %rax
         grow_stack 8
         movq STATE(MUTATOR_HANDLER), %rax
@@ -211,8 +211,8 @@ function native_call
         movq 8(%rdx), %rbx
         movq 16(%rdx), %rdi
         call *%r11
-        .globl native_call_return
-native_call_return:
+        .globl engine_call_return
+engine_call_return:
         movq (%rsp), %r11
         addq %r11, STATE(MUTATOR_HANDLER)
 .Lleave:
@@ -227,19 +227,19 @@ native_call_return:
         .endr
         ret
         .cfi_restore_state
-        .globl native_call_handler
-native_call_handler:
+        .globl engine_call_handler
+engine_call_handler:
         orq $2, %rax
         jmp .Lleave
-end native_call
+end engine_call
 
 // A function has returned through a mark. Notes of younger marks, which raises jumped over, go too.
 // The byte before it is for unwinders, which look up the address before a return address.
 function mark_stub
         .cfi_undefined %rip
         nop
-        .globl native_mark_return
-native_mark_return:
+        .globl engine_mark_return
+engine_mark_return:
         leaq -8(%rsp), %r10
         movq STATE(MUTATOR_MARK_TOP), %r11
 1:      subq $8*NOTE_WORDS, %r11
@@ -249,11 +249,11 @@ native_mark_return:
         jmp *8*(NOTE_WORDS+NOTE_RETURN_ADDRESS)(%r11)
 end mark_stub
 
-function native_resume
+function engine_resume
         .cfi_undefined %rip
         addq $8, %rsp
-        .globl native_fetch_return
-native_fetch_return:
+        .globl engine_fetch_return
+engine_fetch_return:
         movq %rsp, %r11
         movq 8*ENTRY_PROMPT(%r11), %r10
         subq 8*PROMPT_NEXT_BYTES(%r10), %rsp
@@ -265,9 +265,9 @@ native_fetch_return:
         each_register restore
         addq $SAVED_BYTES+16, %rsp
         jmp *-8(%rsp)
-end native_resume
+end engine_resume
 
-function native_switch_stack
+function engine_switch_stack
         push_word %rbp
         .cfi_rel_offset %rbp, 0
         movq %rsp, %rbp
@@ -278,6 +278,6 @@ function native_switch_stack
         .cfi_def_cfa_register %rsp
         pop_word %rbp
         ret
-end native_switch_stack
+end engine_switch_stack
 
         .section .note.GNU-stack, "", @progbits

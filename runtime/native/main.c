@@ -1,5 +1,5 @@
 // The `main` of a native program.
-#include "runtime/native/native.h"
+#include "runtime/stack/entry.h"
 
 extern const Program cria_program;
 

@@ -1,7 +1,7 @@
 // The native engine's entries and exits on arm64 and arm, in the names that each defines.
 // common/abi/mutator.h has their contracts, and amd64.S is their counterpart.
 #include "runtime/core/mutator.h"
-#include "runtime/native/native.h"
+#include "runtime/stack/entry.h"
 
 #define STATE(slot) [MUTATOR, #WORD * (slot)]
 #define AT(base, index) [base, #WORD * (index)]
@@ -174,13 +174,13 @@ function cria_bound_error
         bl caml_array_bound_error
 end cria_bound_error
 
-function native_raise
+function engine_raise
         load_address MUTATOR, cria_mutator
         ldr YOUNG, STATE(MUTATOR_YOUNG_POINTER)
         jump_to_handler
-end native_raise
+end engine_raise
 
-function native_call
+function engine_call
         open_frame C_SAVED_BYTES
         each_c_register str
         grow_stack ENTRY_BYTES
@@ -190,7 +190,7 @@ function native_call
         str A3, AT(sp, ENTRY_SAVED_REGISTERS)
         ldr A3, STATE(MUTATOR_EXIT_STACK)
         str A3, AT(sp, ENTRY_EXIT_STACK)
-        load_address A3, native_call_handler
+        load_address A3, engine_call_handler
         str A3, AT(sp, 1)
         mov SCRATCH, sp
         ldr A3, STATE(MUTATOR_HANDLER)
@@ -204,8 +204,8 @@ function native_call
         ldr A1, AT(A2, 1)
         ldr A2, AT(A2, 2)
         CALL_TO SCRATCH
-        .globl native_call_return
-native_call_return:
+        .globl engine_call_return
+engine_call_return:
         pop_handler
 .Lleave:
         .cfi_remember_state
@@ -219,19 +219,19 @@ native_call_return:
         close_frame C_SAVED_BYTES
         RETURN
         .cfi_restore_state
-        .globl native_call_handler
-native_call_handler:
+        .globl engine_call_handler
+engine_call_handler:
         orr A0, A0, #2
         b .Lleave
-end native_call
+end engine_call
 
 // A function has returned through a mark. Notes of younger marks, which raises jumped over, go too.
 // The instruction before it is for unwinders, which look up the address before a return address.
 function mark_stub
         .cfi_undefined LINK
         nop
-        .globl native_mark_return
-native_mark_return:
+        .globl engine_mark_return
+engine_mark_return:
         ldr SCRATCH, STATE(MUTATOR_MARK_TOP)
 1:      ldr ADDRESS, AT(SCRATCH, NOTE_SLOT)
         ldr LINK, AT(SCRATCH, NOTE_RETURN_ADDRESS)
@@ -243,11 +243,11 @@ native_mark_return:
         JUMP_TO LINK
 end mark_stub
 
-function native_resume
+function engine_resume
         .cfi_undefined LINK
         nop
-        .globl native_fetch_return
-native_fetch_return:
+        .globl engine_fetch_return
+engine_fetch_return:
         mov ADDRESS, sp
         ldr SCRATCH, AT(sp, ENTRY_PROMPT)
         ldr SCRATCH, AT(SCRATCH, PROMPT_NEXT_BYTES)
@@ -260,9 +260,9 @@ native_fetch_return:
         each_register ldr
         close_frame SAVED_BYTES
         JUMP_TO LINK
-end native_resume
+end engine_resume
 
-function native_switch_stack
+function engine_switch_stack
         open_frame 0
         str KEPT, AT(sp, 0)
         .cfi_rel_offset KEPT, 0
@@ -275,6 +275,6 @@ function native_switch_stack
         ldr KEPT, AT(sp, 0)
         close_frame 0
         RETURN
-end native_switch_stack
+end engine_switch_stack
 
         .section .note.GNU-stack, "", %progbits

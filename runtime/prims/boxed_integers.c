@@ -121,3 +121,27 @@ BOXED_INTEGER(nativeint, intnat, Nativeint_val, "_n", 4, 8)
 
 FLOAT_BITS(int32, int32_t, Int32_val, float)
 FLOAT_BITS(int64, int64_t, Int64_val, double)
+
+static value integer_box(const struct custom_operations *operations, size_t bytes) {
+    value box = allocate_small(1 + Wsize_bsize(bytes + sizeof(value) - 1), Custom_tag);
+    Custom_ops_val(box) = operations;
+    return box;
+}
+
+value caml_copy_int32(int32_t number) {
+    value box = integer_box(&caml_int32_ops, sizeof number);
+    Nativeint_val(box) = number;
+    return box;
+}
+
+value caml_copy_int64(int64_t number) {
+    value box = integer_box(&caml_int64_ops, sizeof number);
+    Int64_val(box) = number;
+    return box;
+}
+
+value caml_copy_nativeint(intnat number) {
+    value box = integer_box(&caml_nativeint_ops, sizeof number);
+    Nativeint_val(box) = number;
+    return box;
+}

@@ -1,11 +1,11 @@
 // The VM. Its frames, handlers and descriptors are those of native code, so the native engine's C
-// walks them: this file takes the place of a target's assembly (native/native.h). OCaml frames have
+// walks them: this file takes the place of a target's assembly (stack/entry.h). OCaml frames have
 // the mapped stack to themselves, and C runs on the system's.
 #include "runtime/core/access.h"
 #include "runtime/core/backtrace.h"
 #include "runtime/core/process.h"
 #include "runtime/gc/barrier.h"
-#include "runtime/native/stack.h"
+#include "runtime/stack/stack.h"
 #include "runtime/vm/operations.h"
 #include <caml/fail.h>
 
@@ -13,11 +13,11 @@
 
 // Returning to one of these leaves the frame pointer where it is, with the result under it.
 #define RETURN_POINT(opcode) __attribute__((aligned(4))) = {0, 0, 0, 0, 0, 0, 0, 0, opcode, 0, 0, 0}
-const char native_call_return[] RETURN_POINT(OP_STOP);
-const char native_mark_return[] RETURN_POINT(OP_MARK_RETURN);
-const char native_fetch_return[] RETURN_POINT(OP_FETCH);
-const char native_call_handler[] __attribute__((aligned(4))) = {OP_CAUGHT, 0, 0, 0};
-const char native_resume[] __attribute__((aligned(4))) = {OP_RESUME, 0, 0, 0};
+const char engine_call_return[] RETURN_POINT(OP_STOP);
+const char engine_mark_return[] RETURN_POINT(OP_MARK_RETURN);
+const char engine_fetch_return[] RETURN_POINT(OP_FETCH);
+const char engine_call_handler[] __attribute__((aligned(4))) = {OP_CAUGHT, 0, 0, 0};
+const char engine_resume[] __attribute__((aligned(4))) = {OP_RESUME, 0, 0, 0};
 
 // A call from C into the VM, which is where an exception that C raises lands.
 typedef struct {
@@ -377,13 +377,13 @@ static int argument_count(const void *code) {
 }
 
 // The entry record lies under the youngest frame and its return address, as in native code.
-value native_call(const void *code, value closure, const value *arguments, Prompt *prompt) {
+value engine_call(const void *code, value closure, const value *arguments, Prompt *prompt) {
     value *exit_stack = cria_mutator.exit_stack;
     void *handler = cria_mutator.handler;
     const NativeStack *stack = cria_mutator.thread->stack;
     value *record = (exit_stack ? exit_stack - 1 : (value *)stack->high) - (ENTRY_PROMPT + 1);
     record[0] = (char *)handler - (char *)record;
-    record[1] = (value)native_call_handler;
+    record[1] = (value)engine_call_handler;
     record[ENTRY_EXIT_STACK] = (value)exit_stack;
     record[ENTRY_SAVED_REGISTERS] = 0;
     record[ENTRY_PROMPT] = (value)prompt;
@@ -391,7 +391,7 @@ value native_call(const void *code, value closure, const value *arguments, Promp
 
     int count = argument_count(code);
     value *frame = record - 1;
-    *frame = (value)native_call_return;
+    *frame = (value)engine_call_return;
     for (int i = 0; i < count; i++)
         frame[-1 - i] = arguments[i];
     frame[-1 - count] = closure;
@@ -405,12 +405,12 @@ value native_call(const void *code, value closure, const value *arguments, Promp
     return outcome;
 }
 
-void native_raise(value exception) {
+void engine_raise(value exception) {
     innermost_entry->exception = exception;
     __builtin_longjmp(innermost_entry->landing, 1);
 }
 
-void native_switch_stack(Thread *thread, void (*body)(Thread *thread), void *top) {
-    (void)top; // native_call puts the first frame there
+void engine_switch_stack(Thread *thread, void (*body)(Thread *thread), void *top) {
+    (void)top; // engine_call puts the first frame there
     body(thread);
 }

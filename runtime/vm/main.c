@@ -1,8 +1,8 @@
 // The start of a bytecode program: checks the executable, maps its image and finds its imports.
 #include "common/abi/bytecode.h"
 #include "runtime/core/process.h"
-#include "runtime/native/native.h"
 #include "runtime/prims/marshal/marshal.h"
+#include "runtime/stack/entry.h"
 
 #include <dlfcn.h>
 #include <errno.h>

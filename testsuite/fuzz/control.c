@@ -1,8 +1,8 @@
 // The control socket. Each line of the input is a step of one of two clients: a digit that picks
 // the client, a letter for what it does, and then any message. The harness does the service
 // thread's work itself, since it never gives up the runtime lock.
-#include "runtime/memprof/control.h"
-#include "runtime/memprof/tracer.h"
+#include "runtime/memprof/control/control.h"
+#include "runtime/memprof/tracer/tracer.h"
 #include "testsuite/fuzz/fuzz.h"
 #include "testsuite/fuzz/runtime.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 #include "runtime/core/process.h"
 #include "runtime/gc/collector.h"
-#include "runtime/native/native.h"
+#include "runtime/stack/entry.h"
 
 static inline void fuzz_start_runtime(const Engine *engine) {
     static Program program;

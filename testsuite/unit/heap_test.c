@@ -6,7 +6,7 @@
 #include "runtime/gc/ephemerons.h"
 #include "runtime/gc/heap.h"
 #include "runtime/gc/minor.h"
-#include "runtime/native/native.h"
+#include "runtime/stack/entry.h"
 #include "testsuite/unit/unit.h"
 #include <caml/alloc.h>
 

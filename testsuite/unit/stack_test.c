@@ -1,6 +1,6 @@
 // Stack walks and their marks, over frames that the test lays out by hand.
 #include "runtime/core/process.h"
-#include "runtime/native/stack.h"
+#include "runtime/stack/stack.h"
 #include "testsuite/unit/unit.h"
 
 enum { KINDS = 3, CODE = 0x1000, STACK_WORDS = 1 << 15, YOUNG = 0x10000, OLD = 0x20000 };
@@ -26,7 +26,7 @@ static void start(void) {
     cria_mutator.young_start = YOUNG;
     cria_mutator.young_bytes = OLD - YOUNG;
     cria_mutator.exit_stack = &stack[STACK_WORDS - 8]; // an entry record with nothing beyond it
-    cria_mutator.exit_stack[-1] = (value)native_call_return;
+    cria_mutator.exit_stack[-1] = (value)engine_call_return;
 }
 
 static void push(uint32_t kind) {

@@ -1,0 +1,34 @@
+// What the consumers that call OCaml code share: the queue of samples whose callbacks are due.
+// One thread at a time runs the callbacks of a sample, in the order of its events.
+#pragma once
+#include "runtime/memprof/sampler/sampling.h"
+
+// Bits of a sample's `state`.
+enum {
+    DUE_BIRTH = 1,
+    DUE_PROMOTION = 2,
+    DUE_DEATH = 4,
+    SAMPLE_QUEUED = 8,    // or running
+    SAMPLE_PROMOTED = 16, // as far as its callbacks know
+};
+
+typedef struct {
+    Consumer consumer;
+    // Runs the callback for one event, and returns as the _exn functions do.
+    value (*call)(Sample *sample, unsigned event);
+} CallbackConsumer;
+
+// Has the event's callback run at the next safe point.
+void callbacks_postpone(Sample *sample, unsigned event);
+
+// For `announced`.
+value callbacks_announce(Sample *sample);
+
+// Runs what is due, unless this thread is in a callback already.
+value callbacks_run_due(void);
+
+// The sample's stack as a Printexc.raw_backtrace. The sample gives up its own copy.
+value callbacks_take_stack(Sample *sample);
+
+// A different seed for each profile of a run, and the same ones in every run.
+uint64_t callbacks_next_seed(void);

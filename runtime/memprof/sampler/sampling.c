@@ -1,0 +1,358 @@
+#include "runtime/memprof/sampler/sampling.h"
+#include "runtime/core/actions.h"
+#include "runtime/core/backtrace.h"
+#include "runtime/core/process.h"
+#include "runtime/gc/barrier.h"
+#include "runtime/gc/mark.h"
+#include "runtime/gc/minor.h"
+#include "runtime/memprof/malloc/mallocs.h"
+#include <caml/fail.h>
+#include <string.h>
+
+enum { SLAB_SAMPLES = 256, PREFETCH_SAMPLES = 16 };
+
+// In order of birth.
+typedef struct {
+    Sample *first, **end;
+} SampleList;
+
+static Consumer *consumers; // all that have ever started
+static SampleList young = {.end = &young.first}, old = {.end = &old.first};
+
+// Slabs are never freed, since the remembered set may point into them.
+static TABLE(Sample *) slabs;
+static Sample *free_samples;
+
+// The consumers' gaps are right as of this many young words. Those that are counting owe the rest.
+static uint64_t settled_words;
+static bool ocaml_suspended;
+
+static void append(SampleList *list, Sample *sample) {
+    sample->next = NULL;
+    *list->end = sample;
+    list->end = &sample->next;
+}
+
+static Sample *take_all(SampleList *list) {
+    Sample *first = list->first;
+    *list = (SampleList){.end = &list->first};
+    return first;
+}
+
+static void free_sample(Sample *sample) {
+    // Copied, since compilers clear this many bytes with an instruction that is slow to start.
+    static const Sample blank = {.profile = Val_unit, .data = Val_unit};
+    memcpy(sample, &blank, sizeof blank);
+    sample->next = free_samples;
+    free_samples = sample;
+}
+
+static inline Sample *new_sample(Consumer *consumer, uintnat count, uintnat size,
+                                 AllocationSource source) {
+    if (!free_samples) {
+        Sample *slab = table_zeroed(SLAB_SAMPLES, sizeof(Sample));
+        TABLE_PUSH(slabs, slab);
+        for (size_t i = SLAB_SAMPLES; i-- > 0;)
+            free_sample(&slab[i]);
+    }
+    Sample *sample = free_samples;
+    free_samples = sample->next;
+    // It was last touched a minor heap ago. The next sample need not wait for it.
+    __builtin_prefetch(free_samples, 1);
+    __builtin_prefetch((const char *)((uintptr_t)free_samples + sizeof(Sample) - 1), 1);
+    sample->consumer = consumer;
+    sample->count = count;
+    sample->size = size;
+    sample->source = source;
+    sample->holds = 1;
+    return sample;
+}
+
+static inline void let_go(Sample *sample) {
+    if (--sample->holds > 0)
+        return;
+    if (sample->sites)
+        free(sample->sites);
+    free_sample(sample);
+}
+
+void sample_let_go(Sample *sample) {
+    let_go(sample);
+}
+
+void sample_set_root(value *root, value content) {
+    *root = content;
+    if (is_young_block(content))
+        barrier_remember(root);
+}
+
+void sample_keep_stack(Sample *sample, Birthplace birth, size_t limit) {
+    static Sites sites;
+    if (limit == 0)
+        return;
+    TABLE_RESERVE(sites, 2);
+    sites.count = 1;
+    cria_engine->list_sites(&sites, MIN(limit, SIZE_MAX - 2) + 2, false);
+    size_t first = birthplace_apply(birth, sites.items);
+    if (sample->consumer->announced)
+        backtrace_make_entries(&sites, first, SIZE_MAX);
+    sample->depth = (uint32_t)MIN(sites.count - first, limit);
+    sample->sites = table_zeroed(sample->depth, sizeof(uint32_t));
+    memcpy(sample->sites, sites.items + first, sample->depth * sizeof(uint32_t));
+}
+
+static bool is_counting(const Consumer *consumer) {
+    return consumer->active && !(consumer->announced && ocaml_suspended);
+}
+
+// No gap runs out here: the allocation that would have used it up took the slow path.
+static inline void settle_to(uint64_t words) {
+    for (Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (is_counting(consumer))
+            consumer->sampler.gap -= words - settled_words;
+    settled_words = words;
+}
+
+static void settle(void) {
+    settle_to(minor_allocated_words());
+}
+
+// The gaps must be settled.
+static inline void limit_to_least_gap(void) {
+    uint64_t gap = SAMPLER_NEVER;
+    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (is_counting(consumer))
+            gap = MIN(gap, consumer->sampler.gap);
+    bool in_reach = gap < (uint64_t)(cria_mutator.young_pointer - minor_heap.floor);
+    cria_mutator.sampler_limit = in_reach ? (uintptr_t)(cria_mutator.young_pointer - gap) : 0;
+}
+
+static void set_limit(void) {
+    settle();
+    limit_to_least_gap();
+}
+
+static void rearm(void) {
+    set_limit();
+    actions_refresh_limits();
+}
+
+static void follow_thread(void) {
+    settle();
+    ocaml_suspended = cria_mutator.thread->in_sampling_callback;
+    rearm();
+    mallocs_thread_resumed();
+}
+
+void sampling_set_in_callback(bool inside) {
+    cria_mutator.thread->in_sampling_callback = inside;
+    follow_thread();
+}
+
+static void track(Sample *sample, value block) {
+    sample->block = block;
+    append(is_young_block(block) ? &young : &old, sample);
+}
+
+static inline void place(Sample *sample, value block) {
+    track(sample, block);
+    if (sample->consumer->placed)
+        sample->consumer->placed(sample);
+}
+
+static void allocated(value block, uintnat words, AllocationSource source) {
+    bool born_young = is_young_block(block), outside = source == SOURCE_CUSTOM;
+    if (outside)
+        mallocs_note_declared(Bsize_wsize(words));
+    settle_to(minor_allocated_words() - (born_young && !outside ? words : 0));
+    settled_words = minor_allocated_words();
+    for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
+        uintnat count =
+            is_counting(consumer) ? (uintnat)sampler_count(&consumer->sampler, words) : 0;
+        if (count == 0)
+            continue;
+        Sample *sample = new_sample(consumer, count, outside ? words : words - 1, source);
+        sample->tag = Tag_val(block);
+        sample->born_young = born_young;
+        sample->block = block;
+        consumer->born(sample, (Birthplace){0});
+        place(sample, block);
+    }
+}
+
+// Draws for one block of a group. Returns its sample, which has no address yet, or NULL.
+static inline Sample *draw_block(Consumer *consumer, const BlockGroup *group, size_t index) {
+    const FrameBlock *block = &group->blocks[index];
+    uintnat count = (uintnat)sampler_count(&consumer->sampler, block->words);
+    if (count == 0)
+        return NULL;
+    Sample *sample = new_sample(consumer, count, block->words - 1, SOURCE_NORMAL);
+    sample->born_young = true;
+    if (block->site && consumer->placed)
+        sample->tag = (uint8_t)cria_process.program->sites[block->site].tag;
+    consumer->born(sample, (Birthplace){block->site, group->blocks[0].site});
+    return sample;
+}
+
+static inline void bury(Sample *sample) {
+    sample->block = 0;
+    if (!sample->dropped && sample->consumer->died)
+        sample->consumer->died(sample);
+    let_go(sample);
+}
+
+// Until it is committed, a sample's id is the index of its block.
+static void announce(BlockGroup *group) {
+    SampleList announced = {.end = &announced.first};
+    for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
+        for (size_t i = 0; consumer->announced && is_counting(consumer) && i < group->count; i++) {
+            settle();
+            Sample *sample = draw_block(consumer, group, i);
+            if (!sample)
+                continue;
+            sample->id = i;
+            append(&announced, sample);
+            value outcome = consumer->announced(sample);
+            if (!Is_exception_result(outcome))
+                continue;
+            for (Sample *next, *unborn = announced.first; unborn; unborn = next) {
+                next = unborn->next;
+                bury(unborn);
+            }
+            caml_raise_if_exception(outcome);
+        }
+    }
+    group->samples = announced.first;
+}
+
+static value address_in_group(const BlockGroup *group, size_t index) {
+    value *header = cria_mutator.young_pointer;
+    for (size_t i = index + 1; i < group->count; i++)
+        header += group->blocks[i].words;
+    return Val_hp(header);
+}
+
+// Stops as soon as the gap reaches past the group, which is nearly always after one sample.
+static inline void draw_group(Consumer *consumer, const BlockGroup *group) {
+    size_t words_left = group->words;
+    for (size_t i = 0; consumer->sampler.gap < words_left; i++) {
+        words_left -= group->blocks[i].words;
+        Sample *sample = draw_block(consumer, group, i);
+        if (sample)
+            place(sample, Val_hp(cria_mutator.young_pointer + words_left));
+    }
+    consumer->sampler.gap -= words_left;
+}
+
+static __attribute__((noinline)) void place_announced(const BlockGroup *group) {
+    for (Sample *next, *sample = group->samples; sample; sample = next) {
+        next = sample->next;
+        if (sample->dropped)
+            sample_let_go(sample);
+        else
+            place(sample, address_in_group(group, (size_t)sample->id));
+    }
+}
+
+static void commit(BlockGroup *group) {
+    settle_to(minor_allocated_words() - group->words);
+    settled_words += group->words;
+    if (group->samples)
+        place_announced(group);
+    for (Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (!consumer->announced && consumer->active)
+            draw_group(consumer, group);
+    limit_to_least_gap();
+}
+
+static void after_minor(void) {
+    const Sample *ahead = young.first;
+    int lead = 0;
+    for (Sample *next, *sample = take_all(&young); sample; sample = next) {
+        next = sample->next;
+        for (; ahead && lead < PREFETCH_SAMPLES; lead++, ahead = ahead->next)
+            __builtin_prefetch(Hp_val(ahead->block));
+        lead--;
+        value moved = minor_survivor(sample->block);
+        if (!moved || sample->dropped) {
+            bury(sample);
+            continue;
+        }
+        track(sample, moved);
+        if (sample->consumer->moved)
+            sample->consumer->moved(sample);
+        if (sample->consumer->promoted)
+            sample->consumer->promoted(sample);
+    }
+}
+
+static void after_marking(void) {
+    for (Sample *next, *sample = take_all(&old); sample; sample = next) {
+        next = sample->next;
+        if (next)
+            __builtin_prefetch(Hp_val(next->block));
+        if (!sample->dropped && mark_is_kept(sample->block))
+            append(&old, sample);
+        else
+            bury(sample);
+    }
+    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (consumer->active && consumer->marking_ended)
+            consumer->marking_ended();
+}
+
+static void scan_roots(RootVisitor *visit) {
+    for (size_t i = 0; i < slabs.count; i++) {
+        for (Sample *sample = slabs.items[i]; sample < slabs.items[i] + SLAB_SAMPLES; sample++) {
+            if (Is_block(sample->profile)) {
+                visit(&sample->profile);
+                visit(&sample->data);
+            }
+        }
+    }
+}
+
+static void scan_weak(RootVisitor *visit) {
+    for (Sample *sample = old.first; sample; sample = sample->next) {
+        visit(&sample->block);
+        if (!sample->dropped && sample->consumer->moved)
+            sample->consumer->moved(sample);
+    }
+}
+
+static HeapObserver observer = {
+    NULL, commit, allocated, set_limit, after_minor, after_marking, scan_roots, scan_weak,
+};
+
+void sampling_start(Consumer *consumer, double rate, uint64_t seed) {
+    settle();
+    Consumer **link = &consumers;
+    while (*link && *link != consumer)
+        link = &(*link)->next;
+    *link = consumer;
+    sampler_init(&consumer->sampler, rate, seed);
+    consumer->active = true;
+    if (consumer->announced)
+        observer.announce = announce;
+    heap_observer = &observer;
+    thread_switch_hook = follow_thread;
+    rearm();
+}
+
+void sampling_stop(Consumer *consumer) {
+    settle();
+    consumer->active = false;
+    rearm();
+}
+
+void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample)) {
+    Sample *lists[] = {old.first, young.first};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (Sample *sample = lists[i]; sample; sample = sample->next)
+            if (!sample->dropped && (!consumer || sample->consumer == consumer))
+                visit(sample);
+}
+
+void sampling_forget(const Consumer *consumer) {
+    sampling_each(consumer, sample_drop);
+}
