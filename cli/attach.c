@@ -4,7 +4,7 @@
 #include "cli/reporting.h"
 #include "common/trace/control.h"
 #include "common/trace/sampler.h"
-#include "profiler/native/harvest.h"
+#include "profiler/c_programs/harvest.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,8 +4,8 @@
 #include "cli/reporting.h"
 #include "common/trace/sampler.h"
 #include "config.h"
-#include "profiler/native/executable.h"
-#include "profiler/native/launch.h"
+#include "profiler/c_programs/executable.h"
+#include "profiler/c_programs/launch.h"
 #include "profiler/preload/protocol.h"
 
 #include <errno.h>

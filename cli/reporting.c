@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/compile.h"
 #include "common/base/buffer.h"
-#include "profiler/native/stubs.h"
-#include "profiler/native/symbols.h"
+#include "profiler/c_programs/stubs.h"
+#include "profiler/c_programs/symbols.h"
 #include "profiler/output/words.h"
 
 #include <errno.h>

@@ -1,10 +1,10 @@
-#include "profiler/native/harvest.h"
+#include "profiler/c_programs/harvest.h"
 
 #include "common/base/buffer.h"
 #include "common/base/name.h"
 #include "common/trace/reader.h"
 #include "profiler/analysis/input.h"
-#include "profiler/native/executable.h"
+#include "profiler/c_programs/executable.h"
 #include "profiler/output/destination.h"
 #include "profiler/preload/protocol.h"
 

@@ -1,4 +1,4 @@
-#include "profiler/native/symbols.h"
+#include "profiler/c_programs/symbols.h"
 
 #include "common/abi/sites.h"
 #include "common/base/buffer.h"
@@ -6,7 +6,7 @@
 #include "common/base/name.h"
 #include "common/base/vec.h"
 #include "profiler/analysis/pairs.h"
-#include "profiler/native/names.h"
+#include "profiler/c_programs/names.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

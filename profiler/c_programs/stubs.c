@@ -1,7 +1,7 @@
-#include "profiler/native/stubs.h"
+#include "profiler/c_programs/stubs.h"
 
 #include "profiler/analysis/sources.h"
-#include "profiler/native/symbols.h"
+#include "profiler/c_programs/symbols.h"
 
 void stubs_refine_location(void *context, Profile *profile, TraceLocation *location) {
     TraceFrame frames[TRACE_MAX_INLINED];

@@ -1,7 +1,7 @@
 // Turns what a traced process left in the working folder (preload/protocol.h) into a finished
 // trace, which holds its names and so opens on any machine.
 #pragma once
-#include "profiler/native/symbols.h"
+#include "profiler/c_programs/symbols.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "profiler/native/executable.h"
+#include "profiler/c_programs/executable.h"
 
 #include "common/trace/marker.h"
 

@@ -1,4 +1,4 @@
-#include "profiler/native/names.h"
+#include "profiler/c_programs/names.h"
 
 #include <libiberty/demangle.h>
 #include <stdlib.h>

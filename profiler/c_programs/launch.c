@@ -1,7 +1,7 @@
-#include "profiler/native/launch.h"
+#include "profiler/c_programs/launch.h"
 
-#include "profiler/native/executable.h"
-#include "profiler/native/harvest.h"
+#include "profiler/c_programs/executable.h"
+#include "profiler/c_programs/harvest.h"
 #include "profiler/output/destination.h"
 #include "profiler/preload/protocol.h"
 
