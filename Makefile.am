@@ -9,7 +9,7 @@ runtime_headers =
 unit_tests =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.adoc LICENSE bootstrap docs examples config/lint \
+EXTRA_DIST = README.adoc CHANGES.adoc LICENSE bootstrap docs examples config/lint \
 	config/lint-python.js .clang-format .clang-tidy
 
 ARFLAGS = cr

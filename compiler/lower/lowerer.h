@@ -1,6 +1,7 @@
 // The state of lowering, and what all its parts use: variables, addresses, types and places.
 #pragma once
 #include "compiler/lower/lower.h"
+#include "compiler/typing/env/env.h"
 #include "compiler/typing/tree/typed_tree.h"
 
 // The definitions around the code, as backtraces name them.

@@ -1,4 +1,6 @@
 // Int32, Int64 and Nativeint as custom blocks, and their conversions to and from floats.
+#include "runtime/gc/allocate.h"
+
 #include <caml/alloc.h>
 #include <caml/custom.h>
 #include <caml/intext.h>

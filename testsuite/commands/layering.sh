@@ -1,29 +1,12 @@
-# No file includes a header of a layer above its own. docs/architecture.adoc has the order.
-cd "$TESTSUITE/.." || exit
-grep -rHo --include='*.[chS]' --exclude-dir=node_modules '^#include "[a-z0-9]*/[a-z0-9]*/' \
-  common compiler runtime profiler |
-  awk -F '[/:"]' '
-    # Lowest first. Folders joined by a + do not see each other.
-    function layers(top, order,    levels, names, i, j) {
-      for (i = split(order, levels, " "); i > 0; i--)
-        for (j = split(levels[i], names, "+"); j > 0; j--)
-          height[top "/" names[j]] = i
-    }
-    BEGIN {
-      layers("common", "base abi trace malloc")
-      layers("compiler", "source syntax typing+core lower+opt+flow amd64+arm64+arm+bytecode driver")
-      layers("runtime", "include core gc memprof prims native vm")
-      layers("profiler", "preload analysis output native+viewer")
-    }
-    {
-      user = $1 "/" $2
-      used = $(NF - 2) "/" $(NF - 1)
-      if (!(user in height))
-        fault = "has no place in the order of layers"
-      else if ($1 != $(NF - 2))
-        fault = $(NF - 2) == "common" ? "" : "crosses folders"
-      else
-        fault = user == used || height[used] < height[user] ? "" : "points upward"
-      if (fault) { print $0 ": " fault; faults++ }
-    }
-    END { exit faults > 0 || NR < 100 }'
+# No file includes a header, or uses a symbol, of a layer above its own.
+source=$TESTSUITE/..
+python3 "$TESTSUITE/layering.py" "$source" "$BUILD"
+
+# The check itself sees a planted call, though no include gives it away.
+mkdir -p planted/testsuite planted/top/{low,high}
+printf '[top]\nlow\nhigh\n' >planted/testsuite/layers
+echo 'void high(void); void low(void) { high(); }' >planted/top/low/low.c
+echo 'void low(void); void high(void) { low(); }' >planted/top/high/high.c
+for name in low high; do gcc -c -o planted/top/$name/$name.o planted/top/$name/$name.c; done
+if python3 "$TESTSUITE/layering.py" planted planted 2>faults; then exit 1; fi
+diff - faults <<<'top/low/low.c -> top/high/high.c: uses high, which points upward'

@@ -1,7 +1,7 @@
 // A string where a format is expected: its type is that of the constructors it is parsed into.
 #include "compiler/typing/expr/disambiguate.h"
 #include "compiler/typing/format/format_parse.h"
-#include "compiler/typing/units.h"
+#include "compiler/typing/types/unit.h"
 
 typedef struct {
     const Goal *goal;

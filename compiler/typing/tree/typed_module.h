@@ -1,7 +1,7 @@
 // The typed tree of modules and structures. It keeps only what exists at run time: types, module
 // types, externals, aliases and the opening of a named module leave no item.
 #pragma once
-#include "compiler/typing/env/env.h"
+#include "compiler/typing/types/signature.h"
 
 typedef struct TypedExpr TypedExpr;
 typedef struct TypedBindings TypedBindings; // typed_tree.h: one `let [rec] ... and ...`

@@ -4,6 +4,7 @@
 #include "runtime/core/signals.h"
 #include "runtime/memprof/control/control.h"
 #include "runtime/memprof/retainers/reach.h"
+#include "runtime/memprof/sampler/clock.h"
 #include "runtime/memprof/tracer/dump.h"
 #include "runtime/memprof/tracer/tracer.h"
 #include <signal.h>
@@ -63,14 +64,14 @@ static void *serve(void *unused CAMLunused) {
         if (!called && !signalled && !tracer_is_running() && !control_needs_upkeep())
             continue;
         thread_acquire(&thread, true);
-        uint64_t start = tracer_clock();
+        uint64_t start = clock_now();
         if (signalled)
             answer_signal();
         signalled = false;
         control_serve();
         tracer_tick();
         // However fast signals come, the program keeps two thirds of the time.
-        struct timespec rest = duration(2 * (tracer_clock() - start));
+        struct timespec rest = duration(2 * (clock_now() - start));
         thread_release();
         nanosleep(&rest, NULL);
     }

@@ -12,7 +12,7 @@
 #include "runtime/memprof/malloc/declared.h"
 #include "runtime/memprof/malloc/locations.h"
 #include "runtime/memprof/malloc/malloc_stacks.h"
-#include "runtime/memprof/tracer/tracer.h"
+#include "runtime/memprof/sampler/clock.h"
 #include <string.h>
 
 #pragma weak interposer_is_whole
@@ -101,7 +101,7 @@ static void end_block(Block *block) {
     filter_change(&recorder_filter, block->address, -1);
     block->address = NULL;
     block->is_open = false;
-    TABLE_PUSH(shared.queue, (Event){block, tracer_clock(), true});
+    TABLE_PUSH(shared.queue, (Event){block, clock_now(), true});
 }
 
 static bool end_block_at(const void *address) {
@@ -144,7 +144,7 @@ static void write_event(const Event *event) {
 static void write_events(uint64_t patience) {
     static Events due;
     bool was_inside = lock();
-    uint64_t now = tracer_clock();
+    uint64_t now = clock_now();
     Events *queue = &shared.queue;
     for (; shared.first < queue->count; shared.first++) {
         Event event = queue->items[shared.first];
@@ -174,7 +174,7 @@ void mallocs_write_due(void) {
 typedef TABLE(Block *) Blocks;
 
 static bool is_long_call(void) {
-    return self.has_open && tracer_clock() - self.open_time >= PATIENCE_MICROSECONDS;
+    return self.has_open && clock_now() - self.open_time >= PATIENCE_MICROSECONDS;
 }
 
 // The latest come first. Those that the queue no longer has are among the live.
@@ -286,7 +286,7 @@ static bool add_block(Block *block, const MallocStack *stack) {
         return false;
     end_block_at(block->address); // its last owner was freed unseen, by a signal handler perhaps
     add_places(block, stack);
-    block->time = tracer_clock();
+    block->time = clock_now();
     if (block->is_open && !self.has_open)
         self.open_time = block->time;
     self.has_open |= block->is_open;
@@ -299,11 +299,11 @@ static bool add_block(Block *block, const MallocStack *stack) {
 
 // A stub that keeps the lock for long keeps the service thread out, and so does its work.
 static void flush_if_late(void) {
-    if (!trace.writer || tracer_clock() - trace.flush_time < PATIENCE_MICROSECONDS)
+    if (!trace.writer || clock_now() - trace.flush_time < PATIENCE_MICROSECONDS)
         return;
     mallocs_write_due();
     trace_writer_flush(trace.writer);
-    trace.flush_time = tracer_clock();
+    trace.flush_time = clock_now();
 }
 
 void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller) {

@@ -8,7 +8,7 @@
 // For the trace's start record.
 unsigned mallocs_trace_flags(void);
 
-// `epoch` is the time of day, less tracer_clock.
+// `epoch` is the time of day, less clock_now.
 void mallocs_start(TraceWriter *writer, double rate, uint64_t epoch);
 void mallocs_stop(void);
 

@@ -8,6 +8,7 @@
 #include "runtime/memprof/malloc/locations.h"
 #include "runtime/memprof/malloc/mallocs.h"
 #include "runtime/memprof/retainers/reach.h"
+#include "runtime/memprof/sampler/clock.h"
 #include "runtime/memprof/tracer/accesses.h"
 #include "runtime/memprof/tracer/trace_file.h"
 #include <caml/fail.h>
@@ -30,7 +31,7 @@ typedef struct {
     TraceOutput file;
     TraceRequest request; // its texts are copies
     uint64_t serial;
-    uint64_t epoch; // the time of day, less tracer_clock
+    uint64_t epoch; // the time of day, less clock_now
     unsigned births;
     uint64_t time, coarse_time, collections_at_time, heap_record_time;
     uintnat walked_words; // the live words at the last walk for a peak
@@ -42,16 +43,6 @@ typedef struct {
 
 static Trace *trace;
 static atomic_bool running;
-
-static uint64_t microseconds(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
-
-uint64_t tracer_clock(void) {
-    return microseconds(CLOCK_MONOTONIC);
-}
 
 bool tracer_is_running(void) {
     return atomic_load(&running);
@@ -66,7 +57,7 @@ static bool is_full(void) {
 }
 
 static uint64_t now(void) {
-    return trace->time = trace->epoch + tracer_clock();
+    return trace->time = trace->epoch + clock_now();
 }
 
 // Samples in quick succession share a reading, as long as the cheap clock has not ticked.
@@ -265,7 +256,7 @@ static void write_start(pid_t parent) {
         snprintf(executable, sizeof executable, "%s", cria_process.arguments[0]);
     gethostname(host, sizeof host - 1);
     join_arguments(command, sizeof command);
-    trace->epoch = microseconds(CLOCK_REALTIME) - tracer_clock();
+    trace->epoch = clock_microseconds(CLOCK_REALTIME) - clock_now();
     TraceInfo info = {
         .rate = trace->request.rate,
         .word_bits = 8 * sizeof(value),
@@ -288,7 +279,7 @@ static uint64_t choose_seed(void) {
     const char *chosen = getenv("CRIA_TRACE_SEED");
     if (chosen && *chosen)
         return site_file_checksum(chosen, strlen(chosen));
-    return microseconds(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
+    return clock_microseconds(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
 }
 
 const char *tracer_start(const TraceRequest *request) {

@@ -22,9 +22,6 @@ bool tracer_is_running(void); // needs no lock
 // Tells one trace from the next; 0 if none is running.
 uint64_t tracer_serial(void);
 
-// Microseconds, on a clock that never goes back.
-uint64_t tracer_clock(void);
-
 // For the service thread and its action. They do nothing if no trace is running.
 
 void tracer_tick(void);
