@@ -97,11 +97,13 @@ static void add_place(Buffer *out, const SourceSet *sources, Span span) {
     uint32_t first = source_line_index(at.source, span.start);
     uint32_t last = source_line_index(at.source, MAX(span.start, span.end));
     buffer_printf(out, "File \"%s\", ", at.file);
-    if (first == last)
+    if (at.source->text ? first == last : at.line >= at.end_line)
         buffer_printf(out, "line %u", at.line);
     else
         buffer_printf(out, "lines %u-%u", at.line, at.end_line);
     buffer_printf(out, ", characters %u-%u:\n", at.column, at.end_column);
+    if (!at.source->text)
+        return;
     if (first == last)
         quote_one_line(out, at, first);
     else

@@ -1,9 +1,12 @@
 #include "compiler/source/source.h"
 
+#include "common/abi/sites.h"
 #include "common/base/buffer.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
@@ -26,17 +29,31 @@ static void index_lines(Arena *arena, SourceFile *file) {
         VEC_PUSH(arena, &file->line_starts, (uint32_t)(++at - file->text));
 }
 
+static size_t mark_length(const char *text, size_t length) {
+    size_t size = sizeof byte_order_mark - 1;
+    return length >= size && memcmp(text, byte_order_mark, size) == 0 ? size : 0;
+}
+
+static const char *copy_text(SourceSet *sources, const char *text) {
+    return text ? arena_string(&sources->arena, text, strlen(text)) : NULL;
+}
+
+static const char *real_path(SourceSet *sources, const char *path) {
+    char *real = realpath(path, NULL);
+    const char *copy = copy_text(sources, real);
+    free(real);
+    return copy;
+}
+
 SourceFile *source_add(SourceSet *sources, const char *name, const char *text, size_t length) {
-    size_t mark_length = sizeof byte_order_mark - 1;
-    if (length >= mark_length && memcmp(text, byte_order_mark, mark_length) == 0) {
-        text += mark_length;
-        length -= mark_length;
-    }
+    size_t mark = mark_length(text, length);
+    text += mark;
+    length -= mark;
     if (!has_room(sources, length))
         out_of_memory();
     Arena *arena = &sources->arena;
     SourceFile *file = ARENA_NEW(arena, SourceFile);
-    file->name = arena_string(arena, name, strlen(name));
+    file->name = copy_text(sources, name);
     file->text = arena_string(arena, text, length);
     file->length = (uint32_t)length;
     file->base = next_base(sources);
@@ -55,11 +72,75 @@ SourceFile *source_read(SourceSet *sources, const char *path, const char *name) 
             errno = EFBIG;
     }
     int cause = errno;
-    if (file)
-        file->path = arena_string(&sources->arena, path, strlen(path));
+    if (file) {
+        file->path = real_path(sources, path);
+        file->checksum = site_file_checksum(file->text, file->length);
+    }
     buffer_free(&contents);
     errno = cause;
     return file;
+}
+
+static bool is_coherent(const SourceFile *outline) {
+    const uint32_t *starts = outline->line_starts.items;
+    uint32_t count = outline->line_starts.count;
+    if (!outline->name || count == 0 || starts[0] != 0 || starts[count - 1] > outline->length)
+        return false;
+    for (uint32_t i = 1; i < count; i++)
+        if (starts[i] <= starts[i - 1])
+            return false;
+    VEC_EACH (directive, &outline->directives)
+        if (!directive->name ||
+            (directive > outline->directives.items && directive->index <= directive[-1].index))
+            return false;
+    return true;
+}
+
+SourceFile *source_add_outline(SourceSet *sources, const SourceFile *outline) {
+    if (!is_coherent(outline) || !has_room(sources, outline->length))
+        return NULL;
+    Arena *arena = &sources->arena;
+    SourceFile *file = ARENA_NEW(arena, SourceFile);
+    *file = (SourceFile){.name = copy_text(sources, outline->name),
+                         .path = copy_text(sources, outline->path),
+                         .length = outline->length,
+                         .checksum = outline->checksum,
+                         .base = next_base(sources),
+                         .is_library = outline->is_library};
+    VEC_ALLOC(arena, &file->line_starts, outline->line_starts.count);
+    memcpy(file->line_starts.items, outline->line_starts.items,
+           outline->line_starts.count * sizeof(uint32_t));
+    VEC_EACH (directive, &outline->directives) {
+        LineDirective copy = *directive;
+        copy.name = copy_text(sources, copy.name);
+        copy.path = copy_text(sources, copy.path);
+        VEC_PUSH(arena, &file->directives, copy);
+    }
+    VEC_PUSH(arena, &sources->files, file);
+    return file;
+}
+
+// Looks for the file that a directive names, so that profiles can quote the grammar or the
+// template that code was generated from.
+static void find_origin(SourceSet *sources, const SourceFile *file, LineDirective *directive) {
+    for (uint32_t i = file->directives.count; i-- > 0;) {
+        const LineDirective *earlier = &file->directives.items[i];
+        if (strcmp(earlier->name, directive->name) == 0) {
+            directive->path = earlier->path;
+            directive->checksum = earlier->checksum;
+            return;
+        }
+    }
+    struct stat status;
+    Buffer contents = {0};
+    if (stat(directive->name, &status) == 0 && S_ISREG(status.st_mode) &&
+        buffer_add_file(&contents, directive->name)) {
+        size_t mark = mark_length(buffer_text(&contents), contents.length);
+        directive->path = real_path(sources, directive->name);
+        directive->checksum =
+            site_file_checksum(buffer_text(&contents) + mark, contents.length - mark);
+    }
+    buffer_free(&contents);
 }
 
 void source_add_directive(SourceSet *sources, SourceFile *file, uint32_t offset, uint32_t line,
@@ -67,7 +148,8 @@ void source_add_directive(SourceSet *sources, SourceFile *file, uint32_t offset,
     uint32_t index = source_line_index(file, offset) + 1;
     if (file->directives.count > 0 && VEC_LAST(&file->directives).index >= index)
         return; // The file is being read a second time.
-    LineDirective directive = {index, line, arena_string(&sources->arena, name, strlen(name))};
+    LineDirective directive = {.index = index, .line = line, .name = copy_text(sources, name)};
+    find_origin(sources, file, &directive);
     VEC_PUSH(&sources->arena, &file->directives, directive);
 }
 
@@ -122,7 +204,8 @@ static LineDirective directive_at(const SourceFile *file, uint32_t index) {
         else
             high = middle;
     }
-    return low > 0 ? file->directives.items[low - 1] : (LineDirective){0, 1, file->name};
+    return low > 0 ? file->directives.items[low - 1]
+                   : (LineDirective){0, 1, file->name, file->path, file->checksum};
 }
 
 SourcePosition source_position(const SourceSet *sources, Span span) {
@@ -136,6 +219,8 @@ SourcePosition source_position(const SourceSet *sources, Span span) {
     return (SourcePosition){
         .source = file,
         .file = at_first.name,
+        .path = at_first.path,
+        .checksum = at_first.checksum,
         .line = at_first.line + (first - at_first.index),
         .end_line = at_last.line + (last - at_last.index),
         .column = span.start - line_start,

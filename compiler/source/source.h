@@ -14,15 +14,19 @@ typedef struct {
 typedef struct {
     uint32_t index, line;
     const char *name;
+    const char *path;  // as in SourceFile: where a file of that name lay, or NULL
+    uint32_t checksum; // of that file
 } LineDirective;
 
 typedef struct {
     const char *name; // as messages and backtraces print it
-    const char *path; // that it was read from, or NULL
-    const char *text; // followed by a NUL; without the byte order mark, if the file had one
+    const char *path; // that it was read from, absolute and free of links; or NULL
+    // Followed by a NUL; without the byte order mark, if the file had one. NULL for an outline.
+    const char *text;
     uint32_t length;
-    uint32_t base;   // the offset of text[0]
-    bool is_library; // part of Cria's own library: it gets no warnings, and profiles look past it
+    uint32_t checksum; // site_file_checksum of the file at `path`
+    uint32_t base;     // the offset of text[0]
+    bool is_library;   // part of Cria's own library: it gets no warnings, and profiles look past it
     VEC(uint32_t) line_starts; // indexes into `text`
     VEC(LineDirective) directives;
 } SourceFile;
@@ -37,6 +41,8 @@ typedef struct {
 typedef struct {
     const SourceFile *source; // NULL for SPAN_NONE
     const char *file;         // "_none_" for SPAN_NONE
+    const char *path;         // of `file`, or NULL
+    uint32_t checksum;        // of `file`
     uint32_t line, end_line;
     uint32_t column;     // of the start, in `line`
     uint32_t end_column; // of the end, in `end_line`
@@ -48,6 +54,11 @@ SourceFile *source_add(SourceSet *sources, const char *name, const char *text, s
 
 // Adds the file at `path`, under `name`. Returns NULL, with errno set, if it cannot be read.
 SourceFile *source_read(SourceSet *sources, const char *path, const char *name);
+
+// Adds an outline: a file that has lines but no text, for the spans of a compiled unit or of a
+// binary tree. It copies every field of `outline` but `text` and `base`. Returns NULL if the
+// tables contradict each other or there is no room, so they may come from a damaged file.
+SourceFile *source_add_outline(SourceSet *sources, const SourceFile *outline);
 
 // Records that the line after the one holding `offset` is line `line` of `name`. The lexer calls
 // this in order of offsets.
@@ -62,7 +73,7 @@ SourcePosition source_position(const SourceSet *sources, Span span);
 // The index in `line_starts` of the line that holds `offset`, whatever directives say.
 uint32_t source_line_index(const SourceFile *file, uint32_t offset);
 
-// The text of the line at `index` of `line_starts`, without its line ending.
+// The text of the line at `index` of `line_starts`, without its line ending. Not for outlines.
 const char *source_line_text(const SourceFile *file, uint32_t index, uint32_t *length);
 
 static inline bool span_is_none(Span span) {

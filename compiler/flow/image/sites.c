@@ -1,7 +1,4 @@
-#define _XOPEN_SOURCE 700 // NOLINT: for realpath
 #include "compiler/flow/image/sites.h"
-
-#include <stdlib.h>
 
 void sites_init(SiteTable *table, const SourceSet *sources, NameTable *names) {
     *table = (SiteTable){.sources = sources, .names = names};
@@ -36,20 +33,14 @@ uint32_t sites_text(SiteTable *table, const char *text) {
 }
 
 uint32_t sites_file(SiteTable *table, const SourcePosition *position) {
-    const uint32_t *known = map_get(&table->file_numbers, position->file);
+    uint32_t name = sites_text(table, position->file), path = sites_text(table, position->path);
+    uint64_t key = (uint64_t)path << 32 | name;
+    const uint32_t *known = map_get_int(&table->file_numbers, key);
     if (known)
         return *known;
-    SiteFile file = {.name = sites_text(table, position->file)};
-    const SourceFile *source = position->source;
-    // After a line directive, the lines are those of a file that the compiler has not read.
-    if (source && source->path && strcmp(source->name, position->file) == 0) {
-        char *path = realpath(source->path, NULL);
-        file.path = sites_text(table, path);
-        file.checksum = site_file_checksum(source->text, source->length);
-        free(path);
-    }
+    SiteFile file = {.name = name, .path = path, .checksum = position->checksum};
     VEC_PUSH(&table->arena, &table->files, file);
-    return remember(table, &table->file_numbers, (uintptr_t)position->file, table->files.count - 1);
+    return remember(table, &table->file_numbers, key, table->files.count - 1);
 }
 
 // Library code that is inlined takes its type from the user's call, as a report would have it do
