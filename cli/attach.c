@@ -1,6 +1,5 @@
 // cria attach.
 #include "cli/commands.h"
-#include "cli/compile.h"
 #include "cli/reporting.h"
 #include "common/trace/control.h"
 #include "common/trace/sampler.h"
@@ -22,12 +21,7 @@ static const char help[] =
     "Usage: cria attach [OPTION...] SOCKET\n"
     "\n"
     "Traces a running program for a while, then says where the memory that it allocated meanwhile\n"
-    "went. The program must have been started with CRIA_CONTROL=SOCKET.\n"
-    "\n"
-    "  --seconds N      how long to trace (10); Ctrl-C ends it sooner\n"
-    "  --rate R         samples a word, above 0 and up to 1 (1e-4)\n"
-    "  -o TRACE         where to keep the trace (attach.ctf)\n"
-    "  --format F       print the report as text (the default), json, folded, pprof, svg or html\n";
+    "went. The program must have been started with CRIA_CONTROL=SOCKET.\n\n";
 
 typedef struct {
     const char *socket, *trace, *rate;
@@ -35,39 +29,31 @@ typedef struct {
     ReportRequest report;
 } Request;
 
-// Returns false once it has answered --help.
-static bool take_argument(Request *request, int argc, char **argv, int *index) {
-    const char *word = argv[*index];
-    const char *seconds = compile_take_value("--seconds", argc, argv, index);
-    const char *rate = seconds ? NULL : compile_take_value("--rate", argc, argv, index);
-    const char *trace = seconds || rate ? NULL : compile_take_value("-o", argc, argv, index);
-    if (seconds) {
-        request->seconds = reporting_number("--seconds", seconds, "s");
-    } else if (rate) {
-        request->rate = rate;
-    } else if (trace) {
-        request->trace = trace;
-    } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-        printf("%s\n%s\n%s", help, reporting_selection_help, reporting_layout_help);
-        return false;
-    } else if (!reporting_take_option(&request->report, argc, argv, index)) {
-        if (*word == '-' || request->socket)
-            reporting_refuse("attach does not take '%s'; see 'cria attach --help'", word);
-        request->socket = argv[(*index)++];
-    }
-    return true;
+static void set_seconds(void *field, const Option *option, const char *value) {
+    *(double *)field = option_number(option, value, "s");
 }
+
+static const Option options[] = {
+    {"--seconds", "N", "how long to trace (10); Ctrl-C ends it sooner", set_seconds,
+     offsetof(Request, seconds)},
+    {"--rate", "R", "samples a word, above 0 and up to 1 (1e-4)", option_set_text,
+     offsetof(Request, rate)},
+    {"-o", "TRACE", "where to keep the trace (attach.ctf)", option_set_text,
+     offsetof(Request, trace)},
+    {"--format", "F", "print the report as text (the default), json, folded, pprof, svg or html",
+     reporting_set_format, offsetof(Request, report.format)},
+    {0},
+};
 
 static int connect_to(const char *path) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (strlen(path) >= sizeof address.sun_path)
-        reporting_refuse("cannot attach to %s: the name is too long for a socket", path);
+        cli_refuse("cannot attach to %s: the name is too long for a socket", path);
     memcpy(address.sun_path, path, strlen(path));
     int peer = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     if (peer < 0 || connect(peer, (struct sockaddr *)&address, sizeof address) != 0)
-        reporting_refuse(
-            "cannot attach to %s: %s. Is a program running with CRIA_CONTROL set to it?", path,
-            strerror(errno));
+        cli_refuse("cannot attach to %s: %s. Is a program running with CRIA_CONTROL set to it?",
+                   path, strerror(errno));
     setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = PATIENCE_SECONDS},
                sizeof(struct timeval));
     return peer;
@@ -78,10 +64,10 @@ static int open_trace(const char *path, bool *created) {
     struct stat status;
     *created = stat(path, &status) != 0;
     if (!*created && !S_ISREG(status.st_mode))
-        reporting_refuse("cannot write the trace to '%s': it must be a regular file", path);
+        cli_refuse("cannot write the trace to '%s': it must be a regular file", path);
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0)
-        reporting_refuse("cannot write %s: %s", path, strerror(errno));
+        cli_refuse("cannot write %s: %s", path, strerror(errno));
     return file;
 }
 
@@ -112,8 +98,8 @@ static void start_tracing(Request *request, int peer) {
         return;
     if (created)
         unlink(request->trace);
-    reporting_refuse("cannot attach to %s: %s", request->socket,
-                     *answer ? answer : "the program does not answer");
+    cli_refuse("cannot attach to %s: %s", request->socket,
+               *answer ? answer : "the program does not answer");
 }
 
 static void ignore(int signal) {
@@ -140,14 +126,16 @@ int attach_command(int argc, char **argv) {
                        .rate = "1e-4",
                        .seconds = 10,
                        .report = reporting_new(argv[0], "text")};
-    for (int i = 1; i < argc;)
-        if (!take_argument(&request, argc, argv, &i))
-            return 0;
+    OptionGroup own = {&(OptionTable){.options = options}, &request};
+    TextVec operands = reporting_parse(&request.report, argc, argv, help, own);
+    if (operands.count == 0)
+        cli_refuse("no socket is named; see 'cria attach --help'");
+    if (operands.count > 1)
+        cli_refuse("attach does not take '%s'; see 'cria attach --help'", operands.items[1]);
+    request.socket = operands.items[0];
     double rate;
-    if (!request.socket)
-        reporting_refuse("no socket is named; see 'cria attach --help'");
     if (!sampler_parse_rate(request.rate, &rate))
-        reporting_refuse("--rate takes a number above 0 and up to 1, not '%s'", request.rate);
+        cli_refuse("--rate takes a number above 0 and up to 1, not '%s'", request.rate);
     reporting_prepare(&request.report);
 
     int peer = connect_to(request.socket);

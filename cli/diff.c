@@ -1,6 +1,5 @@
 // cria diff.
 #include "cli/commands.h"
-#include "cli/compile.h"
 #include "cli/reporting.h"
 
 enum { EXIT_GREW = 1, DIFF_ROWS = 10 };
@@ -10,28 +9,33 @@ static const char help[] =
     "\n"
     "Says which sites grew and which shrank. OLD and NEW are traces, or reports saved by\n"
     "'cria report --format json'. Without --metric it compares the bytes allocated and, where the\n"
-    "traces know them exactly, the bytes live at exit.\n"
-    "\n"
-    "  --fail-above PERCENT  exit with 1 if the total grew by more, beyond the sampling noise\n"
-    "  --format F            text (the default), json, or html for the viewer\n"
-    "  -o FILE               write to FILE\n"
-    "  --top N               list N sites (10)\n";
+    "traces know them exactly, the bytes live at exit.\n\n";
+
+typedef struct {
+    ReportRequest report;
+    Gate gate;
+} Request;
+
+static void set_threshold(void *field, const Option *option, const char *value) {
+    *(Gate *)field = (Gate){.has_threshold = true, option_number(option, value, "%")};
+}
+
+static const Option options[] = {
+    {"--fail-above", "PERCENT", "exit with 1 if the total grew by more, beyond the sampling noise",
+     set_threshold, offsetof(Request, gate)},
+    {"--format", "F", "text (the default), json, or html for the viewer", reporting_set_format,
+     offsetof(Request, report.format)},
+    {"-o", "FILE", "write to FILE", option_set_text, offsetof(Request, report.output)},
+    {"--top", "N", "list N sites (10)", reporting_set_rows, offsetof(Request, report.report)},
+    {0},
+};
 
 int diff_command(int argc, char **argv) {
-    ReportRequest request = reporting_new(argv[0], "text");
-    request.report.rows = DIFF_ROWS;
-    Gate gate = {0};
-    bool wants_help = false;
-    for (int i = 1; i < argc && !wants_help;) {
-        const char *percent = compile_take_value("--fail-above", argc, argv, &i);
-        if (percent)
-            gate = (Gate){.has_threshold = true, reporting_number("--fail-above", percent, "%")};
-        else
-            wants_help = !reporting_take_argument(&request, argc, argv, &i);
-    }
-    if (wants_help)
-        printf("%s\n%s", help, reporting_selection_help);
-    bool passes = wants_help || reporting_compare(&request, gate);
-    reporting_free(&request);
+    Request request = {.report = reporting_new(argv[0], "text")};
+    request.report.report.rows = DIFF_ROWS;
+    OptionGroup own = {&(OptionTable){.options = options}, &request};
+    request.report.traces = reporting_parse(&request.report, argc, argv, help, own);
+    bool passes = reporting_compare(&request.report, request.gate);
+    reporting_free(&request.report);
     return passes ? 0 : EXIT_GREW;
 }

@@ -25,12 +25,7 @@ static const char help[] =
     "\n"
     "Runs a program under tracing, then says where its memory went. PROGRAM is one that Cria "
     "built,\n"
-    "or any dynamically linked C, C++ or Rust program. The exit status is the program's.\n"
-    "\n"
-    "  -o TRACE         where to keep the trace (the program's name and .ctf, in this folder)\n"
-    "  --rate R         samples a word, above 0 and up to 1 (MEMTRACE_RATE, or else 1e-4)\n"
-    "  --follow         also trace child processes, each into TRACE.PID\n"
-    "  --format F       print the report as text (the default), json, folded, pprof, svg or html\n";
+    "or any dynamically linked C, C++ or Rust program. The exit status is the program's.\n\n";
 
 typedef struct {
     BuildRequest build;
@@ -39,43 +34,25 @@ typedef struct {
     const char *compiler_option; // the first, if any
 } Request;
 
-// Returns the index of "--", or else argc; or 0 once it has answered --help.
-static int take_arguments(Request *request, int argc, char **argv) {
-    int i = 1;
-    while (i < argc && strcmp(argv[i], "--") != 0) {
-        const char *word = argv[i];
-        const char *value = compile_take_value("-o", argc, argv, &i);
-        if (value) {
-            request->launch.trace = value;
-            continue;
-        }
-        value = compile_take_value("--rate", argc, argv, &i);
-        if (value) {
-            request->launch.rate = value;
-        } else if (strcmp(word, "--follow") == 0) {
-            request->launch.follows = true;
-            i++;
-        } else if (reporting_take_option(&request->report, argc, argv, &i)) {
-            continue;
-        } else if (!compile_take_argument(&request->build, argc, argv, &i)) {
-            return compile_other_option(argv[0], word,
-                                        arena_printf(&request->report.arena, "%s\n%s\n%s", help,
-                                                     reporting_selection_help,
-                                                     reporting_layout_help));
-        } else if (*word == '-' && !request->compiler_option) {
-            request->compiler_option = word;
-        }
-    }
-    return i;
-}
+static const Option options[] = {
+    {"-o", "TRACE", "where to keep the trace (the program's name and .ctf, in this folder)",
+     option_set_text, offsetof(Request, launch.trace)},
+    {"--rate", "R", "samples a word, above 0 and up to 1 (MEMTRACE_RATE, or else 1e-4)",
+     option_set_text, offsetof(Request, launch.rate)},
+    {"--follow", NULL, "also trace child processes, each into TRACE.PID", option_set_flag,
+     offsetof(Request, launch.follows)},
+    {"--format", "F", "print the report as text (the default), json, folded, pprof, svg or html",
+     reporting_set_format, offsetof(Request, report.format)},
+    {0},
+};
 
 static const char *choose_rate(const char *option) {
     const char *variable = getenv("MEMTRACE_RATE");
     const char *text = option ? option : variable && *variable ? variable : "1e-4";
     double rate;
     if (!sampler_parse_rate(text, &rate))
-        reporting_refuse("%s takes a number above 0 and up to 1, not '%s'",
-                         option ? "--rate" : "MEMTRACE_RATE", text);
+        cli_refuse("%s takes a number above 0 and up to 1, not '%s'",
+                   option ? "--rate" : "MEMTRACE_RATE", text);
     return text;
 }
 
@@ -107,27 +84,27 @@ static void check_trace_path(Arena *arena, const char *path) {
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (!*path || strcmp(path, "-") == 0 || (exists && !S_ISREG(status.st_mode)))
-        reporting_refuse("cannot write the trace to '%s': it must be a regular file", path);
+        cli_refuse("cannot write the trace to '%s': it must be a regular file", path);
     if (access(exists ? path : dirname(arena_string(arena, path, strlen(path))), W_OK) != 0)
-        reporting_refuse("cannot write %s: %s", path, strerror(errno));
+        cli_refuse("cannot write %s: %s", path, strerror(errno));
     if (exists && (source_ending(path) || (status.st_mode & S_IXUSR && !strstr(path, ".ctf"))))
-        reporting_refuse("the trace would replace %s, a source or a program", path);
+        cli_refuse("the trace would replace %s, a source or a program", path);
 }
 
 static void choose_program(Request *request, char **arguments) {
     Launch *launch = &request->launch;
     if (request->compiler_option)
-        reporting_refuse("%s is for sources, but %s is built already", request->compiler_option,
-                         arguments[0]);
+        cli_refuse("%s is for sources, but %s is built already", request->compiler_option,
+                   arguments[0]);
     launch->arguments = arguments;
     launch->executable = executable_find(launch->arena, arguments[0]);
     if (!launch->executable)
-        reporting_refuse("cannot run %s: %s", arguments[0], strerror(errno));
+        cli_refuse("cannot run %s: %s", arguments[0], strerror(errno));
     Executable executable = executable_inspect(launch->executable);
     launch->is_crias = executable.is_crias;
     launch->links_allocator = executable.links_allocator;
     if (executable.obstacle && !launch->follows)
-        reporting_refuse("cannot profile %s: %s", arguments[0], executable.obstacle);
+        cli_refuse("cannot profile %s: %s", arguments[0], executable.obstacle);
     if (executable.obstacle)
         fprintf(stderr, "cria: warning: only the children of %s can be traced: %s\n", arguments[0],
                 executable.obstacle);
@@ -181,50 +158,56 @@ static int report_on_run(Request *request, time_t start) {
     return status;
 }
 
-static int run_and_report(Request *request, int argc, char **argv, int dashes) {
+static int run_and_report(Request *request, CommandLine line) {
     Launch *launch = &request->launch;
-    const TextVec *sources = &request->build.sources;
-    if (sources->count == 0 && dashes + 1 >= argc)
-        reporting_refuse("no source or program is named; see 'cria %s --help'", argv[0]);
+    const TextVec *sources = &line.operands;
+    if (sources->count == 0 && !line.rest[0])
+        cli_refuse("no source or program is named; see 'cria profile --help'");
     launch->rate = choose_rate(launch->rate);
     launch->preload = preload_path(launch->arena);
     launch->temporary = driver_temporary_root();
     if (!launch->trace)
         launch->trace =
-            default_trace(launch->arena, sources->count ? VEC_LAST(sources) : argv[dashes + 1]);
+            default_trace(launch->arena, sources->count ? VEC_LAST(sources) : line.rest[0]);
     check_trace_path(launch->arena, launch->trace);
     reporting_prepare(&request->report);
 
     char *built = NULL;
     if (sources->count) {
+        compile_set_sources(&request->build, *sources, "profile");
         const char *emulator = compile_emulator(&request->build);
         launch->executable = built = compile_temporary(&request->build);
         if (!built)
             return EXIT_BAD_INPUT;
         launch->is_crias = true;
-        launch->arguments = argv + MIN(dashes, argc - 1);
+        launch->arguments = line.rest - 1;
         launch->arguments[0] = arena_string(launch->arena, built, strlen(built));
         if (emulator) {
             launch->executable = executable_find(launch->arena, emulator);
-            *--launch->arguments = (char *)emulator; // over a word that has been read
+            *--launch->arguments = (char *)emulator;
         }
     } else {
-        choose_program(request, argv + dashes + 1);
+        choose_program(request, line.rest);
     }
     time_t start = time(NULL) - 2; // file systems round times
     const char *error = launch_run(launch);
     if (built)
         compile_remove_temporary(built);
     if (error)
-        reporting_refuse("%s", error);
+        cli_refuse("%s", error);
     return report_on_run(request, start);
 }
 
 int profile_command(int argc, char **argv) {
     Request request = {.report = reporting_new(argv[0], "text")};
     request.launch.arena = &request.report.arena;
-    int dashes = take_arguments(&request, argc, argv);
-    int status = dashes ? run_and_report(&request, argc, argv, dashes) : 0;
+    OptionGroup groups[] = {{&(OptionTable){.options = options}, &request},
+                            {&reporting_selection_options, &request.report},
+                            {&reporting_layout_options, &request.report},
+                            {&compile_options, &request.build, &request.compiler_option},
+                            {0}};
+    int status =
+        run_and_report(&request, options_parse(&request.report.arena, argc, argv, help, groups));
     arena_free(&request.build.arena);
     reporting_free(&request.report);
     return status;

@@ -1,5 +1,6 @@
 // What the subcommands that read traces share: their options, and writing the result.
 #pragma once
+#include "cli/options.h"
 #include "profiler/output/destination.h"
 #include "profiler/output/report.h"
 
@@ -16,7 +17,7 @@ typedef enum { COLOUR_AUTO, COLOUR_ALWAYS, COLOUR_NEVER } ColourChoice;
 typedef struct {
     const char *command;
     Arena arena;
-    VEC(const char *) traces;
+    TextVec traces;
     const char *output; // NULL for standard output
     const ReportFormat *format;
     ColourChoice colour;
@@ -24,24 +25,20 @@ typedef struct {
     ReportOptions report;
 } ReportRequest;
 
-// Lines of --help.
-extern const char reporting_selection_help[], reporting_layout_help[];
+// Their subject is a ReportRequest: what to count, and the layout of the text report.
+extern const OptionTable reporting_selection_options, reporting_layout_options;
+
+// The actions of --format and --top, whose help a command may word for itself.
+OptionAction reporting_set_format, reporting_set_rows;
+#define REPORT_FIELD(name) offsetof(ReportRequest, name)
 
 ReportRequest reporting_new(const char *command, const char *format);
 void reporting_free(ReportRequest *request);
 
-// Prints "cria: " and one line, and exits with EXIT_BAD_INPUT.
-_Noreturn void reporting_refuse(const char *format, ...) PRINTF_LIKE(1, 2);
-
-// Takes argv[*index] if it is --format or an option of the two lists, and advances past it. A bad
-// value exits.
-bool reporting_take_option(ReportRequest *request, int argc, char **argv, int *index);
-
-// Takes one of those options, -o or a trace's name. Returns false for --help; anything else exits.
-bool reporting_take_argument(ReportRequest *request, int argc, char **argv, int *index);
-
-// A number that is not negative, with `unit` after it if the user likes. Anything else exits.
-double reporting_number(const char *option, const char *text, const char *unit);
+// Reads a command line that has the command's `own` options and those of the two tables. Returns
+// its operands.
+TextVec reporting_parse(ReportRequest *request, int argc, char **argv, const char *usage,
+                        OptionGroup own);
 
 // The word as a shell would need it quoted.
 const char *reporting_shell_word(Arena *arena, const char *word);

@@ -42,20 +42,18 @@ static void remove_after_exit(char *executable) {
 
 int run_command(int argc, char **argv) {
     BuildRequest request = {0};
-    int i = 1;
-    while (i < argc && strcmp(argv[i], "--") != 0)
-        if (!compile_take_argument(&request, argc, argv, &i))
-            return compile_other_option(argv[0], argv[i], help);
+    OptionGroup groups[] = {{&compile_options, &request}, {0}};
+    CommandLine line = options_parse(&request.arena, argc, argv, help, groups);
+    compile_set_sources(&request, line.operands, argv[0]);
     const char *emulator = compile_emulator(&request);
-    char *executable = compile_has_sources(&request, argv[0]) ? compile_temporary(&request) : NULL;
-    arena_free(&request.arena);
+    char *executable = compile_temporary(&request);
     if (!executable)
         return EXIT_BAD_INPUT;
-    char **arguments = argv + MIN(i, argc - 1);
-    arguments[0] = executable;
-    remove_after_exit(executable);
+    char **arguments = line.rest;
+    *--arguments = executable;
     if (emulator)
-        *--arguments = (char *)emulator; // over a word that has been read
+        *--arguments = (char *)emulator;
+    remove_after_exit(executable);
     execvp(arguments[0], arguments);
     fprintf(stderr, "cria: cannot run %s: %s\n", arguments[0], strerror(errno));
     return EXIT_BAD_INPUT;

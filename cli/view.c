@@ -14,11 +14,22 @@ static const char help[] =
     "       cria view --compare OLD NEW\n"
     "\n"
     "Writes the interactive viewer as one HTML file, prints its path, and opens it in $BROWSER or\n"
-    "the desktop's browser. Over ssh, or with no display, it only prints the path.\n"
-    "\n"
-    "  --compare        show what changed between two traces, rather than merge them\n"
-    "  -o FILE          keep the page in FILE, rather than in a temporary folder\n"
-    "  --no-open        only print the path\n";
+    "the desktop's browser. Over ssh, or with no display, it only prints the path.\n\n";
+
+typedef struct {
+    ReportRequest report;
+    bool compares, stays_closed;
+} Request;
+
+static const Option options[] = {
+    {"--compare", NULL, "show what changed between two traces, rather than merge them",
+     option_set_flag, offsetof(Request, compares)},
+    {"-o", "FILE", "keep the page in FILE, rather than in a temporary folder", option_set_text,
+     offsetof(Request, report.output)},
+    {"--no-open", NULL, "only print the path", option_set_flag, offsetof(Request, stays_closed)},
+    {"--format", "F", NULL, reporting_set_format, offsetof(Request, report.format)},
+    {0},
+};
 
 // The browser reads the page after this command has ended, so it stays. An empty one is a
 // failure's.
@@ -34,7 +45,7 @@ static const char *make_temporary_page(void) {
     snprintf(temporary_page, sizeof temporary_page, "%s/cria-XXXXXX.html", driver_temporary_root());
     int file = mkstemps(temporary_page, (int)strlen(".html"));
     if (file < 0)
-        reporting_refuse("cannot make a file in %s: %s", driver_temporary_root(), strerror(errno));
+        cli_refuse("cannot make a file in %s: %s", driver_temporary_root(), strerror(errno));
     close(file);
     atexit(remove_if_empty);
     return temporary_page;
@@ -62,7 +73,7 @@ static void open_in_browser(Arena *arena, const char *page) {
 
 static void view(ReportRequest *request, bool compares, bool opens) {
     if (strcmp(request->format->name, "html") != 0)
-        reporting_refuse("the viewer is html; for %s, use 'cria report'", request->format->name);
+        cli_refuse("the viewer is html; for %s, use 'cria report'", request->format->name);
     if (!request->output)
         request->output = make_temporary_page();
     if (compares)
@@ -80,25 +91,10 @@ static void view(ReportRequest *request, bool compares, bool opens) {
 }
 
 int view_command(int argc, char **argv) {
-    ReportRequest request = reporting_new(argv[0], "html");
-    bool compares = false;
-    bool opens = true;
-    bool wants_help = false;
-    for (int i = 1; i < argc && !wants_help;) {
-        if (strcmp(argv[i], "--compare") == 0) {
-            compares = true;
-            i++;
-        } else if (strcmp(argv[i], "--no-open") == 0) {
-            opens = false;
-            i++;
-        } else {
-            wants_help = !reporting_take_argument(&request, argc, argv, &i);
-        }
-    }
-    if (wants_help)
-        printf("%s\n%s", help, reporting_selection_help);
-    else
-        view(&request, compares, opens);
-    reporting_free(&request);
+    Request request = {.report = reporting_new(argv[0], "html")};
+    OptionGroup own = {&(OptionTable){.options = options}, &request};
+    request.report.traces = reporting_parse(&request.report, argc, argv, help, own);
+    view(&request.report, request.compares, !request.stays_closed);
+    reporting_free(&request.report);
     return 0;
 }

@@ -41,3 +41,5 @@
 
 void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity,
                size_t item_size);
+
+typedef VEC(const char *) TextVec;

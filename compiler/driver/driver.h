@@ -2,8 +2,6 @@
 #pragma once
 #include "common/base/vec.h"
 
-typedef VEC(const char *) TextVec;
-
 // A zeroed request has every default.
 typedef struct {
     Arena arena;      // holds the vectors
