@@ -2,7 +2,7 @@
 // docs/trace-format.adoc describes the records. Every number here is stored in files, so none may
 // change.
 #pragma once
-#include "common/base/macros.h"
+#include "common/trace/facts.h"
 
 #define TRACE_MAGIC UINT32_C(0xC1FC1FC1)
 #define TRACE_CARRIER_FILE "<cria>"
@@ -17,7 +17,7 @@ enum {
     TRACE_NAME_SLOTS = 31, // also the index that means "the name follows"
     TRACE_UNKNOWN_LINE = 0xFFFFF,
     TRACE_FIRST_CARRIER = 1 << 30, // real location codes are from 1 to just below this
-    TRACE_LAYOUT_VERSION = 1,
+    TRACE_LAYOUT_VERSION = 2,
 };
 
 typedef enum {
@@ -45,6 +45,9 @@ typedef enum {
     TRACE_RECORD_WALK = 9,
     TRACE_RECORD_THREAD = 10,
     TRACE_RECORD_ADDRESS = 11,
+    // The kinds of facts.h come here.
+    TRACE_RECORD_FORM = 32,
+    TRACE_RECORD_HOLDER = 33,
 } TraceRecordKind;
 
 enum {
@@ -52,6 +55,7 @@ enum {
     TRACE_MALLOC_ONLY = 2,   // from the interposer: no collector, so live means not freed
     TRACE_OWN_ALLOCATOR = 4, // the program defines malloc, so the interposer saw little or nothing
     TRACE_SEES_MALLOC = 8,   // a program of Cria's whose C code is traced too
+    TRACE_HAS_MARKINGS = 16, // each major marking has a FACT_MARKING
 };
 
 // Times are microseconds since the Unix epoch. A NULL string is written as an empty one.
@@ -63,7 +67,12 @@ typedef struct {
     // Cria's own:
     unsigned flags;
     uint64_t parent_pid;
-    const char *command; // the command line, joined by spaces
+    const char *command;     // the command line, joined by spaces
+    uint64_t run_start_time; // of the first file, where rotation splits a run; 0 for `start_time`
+    uint64_t file_number;    // in the run, from 0
+    // The file's first so many allocations were made before it began. FACT_CARRIED links each to
+    // the previous file. In a first file, they were drawn from the heap that `cria attach` found.
+    uint64_t carried;
 } TraceInfo;
 
 typedef struct {
@@ -102,6 +111,7 @@ typedef struct {
     uint32_t parent; // 0 for a root
     TraceStepKind kind;
     const char *name;
+    uint8_t holder; // the HolderKind (abi/sites.h) of the block that the step leaves
 } TraceStep;
 
 // Everything that happened to one sampled block.

@@ -12,6 +12,7 @@ typedef struct {
     TraceFrame *frames; // outermost first
     uint32_t count;
     bool defined;
+    uint8_t form;                // of the type (abi/sites.h), or 0
     const char *type;            // or NULL
     const TraceAddress *address; // or NULL
     void *user;                  // the caller's; NULL at first
@@ -29,6 +30,7 @@ typedef enum {
     TRACE_STEP,
     TRACE_HELD,
     TRACE_ACCESS,
+    TRACE_FACT,
 } TraceItemKind;
 
 // A sample's event, or an entry of one of Cria's records. What it points to lasts until the next.
@@ -52,6 +54,7 @@ typedef struct {
         TraceStep step;
         uint32_t path; // TRACE_HELD
         TraceAccess access;
+        TraceFact fact;
     };
 } TraceItem;
 

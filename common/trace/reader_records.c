@@ -153,10 +153,15 @@ static const char *entry_string(TraceReader *reader) {
 static void read_start(TraceReader *reader) {
     TraceInfo *info = &reader->status.info;
     reader->status.from_cria = true;
-    entry_number(reader); // the layout: later ones only add kinds, and fields to this record
+    uint64_t layout = entry_number(reader); // later ones only add kinds, and fields to this record
     info->flags = (unsigned)entry_number(reader);
     info->parent_pid = entry_number(reader);
     info->command = name_of(&reader->names, entry_string(reader))->text;
+    if (layout >= 2) {
+        info->run_start_time = entry_number(reader);
+        info->file_number = entry_number(reader);
+        info->carried = entry_number(reader);
+    }
     reader->entry = reader->entries_end;
 }
 
@@ -167,6 +172,24 @@ static void read_site(TraceReader *reader) {
     location->type = *type ? name_of(&reader->names, type)->text : NULL;
     for (uint32_t i = location->count; i-- > 0; library_mask >>= 1)
         location->frames[i].library = library_mask & 1;
+}
+
+static void read_form(TraceReader *reader) {
+    TraceLocation *location = trace_location_of(reader, entry_number(reader));
+    location->form = (uint8_t)entry_number(reader);
+}
+
+// False for a later release's record, which is skipped.
+static bool read_fact(TraceReader *reader, TraceFact *fact) {
+    size_t count = fact_field_count(reader->record_kind);
+    if (count == 0) {
+        reader->entry = reader->entries_end;
+        return false;
+    }
+    fact->kind = (FactKind)reader->record_kind;
+    for (size_t i = 0; i < count; i++)
+        fact->fields[i] = entry_number(reader);
+    return true;
 }
 
 static void read_address(TraceReader *reader) {
@@ -210,6 +233,12 @@ bool trace_read_entry(TraceReader *reader, TraceItem *item) {
     case TRACE_RECORD_ADDRESS:
         read_address(reader);
         return false;
+    case TRACE_RECORD_FORM:
+        read_form(reader);
+        return false;
+    case TRACE_RECORD_HOLDER:
+        reader->holder = (uint8_t)entry_number(reader);
+        return false;
     case TRACE_RECORD_HELD:
         item->kind = TRACE_HELD;
         item->id = entry_number(reader);
@@ -236,6 +265,8 @@ bool trace_read_entry(TraceReader *reader, TraceItem *item) {
         item->step.parent = (uint32_t)entry_number(reader);
         item->step.kind = (TraceStepKind)entry_number(reader);
         item->step.name = entry_string(reader);
+        item->step.holder = reader->holder;
+        reader->holder = 0;
         break;
     case TRACE_RECORD_WALK:
         item->kind = TRACE_WALK;
@@ -246,8 +277,8 @@ bool trace_read_entry(TraceReader *reader, TraceItem *item) {
         item->thread = (uint32_t)entry_number(reader);
         break;
     default:
-        reader->entry = reader->entries_end;
-        return false;
+        item->kind = TRACE_FACT;
+        return read_fact(reader, &item->fact) && !reader->finished;
     }
     return !reader->finished;
 }

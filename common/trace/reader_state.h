@@ -41,6 +41,7 @@ struct TraceReader {
 
     unsigned record_kind;
     bool record_continues;
+    uint8_t holder;                     // of the next step
     const uint8_t *entry, *entries_end; // in `record`
     uint8_t record[TRACE_MAX_PACKET];
     uint8_t packet[TRACE_MAX_PACKET + TRACE_SLACK];

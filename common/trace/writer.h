@@ -93,11 +93,16 @@ void trace_write_collect(TraceWriter *writer, uint64_t time, uint64_t id);
 // Once for each user source file, at any time.
 void trace_write_file(TraceWriter *writer, const TraceFile *file);
 
+// Just after the location: the TypeForm (abi/sites.h) of its type. 0 writes nothing.
+void trace_write_form(TraceWriter *writer, uint32_t code, uint8_t form);
+
 // Just after the location, which has one frame.
 void trace_write_address(TraceWriter *writer, uint32_t code, const TraceAddress *address);
 
 // The allocations that follow are this thread's. Threads count from 0; a repeat writes nothing.
 void trace_write_thread(TraceWriter *writer, uint32_t thread);
+
+void trace_write_fact(TraceWriter *writer, uint64_t time, const TraceFact *fact);
 
 void trace_write_heap(TraceWriter *writer, uint64_t time, const TraceHeap *heap);
 

@@ -32,6 +32,9 @@ void trace_write_start_record(TraceWriter *writer, const TraceInfo *info) {
     add_number(writer, info->flags);
     add_number(writer, info->parent_pid);
     add_string(writer, info->command);
+    add_number(writer, info->run_start_time);
+    add_number(writer, info->file_number);
+    add_number(writer, info->carried);
 }
 
 void trace_write_end_record(TraceWriter *writer) {
@@ -43,6 +46,24 @@ void trace_write_site(TraceWriter *writer, uint32_t code, uint64_t library_mask,
     add_number(writer, code);
     add_number(writer, library_mask);
     add_string(writer, type);
+}
+
+void trace_write_form(TraceWriter *writer, uint32_t code, uint8_t form) {
+    if (form == 0)
+        return;
+    begin_entry(writer, TRACE_RECORD_FORM);
+    add_number(writer, code);
+    add_number(writer, form);
+}
+
+void trace_write_fact(TraceWriter *writer, uint64_t time, const TraceFact *fact) {
+    if (time > writer->time) {
+        trace_close_record(writer);
+        trace_advance(writer, time);
+    }
+    begin_entry(writer, (TraceRecordKind)fact->kind);
+    for (size_t i = 0; i < fact_field_count(fact->kind); i++)
+        add_number(writer, fact->fields[i]);
 }
 
 void trace_write_file(TraceWriter *writer, const TraceFile *file) {
@@ -90,6 +111,10 @@ void trace_write_walk(TraceWriter *writer, uint64_t time, TraceWalk reason) {
 }
 
 void trace_write_step(TraceWriter *writer, const TraceStep *step) {
+    if (step->holder) {
+        begin_entry(writer, TRACE_RECORD_HOLDER);
+        add_number(writer, step->holder);
+    }
     begin_entry(writer, TRACE_RECORD_STEP);
     add_number(writer, step->path);
     add_number(writer, step->parent);

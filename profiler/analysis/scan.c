@@ -118,6 +118,8 @@ static void take_record(Scan *scan, const TraceItem *item) {
     case TRACE_ACCESS:
         ledger_note_access(scan->ledger, item->id, &item->access);
         return;
+    case TRACE_FACT:
+        return;
     case TRACE_ALLOC:
     case TRACE_PROMOTE:
     case TRACE_COLLECT:

@@ -64,6 +64,7 @@ static void copy_location(Rewrite *rewrite, TraceLocation *location) {
     uint32_t code = (uint32_t)location->code;
     trace_write_location(rewrite->writer, code, count ? found : raw,
                          count ? count : location->count, location->type);
+    trace_write_form(rewrite->writer, code, location->form);
     if (location->address && count == 1 && found[0].line == 0) // another machine may know more
         trace_write_address(rewrite->writer, code, location->address);
     location->user = location; // any mark will do
@@ -112,6 +113,9 @@ static void copy_item(Rewrite *rewrite, const TraceItem *item, uint64_t time) {
         return;
     case TRACE_ACCESS:
         trace_write_access(writer, item->id, &item->access);
+        return;
+    case TRACE_FACT:
+        trace_write_fact(writer, time, &item->fact);
         return;
     }
     UNREACHABLE();

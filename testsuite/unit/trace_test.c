@@ -240,6 +240,30 @@ START_TEST(what_is_said_of_a_sample_comes_before_its_collection) {
     trace_reader_close(reader);
 }
 
+START_TEST(facts_read_back_and_unknown_kinds_are_skipped) {
+    start_writing();
+    for (FactKind kind = FACT_MARKING; kind <= FACT_KINDS_END; kind++) {
+        TraceFact fact = {kind};
+        for (size_t i = 0; i < fact_field_count(kind); i++)
+            fact.fields[i] = (uint64_t)kind << 4 * i;
+        trace_write_fact(&writer, START + kind, &fact);
+    }
+    trace_write_step(&writer, &(TraceStep){.path = 1, .name = "a", .holder = 2});
+    trace_write_step(&writer, &(TraceStep){.path = 2, .name = "b"});
+    trace_writer_finish(&writer, START);
+    TraceReader *reader = start_reading(file.length);
+    TraceItem item;
+    for (FactKind kind = FACT_MARKING; kind < FACT_KINDS_END; kind++) {
+        ck_assert(trace_read(reader, &item) && item.kind == TRACE_FACT);
+        ck_assert(item.fact.kind == kind && item.time == kind);
+        size_t last = fact_field_count(kind) - 1;
+        ck_assert_uint_eq(item.fact.fields[last], (uint64_t)kind << 4 * last);
+    }
+    ck_assert(trace_read(reader, &item) && item.kind == TRACE_STEP && item.step.holder == 2);
+    ck_assert(trace_read(reader, &item) && item.step.holder == 0);
+    trace_reader_close(reader);
+}
+
 START_TEST(long_names_and_stacks_are_cut_to_fit) {
     static char name[40000];
     static uint32_t stack[2 * TRACE_MAX_DEPTH];
@@ -293,6 +317,7 @@ Suite *unit_suite(void) {
                             a_cut_keeps_what_came_before,
                             damage_is_survived_and_mostly_noticed,
                             what_is_said_of_a_sample_comes_before_its_collection,
+                            facts_read_back_and_unknown_kinds_are_skipped,
                             long_names_and_stacks_are_cut_to_fit,
                             the_bytes_of_the_format_do_not_change,
                             NULL};
