@@ -13,8 +13,8 @@ void actions_set_handler(Action action, ActionHandler *handler) {
 }
 
 static void interrupt(void) {
-    cria_mutator.young_limit = UINTPTR_MAX;
-    cria_mutator.stack_limit = UINTPTR_MAX;
+    this_mutator->young_limit = UINTPTR_MAX;
+    this_mutator->stack_limit = UINTPTR_MAX;
 }
 
 void actions_request(Action action) {
@@ -27,7 +27,7 @@ void actions_cancel(Action action) {
 }
 
 void actions_refresh_limits(void) {
-    Mutator *mutator = &cria_mutator;
+    Mutator *mutator = this_mutator;
     mutator->quiet_young_limit = MAX(mutator->collector_limit, mutator->sampler_limit);
     mutator->young_limit = mutator->quiet_young_limit;
     mutator->stack_limit = mutator->thread->stack_limit;

@@ -30,7 +30,7 @@ bool actions_are_requested(unsigned set);
 
 // False in a slow path that only the collector's or the sampler's limit has led to.
 static inline bool actions_have_interrupted(void) {
-    return cria_mutator.young_limit == UINTPTR_MAX;
+    return this_mutator->young_limit == UINTPTR_MAX;
 }
 
 // Runs the requested actions of a set, a bit for each, until one raises.

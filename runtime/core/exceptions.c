@@ -5,12 +5,12 @@
 #include <caml/printexc.h>
 
 static _Noreturn void unwind(value exception, bool again) {
-    if (!cria_mutator.handler)
+    if (!this_mutator->handler)
         caml_fatal_uncaught_exception(exception);
-    if (cria_mutator.backtrace_active)
+    if (this_mutator->backtrace_active)
         backtrace_record(exception, again);
     // Every call into OCaml has a handler, so no C frame older than the last one is left.
-    caml_local_roots = cria_mutator.thread->entry_roots;
+    caml_local_roots = this_mutator->thread->entry_roots;
     cria_engine->raise(exception);
 }
 

@@ -3,8 +3,7 @@
 #include <caml/address_class.h>
 #include <caml/memory.h>
 
-Mutator cria_mutator;
-struct caml_root_group *caml_local_roots;
+_Thread_local struct caml_root_group *caml_local_roots;
 
 #define CHECK_SLOT(member, slot)                                                                   \
     _Static_assert(offsetof(Mutator, member) == (slot) * sizeof(value), #member " is misplaced")

@@ -1,5 +1,5 @@
-// The mutator state: what running code needs at hand. It belongs to the thread that holds the
-// runtime lock. Only the two limits are written by others, to interrupt that thread.
+// The mutator state: what running code needs at hand. Each domain has one, which belongs to the
+// thread that holds its lock. Only the two limits are written by others, to interrupt that thread.
 #pragma once
 #include "common/abi/mutator.h"
 
@@ -45,11 +45,12 @@ typedef struct {
     Thread *thread;
 } Mutator;
 
-extern Mutator cria_mutator;
+// That of the calling thread's domain. A thread that the runtime did not start is in the first.
+extern _Thread_local Mutator *this_mutator __attribute__((tls_model("local-exec")));
 
 // Whether an address, of a block or of a field, is in the minor heap.
 static inline bool is_young_address(uintptr_t address) {
-    return address - cria_mutator.young_start < cria_mutator.young_bytes;
+    return address - this_mutator->young_start < this_mutator->young_bytes;
 }
 
 static inline bool is_young_block(value v) {

@@ -1,7 +1,6 @@
 #include "runtime/core/process.h"
 #include "runtime/core/mutator.h"
 #include "runtime/core/signals.h"
-#include <caml/alloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -53,13 +52,13 @@ void process_init(char **arguments, const Program *program) {
         text = text ? text + 1 : NULL;
     }
     cria_process = (Process){arguments, program, settings};
-    cria_mutator.backtrace_active = settings.backtraces;
+    this_mutator->backtrace_active = settings.backtraces;
 }
 
 const char *process_parameters(void) {
     static char text[128];
     const Settings *settings = &cria_process.settings;
-    snprintf(text, sizeof text, "b=%d,l=%lu,o=%lu,s=%lu,v=%lu", cria_mutator.backtrace_active != 0,
+    snprintf(text, sizeof text, "b=%d,l=%lu,o=%lu,s=%lu,v=%lu", this_mutator->backtrace_active != 0,
              settings->stack_words, settings->overhead, settings->minor_words, settings->verbosity);
     return text;
 }
@@ -104,20 +103,4 @@ void process_before_exec(bool replacing) {
 
 void process_after_exec(void) {
     signals_block_reserved(true);
-}
-
-value caml_sys_exit(value status) {
-    process_exit(Int_val(status));
-}
-
-value caml_runtime_parameters(value unit CAMLunused) {
-    return caml_copy_string(process_parameters());
-}
-
-value caml_runtime_variant(value unit CAMLunused) {
-#ifdef CRIA_DEBUG
-    return caml_copy_string("d");
-#else
-    return caml_copy_string("");
-#endif
 }

@@ -1,14 +1,10 @@
 #include "runtime/core/signals.h"
 #include "runtime/core/actions.h"
 #include "runtime/core/mutator.h"
-#include <caml/alloc.h>
 #include <caml/callback.h>
-#include <caml/fail.h>
 #include <caml/signals.h>
-#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <string.h>
 
 // The constant constructors of Sys.signal_behavior.
 #define BEHAVIOUR_DEFAULT Val_int(0)
@@ -115,42 +111,24 @@ void signals_block_reserved(bool blocked) {
         change_mask(blocked ? SIG_BLOCK : SIG_UNBLOCK, reserved, NULL);
 }
 
-// Returns the behaviour that it replaces.
-static value install(int number, value behaviour) {
-    if (number == reserved)
-        return behaviours[number] ? behaviours[number] : BEHAVIOUR_DEFAULT;
-    struct sigaction old, new = {.sa_handler = take_note, .sa_flags = SA_ONSTACK};
-    if (Is_long(behaviour))
-        new.sa_handler = behaviour == BEHAVIOUR_IGNORE ? SIG_IGN : SIG_DFL;
-    if (sigaction(number, &new, &old) != 0)
-        caml_raise_sys_error(caml_copy_string(strerror(errno)));
-    if (old.sa_handler == take_note)
-        return behaviours[number];
-    return old.sa_handler == SIG_IGN ? BEHAVIOUR_IGNORE : BEHAVIOUR_DEFAULT;
-}
-
-value caml_install_signal_handler(value signal, value behaviour) {
-    int number = caml_convert_signal_number(Int_val(signal));
-    if (number <= 0 || number >= NSIG)
-        caml_invalid_argument("Sys.signal: unavailable signal");
+value signals_install(int number, value behaviour) {
     actions_set_handler(ACTION_SIGNALS, run_handlers);
-    value previous = install(number, behaviour);
-    if (!behaviours[number]) {
-        behaviours[number] = BEHAVIOUR_DEFAULT;
-        caml_register_generational_global_root(&behaviours[number]);
+    value previous = behaviours[number] ? behaviours[number] : BEHAVIOUR_DEFAULT;
+    if (number != reserved) {
+        struct sigaction old, new = {.sa_handler = take_note, .sa_flags = SA_ONSTACK};
+        if (Is_long(behaviour))
+            new.sa_handler = behaviour == BEHAVIOUR_IGNORE ? SIG_IGN : SIG_DFL;
+        if (sigaction(number, &new, &old) != 0)
+            return 0;
+        if (old.sa_handler != take_note)
+            previous = old.sa_handler == SIG_IGN ? BEHAVIOUR_IGNORE : BEHAVIOUR_DEFAULT;
     }
-    caml_modify_generational_global_root(&behaviours[number], behaviour);
-    return caml_process_pending_actions_with_root(previous);
+    behaviours[number] = behaviour;
+    return previous;
 }
 
-value caml_wait_signal(value signals) {
-    sigset_t awaited;
-    sigemptyset(&awaited);
-    for (; signals != Val_emptylist; signals = Field(signals, 1))
-        sigaddset(&awaited, caml_convert_signal_number(Int_val(Field(signals, 0))));
-    int number = 0;
-    caml_enter_blocking_section();
-    sigwait(&awaited, &number);
-    caml_leave_blocking_section();
-    return Val_int(caml_rev_convert_signal_number(number));
+void signals_scan_roots(void (*visit)(value *root)) {
+    for (int number = 1; number < NSIG; number++)
+        if (has_handler(number))
+            visit(&behaviours[number]);
 }

@@ -1,7 +1,12 @@
 // Signals. The system's handler only takes note; the program's runs at the next safe point of a
 // thread that does not block the signal.
 #pragma once
+#include <caml/mlvalues.h>
 #include <stdbool.h>
+
+// Sets a Sys.signal_behavior. Returns the one that it replaces, or 0 with errno set.
+value signals_install(int number, value behaviour);
+void signals_scan_roots(void (*visit)(value *root));
 
 // Asks again for the signals that were left waiting because a thread blocked them.
 void signals_recheck(void);

@@ -63,21 +63,20 @@ bool thread_has_lock(void) {
 }
 
 void thread_park(void) {
-    Thread *thread = cria_mutator.thread;
-    thread->handler = cria_mutator.handler;
-    thread->mark_top = cria_mutator.mark_top;
-    thread->exit_stack = cria_mutator.exit_stack;
-    thread->saved_registers = cria_mutator.saved_registers;
+    Thread *thread = this_mutator->thread;
+    thread->handler = this_mutator->handler;
+    thread->mark_top = this_mutator->mark_top;
+    thread->exit_stack = this_mutator->exit_stack;
+    thread->saved_registers = this_mutator->saved_registers;
     thread->local_roots = caml_local_roots;
 }
 
 static void resume(Thread *thread) {
-    cria_mutator.thread = thread;
-    cria_mutator.handler = thread->handler;
-    cria_mutator.mark_top = thread->mark_top;
-    cria_mutator.exit_stack = thread->exit_stack;
-    cria_mutator.saved_registers = thread->saved_registers;
-    caml_local_roots = thread->local_roots;
+    this_mutator->thread = thread;
+    this_mutator->handler = thread->handler;
+    this_mutator->mark_top = thread->mark_top;
+    this_mutator->exit_stack = thread->exit_stack;
+    this_mutator->saved_registers = thread->saved_registers;
     if (thread_switch_hook)
         thread_switch_hook();
     signals_recheck();

@@ -50,8 +50,8 @@ char *caml_format_exception(value exception) {
 
 static void report(value exception) {
     CAMLparam1(exception);
-    uintptr_t with_backtrace = cria_mutator.backtrace_active;
-    cria_mutator.backtrace_active = 0; // so that the at_exit functions leave it as it is
+    uintptr_t with_backtrace = this_mutator->backtrace_active;
+    this_mutator->backtrace_active = 0; // so that the at_exit functions leave it as it is
     const value *at_exit = caml_named_value("Pervasives.do_at_exit");
     if (at_exit)
         caml_callback_exn(*at_exit, Val_unit);

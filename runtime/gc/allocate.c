@@ -23,9 +23,9 @@ static void observe(value block, AllocationSource source) {
 }
 
 static value take_young(mlsize_t fields, tag_t tag) {
-    cria_mutator.young_pointer -= fields + 1;
-    *cria_mutator.young_pointer = (value)Make_header(fields, tag, 0);
-    return Val_hp(cria_mutator.young_pointer);
+    this_mutator->young_pointer -= fields + 1;
+    *this_mutator->young_pointer = (value)Make_header(fields, tag, 0);
+    return Val_hp(this_mutator->young_pointer);
 }
 
 static value take_major(mlsize_t fields, tag_t tag, AllocationSource source) {
@@ -40,7 +40,7 @@ static value take_major(mlsize_t fields, tag_t tag, AllocationSource source) {
 
 value allocate_small_slowly(mlsize_t fields, tag_t tag) {
     bool collects =
-        (uintptr_t)(cria_mutator.young_pointer - fields - 1) < cria_mutator.collector_limit;
+        (uintptr_t)(this_mutator->young_pointer - fields - 1) < this_mutator->collector_limit;
     if (collects)
         collector_step(fields + 1);
     value block = take_young(fields, tag);
@@ -112,7 +112,7 @@ value allocate_filled(mlsize_t fields, value content) {
 
 BlockBatch batch_begin(uintnat words) {
     bool young = words <= Max_young_whsize;
-    if (young && (uintptr_t)(cria_mutator.young_pointer - words) < cria_mutator.collector_limit) {
+    if (young && (uintptr_t)(this_mutator->young_pointer - words) < this_mutator->collector_limit) {
         collector_step(words);
         collector_set_limits();
     } else if (!young) {

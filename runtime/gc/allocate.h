@@ -8,10 +8,10 @@
 // A young block of 1 to Max_young_wosize fields, uninitialised, or 0 if that would take the slow
 // path. It never collects, so a primitive need only register its roots after a 0.
 static inline value allocate_small_or_zero(mlsize_t fields, tag_t tag) {
-    value *header = cria_mutator.young_pointer - (fields + 1);
-    if (UNLIKELY((uintptr_t)header < cria_mutator.quiet_young_limit))
+    value *header = this_mutator->young_pointer - (fields + 1);
+    if (UNLIKELY((uintptr_t)header < this_mutator->quiet_young_limit))
         return 0;
-    cria_mutator.young_pointer = header;
+    this_mutator->young_pointer = header;
     *header = (value)Make_header(fields, tag, 0);
     return Val_hp(header);
 }
@@ -30,6 +30,10 @@ value allocate_block(mlsize_t fields, tag_t tag);
 
 // A block of tag 0 with `content`, which it keeps alive itself, in every field.
 value allocate_filled(mlsize_t fields, value content);
+
+// A Printexc.raw_backtrace. The entries run innermost first, and must not change while it
+// allocates.
+value backtrace_of_sites(const uint32_t *sites, size_t count);
 
 // Unmarshalling makes many blocks with no collection in between, all in one generation. So it may
 // hold raw pointers to them, and store them in each other with no barrier.

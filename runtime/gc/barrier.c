@@ -11,8 +11,8 @@ static value overwritten[OVERWRITTEN_ROOM];
 
 static void resize_remembered(size_t count, size_t room) {
     TABLE_RESERVE(remembered, room);
-    cria_mutator.remembered_next = remembered.items + count;
-    cria_mutator.remembered_end = remembered.items + remembered.capacity;
+    this_mutator->remembered_next = remembered.items + count;
+    this_mutator->remembered_end = remembered.items + remembered.capacity;
 }
 
 void barrier_init(void) {
@@ -37,16 +37,16 @@ void barrier_forget_remembered(void) {
 }
 
 void barrier_log_overwritten(bool on) {
-    cria_mutator.overwritten_next = on ? overwritten : NULL;
-    cria_mutator.overwritten_end = overwritten + OVERWRITTEN_ROOM;
+    this_mutator->overwritten_next = on ? overwritten : NULL;
+    this_mutator->overwritten_end = overwritten + OVERWRITTEN_ROOM;
 }
 
 void barrier_drain_overwritten(void) {
-    for (value *entry = overwritten; entry < cria_mutator.overwritten_next; entry++)
+    for (value *entry = overwritten; entry < this_mutator->overwritten_next; entry++)
         __builtin_prefetch(Hp_val(*entry));
-    for (value *entry = overwritten; entry < cria_mutator.overwritten_next; entry++)
+    for (value *entry = overwritten; entry < this_mutator->overwritten_next; entry++)
         mark_shade(*entry);
-    cria_mutator.overwritten_next = overwritten;
+    this_mutator->overwritten_next = overwritten;
 }
 
 void caml_modify(volatile value *field, value content) {
@@ -60,7 +60,7 @@ void caml_initialize(volatile value *field, value content) {
 }
 
 static void shade_all(const value *fields, size_t count) {
-    if (cria_mutator.overwritten_next)
+    if (this_mutator->overwritten_next)
         for (size_t i = 0; i < count; i++)
             mark_shade(fields[i]);
 }

@@ -11,8 +11,8 @@ void barrier_grow_remembered(void);
 void barrier_drain_overwritten(void);
 
 static inline void barrier_remember(value *field) {
-    *cria_mutator.remembered_next++ = field;
-    if (UNLIKELY(cria_mutator.remembered_next == cria_mutator.remembered_end))
+    *this_mutator->remembered_next++ = field;
+    if (UNLIKELY(this_mutator->remembered_next == this_mutator->remembered_end))
         barrier_grow_remembered();
 }
 
@@ -22,9 +22,9 @@ static inline void field_store(value *field, value content) {
     *field = content;
     if (is_young_address((uintptr_t)field) || is_young_block(old))
         return;
-    if (cria_mutator.overwritten_next && Is_block(old)) {
-        *cria_mutator.overwritten_next++ = old;
-        if (UNLIKELY(cria_mutator.overwritten_next == cria_mutator.overwritten_end))
+    if (this_mutator->overwritten_next && Is_block(old)) {
+        *this_mutator->overwritten_next++ = old;
+        if (UNLIKELY(this_mutator->overwritten_next == this_mutator->overwritten_end))
             barrier_drain_overwritten();
     }
     if (is_young_block(content))

@@ -18,16 +18,16 @@ enum {
 const HeapObserver *heap_observer;
 
 static bool passes_limit(size_t words) {
-    return (uintptr_t)(cria_mutator.young_pointer - words) < cria_mutator.collector_limit;
+    return (uintptr_t)(this_mutator->young_pointer - words) < this_mutator->collector_limit;
 }
 
 void collector_set_limits(void) {
-    value *limit = minor_heap.floor, *pointer = cria_mutator.young_pointer;
+    value *limit = minor_heap.floor, *pointer = this_mutator->young_pointer;
     if (cria_process.settings.collect_every)
         limit = pointer;
     else if (cycle_is_behind() && pointer - limit > WORDS_BETWEEN_SLICES)
         limit = pointer - WORDS_BETWEEN_SLICES;
-    cria_mutator.collector_limit = (uintptr_t)limit;
+    this_mutator->collector_limit = (uintptr_t)limit;
     if (heap_observer)
         heap_observer->set_limit();
     actions_refresh_limits();
@@ -45,7 +45,7 @@ static void collect_under_stress(void) {
 void collector_step(size_t words) {
     if (cria_process.settings.collect_every)
         collect_under_stress();
-    bool full = (size_t)(cria_mutator.young_pointer - minor_heap.floor) < words;
+    bool full = (size_t)(this_mutator->young_pointer - minor_heap.floor) < words;
     if (full || minor_heap.requested || cycle_is_due())
         minor_collect();
     // A slice does not add to the pause of a full minor heap: its turn comes a few words later.
@@ -124,7 +124,7 @@ void collector_allocate_group(const FrameBlock *blocks, size_t count, size_t wor
     bool collects = passes_limit(words);
     if (collects)
         collector_step(words);
-    cria_mutator.young_pointer -= words;
+    this_mutator->young_pointer -= words;
     if (heap_observer)
         heap_observer->commit(&group);
     if (collects)

@@ -51,7 +51,8 @@ static __attribute__((noinline)) void postpone(value *first, value *end) {
 }
 
 bool mark_drain(intnat *budget) {
-    const uintptr_t young_start = cria_mutator.young_start, young_bytes = cria_mutator.young_bytes;
+    const uintptr_t young_start = this_mutator->young_start,
+                    young_bytes = this_mutator->young_bytes;
     size_t head = queue_head, tail = queue_tail;
     uintnat live_words = 0;
     intnat left = *budget;

@@ -47,7 +47,8 @@ static bool can_short_cut(value result) {
 
 // Goes depth first, and to the first field first, so that a block lies near those it points to.
 static inline __attribute__((always_inline)) void promote(value *slot, value block) {
-    const uintptr_t young_start = cria_mutator.young_start, young_bytes = cria_mutator.young_bytes;
+    const uintptr_t young_start = this_mutator->young_start,
+                    young_bytes = this_mutator->young_bytes;
     Unvisited *const bottom = unvisited, *top = bottom;
     uintnat promoted_words = 0;
     for (;;) {
@@ -101,7 +102,7 @@ void minor_promote(value *root) {
 }
 
 static void promote_remembered(void) {
-    value **end = cria_mutator.remembered_next;
+    value **end = this_mutator->remembered_next;
     for (value **entry = barrier_remembered_first(); entry < end; entry++) {
         if (end - entry > 2 * (ptrdiff_t)PREFETCH_DISTANCE) {
             __builtin_prefetch(entry[2 * (ptrdiff_t)PREFETCH_DISTANCE], 1);
@@ -115,7 +116,7 @@ static void promote_remembered(void) {
 
 static void map_heap(uintnat words) {
     size_t bytes = (Bsize_wsize(words) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (bytes == cria_mutator.young_bytes)
+    if (bytes == this_mutator->young_bytes)
         return;
     char *memory = pages_map(3 * bytes, ALIGNMENT);
     if (!memory && unvisited)
@@ -123,18 +124,18 @@ static void map_heap(uintnat words) {
     if (!memory)
         caml_fatal_error("not enough memory for the minor heap");
     if (unvisited)
-        munmap((void *)cria_mutator.young_start, 3 * cria_mutator.young_bytes);
-    cria_mutator.young_start = (uintptr_t)memory;
-    cria_mutator.young_bytes = bytes;
+        munmap((void *)this_mutator->young_start, 3 * this_mutator->young_bytes);
+    this_mutator->young_start = (uintptr_t)memory;
+    this_mutator->young_bytes = bytes;
     unvisited = (Unvisited *)(memory + bytes);
-    cria_mutator.young_pointer = minor_heap.top = (value *)(memory + bytes);
+    this_mutator->young_pointer = minor_heap.top = (value *)(memory + bytes);
 }
 
 void minor_set_size(uintnat words) {
     sizes_itself = words == 0;
     words = sizes_itself ? FIRST_WORDS : MIN(MAX(words, LEAST_WORDS), MOST_CHOSEN_WORDS);
     map_heap(sizes_itself ? MOST_WORDS : words);
-    minor_heap.floor = minor_heap.top - MIN(words, Wsize_bsize(cria_mutator.young_bytes));
+    minor_heap.floor = minor_heap.top - MIN(words, Wsize_bsize(this_mutator->young_bytes));
 }
 
 uintnat minor_nominal_size(void) {
@@ -186,11 +187,11 @@ void minor_collect(void) {
         heap_observer->after_minor();
     custom_after_minor();
 
-    uintnat used = (uintnat)(minor_heap.top - cria_mutator.young_pointer);
-    verify_poison((header_t *)cria_mutator.young_pointer, used);
+    uintnat used = (uintnat)(minor_heap.top - this_mutator->young_pointer);
+    verify_poison((header_t *)this_mutator->young_pointer, used);
     minor_heap.earlier_words += used;
     minor_heap.collections++;
-    cria_mutator.young_pointer = minor_heap.top;
+    this_mutator->young_pointer = minor_heap.top;
     if (sizes_itself && used > minor_size() / 2)
         adapt_size(minor_heap.promoted_words - promoted_before);
     if (!minor_reserve_room())

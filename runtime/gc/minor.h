@@ -37,7 +37,7 @@ static inline value minor_survivor(value v) {
 }
 
 static inline bool minor_is_empty(void) {
-    return cria_mutator.young_pointer == minor_heap.top;
+    return this_mutator->young_pointer == minor_heap.top;
 }
 
 static inline uintnat minor_size(void) {
@@ -45,5 +45,5 @@ static inline uintnat minor_size(void) {
 }
 
 static inline uint64_t minor_allocated_words(void) {
-    return minor_heap.earlier_words + (uint64_t)(minor_heap.top - cria_mutator.young_pointer);
+    return minor_heap.earlier_words + (uint64_t)(minor_heap.top - this_mutator->young_pointer);
 }

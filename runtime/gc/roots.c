@@ -1,5 +1,6 @@
 #include "runtime/gc/roots.h"
 #include "runtime/core/process.h"
+#include "runtime/core/signals.h"
 #include "runtime/gc/finalisers.h"
 #include "runtime/gc/observer.h"
 
@@ -57,6 +58,7 @@ void roots_scan_runtime(RootScope scope, RootVisitor *visit) {
             visit(&thread->values[i]);
     }
     scan_set(&plain_roots, visit);
+    signals_scan_roots(visit);
     finalisers_scan(scope, visit);
     if (scope == ROOTS_YOUNG) {
         scan_set(&young_roots, visit);

@@ -116,3 +116,10 @@ int caml_convert_flag_list(value list, const int *flags) {
         all |= flags[Long_val(Field(list, 0))];
     return all;
 }
+
+value backtrace_of_sites(const uint32_t *sites, size_t count) {
+    value trace = caml_alloc(count, 0);
+    for (size_t i = 0; i < count; i++)
+        Field(trace, i) = Val_long(sites[i]);
+    return trace;
+}

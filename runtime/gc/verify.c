@@ -45,7 +45,7 @@ static const char *fault_of(value block) {
     if (block == 0 || (header_t)block == POISON || block % (value)sizeof(value) != 0)
         return "is not a value";
     if (is_young_address((uintptr_t)block)) {
-        bool allocated = Op_val(block) > cria_mutator.young_pointer && Hd_val(block) != POISON;
+        bool allocated = Op_val(block) > this_mutator->young_pointer && Hd_val(block) != POISON;
         return allocated ? NULL : "points to the free part of the minor heap";
     }
     if (word_map_find(&chunks, (uintptr_t)chunk_of((uintptr_t)block)))

@@ -3,7 +3,7 @@
 uint64_t *visited_young;
 
 bool visited_begin(void) {
-    size_t young_words = Wsize_bsize(cria_mutator.young_bytes) / 64;
+    size_t young_words = Wsize_bsize(this_mutator->young_bytes) / 64;
     size_t chunk_words = (size_t)CHUNK_PAGES * BITMAP_WORDS;
     visited_young = calloc(young_words + major_heap.chunks.count * chunk_words, sizeof(uint64_t));
     if (!visited_young)
@@ -27,7 +27,7 @@ bool visited_has(value v) {
     if (Is_long(v) || header_is_static(Hd_val(v)))
         return true;
     if (is_young_address((uintptr_t)v))
-        return bitmap_has(visited_young, Wsize_bsize((uintptr_t)v - cria_mutator.young_start));
+        return bitmap_has(visited_young, Wsize_bsize((uintptr_t)v - this_mutator->young_start));
     size_t words = Whsize_val(v);
     if (words > MAX_SLOT_WORDS)
         return large_of(v)->visited;

@@ -15,7 +15,7 @@ static inline bool visited_add(value block, header_t header) {
     if (header_is_static(header))
         return false;
     if (is_young_address((uintptr_t)block))
-        return bitmap_add(visited_young, Wsize_bsize((uintptr_t)block - cria_mutator.young_start));
+        return bitmap_add(visited_young, Wsize_bsize((uintptr_t)block - this_mutator->young_start));
     if (words <= MAX_SLOT_WORDS)
         return bitmap_add(chunk_of((uintptr_t)block)->visited[page_number(block)],
                           slot_number(block, words));

@@ -182,7 +182,7 @@ function cria_bound_error
 end cria_bound_error
 
 function engine_raise
-        leaq cria_mutator(%rip), %r14
+        leaq first_domain(%rip), %r14
         movq STATE(MUTATOR_YOUNG_POINTER), %r15
         movq %rdi, %rax
         jump_to_handler
@@ -194,7 +194,7 @@ function engine_call
         .cfi_rel_offset %\register, 0
         .endr
         push_word %rcx
-        leaq cria_mutator(%rip), %r14
+        leaq first_domain(%rip), %r14
         push_word STATE(MUTATOR_SAVED_REGISTERS)
         push_word STATE(MUTATOR_EXIT_STACK)
         leaq engine_call_handler(%rip), %rax

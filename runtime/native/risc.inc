@@ -175,7 +175,7 @@ function cria_bound_error
 end cria_bound_error
 
 function engine_raise
-        load_address MUTATOR, cria_mutator
+        load_address MUTATOR, first_domain
         ldr YOUNG, STATE(MUTATOR_YOUNG_POINTER)
         jump_to_handler
 end engine_raise
@@ -184,7 +184,7 @@ function engine_call
         open_frame C_SAVED_BYTES
         each_c_register str
         grow_stack ENTRY_BYTES
-        load_address MUTATOR, cria_mutator
+        load_address MUTATOR, first_domain
         str A3, AT(sp, ENTRY_PROMPT)
         ldr A3, STATE(MUTATOR_SAVED_REGISTERS)
         str A3, AT(sp, ENTRY_SAVED_REGISTERS)

@@ -101,7 +101,7 @@ value caml_gc_minor_words(value unit) {
 }
 
 value caml_get_minor_free(value unit CAMLunused) {
-    return Val_long(cria_mutator.young_pointer - minor_heap.floor);
+    return Val_long(this_mutator->young_pointer - minor_heap.floor);
 }
 
 value caml_gc_quick_stat(value unit CAMLunused) {
@@ -178,7 +178,7 @@ value caml_gc_set(value control) {
     settings->overhead = (uintnat)MAX(Long_val(Field(control, CONTROL_SPACE_OVERHEAD)), 1);
     settings->verbosity = Unsigned_long_val(Field(control, CONTROL_VERBOSE));
     settings->stack_words = Unsigned_long_val(Field(control, CONTROL_STACK_LIMIT));
-    cria_engine->limit_stack(cria_mutator.thread);
+    cria_engine->limit_stack(this_mutator->thread);
     for (size_t i = 0; i < COUNT_OF(custom_settings); i++)
         custom_settings[i] = Long_val(Field(control, CONTROL_FIRST_CUSTOM + i));
     uintnat minor_words = (uintnat)MAX(Long_val(Field(control, CONTROL_MINOR_HEAP_SIZE)), 1);

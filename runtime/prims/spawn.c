@@ -60,7 +60,7 @@ value cria_thread_start(value function) {
     if (!thread)
         caml_raise_out_of_memory();
     thread->values[THREAD_DESCRIPTOR] = function;
-    thread->values[THREAD_DOMAIN] = cria_mutator.thread->values[THREAD_DOMAIN];
+    thread->values[THREAD_DOMAIN] = this_mutator->thread->values[THREAD_DOMAIN];
     thread_share_lock();
     int error = start_system_thread(thread);
     if (error) {
@@ -79,11 +79,11 @@ value cria_thread_initialise(value unit CAMLunused) {
 
 // An option, for the Thread module to fill.
 value cria_thread_descriptor(value unit CAMLunused) {
-    return cria_mutator.thread->values[THREAD_DESCRIPTOR];
+    return this_mutator->thread->values[THREAD_DESCRIPTOR];
 }
 
 value cria_thread_set_descriptor(value descriptor) {
-    cria_mutator.thread->values[THREAD_DESCRIPTOR] = descriptor;
+    this_mutator->thread->values[THREAD_DESCRIPTOR] = descriptor;
     return Val_unit;
 }
 
@@ -94,18 +94,18 @@ value caml_thread_yield(value unit CAMLunused) {
 }
 
 value caml_domain_dls_get(value unit CAMLunused) {
-    return cria_mutator.thread->values[THREAD_DOMAIN];
+    return this_mutator->thread->values[THREAD_DOMAIN];
 }
 
-static value first_domain = Val_unit;
+static value first_store = Val_unit;
 
 // The first domain has no state until it spawns another, and then all threads so far are its own.
 value caml_domain_dls_set(value state) {
-    cria_mutator.thread->values[THREAD_DOMAIN] = state;
-    if (first_domain != Val_unit)
+    this_mutator->thread->values[THREAD_DOMAIN] = state;
+    if (first_store != Val_unit)
         return Val_unit;
-    first_domain = state;
-    caml_register_generational_global_root(&first_domain);
+    first_store = state;
+    caml_register_generational_global_root(&first_store);
     for (Thread *thread = thread_list; thread; thread = thread->next)
         thread->values[THREAD_DOMAIN] = state;
     return Val_unit;
@@ -118,7 +118,7 @@ int caml_c_thread_register(void) {
     if (!thread)
         return 0;
     thread_acquire(thread, false);
-    thread->values[THREAD_DOMAIN] = first_domain;
+    thread->values[THREAD_DOMAIN] = first_store;
     thread_enlist(thread);
     thread_release();
     return 1;

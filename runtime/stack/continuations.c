@@ -39,7 +39,7 @@ static value *outer_handler(value *handler) {
 
 // The entry record of the last call from C, which starts with a handler record.
 static value *innermost_entry(void) {
-    value *handler = cria_mutator.handler;
+    value *handler = this_mutator->handler;
     while (handler[HANDLER_CODE] != (value)engine_call_handler)
         handler = outer_handler(handler);
     return handler;
@@ -60,22 +60,22 @@ void continuation_list_sites(value frames, Sites *sites, size_t limit) {
 // Suspending
 
 static inline StackWalk walk_from_top(void) {
-    return (StackWalk){.next_base = cria_mutator.exit_stack, .next_note = cria_mutator.mark_top};
+    return (StackWalk){.next_base = this_mutator->exit_stack, .next_note = this_mutator->mark_top};
 }
 
 static void take_handlers(Image *image, const value *first, const value *end) {
     image->inner_handler = image->outer_handler = NO_HANDLER;
-    for (value *handler = cria_mutator.handler; handler < end; handler = outer_handler(handler)) {
+    for (value *handler = this_mutator->handler; handler < end; handler = outer_handler(handler)) {
         image->outer_handler = (size_t)(handler - first);
         image->inner_handler = MIN(image->inner_handler, image->outer_handler);
-        cria_mutator.handler = outer_handler(handler);
+        this_mutator->handler = outer_handler(handler);
     }
 }
 
 // Moves the frames under `end` to the chunk, without their marks. The stack then starts at `end`.
 static void take_frames(value chunk, value *end) {
     Image *image = (Image *)Field(chunk, CHUNK_IMAGE);
-    const value *first = cria_mutator.exit_stack - 1;
+    const value *first = this_mutator->exit_stack - 1;
     value *kept = &Field(chunk, CHUNK_FIRST_VALUE);
     bool is_young = is_young_block(chunk);
     memcpy(image->words, first, Bsize_wsize(words_of(chunk)));
@@ -90,8 +90,8 @@ static void take_frames(value chunk, value *end) {
         }
     }
     take_handlers(image, first, end);
-    cria_mutator.mark_top = walk.next_note;
-    cria_mutator.exit_stack = end;
+    this_mutator->mark_top = walk.next_note;
+    this_mutator->exit_stack = end;
 }
 
 static value new_chunk(size_t words, size_t value_count) {
@@ -106,14 +106,14 @@ static value new_chunk(size_t words, size_t value_count) {
 static value take_chunk(const value *entry, size_t most_frames) {
     size_t value_count = 0;
     StackWalk walk = walk_from_top();
-    value *end = cria_mutator.exit_stack;
-    for (; most_frames > 0 && end != entry && end - cria_mutator.exit_stack < CHUNK_WORDS &&
+    value *end = this_mutator->exit_stack;
+    for (; most_frames > 0 && end != entry && end - this_mutator->exit_stack < CHUNK_WORDS &&
            walk_step(&walk);
          most_frames--) {
         value_count += walk.frame->live_slot_count;
         end = walk.next_base;
     }
-    value chunk = new_chunk((size_t)(end - cria_mutator.exit_stack), value_count);
+    value chunk = new_chunk((size_t)(end - this_mutator->exit_stack), value_count);
     take_frames(chunk, end);
     return chunk;
 }
@@ -131,7 +131,7 @@ value cria_effect_suspend(value request) {
     size_t frames = FIRST_CHUNK_FRAMES;
     last = take_chunk(entry, frames);
     first = last;
-    while (cria_mutator.exit_stack != entry) {
+    while (this_mutator->exit_stack != entry) {
         frames = MIN(2 * frames, (size_t)CHUNK_WORDS);
         value chunk = take_chunk(entry, frames);
         field_store(&Field(last, CHUNK_NEXT), chunk);
@@ -140,7 +140,7 @@ value cria_effect_suspend(value request) {
     field_store(&Field(last, CHUNK_NEXT), prompt->pending);
     value outcome = caml_alloc_2(SUSPENDED, first, request);
     prompt->suspended = true;
-    caml_local_roots = cria_mutator.thread->entry_roots;
+    caml_local_roots = this_mutator->thread->entry_roots;
     engine_raise(outcome);
 }
 
@@ -170,7 +170,7 @@ void native_fetch_frames(value *entry) {
     if (image->inner_handler != NO_HANDLER) {
         value *outer = first + image->outer_handler;
         outer[HANDLER_DISTANCE] = (char *)entry - (char *)outer;
-        cria_mutator.handler = first + image->inner_handler;
+        this_mutator->handler = first + image->inner_handler;
     }
     set_pending(prompt, Field(chunk, CHUNK_NEXT));
     entry[-1] = (value)(Is_block(prompt->pending) ? engine_fetch_return : engine_call_return);
@@ -179,7 +179,7 @@ void native_fetch_frames(value *entry) {
     if (!exception)
         return;
     prompt->exception = NULL;
-    cria_mutator.exit_stack = first + 1;
+    this_mutator->exit_stack = first + 1;
     if (prompt->raises_again)
         caml_raise_if_exception(Make_exception_result(*exception));
     caml_raise(*exception);
@@ -187,8 +187,8 @@ void native_fetch_frames(value *entry) {
 
 // An exception that leaves the frames on the stack goes on through those that are pending.
 static value run(Prompt *prompt, const void *code, value closure, value argument) {
-    Thread *thread = cria_mutator.thread;
-    if ((uintptr_t)cria_mutator.exit_stack < thread->stack_limit)
+    Thread *thread = this_mutator->thread;
+    if ((uintptr_t)this_mutator->exit_stack < thread->stack_limit)
         caml_raise_stack_overflow();
     CAMLparam2(prompt->pending, argument);
     struct caml_root_group *outer_roots = thread->entry_roots;

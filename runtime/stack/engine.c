@@ -8,15 +8,15 @@ static value apply(value function, int count, const value *arguments) {
 }
 
 void native_slow_path(void) {
-    const CachedFrame *entry = stack_find_frame((uintptr_t)cria_mutator.exit_stack[-1]);
+    const CachedFrame *entry = stack_find_frame((uintptr_t)this_mutator->exit_stack[-1]);
     if (entry->block_words == 0) {
-        if ((uintptr_t)cria_mutator.exit_stack < cria_mutator.thread->stack_limit)
+        if ((uintptr_t)this_mutator->exit_stack < this_mutator->thread->stack_limit)
             caml_raise_stack_overflow();
         collector_poll();
         return;
     }
     __builtin_prefetch(entry->blocks);
-    cria_mutator.young_pointer += entry->block_words;
+    this_mutator->young_pointer += entry->block_words;
     collector_allocate_group(entry->blocks, entry->frame->block_count, entry->block_words);
 }
 

@@ -58,8 +58,8 @@ static void place_marks(Thread *thread, MarkNote *first_met) {
         TABLE_PUSH(stack->notes, note);
     }
     thread->mark_top = &stack->notes.items[stack->notes.count - 1];
-    if (thread == cria_mutator.thread)
-        cria_mutator.mark_top = thread->mark_top;
+    if (thread == this_mutator->thread)
+        this_mutator->mark_top = thread->mark_top;
 }
 
 static inline void scan_frame(const StackWalk *walk, bool only_young, RootVisitor *visit) {
@@ -100,8 +100,8 @@ void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, FrameVisito
 
 void stack_list_sites(Sites *sites, size_t limit, bool to_handler) {
     thread_park();
-    uintptr_t end = to_handler ? (uintptr_t)cria_mutator.handler : UINTPTR_MAX;
-    StackWalk walk = walk_start(cria_mutator.thread);
+    uintptr_t end = to_handler ? (uintptr_t)this_mutator->handler : UINTPTR_MAX;
+    StackWalk walk = walk_start(this_mutator->thread);
     while (sites->count < limit && walk_step(&walk) && (uintptr_t)walk.base <= end) {
         if (UNLIKELY(Is_block(walk.pending)))
             continuation_list_sites(walk.pending, sites, limit);
@@ -160,7 +160,7 @@ static value *list_recurring_frames(value *base, size_t limit, Sites *sites) {
 static __attribute__((noinline)) size_t list_and_mark(value *base, Sites *sites, MarkPlan plan) {
     static TABLE(MarkNote *) passed;
     thread_park();
-    StackWalk walk = walk_start(cria_mutator.thread);
+    StackWalk walk = walk_start(this_mutator->thread);
     walk.base = base == walk.next_base ? NULL : walk.next_base;
     walk.next_base = base;
     size_t unchanged = 0;
@@ -189,17 +189,17 @@ static __attribute__((noinline)) size_t list_and_mark(value *base, Sites *sites,
     for (size_t i = 0; i < planned.count; i++)
         planned.items[i].depth = depth - planned.items[i].depth;
     passed.count = 0;
-    place_marks(cria_mutator.thread, plan.first_met);
+    place_marks(this_mutator->thread, plan.first_met);
     return unchanged;
 }
 
 // Most walks meet only a few ordinary frames, and then the youngest mark or the end of the stack.
 size_t stack_list_new_sites(Sites *sites) {
-    if (!cria_mutator.exit_stack)
+    if (!this_mutator->exit_stack)
         return 0;
     size_t before = sites->count;
-    value *base = list_plain_frames(cria_mutator.exit_stack, FIRST_MARK_GAP, sites);
-    const MarkNote *note = cria_mutator.mark_top;
+    value *base = list_plain_frames(this_mutator->exit_stack, FIRST_MARK_GAP, sites);
+    const MarkNote *note = this_mutator->mark_top;
     const char *address = (const char *)base[-1];
     if (address == engine_mark_return && note->slot == base - 1 && note->depth != DEPTH_UNKNOWN)
         return note->depth;

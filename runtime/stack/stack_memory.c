@@ -96,10 +96,10 @@ void stack_host(Thread *thread, void (*body)(Thread *thread)) {
 // A thread in a blocking section may be running C under its youngest frame, so it is left alone.
 void stack_trim(Thread *thread) {
     const NativeStack *stack = thread->stack;
-    if (thread != cria_mutator.thread || stack->foreign)
+    if (thread != this_mutator->thread || stack->foreign)
         return;
     const void *youngest =
-        native_stack_is_apart ? cria_mutator.exit_stack : __builtin_frame_address(0);
+        native_stack_is_apart ? this_mutator->exit_stack : __builtin_frame_address(0);
     uintptr_t end = ((uintptr_t)youngest / GUARD_BYTES - 1) * GUARD_BYTES;
     if (youngest && end > (uintptr_t)stack->low)
         madvise(stack->low, end - (uintptr_t)stack->low, MADV_DONTNEED);

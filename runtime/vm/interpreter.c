@@ -31,7 +31,7 @@ static _Thread_local Entry *innermost_entry;
 static inline void leave_frame(value *frame, size_t frame_words, Code key) {
     value *base = frame - frame_words;
     base[-1] = (value)key;
-    cria_mutator.exit_stack = base;
+    this_mutator->exit_stack = base;
 }
 
 __attribute__((noinline)) static void stop_at(value *frame, Code key) {
@@ -50,11 +50,11 @@ __attribute__((noinline, cold)) _Noreturn static void fail_bound_check(value *fr
 }
 
 static inline value *allocate(value *frame, Code key, header_t header, size_t fields) {
-    value *block = cria_mutator.young_pointer - (fields + 1);
-    cria_mutator.young_pointer = block;
-    if (UNLIKELY((uintptr_t)block < cria_mutator.young_limit)) {
+    value *block = this_mutator->young_pointer - (fields + 1);
+    this_mutator->young_pointer = block;
+    if (UNLIKELY((uintptr_t)block < this_mutator->young_limit)) {
         take_slow_path(frame, key);
-        block = cria_mutator.young_pointer;
+        block = this_mutator->young_pointer;
     }
     block[0] = (value)header;
     return block + 1;
@@ -98,10 +98,10 @@ static inline Code code_of(value closure, int32_t count, int32_t applier) {
 }
 
 static void leave_mark(value *frame) {
-    MarkNote *note = cria_mutator.mark_top;
+    MarkNote *note = this_mutator->mark_top;
     while (note->slot != frame)
         note--;
-    cria_mutator.mark_top = note - 1;
+    this_mutator->mark_top = note - 1;
     *frame = (value)note->return_address;
 }
 
@@ -129,7 +129,7 @@ static value *fetch_frames(value *entry) {
 // The stack limit also stands for a request to poll.
 #define ENTER(target) do { \
         pc = (target); \
-        if (UNLIKELY(U(frame) < cria_mutator.stack_limit)) \
+        if (UNLIKELY(U(frame) < this_mutator->stack_limit)) \
             take_slow_path(frame, pc); \
         goto *handlers[*pc]; \
     } while (0)
@@ -282,7 +282,7 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
 
     CASE(JUMP) GO(ADDRESS(1));
     CASE(LOOP)
-        if (UNLIKELY(U(frame) < cria_mutator.stack_limit))
+        if (UNLIKELY(U(frame) < this_mutator->stack_limit))
             take_slow_path(frame, pc + 1);
         GO(ADDRESS(1));
     CASE(IF_EQ) BRANCH(R(1) == R(2), 3);
@@ -343,22 +343,22 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
 
     CASE(PUSH_HANDLER) {
         value *record = &R(1);
-        record[0] = (char *)cria_mutator.handler - (char *)record;
+        record[0] = (char *)this_mutator->handler - (char *)record;
         record[1] = (value)ADDRESS(2);
-        cria_mutator.handler = record;
+        this_mutator->handler = record;
         NEXT(3);
     }
-    CASE(POP_HANDLER) cria_mutator.handler = (char *)&R(1) + R(1); NEXT(2);
+    CASE(POP_HANDLER) this_mutator->handler = (char *)&R(1) + R(1); NEXT(2);
     CASE(CATCH) frame = frame_register(frame, -pc[2]); GIVE(accumulator, 3);
     CASE(RAISE)
         accumulator = X(1);
-        if (UNLIKELY(cria_mutator.backtrace_active) && pc[2] != BYTECODE_RAISE_UNTRACED) {
+        if (UNLIKELY(this_mutator->backtrace_active) && pc[2] != BYTECODE_RAISE_UNTRACED) {
             stop_at(frame, pc + 1);
             backtrace_record(accumulator, pc[2] == BYTECODE_RAISE_AGAIN);
         }
     raise:
-        frame = cria_mutator.handler;
-        cria_mutator.handler = (char *)frame + frame[0];
+        frame = this_mutator->handler;
+        this_mutator->handler = (char *)frame + frame[0];
         GO((Code)frame[1]);
 }
 // clang-format on
@@ -378,16 +378,16 @@ static int argument_count(const void *code) {
 
 // The entry record lies under the youngest frame and its return address, as in native code.
 value engine_call(const void *code, value closure, const value *arguments, Prompt *prompt) {
-    value *exit_stack = cria_mutator.exit_stack;
-    void *handler = cria_mutator.handler;
-    const NativeStack *stack = cria_mutator.thread->stack;
+    value *exit_stack = this_mutator->exit_stack;
+    void *handler = this_mutator->handler;
+    const NativeStack *stack = this_mutator->thread->stack;
     value *record = (exit_stack ? exit_stack - 1 : (value *)stack->high) - (ENTRY_PROMPT + 1);
     record[0] = (char *)handler - (char *)record;
     record[1] = (value)engine_call_handler;
     record[ENTRY_EXIT_STACK] = (value)exit_stack;
     record[ENTRY_SAVED_REGISTERS] = 0;
     record[ENTRY_PROMPT] = (value)prompt;
-    cria_mutator.handler = record;
+    this_mutator->handler = record;
 
     int count = argument_count(code);
     value *frame = record - 1;
@@ -400,8 +400,8 @@ value engine_call(const void *code, value closure, const value *arguments, Promp
     innermost_entry = &entry;
     value outcome = run_entry(&entry, code, frame);
     innermost_entry = outer;
-    cria_mutator.handler = handler;
-    cria_mutator.exit_stack = exit_stack;
+    this_mutator->handler = handler;
+    this_mutator->exit_stack = exit_stack;
     return outcome;
 }
 

@@ -24,7 +24,7 @@ static void start(void) {
     engine = native_engine;
     engine.raise = raise_to_handler;
     fuzz_start_runtime(&engine);
-    cria_mutator.handler = handler;
+    this_mutator->handler = handler;
     caml_register_global_root(&result);
     caml_register_global_root(&channel);
 }

@@ -23,23 +23,23 @@ static void start(void) {
     thread_init(&thread);
     ck_assert(stack_create(&thread, true));
     thread_become_first(&thread);
-    cria_mutator.young_start = YOUNG;
-    cria_mutator.young_bytes = OLD - YOUNG;
-    cria_mutator.exit_stack = &stack[STACK_WORDS - 8]; // an entry record with nothing beyond it
-    cria_mutator.exit_stack[-1] = (value)engine_call_return;
+    this_mutator->young_start = YOUNG;
+    this_mutator->young_bytes = OLD - YOUNG;
+    this_mutator->exit_stack = &stack[STACK_WORDS - 8]; // an entry record with nothing beyond it
+    this_mutator->exit_stack[-1] = (value)engine_call_return;
 }
 
 static void push(uint32_t kind) {
-    cria_mutator.exit_stack[-2] = YOUNG;
-    cria_mutator.exit_stack -= 2 + 2 * kind;
-    cria_mutator.exit_stack[-1] = (value)CODE + 8 + 8 * (value)kind;
+    this_mutator->exit_stack[-2] = YOUNG;
+    this_mutator->exit_stack -= 2 + 2 * kind;
+    this_mutator->exit_stack[-1] = (value)CODE + 8 + 8 * (value)kind;
     kinds[depth++] = kind;
 }
 
 // As a raise does: it leaves the notes behind, and the handler's frame then makes another call.
 static void unwind(size_t count) {
     for (size_t i = 0; i <= count; i++)
-        cria_mutator.exit_stack += 2 + 2 * kinds[--depth];
+        this_mutator->exit_stack += 2 + 2 * kinds[--depth];
     push(kinds[depth]);
 }
 
@@ -105,7 +105,7 @@ START_TEST(a_list_of_sites_ends_at_its_limit_or_the_handler) {
     start();
     push(2);
     push(1);
-    cria_mutator.handler = cria_mutator.exit_stack;
+    this_mutator->handler = this_mutator->exit_stack;
     push(0);
     Sites sites = {0};
     stack_list_sites(&sites, 1, false);

@@ -64,7 +64,7 @@ struct caml_root_group {
     size_t array_count, array_length;
 };
 
-extern struct caml_root_group *caml_local_roots;
+extern __thread struct caml_root_group *caml_local_roots __attribute__((tls_model("initial-exec")));
 
 #define CAML_LINK_GROUP(name, length, ...)                                                         \
     value *const name##_arrays[] = {__VA_ARGS__};                                                  \

@@ -38,9 +38,9 @@ void memprof_note_own_memory(size_t bytes) {
 void declared_add(size_t bytes) {
     bool is_own = bytes <= own_bytes;
     own_bytes = 0;
-    if (is_own || !cria_mutator.exit_stack)
+    if (is_own || !this_mutator->exit_stack)
         return;
-    uintptr_t call = (uintptr_t)cria_mutator.exit_stack[-1];
+    uintptr_t call = (uintptr_t)this_mutator->exit_stack[-1];
     Account *account = account_of(call);
     if (!account) {
         account = table_zeroed(1, sizeof *account);

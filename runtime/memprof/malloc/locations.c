@@ -121,7 +121,7 @@ static inline size_t update_call_stack(TraceWriter *writer, Birthplace place) {
     if (UNLIKELY(depth == 0 && next == innermost))
         *next++ = special_code(CODE_NO_FRAME);
 
-    Sites *stack = &cria_mutator.thread->call_stack;
+    Sites *stack = &this_mutator->thread->call_stack;
     size_t new_depth = depth + (size_t)(next - innermost);
     TABLE_RESERVE(*stack, new_depth + MAX_C_FRAMES);
     uint32_t *codes = stack->items;
@@ -174,7 +174,7 @@ static __attribute__((noinline)) TraceStack rebase(TraceWriter *writer, TraceSta
 }
 
 TraceStack locations_of_stack(TraceWriter *writer, Birthplace place) {
-    const Thread *thread = cria_mutator.thread;
+    const Thread *thread = this_mutator->thread;
     size_t common = update_call_stack(writer, place);
     TraceStack stack = {thread->call_stack.items, thread->call_stack.count, common};
     if (place.site == 0 && (cria_process.program->flags & PROGRAM_HAS_NATIVE_STUBS))

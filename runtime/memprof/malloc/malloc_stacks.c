@@ -80,7 +80,7 @@ static void find_ocaml_frame(MallocStack *stack) {
     bool has_lock = thread_has_lock();
     if (has_lock && stack->frame && has_descriptor(stack->call))
         return;
-    value *noted = has_lock ? cria_mutator.exit_stack : thread ? thread->exit_stack : NULL;
+    value *noted = has_lock ? this_mutator->exit_stack : thread ? thread->exit_stack : NULL;
     stack->call = noted ? (uintptr_t)noted[-1] : 0;
     stack->frame = stack->frame || !has_lock || is_bytecode() ? noted : NULL;
 }
@@ -107,12 +107,12 @@ bool malloc_stack_find(MallocStack *stack, void *caller) {
 // A walk starts from the word under the frame, which on some targets is the C function's.
 Sites malloc_stack_sites(const MallocStack *stack) {
     Sites sites = {0};
-    value *exit_stack = cria_mutator.exit_stack, under = stack->frame[-1];
-    cria_mutator.exit_stack = stack->frame;
+    value *exit_stack = this_mutator->exit_stack, under = stack->frame[-1];
+    this_mutator->exit_stack = stack->frame;
     stack->frame[-1] = (value)stack->call;
     cria_engine->list_sites(&sites, MALLOC_MAX_SITES, false);
     stack->frame[-1] = under;
-    cria_mutator.exit_stack = exit_stack;
+    this_mutator->exit_stack = exit_stack;
     thread_park();
     return sites;
 }
@@ -128,7 +128,7 @@ static void gather(uint32_t site) {
 
 Sites malloc_stack_sites_of(Thread *thread) {
     gathered = (Sites){0};
-    if (thread == cria_mutator.thread)
+    if (thread == this_mutator->thread)
         cria_engine->list_sites(&gathered, MALLOC_MAX_SITES, false);
     else
         cria_engine->scan_stack(thread, ROOTS_ALL, pass_over, gather);

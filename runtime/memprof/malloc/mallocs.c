@@ -253,8 +253,8 @@ void mallocs_thread_resumed(void) {
         const Event *event = &shared.queue.items[i];
         if (event->time < self.open_time)
             break;
-        if (!event->is_end && event->block->parked == cria_mutator.thread) {
-            event->block->sites = malloc_stack_sites_of(cria_mutator.thread);
+        if (!event->is_end && event->block->parked == this_mutator->thread) {
+            event->block->sites = malloc_stack_sites_of(this_mutator->thread);
             event->block->parked = NULL;
         }
     }

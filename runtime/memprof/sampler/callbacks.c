@@ -1,6 +1,6 @@
 #include "runtime/memprof/sampler/callbacks.h"
 #include "runtime/core/actions.h"
-#include "runtime/core/backtrace.h"
+#include "runtime/gc/allocate.h"
 
 enum { DUE_ANY = DUE_BIRTH | DUE_PROMOTION | DUE_DEATH };
 
@@ -50,7 +50,7 @@ static value run_events(Sample *sample) {
 }
 
 value callbacks_run_due(void) {
-    while (first_due && !cria_mutator.thread->in_sampling_callback) {
+    while (first_due && !this_mutator->thread->in_sampling_callback) {
         Sample *sample = first_due;
         first_due = sample->next_due;
         if (!first_due)

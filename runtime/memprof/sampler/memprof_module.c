@@ -14,7 +14,7 @@ static value current = Val_unit; // the ctrl that is sampling
 
 // Tells apart the calls from OCaml to C, as long as the youngest frame stays at its call.
 static uint64_t current_call(void) {
-    const value *frame = cria_mutator.exit_stack;
+    const value *frame = this_mutator->exit_stack;
     return frame ? (uint64_t)(uintptr_t)frame << 16 ^ (uint64_t)frame[-1] : 0;
 }
 

@@ -123,8 +123,8 @@ static inline void limit_to_least_gap(void) {
     for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
         if (is_counting(consumer))
             gap = MIN(gap, consumer->sampler.gap);
-    bool in_reach = gap < (uint64_t)(cria_mutator.young_pointer - minor_heap.floor);
-    cria_mutator.sampler_limit = in_reach ? (uintptr_t)(cria_mutator.young_pointer - gap) : 0;
+    bool in_reach = gap < (uint64_t)(this_mutator->young_pointer - minor_heap.floor);
+    this_mutator->sampler_limit = in_reach ? (uintptr_t)(this_mutator->young_pointer - gap) : 0;
 }
 
 static void set_limit(void) {
@@ -139,13 +139,13 @@ static void rearm(void) {
 
 static void follow_thread(void) {
     settle();
-    ocaml_suspended = cria_mutator.thread->in_sampling_callback;
+    ocaml_suspended = this_mutator->thread->in_sampling_callback;
     rearm();
     mallocs_thread_resumed();
 }
 
 void sampling_set_in_callback(bool inside) {
-    cria_mutator.thread->in_sampling_callback = inside;
+    this_mutator->thread->in_sampling_callback = inside;
     follow_thread();
 }
 
@@ -226,7 +226,7 @@ static void announce(BlockGroup *group) {
 }
 
 static value address_in_group(const BlockGroup *group, size_t index) {
-    value *header = cria_mutator.young_pointer;
+    value *header = this_mutator->young_pointer;
     for (size_t i = index + 1; i < group->count; i++)
         header += group->blocks[i].words;
     return Val_hp(header);
@@ -239,7 +239,7 @@ static inline void draw_group(Consumer *consumer, const BlockGroup *group) {
         words_left -= group->blocks[i].words;
         Sample *sample = draw_block(consumer, group, i);
         if (sample)
-            place(sample, Val_hp(cria_mutator.young_pointer + words_left));
+            place(sample, Val_hp(this_mutator->young_pointer + words_left));
     }
     consumer->sampler.gap -= words_left;
 }

@@ -53,13 +53,13 @@ static void note(value block, size_t offset, size_t bytes, unsigned count, bool 
     TraceAccess *seen = &watch->accesses;
     if (seen->reads + seen->writes == 0) {
         *seen = (TraceAccess){.first = *trace_clock, .low = offset};
-        watch->first_thread = cria_mutator.thread->number;
+        watch->first_thread = this_mutator->thread->number;
     }
     *(is_write ? &seen->writes : &seen->reads) += count;
     seen->last = *trace_clock;
     seen->low = MIN(seen->low, offset);
     seen->high = MAX(seen->high, offset + bytes);
-    seen->shared |= watch->first_thread != cria_mutator.thread->number;
+    seen->shared |= watch->first_thread != this_mutator->thread->number;
     if (may_rest(watch)) {
         TABLE_PUSH(resting, watch);
         watch->rest_number = resting.count;

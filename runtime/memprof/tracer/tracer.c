@@ -112,7 +112,7 @@ static void write_heap(void) {
 
 static uint64_t write_alloc(uintnat size, uintnat count, TraceSource source, Birthplace place) {
     TraceStack stack = locations_of_stack(&trace->writer, place);
-    trace_write_thread(&trace->writer, cria_mutator.thread->number);
+    trace_write_thread(&trace->writer, this_mutator->thread->number);
     if (trace->writer.failed || is_full())
         actions_request(ACTION_SERVICE);
     return trace_write_compared_alloc(&trace->writer, time_of_birth(), size, count, source, &stack);
