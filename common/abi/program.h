@@ -14,11 +14,15 @@ enum {
     PROGRAM_HAS_NATIVE_STUBS = 4, // native code, with C sources of the user's
 };
 
-// Names the fields of the blocks that carry its index in their headers, as steps of a retainer
-// path: "Hashtbl.t.data", "Cons.next". Shape 0 has no fields.
+// Describes the blocks that carry its index in their headers. It names their fields as steps of a
+// retainer path: "Hashtbl.t.data", "Cons.next". Shape 0 has no fields.
 typedef struct {
     uint32_t field_count;
-    uint32_t first_field; // index in `field_names`
+    uint32_t first_field; // index in `field_names` and `field_types`
+    uint32_t type;        // text: the type's constructor, "Hashtbl.t"; or 0
+    uint16_t tag;
+    uint8_t kind; // a HolderKind
+    bool is_mutable;
 } Shape;
 
 // Names the values that the closures of one function capture.
@@ -26,6 +30,7 @@ typedef struct {
     const void *code;
     uintptr_t function;    // text
     uintptr_t first_field; // index in `field_names`, for the first captured value
+    uintptr_t site;        // where the function is written
 } ClosureShape;
 
 typedef struct {
@@ -54,5 +59,7 @@ typedef struct {
     uintptr_t shape_count;
     const ClosureShape *closure_shapes; // in no order
     uintptr_t closure_shape_count;
-    const uint32_t *field_names; // texts
+    const uint32_t *field_names;  // texts
+    const uint32_t *field_types;  // texts, beside `field_names`; 0 where unknown
+    const uint32_t *global_types; // likewise, beside `global_names`
 } Program;

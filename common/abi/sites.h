@@ -5,13 +5,62 @@
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
 enum {
     SITE_IN_LIBRARY = 1, // in Cria's standard library, so the user's frame is further out
     SITE_ALLOCATES = 2,  // `tag` and `type` describe the block
     SITE_RAISES = 4,
 };
+
+// Facts about types, so that no report has to parse one. Traces store these numbers.
+
+typedef enum {
+    HEAD_UNKNOWN, // no type, or a variable
+    HEAD_OTHER,
+    HEAD_FUNCTION,
+    HEAD_FLOAT,
+    HEAD_STRING,
+    HEAD_BYTES,
+    HEAD_LIST,
+    HEAD_ARRAY,
+} TypeHead;
+
+// A type's head constructor and, for a list or an array, that of its elements.
+typedef uint8_t TypeForm;
+
+static inline TypeForm type_form(TypeHead head, TypeHead element) {
+    return (TypeForm)(head | element << 4);
+}
+
+static inline TypeHead form_head(TypeForm form) {
+    return (TypeHead)(form & 15);
+}
+
+static inline TypeHead form_element(TypeForm form) {
+    return (TypeHead)(form >> 4);
+}
+
+// Whether a block that the library made at the type `general` is better described by `result`, the
+// type of the user's call: "bytes" by "string", or "'a list" by "int list". "int list list" will
+// not do, since the block may belong to either level.
+static inline bool form_is_refined(TypeForm general, TypeForm result) {
+    TypeHead head = form_head(general);
+    if (head == HEAD_BYTES)
+        return form_head(result) == HEAD_STRING;
+    bool is_vague = form_element(general) == HEAD_UNKNOWN ||
+                    (form_element(general) == HEAD_BYTES && form_element(result) == HEAD_STRING);
+    return (head == HEAD_LIST || head == HEAD_ARRAY) && is_vague && form_head(result) == head &&
+           form_element(result) != head;
+}
+
+// What sort of container a block is part of, which decides the advice on a leak under it.
+typedef enum {
+    HOLDER_PLAIN,
+    HOLDER_QUEUE,
+    HOLDER_TABLE, // a hash table, a map or a set
+    HOLDER_LAZY,
+    HOLDER_CONTINUATION,
+} HolderKind;
 
 // A text is the offset of a NUL-terminated string in the program's `texts`; offset 0 is "".
 typedef struct {
@@ -22,8 +71,9 @@ typedef struct {
     uint32_t end_char;   // from the start of `line` too, as backtraces and traces give it
     uint32_t end_column; // from the start of `end_line`
     uint32_t caller;     // the site of the call that this code was inlined into, or 0
-    uint32_t type;       // text: the block's type as it is written there; for a call, its result's
-    uint16_t tag;
+    uint32_t type;       // text: the block's type, by its full path; for a call, its result's
+    uint8_t tag;
+    TypeForm form; // of `type`
     uint16_t flags;
 } Site;
 
@@ -33,21 +83,6 @@ typedef struct {
     uint32_t
         checksum; // site_file_checksum of the contents, so that they never quote a changed file
 } SiteFile;
-
-// Whether a block that the library made at the type `general` is better described by `result`, the
-// type of the user's call: "bytes" by "string", or "'a list" by "int list". "int list list" will
-// not do, since the block may belong to either level.
-static inline bool site_type_is_refined(const char *general, const char *result) {
-    if (strcmp(general, "bytes") == 0)
-        return strcmp(result, "string") == 0;
-    const char *constructor = strchr(general, ' ');
-    if (general[0] != '\'' || !constructor)
-        return false;
-    size_t length = strlen(constructor);
-    const char *last = strrchr(result, ' ');
-    return last && strcmp(last, constructor) == 0 &&
-           ((size_t)(last - result) < length || strncmp(last - length, constructor, length) != 0);
-}
 
 // FNV-1a of the file's bytes.
 static inline uint32_t site_file_checksum(const char *bytes, uint64_t length) {

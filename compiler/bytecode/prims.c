@@ -128,7 +128,7 @@ static void encode_allocation(Encoder *encoder, const Inst *inst) {
                      prim->op == PRIM_BOX           ? TAG_FLOAT
                      : prim->op == PRIM_MAKE_FLOATS ? TAG_FLOAT_ARRAY
                                                     : 0,
-                     0, NULL);
+                     prim->op == PRIM_MAKE_FLOATS ? prim->shape : 0, NULL);
     if (prim->op == PRIM_MAKE_ARRAY) {
         encode_op(encoder, OP_FLATTEN);
         encode_register(encoder, inst->slot);

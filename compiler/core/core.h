@@ -11,6 +11,7 @@
 //  - A function with a raw parameter or result is only ever called, by the variable that it is
 //    bound to, with all its arguments.
 #pragma once
+#include "common/abi/sites.h"
 #include "common/abi/values.h"
 #include "common/base/buffer.h"
 #include "common/base/name.h"
@@ -60,13 +61,23 @@ struct CorePlace {
     Span span;
     Name function;           // as OCaml names it in backtraces: "Main.parse.(fun)"
     const CorePlace *caller; // the call that this code was inlined into
-    const char *type;        // of the block allocated here, as it is written here; or NULL
+    const char *type;        // of the block allocated here, by its full path; or NULL
+    TypeForm form;           // of that type
     bool in_library;
 };
 
-// The names of a block's fields, as steps of a retainer path: "Hashtbl.t.data", "Cons.next".
 typedef struct {
-    VEC(Name) fields;
+    Name name; // as a step of a retainer path: "Hashtbl.t.data", "Cons.next"
+    Name type; // or NULL
+} CoreField;
+
+// What a block's header tells a profile.
+typedef struct {
+    Name type; // its constructor, "Hashtbl.t"; or NULL
+    uint8_t tag;
+    bool is_mutable; // some field is
+    HolderKind kind;
+    VEC(CoreField) fields;
 } CoreShape;
 
 typedef enum {
@@ -82,7 +93,8 @@ struct CoreVar {
     bool is_mutable; // only opt/ makes these, from references that do not escape
     bool is_root;    // a top-level value of the user's: kept for the whole run, used or not
     Name name;
-    Name path; // "Cache.table", for a member or a module at the top level of the program
+    Name path;      // "Cache.table", for a member or a module at the top level of the program
+    Name type_name; // of a top-level value, for a census; or NULL
     const CoreType *type;
 };
 
@@ -351,6 +363,7 @@ bool core_is_constant(const Core *expr);
 bool core_is_atom(const Core *expr);       // a variable or a constant
 bool core_never_returns(const Core *expr); // at a glance: a jump, a raise or unreachable code
 unsigned core_rep_bits(const CoreProgram *program, Rep rep);
+Name core_shape_key(NameTable *names, const CoreShape *shape); // the same for equal shapes
 
 // Calls `visit` on the slot of each direct part of `expr`, function and join bodies included.
 typedef void CoreVisitor(void *context, Core **slot);

@@ -107,3 +107,14 @@ void core_visit_parts(Core *expr, CoreVisitor *visit, void *context) {
     }
     UNREACHABLE();
 }
+
+Name core_shape_key(NameTable *names, const CoreShape *shape) {
+    Buffer text = {0};
+    buffer_printf(&text, "%s\n%u %u %d", shape->type ? shape->type->text : "", shape->tag,
+                  shape->kind, shape->is_mutable);
+    VEC_EACH (field, &shape->fields)
+        buffer_printf(&text, "\n%s\n%s", field->name->text, field->type ? field->type->text : "");
+    Name key = name_of(names, buffer_text(&text));
+    buffer_free(&text);
+    return key;
+}

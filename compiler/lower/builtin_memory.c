@@ -8,12 +8,12 @@ enum { UNCHECKED = 0, CHECKED = 1, FLAT = 2, UNTYPED = 4, IMMUTABLE = 8 };
 
 static Core *make_cell(Call *call) {
     Lowerer *lower = call->lower;
-    Name field = name_of(lower->program->names, "ref.contents");
     bool is_mutable = call->builtin->how != IMMUTABLE;
-    CorePrim make = {.op = PRIM_MAKE_BLOCK,
-                     .is_mutable = is_mutable,
-                     .shape = is_mutable ? lower_shape(lower, &field, 1) : 0,
-                     .operands = call->operands};
+    CorePrim make = {
+        .op = PRIM_MAKE_BLOCK,
+        .is_mutable = is_mutable,
+        .shape = is_mutable ? lower_cell_shape(lower, "ref", "ref.contents", HOLDER_PLAIN) : 0,
+        .operands = call->operands};
     return emit_allocation(lower, make, call->span, call_source_type(call, 1));
 }
 

@@ -275,8 +275,9 @@ static Core *extend_function(Lowerer *lower, const TypedClass *class, const Type
                        .setup = &setup,
                        .setup_variables = ARENA_NEW(lower->scratch, Map),
                        .first_variable = lower->program->var_count,
-                       .site =
-                           lower_named_site(lower, class->expr->span, class->ident->name->text)};
+                       .site = lower_named_site(
+                           lower, class->expr->span,
+                           lower_constructor_name(lower, class->declaration->object_path)->text)};
     builder.table = emit_temporary(lower, NULL);
     CoreVar *given = emit_temporary(lower, NULL);
     const CorePlace *place = lower_place(lower, class->span);

@@ -9,7 +9,7 @@ CoreVar *lower_name_module(Lowerer *lower, Block *block, Core *module) {
     CoreVar *var = block_name(lower, block, module);
     var->role = ROLE_MODULE;
     if (block->is_top)
-        var->path = name_of(lower->program->names, lower_public_name(lower->scope.name));
+        var->path = lower_public_name(lower, lower->scope.name);
     return var;
 }
 
@@ -125,9 +125,9 @@ static unsigned structure_shape(Lowerer *lower, IdentVec idents, const Coercion 
         Name member = lower->temporary;
         if (!field || reads_input(field->coercion))
             member = idents.items[field ? field->position : i]->name;
-        VEC_PUSH(
-            lower->scratch, &names,
-            name_printf(lower->program->names, "%s.%s", lower->scope.name->text, member->text));
+        VEC_PUSH(lower->scratch, &names,
+                 name_printf(lower->program->names, "%s.%s",
+                             lower_public_name(lower, lower->scope.name)->text, member->text));
     }
     return count > 0 ? lower_shape(lower, names.items, count) : 0;
 }

@@ -92,7 +92,7 @@ static Core *build_record(Lowerer *lower, const TypedExpr *expr, const TypedExpr
     bool is_flat = repr.kind == RECORD_FLOAT;
     CorePrim make = {.op = is_flat ? PRIM_MAKE_FLOATS : PRIM_MAKE_BLOCK,
                      .tag = repr.kind == RECORD_INLINE ? repr.tag : 0,
-                     .shape = is_flat ? 0 : lower_record_shape(lower, first)};
+                     .shape = lower_record_shape(lower, first)};
     if (repr.kind == RECORD_EXTENSION) {
         Path *slot = whole == expr ? repr.extension : whole->construct.constructor->extension;
         VEC_PUSH(lower->arena, &make.operands,
@@ -195,10 +195,9 @@ Core *lower_array(Lowerer *lower, const TypedExpr *expr) {
 // ---- Lazy values
 
 static Core *lazy_block(Lowerer *lower, unsigned tag, Core *content, const TypedExpr *expr) {
-    Name field = name_of(lower->program->names, "lazy");
     CorePrim make = {.op = PRIM_MAKE_BLOCK,
                      .tag = tag,
-                     .shape = lower_shape(lower, &field, 1),
+                     .shape = lower_cell_shape(lower, "lazy_t", "lazy", HOLDER_LAZY),
                      .is_mutable = true,
                      .operands = OPERANDS(lower, content)};
     return emit_allocation(lower, make, expr->span, expr->type);

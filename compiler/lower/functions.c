@@ -2,7 +2,6 @@
 #include "compiler/lower/expressions.h"
 #include "compiler/lower/match.h"
 #include "compiler/lower/primitives.h"
-#include "compiler/typing/env/predef.h"
 #include "compiler/typing/units.h"
 
 static CoreInline lower_inlining(InlineRequest request) {
@@ -124,13 +123,9 @@ static Core *call_with(Lowerer *lower, Core *callee, CoreVec arguments, const Co
 // A call that gives a function may well be what allocates its closure. A user's call that gives a
 // list, array or string knows more of its type than the library that makes it.
 static bool describes_blocks(Lowerer *lower, Type *result) {
-    static const PredefType refined[] = {PREDEF_LIST, PREDEF_ARRAY, PREDEF_STRING};
-    if (!result)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(refined) && !lower->unit->is_library; i++)
-        if (type_is_constr(result, predef_path(lower->typer, refined[i])))
-            return true;
-    return type_repr(result)->kind == TYPE_ARROW;
+    TypeHead head = form_head(lower_type_form(lower, result));
+    bool refines = head == HEAD_LIST || head == HEAD_ARRAY || head == HEAD_STRING;
+    return head == HEAD_FUNCTION || (refines && !lower->unit->is_library);
 }
 
 Core *lower_call(Lowerer *lower, Core *callee, TypedArgumentVec arguments, Span span, Type *type) {

@@ -41,7 +41,7 @@ static CoreVar *unit_variable(Lowerer *lower, const Unit *unit) {
     if (!var) {
         var = lower_bind(lower, unit->ident, NULL);
         var->role = ROLE_MODULE;
-        var->path = name_of(lower->program->names, lower_public_name(unit->name));
+        var->path = lower_public_name(lower, unit->name);
     }
     return var;
 }

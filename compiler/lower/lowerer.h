@@ -22,6 +22,7 @@ struct Lowerer {
     Map caught;     // the CoreVars that hold an exception being handled
     Map core_types; // from a Type, outside GADT equations
     Map type_texts; // from a Type
+    Map declared;   // from the Ident of a type or a module; see type_names.c
     Map shapes;     // from a constructor, a label or the names of the fields
     Map exceptions; // from the name of a predefined one to its CoreData
     Map primitives; // from a name to its Builtin
@@ -70,9 +71,24 @@ const CorePlace *lower_place(Lowerer *lower, Span span);
 const CorePlace *lower_site(Lowerer *lower, Span span, Type *type);
 const CorePlace *lower_named_site(Lowerer *lower, Span span, const char *type);
 
-// "List.map" for "Stdlib__List.map".
-const char *lower_public_name(Name name);
+// type_names.c
 
+// "List.map" for "Stdlib__List.map".
+Name lower_public_name(Lowerer *lower, Name name);
+
+// Notes that the types and modules of a structure's signature belong to the present scope.
+void lower_declare_types(Lowerer *lower, Signature *signature);
+void lower_declare_module(Lowerer *lower, const Ident *ident); // likewise, for `let module`
+
+// "Main.account list". NULL if `type` is NULL, or says nothing: a variable or an existential.
+Name lower_type_name(Lowerer *lower, Type *type);
+Name lower_constructor_name(Lowerer *lower, Path *path); // "Main.account"
+TypeForm lower_type_form(Lowerer *lower, Type *type);
+
+// shapes.c
+
+// Of a block with one mutable field.
+unsigned lower_cell_shape(Lowerer *lower, const char *type, const char *field, HolderKind kind);
 unsigned lower_shape(Lowerer *lower, const Name *fields, uint32_t count);
 unsigned lower_record_shape(Lowerer *lower, const LabelDescription *label);
 unsigned lower_constructor_shape(Lowerer *lower, const ConstructorDescription *constructor);

@@ -26,8 +26,8 @@ static void set_role(Lowerer *lower, Home home, CoreVar *var, CoreRole role, boo
     var->role = role;
     if (!home.block->is_top)
         return;
-    var->path = name_printf(lower->program->names, "%s.%s", lower_public_name(lower->scope.name),
-                            var->name->text);
+    var->path = name_printf(lower->program->names, "%s.%s",
+                            lower_public_name(lower, lower->scope.name)->text, var->name->text);
     var->is_root = holds_data && !lower->unit->is_library;
 }
 
@@ -38,6 +38,10 @@ static void lower_definitions(Lowerer *lower, Home home, const TypedBindings *gr
         typed_pattern_idents(lower->scratch, binding->pattern, &idents);
     VEC_EACH (ident, &idents)
         set_role(lower, home, lower_variable(lower, *ident), ROLE_MEMBER, true);
+    VEC_EACH (binding, &group->bindings)
+        if (binding->pattern->kind == TPAT_VAR && home.block->is_top)
+            lower_variable(lower, binding->pattern->var)->type_name =
+                lower_type_name(lower, binding->pattern->type);
 }
 
 static Core *new_extension_slot(Lowerer *lower, Home home, const TypedExtension *extension) {
@@ -71,6 +75,7 @@ static bool is_computed(const TypedModule *module) {
 static Core *lower_named_module(Lowerer *lower, Home home, const TypedModuleBinding *binding) {
     Name name = binding->ident->name;
     bool is_named = !name_is(name, "_");
+    lower_declare_module(lower, binding->ident);
     Scope outer = is_named ? lower_enter_scope(lower, name) : lower->scope;
     Home inside = {home.block, is_named ? qualify(lower, home, name) : NULL};
     Core *module = lower_module(lower, inside, binding->module, NULL);
@@ -209,6 +214,8 @@ static Core *lower_module(Lowerer *lower, Home home, const TypedModule *module,
     Core *code = NULL;
     switch (module->kind) {
     case TYPED_MODULE_STRUCTURE:
+        if (module->type->kind == MODULE_TYPE_SIGNATURE)
+            lower_declare_types(lower, module->type->signature);
         return lower_structure(lower, home, &module->structure, coercion, module->span);
     case TYPED_MODULE_PATH:
         if (!coercion || coercion->kind != COERCE_ALIAS)
@@ -237,10 +244,11 @@ static Core *lower_module(Lowerer *lower, Home home, const TypedModule *module,
 
 Core *lower_unit_structure(Lowerer *lower, Block *top, const TypedUnit *unit) {
     Name name = unit->unit->name;
-    const char *public_name = lower_public_name(name);
     Home home = {top, name->text};
-    if (public_name != name->text)
-        home.qualifier = arena_printf(lower->scratch, "Stdlib.%s", public_name);
+    Name public = lower_public_name(lower, name);
+    if (unit->unit->is_library && public != name)
+        home.qualifier = arena_printf(lower->scratch, "Stdlib.%s", public->text);
+    lower_declare_types(lower, unit->signature);
     const TypedStructure *structure = &unit->structure;
     Span span = SPAN_NONE;
     if (structure->items.count > 0)

@@ -10,6 +10,7 @@ typedef struct {
     Name name, path;
     bool is_root;
     uint32_t functor_depth;
+    Name type_name;
 } Owner;
 
 static void add_bindings(Optimiser *opt, Env *env, const CoreBindingVec *bindings, Owner module);
@@ -17,6 +18,7 @@ static void add_bindings(Optimiser *opt, Env *env, const CoreBindingVec *binding
 static CoreVar *new_global(Optimiser *opt, Owner owner, const CoreType *type) {
     CoreVar *var = core_new_var(opt->program, owner.name, REP_VALUE, type);
     var->path = owner.path;
+    var->type_name = owner.type_name;
     var->is_root = owner.is_root;
     return var;
 }
@@ -163,7 +165,8 @@ static Core *add_module(Optimiser *opt, Env *env, Core *expr, Owner owner) {
 static Owner owner_of(Optimiser *opt, const CoreVar *var, Owner module) {
     if (!var || (var->role == ROLE_LOCAL && !var->path))
         return module;
-    Owner owner = {var->name, var->path, var->is_root || module.is_root, module.functor_depth};
+    Owner owner = {var->name, var->path, var->is_root || module.is_root, module.functor_depth,
+                   var->type_name};
     if (!owner.path && module.path && var->name)
         owner.path = name_printf(opt->program->names, "%s.%s", module.path->text, var->name->text);
     owner.path = owner.path ? owner.path : module.path;

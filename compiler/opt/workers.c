@@ -123,6 +123,7 @@ static const CorePlace *result_place(const Splitter *splitter) {
     CorePlace *place =
         arena_copy(splitter->opt->program->arena, splitter->known->function->place, sizeof *place);
     place->type = splitter->box_place->type;
+    place->form = splitter->box_place->form;
     return place;
 }
 

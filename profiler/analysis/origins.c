@@ -227,6 +227,30 @@ static Frame *find_callee(const Profile *profile, const Key *key) {
     return key->callee ? place_in_key(profile, key->callee)->frames[0] : NULL;
 }
 
+static TypeHead head_of_text(const char *text, size_t length) {
+    static const char *const names[] = {[HEAD_FLOAT] = "float",
+                                        [HEAD_STRING] = "string",
+                                        [HEAD_BYTES] = "bytes",
+                                        [HEAD_LIST] = "list",
+                                        [HEAD_ARRAY] = "array"};
+    const char *space = memrchr(text, ' ', length);
+    const char *word = space ? space + 1 : text;
+    for (TypeHead head = HEAD_FLOAT; head <= HEAD_ARRAY; head++)
+        if (strlen(names[head]) == (size_t)(text + length - word) &&
+            strncmp(word, names[head], strlen(names[head])) == 0)
+            return head;
+    return *word == '\'' ? HEAD_UNKNOWN : HEAD_OTHER;
+}
+
+// Traces of the first release have only the text of a type.
+static TypeForm form_of_text(const char *text) {
+    const char *space = strrchr(text, ' ');
+    TypeHead head = head_of_text(text, strlen(text));
+    if (strstr(text, "->") && head != HEAD_LIST && head != HEAD_ARRAY)
+        return type_form(HEAD_FUNCTION, HEAD_UNKNOWN);
+    return type_form(head, space ? head_of_text(text, (size_t)(space - text)) : HEAD_UNKNOWN);
+}
+
 static Name find_type(const Profile *profile, const Key *key) {
     const Place *innermost = place_in_key(profile, key->innermost);
     const Place *user = place_in_key(profile, key->user);
@@ -237,7 +261,8 @@ static Name find_type(const Profile *profile, const Key *key) {
     if (!innermost || !innermost->type)
         return NULL;
     bool is_refined =
-        user && user->type && site_type_is_refined(innermost->type->text, user->type->text);
+        user && user->type &&
+        form_is_refined(form_of_text(innermost->type->text), form_of_text(user->type->text));
     return is_refined ? user->type : innermost->type;
 }
 

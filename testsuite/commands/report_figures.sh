@@ -16,8 +16,8 @@ let () = ignore (Sys.opaque_identity (joined, copied, listed, matrix, set))
 ML
 for flags in --verify --no-optimise --bytecode; do
   exits 0 "$CRIA" profile --rate 1 $flags types.ml
-  for expected in '4 point array' '5 bytes' '6 string' '7 point array' '8 point list' \
-    "9 'a array" "10 'a Set.tree"; do
+  for expected in '4 Types.point array' '5 bytes' '6 string' '7 Types.point array' \
+    '8 Types.point list' "9 'a array" "10 'a Set.tree"; do
     holds "\"$expected\" in ('%d %s' % (s['line'], s.get('type')) for s in r['user_sites'])" types.ctf
   done
 done

@@ -45,15 +45,15 @@ uint32_t sites_file(SiteTable *table, const SourcePosition *position) {
 
 // Library code that is inlined takes its type from the user's call, as a report would have it do
 // if that were a frame of its own.
-static const char *type_at(const CorePlace *place, unsigned flags) {
+static const CorePlace *typed_place(const CorePlace *place, unsigned flags) {
     const CorePlace *user = place;
     while (user && user->in_library)
         user = user->caller;
     if (!user || !user->type)
-        return place->type;
+        return place;
     if (!place->type)
-        return flags & SITE_ALLOCATES ? NULL : user->type;
-    return site_type_is_refined(place->type, user->type) ? user->type : place->type;
+        return flags & SITE_ALLOCATES ? place : user;
+    return form_is_refined(place->form, user->form) ? user : place;
 }
 
 uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, unsigned tag) {
@@ -71,13 +71,15 @@ uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, 
         .start_char = position.column,
         .end_char = position.end_offset,
         .end_column = position.end_column,
-        .tag = (uint16_t)tag,
+        .tag = (uint8_t)tag,
         .flags = (uint16_t)(flags | (place->in_library ? SITE_IN_LIBRARY : 0)),
     };
     site.file = sites_file(table, &position);
     site.function = sites_text(table, place->function ? place->function->text : NULL);
     site.caller = sites_number(table, place->caller, 0, 0);
-    site.type = sites_text(table, type_at(place, flags));
+    const CorePlace *typed = typed_place(place, flags);
+    site.type = sites_text(table, typed->type);
+    site.form = typed->form;
     VEC_PUSH(&table->arena, &table->sites, site);
     return remember(table, &table->site_numbers, key, table->sites.count - 1);
 }

@@ -11,14 +11,15 @@ typedef struct {
     Image *image;
     FlowProgram *program;
     SiteTable *sites;
-    IndexVec field_names;
+    IndexVec field_names, field_types;
 } Tables;
 
 static uint32_t text_of(const Tables *tables, Name name) {
     return sites_text(tables->sites, name ? name->text : NULL);
 }
 
-static void add_field_name(Tables *tables, Name name) {
+static void add_field(Tables *tables, Name name, Name type) {
+    VEC_PUSH(&tables->program->arena, &tables->field_types, text_of(tables, type));
     VEC_PUSH(&tables->program->arena, &tables->field_names, text_of(tables, name));
 }
 
@@ -43,14 +44,26 @@ static Table add_globals(const Tables *tables) {
     return names;
 }
 
+static Table add_global_types(const Tables *tables) {
+    Table types = begin_table(tables, "cria.global_types", tables->program->global_vars.count);
+    VEC_EACH (var, &tables->program->global_vars)
+        image_add_number(tables->image, text_of(tables, (*var)->type_name), 4);
+    return types;
+}
+
 static Table add_shapes(Tables *tables) {
     const CoreProgram *core = tables->program->core;
     Table shapes = begin_table(tables, "cria.shapes", core->shapes.count);
     VEC_EACH (shape, &core->shapes) {
-        Shape entry = {shape->fields.count, tables->field_names.count};
+        Shape entry = {shape->fields.count,
+                       tables->field_names.count,
+                       text_of(tables, shape->type),
+                       shape->tag,
+                       shape->kind,
+                       shape->is_mutable};
         buffer_add(&tables->image->bytes, &entry, sizeof entry);
         VEC_EACH (field, &shape->fields)
-            add_field_name(tables, *field);
+            add_field(tables, field->name, field->type);
     }
     return shapes;
 }
@@ -59,6 +72,7 @@ static void begin_closure_shape(const Tables *tables, Table *shapes, const Routi
     image_add_address(tables->image, &routine->code);
     image_add_word(tables->image, text_of(tables, routine->source->name));
     image_add_word(tables->image, tables->field_names.count);
+    image_add_word(tables->image, sites_number(tables->sites, routine->source->place, 0, 0));
     shapes->count++;
 }
 
@@ -71,11 +85,11 @@ static Table add_closure_shapes(Tables *tables) {
         const Group *group = (*leader)->group;
         begin_closure_shape(tables, &shapes, *leader);
         VEC_EACH (var, &group->captures)
-            add_field_name(tables, (*var)->name);
+            add_field(tables, (*var)->name, NULL);
         for (uint32_t i = group->outer_count; i < group->captures.count; i++) {
             begin_closure_shape(tables, &shapes,
                                 program_variable(program, group->captures.items[i])->routine);
-            add_field_name(tables, (*leader)->var->name);
+            add_field(tables, (*leader)->var->name, NULL);
         }
     }
     return shapes;
@@ -103,10 +117,12 @@ const Symbol *tables_add(Image *image, SiteTable *sites, const Routine *start,
     FlowProgram *program = image->program;
     Tables tables = {image, program, sites};
     Table global_names = add_globals(&tables);
+    Table global_types = add_global_types(&tables);
     Table frames = add_frame_tables(&tables, frame_tables);
     Table shapes = add_shapes(&tables);
     Table closure_shapes = add_closure_shapes(&tables);
     Table field_names = ADD_VECTOR(image, "cria.field_names", &tables.field_names);
+    Table field_types = ADD_VECTOR(image, "cria.field_types", &tables.field_types);
     Table site_list = ADD_VECTOR(image, "cria.sites", &sites->sites);
     Table files = ADD_VECTOR(image, "cria.files", &sites->files);
     const Symbol *texts =
@@ -128,5 +144,7 @@ const Symbol *tables_add(Image *image, SiteTable *sites, const Routine *start,
     add_counted(image, shapes);
     add_counted(image, closure_shapes);
     image_add_address(image, field_names.start);
+    image_add_address(image, field_types.start);
+    image_add_address(image, global_types.start);
     return whole;
 }

@@ -249,7 +249,8 @@ Inst *expand_memory(Cursor *cursor, const Inst *inst) {
     case PRIM_MAKE_BLOCK:
         return allocate(cursor, (Contents){prim->tag, prim->shape, inst->operands, inst->count});
     case PRIM_MAKE_FLOATS:
-        return allocate(cursor, (Contents){TAG_FLOAT_ARRAY, 0, inst->operands, inst->count});
+        return allocate(cursor,
+                        (Contents){TAG_FLOAT_ARRAY, prim->shape, inst->operands, inst->count});
     case PRIM_MAKE_ARRAY:
         return make_array(cursor, inst);
     case PRIM_FIELD:

@@ -7,6 +7,8 @@
 struct TypePrinter {
     Typer *typer;
     bool schemes;
+    PathNamer *name_path; // or NULL
+    void *namer_context;
     Map names; // variable, or the proxy of an aliased type -> Name
     Map taken; // Name -> what has it
     Map paths; // the text of a type's name, as a Name -> PathVec * of the types that have it
@@ -76,8 +78,13 @@ static void print_variable(TypePrinter *printer, const Type *type) {
 }
 
 // Distinct types of one name are told apart as t and t/2.
-static void print_path(TypePrinter *printer, Path *path) {
+static void print_path(TypePrinter *printer, Path *path, bool is_module_type) {
     Typer *typer = printer->typer;
+    if (printer->name_path) {
+        buffer_add_text(&printer->out,
+                        printer->name_path(printer->namer_context, path, is_module_type));
+        return;
+    }
     Name text = typer_name(typer, path_text(typer, path));
     buffer_add_text(&printer->out, text->text);
     if (printer->schemes || path->kind != PATH_IDENT)
@@ -143,7 +150,7 @@ static void survey(void *context, Type *type) {
     Typer *typer = printer->typer;
     type = type_repr(type);
     if (type->kind == TYPE_VAR || type->kind == TYPE_UNIVAR) {
-        if (type->name && !map_get(&printer->names, type) &&
+        if (type->name && !printer->name_path && !map_get(&printer->names, type) &&
             !map_get(&printer->taken, type->name) && !is_weak(printer, type))
             give_name(printer, type, type->name);
         return;
@@ -184,7 +191,7 @@ static void print_applied(TypePrinter *printer, TypeVec arguments, const char *p
     print_all(printer, arguments, ", ", arguments.count > 1 ? AT_TOP : AT_ATOM);
     put(printer, arguments.count > 1 ? ") " : arguments.count == 1 ? " " : "");
     put(printer, prefix);
-    print_path(printer, path);
+    print_path(printer, path, false);
 }
 
 static void print_arrow(TypePrinter *printer, const Type *arrow) {
@@ -260,7 +267,7 @@ static void print_variant(TypePrinter *printer, Type *type) {
 
 static void print_package(TypePrinter *printer, const Type *type) {
     put(printer, "(module ");
-    print_path(printer, type->package.path);
+    print_path(printer, type->package.path, true);
     const char *keyword = "with";
     VEC_EACH (constraint, &type->package.constraints) {
         buffer_printf(&printer->out, " %s type %s = ", keyword, constraint->name->text);
@@ -360,4 +367,9 @@ const char *type_text(Typer *typer, Type *type) {
 
 const char *type_scheme_text(Typer *typer, Type *type) {
     return type_printer_text(&(TypePrinter){.typer = typer, .schemes = true}, type);
+}
+
+const char *type_text_with_names(Typer *typer, Type *type, PathNamer *name_path, void *context) {
+    TypePrinter printer = {.typer = typer, .name_path = name_path, .namer_context = context};
+    return type_printer_text(&printer, type);
 }

@@ -17,5 +17,9 @@ const char *type_printer_atom(TypePrinter *printer, Type *type);
 const char *type_text(Typer *typer, Type *type);
 const char *type_scheme_text(Typer *typer, Type *type);
 
+// The same with the caller's names for paths, and with variables named 'a, 'b and so on.
+typedef const char *PathNamer(void *context, Path *path, bool is_module_type);
+const char *type_text_with_names(Typer *typer, Type *type, PathNamer *name_path, void *context);
+
 // Why a type cannot leave its scope, as a sentence.
 const char *type_escape_text(Typer *typer, Escape escape);

@@ -1,5 +1,6 @@
 #include "compiler/typing/types/path.h"
 
+#include "common/abi/public_name.h"
 #include "compiler/typing/types/unit.h"
 
 Ident *ident_new(Typer *typer, Name name, int scope) {
@@ -66,16 +67,10 @@ bool path_has_apply(const Path *path) {
     return false;
 }
 
-// The unit Lib__Name is the one that users reach as Lib.Name.
 static void print_unit_name(Buffer *out, const char *name) {
-    static const char prefix[] = "Stdlib__";
-    if (strncmp(name, prefix, sizeof prefix - 1) == 0)
-        name += sizeof prefix - 1;
-    const char *separator = strstr(name, "__");
-    if (separator && separator[2] >= 'A' && separator[2] <= 'Z')
-        buffer_printf(out, "%.*s.%s", (int)(separator - name), name, separator + 2);
-    else
-        buffer_add_text(out, name);
+    size_t start = out->length;
+    buffer_add_text(out, name);
+    buffer_truncate(out, start + strlen(public_name(out->bytes + start)));
 }
 
 static bool is_stdlib(const Path *path) {

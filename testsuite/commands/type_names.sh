@@ -1,0 +1,32 @@
+# Types have the full names that a user would write, whichever unit makes the block.
+# shellcheck source=testsuite/reports.sh
+. "$TESTSUITE/reports.sh"
+echo 'type t = { id : int; age : int }
+let make i = { id = i; age = i }' >shop__User.ml
+cat >dune__exe__Main.ml <<'ML'
+module User = Shop__User
+module Order = struct type t = { items : int } module Line = struct type t = Line of int end end
+module Make (X : sig type t end) = struct type t = Box of X.t let box x = Box x end
+module Boxes = Make (Int)
+type packed = Packed : 'a * ('a -> int) -> packed
+let n = Array.length Sys.argv
+let keep x = ignore (Sys.opaque_identity x)
+let () = keep (Sys.opaque_identity User.make n)
+let () = keep { User.id = n; age = n }
+let () = keep { Order.items = n }
+let () = keep (Order.Line.Line n)
+let () = keep (Boxes.box n)
+let () = match Sys.opaque_identity (Packed (n, succ)) with Packed (x, _) -> keep [ x ]
+let () = keep (let module Inner = struct type t = Inner of int end in Obj.repr (Inner.Inner n))
+let () = keep (List.cons n [], Queue.create ())
+let table = ref (Some (Order.{ items = n }, n))
+ML
+for flags in --verify --bytecode; do
+  exits 0 "$CRIA" profile --rate 1 $flags -o t.ctf shop__User.ml dune__exe__Main.ml
+  for expected in '2 Shop.User.t' '9 Shop.User.t' '10 Main.Order.t' '11 Main.Order.Line.t' \
+    '3 Main.Make.t' '13 _ list' '14 Main.Inner.t' '15 int list' "15 'a Queue.t"; do
+    holds "\"$expected\" in ('%d %s' % (s['line'], s.get('type')) for s in r['user_sites'])" t.ctf
+  done
+  holds "['Main.table', 'ref.contents', 'Some'] in [s.get('retained_by') for s in r['user_sites']]" t.ctf
+  holds "not any('__' in group['name'] for group in r['types'] + r['retainers'])" t.ctf
+done
