@@ -2,7 +2,8 @@
 
     measure.py bench|bench-accept|gate CRIA [NAME...]
 
-`gate` leaves out the timed run. It and `bench` exit with 1 if the words have regressed.
+`gate` leaves out the timed run. It and `bench` exit with 1 if a program prints anything but
+NAME.expected, or if an exact count has moved too far. Samples serve only to name the line.
 """
 
 import json
@@ -14,18 +15,26 @@ import tempfile
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
-LIMITS = {"allocated": 5, "promoted": 25}  # percent
-TRACED_SCALE = "0.2"
+# How far each count may move, in percent, and the metric that names its lines. A fall counts too,
+# since a baseline that is too high would hide the next rise.
+LIMITS = {
+    "allocated_words": (5, "allocated"),
+    "promoted_words": (25, "promoted"),
+    "peak_heap_bytes": (25, "promoted"),
+}
+# A count is measured against no less than this, so that a few blocks cannot fail a small one.
+SMALLEST_COUNT = 100_000
+METRICS = ["allocated", "promoted"]
 # What is promoted depends on the size of the minor heap, which otherwise sets itself.
 TRACING = {
     "MEMTRACE": "trace.ctf",
-    "MEMTRACE_RATE": "2e-3",
+    "MEMTRACE_RATE": "4e-4",
     "CRIA_TRACE_SEED": "benchmark",
     "OCAMLRUNPARAM": "s=256k",
 }
-AMOUNTS = [f"{metric}{field}" for metric in LIMITS for field in ("_bytes", "_error_bytes")]
+AMOUNTS = [f"{metric}{field}" for metric in METRICS for field in ("_bytes", "_error_bytes")]
 SITE_FIELDS = ["function", "file", "line", "start_char", "end_char", "type", *AMOUNTS]
-COLUMNS = ["seconds", "allocated_words", "promoted_words", "peak_heap_bytes"]
+COLUMNS = ["seconds", *LIMITS]
 
 
 def output_of(*command, **options):
@@ -43,7 +52,9 @@ def measure(cria, name, is_timed):
     """Leaves trace.ctf in the current folder, and returns the would-be baseline."""
     program = Path(name).resolve()
     output_of(cria, "build", "-o", program, f"{name}.ml", cwd=FOLDER)
-    output_of(program, TRACED_SCALE, env=os.environ | TRACING)
+    printed = output_of(program, env=os.environ | TRACING)
+    if printed != (FOLDER / f"{name}.expected").read_bytes():
+        sys.exit(f"{name} does not print {name}.expected, but:\n{printed.decode()}")
     report = json.loads(output_of(cria, "report", "--format", "json", "trace.ctf"))
     process = report["processes"][0]
     return {
@@ -55,19 +66,18 @@ def measure(cria, name, is_timed):
         "user_sites": [
             {field: site[field] for field in SITE_FIELDS if field in site}
             for site in report["user_sites"]
-            if any(site[f"{m}_bytes"] > report[f"{m}_bytes"] / 100 for m in LIMITS)
+            if any(site[f"{m}_bytes"] > report[f"{m}_bytes"] / 100 for m in METRICS)
         ],
     }
 
 
-def passes_gate(cria, baseline):
-    for metric, limit in LIMITS.items():
-        flags = ["--metric", metric, "--fail-above", str(limit)]
-        diff = subprocess.run(
-            [cria, "diff", baseline, "trace.ctf", *flags], stdout=subprocess.PIPE, check=False
-        )
-        if diff.returncode:
-            print(diff.stdout.decode(), "If that is meant, run `make bench-accept`.\n", sep="\n")
+def passes_gate(cria, baseline, old, new):
+    for count, (limit, metric) in LIMITS.items():
+        change = 100 * (new[count] - old[count]) / max(old[count], SMALLEST_COUNT)
+        if abs(change) > limit:
+            print(f"{count} moved by {change:+.0f}%, and the limit is {limit}%.")
+            print(output_of(cria, "diff", baseline, "trace.ctf", "--metric", metric).decode())
+            print("If that is meant, run `make bench-accept`.\n")
             return False
     return True
 
@@ -94,7 +104,7 @@ def main(mode, cria, *names):
         if mode == "bench-accept":
             save(baseline, new)
         else:
-            passed &= passes_gate(cria, baseline)
+            passed &= passes_gate(cria, baseline, old, new)
     return 0 if passed else 1
 
 

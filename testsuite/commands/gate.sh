@@ -13,14 +13,15 @@ ML
 printf '(* Two lines *)\n(* later. *)\n' | cat - work.ml >moved && mv moved work.ml
 "$CRIA" build -o after work.ml
 
-# 8,000 samples a run, so the difference of two has a deviation of 1.6%: the threshold is six
-# deviations from both 0% and 20%.
-trace() { MEMTRACE=$1 MEMTRACE_RATE=1e-3 "./$2" "$3"; }
-for _ in $(seq 50); do
+# 8,000 samples a run, so the difference of two has a deviation of 1.6%. A quarter of the pairs
+# differ by more than 1%, and only the allowance for noise lets them pass. A threshold of 10% is six
+# deviations below 20%. Each run has its own seed.
+trace() { CRIA_TRACE_SEED="$1 $round" MEMTRACE=$1 MEMTRACE_RATE=1e-3 "./$2" "$3"; }
+for round in $(seq 50); do
   trace old.ctf before 500000
   trace same.ctf after 500000
   trace grown.ctf after 700000
-  exits 0 "$CRIA" diff old.ctf same.ctf --fail-above 10
+  exits 0 "$CRIA" diff old.ctf same.ctf --fail-above 1
   exits 1 "$CRIA" diff old.ctf grown.ctf --fail-above 10
   says 'work.ml:5 Work.varying (was line 3)'
 done
