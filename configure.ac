@@ -12,6 +12,7 @@ AM_PROG_AS
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_LN_S
+AC_CHECK_TOOL([OBJDUMP], [objdump])
 AC_SYS_LARGEFILE
 CRIA_NAME_TARGET
 
@@ -26,7 +27,9 @@ AM_CONDITIONAL([MEMPROF], [test "$enable_memprof" = yes])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 AM_CONDITIONAL([TOOLS], [test "$enable_runtime_only" = no])
 
+CRIA_NEED_OPENED_LIBRARY([LIBFFI], [ffi], [ffi.h], [libffi-dev])
 AS_IF([test "$enable_runtime_only" = no], [
+  CRIA_NEED_OPENED_LIBRARY([LIBUNWIND], [unwind-generic], [libunwind.h], [libunwind-dev])
   CRIA_NEED_LIBRARY([ZLIB], [zlib], [zlib1g-dev])
   CRIA_NEED_LIBRARY([JANSSON], [jansson], [libjansson-dev])
   CRIA_NEED_LIBRARY([LIBDW], [libdw], [libdw-dev])

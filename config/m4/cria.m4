@@ -23,3 +23,14 @@ AC_DEFUN([CRIA_SWITCH], [
 AC_DEFUN([CRIA_NEED_LIBRARY], [
   PKG_CHECK_MODULES([$1], [$2], [], [AC_MSG_ERROR([$2 is missing (Debian: $3)])])
 ])
+
+# CRIA_NEED_OPENED_LIBRARY(VARIABLE, NAME, HEADER, DEBIAN-PACKAGE)
+# For a library that is opened at run time: checks its header, and defines VARIABLE_SONAME.
+AC_DEFUN([CRIA_NEED_OPENED_LIBRARY], [
+  AC_CHECK_HEADER([$3], [], [AC_MSG_ERROR([$3 is missing (Debian: $4)])])
+  AC_MSG_CHECKING([for the soname of lib$2])
+  cria_soname=$($OBJDUMP -p "$($CC $LDFLAGS -print-file-name=lib$2.so)" | sed -n 's/^ *SONAME *//p')
+  AC_MSG_RESULT([$cria_soname])
+  AS_IF([test -z "$cria_soname"], [AC_MSG_ERROR([lib$2.so is missing (Debian: $4)])])
+  AC_DEFINE_UNQUOTED([$1_SONAME], ["$cria_soname"], [The name to open lib$2 by.])
+])

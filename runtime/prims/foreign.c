@@ -1,8 +1,8 @@
 // Calls between OCaml and C functions whose signatures are known only at run time.
 //
 // Foreign turns each argument and result into a slot of 8 bytes, with the C value in its first
-// bytes. libffi is opened on first use, so other programs run without it; what this file needs of
-// its interface is declared here, as cross compilers may lack its header.
+// bytes. libffi is opened on first use, so other programs and the VM run without it.
+#include "config.h"
 #include "runtime/core/thread.h"
 #include <caml/alloc.h>
 #include <caml/bigarray.h>
@@ -12,37 +12,23 @@
 #include <caml/threads.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <ffi.h>
 #include <string.h>
 
-#ifdef __aarch64__
-enum { DEFAULT_ABI = 1 };
-#else
-enum { DEFAULT_ABI = 2 }; // System V on amd64, hard float on arm
-#endif
-
-enum { CLOSURE_BYTES = 256 }; // more than libffi's ffi_closure takes on any target
-
 typedef struct {
-    size_t size;
-} FfiType;
-
-typedef struct {
-    uint64_t cif[32]; // room for libffi's ffi_cif
+    ffi_cif cif;
     unsigned count;
-    FfiType *types[]; // the result's, then the arguments'
+    ffi_type *types[]; // the result's, then the arguments'
 } Signature;
-
-typedef void Handler(void *cif, void *result, void **arguments, void *context);
 
 static struct {
     void *library;
-    int (*prepare)(void *cif, int abi, unsigned count, FfiType *result, FfiType **arguments);
-    int (*prepare_variadic)(void *cif, int abi, unsigned fixed, unsigned count, FfiType *result,
-                            FfiType **arguments);
-    void (*call)(void *cif, void *function, void *result, void **arguments);
-    void *(*allocate_closure)(size_t size, void **code);
-    int (*prepare_closure)(void *closure, void *cif, Handler *handler, void *context, void *code);
-    void (*free_closure)(void *closure);
+    __typeof__(ffi_prep_cif) *prepare;
+    __typeof__(ffi_prep_cif_var) *prepare_variadic;
+    __typeof__(ffi_call) *call;
+    __typeof__(ffi_closure_alloc) *allocate_closure;
+    __typeof__(ffi_prep_closure_loc) *prepare_closure;
+    __typeof__(ffi_closure_free) *free_closure;
 } ffi;
 
 static _Thread_local bool lock_is_released; // by the innermost foreign call
@@ -70,7 +56,7 @@ static void *find_symbol(void *library, const char *name) {
 }
 
 static void load_libffi(void) {
-    void *library = open_library("libffi.so.8");
+    void *library = open_library(LIBFFI_SONAME);
     ffi.prepare = find_symbol(library, "ffi_prep_cif");
     ffi.prepare_variadic = find_symbol(library, "ffi_prep_cif_var");
     ffi.call = find_symbol(library, "ffi_call");
@@ -104,16 +90,17 @@ value cria_foreign_signature(value names, value fixed) {
         load_libffi();
     value block = caml_alloc_custom(&operations, sizeof(Signature *), 0, 1);
     *signature_in(block) = NULL;
-    Signature *s = caml_stat_alloc(sizeof *s + Wosize_val(names) * sizeof(FfiType *));
+    Signature *s = caml_stat_alloc(sizeof *s + Wosize_val(names) * sizeof(ffi_type *));
     *signature_in(block) = s;
     s->count = (unsigned)Wosize_val(names) - 1;
     for (unsigned i = 0; i <= s->count; i++)
         s->types[i] = find_symbol(ffi.library, String_val(Field(names, i)));
-    int status = Int_val(fixed) < 0
-                     ? ffi.prepare(s->cif, DEFAULT_ABI, s->count, s->types[0], s->types + 1)
-                     : ffi.prepare_variadic(s->cif, DEFAULT_ABI, Unsigned_int_val(fixed), s->count,
-                                            s->types[0], s->types + 1);
-    if (status != 0)
+    ffi_status status =
+        Int_val(fixed) < 0
+            ? ffi.prepare(&s->cif, FFI_DEFAULT_ABI, s->count, s->types[0], s->types + 1)
+            : ffi.prepare_variadic(&s->cif, FFI_DEFAULT_ABI, Unsigned_int_val(fixed), s->count,
+                                   s->types[0], s->types + 1);
+    if (status != FFI_OK)
         caml_invalid_argument("Foreign: libffi refuses this signature");
     CAMLreturn(block);
 }
@@ -132,7 +119,7 @@ value cria_foreign_call(value signature, value address, value slots, value relea
         caml_release_runtime_system();
     lock_is_released = Bool_val(releases_lock);
     errno = 0;
-    ffi.call(s->cif, function, &result, arguments);
+    ffi.call(&s->cif, FFI_FN(function), &result, arguments);
     saved_errno = errno;
     lock_is_released = false;
     if (Bool_val(releases_lock))
@@ -147,7 +134,7 @@ value cria_foreign_errno(value unit CAMLunused) {
 // Calls from C
 
 typedef struct {
-    void *closure;
+    ffi_closure *closure;
     const Signature *signature;
     value held; // the handler, from slots to a slot, and the signature's block
 } Entry;
@@ -165,7 +152,7 @@ static int64_t run_handler(const Entry *entry, void **arguments) {
 }
 
 // libffi wants a whole word even for a narrow result.
-static void enter(void *cif CAMLunused, void *result, void **arguments, void *context) {
+static void enter(ffi_cif *cif CAMLunused, void *result, void **arguments, void *context) {
     const Entry *entry = context;
     size_t size = MAX(entry->signature->types[0]->size, sizeof(intnat));
     int caller_errno = errno;
@@ -192,8 +179,9 @@ value cria_foreign_entry(value signature, value handler) {
     held = caml_alloc_2(0, handler, signature);
     Signature *s = *signature_in(signature);
     Entry *entry = caml_stat_alloc(sizeof *entry);
-    *entry = (Entry){ffi.allocate_closure(CLOSURE_BYTES, &code), s, held};
-    if (!entry->closure || ffi.prepare_closure(entry->closure, s->cif, enter, entry, code) != 0) {
+    *entry = (Entry){ffi.allocate_closure(sizeof(ffi_closure), &code), s, held};
+    if (!entry->closure ||
+        ffi.prepare_closure(entry->closure, &s->cif, enter, entry, code) != FFI_OK) {
         free(entry);
         caml_failwith("Foreign: libffi cannot make a function pointer");
     }
