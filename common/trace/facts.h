@@ -15,6 +15,8 @@ typedef enum {
     FACT_CARRIED,
     FACT_FORK,
     FACT_ENDING,
+    FACT_RESIDENT,
+    FACT_SLACK,
     FACT_KINDS_END,
 } FactKind;
 
@@ -81,6 +83,23 @@ typedef struct {
     uint64_t signal; // the system's number
 } TraceEnding;
 
+// What the resident size of a native program is made of. The parts add up to it.
+typedef enum {
+    RESIDENT_BLOCKS,   // live blocks of the allocator, estimated from the samples
+    RESIDENT_SPARE,    // the rest of the allocator's memory: headers, and what is free
+    RESIDENT_MAPPINGS, // private anonymous mappings that have a stack
+    RESIDENT_STATIC,   // the variables and relocations of the executable and its libraries
+    RESIDENT_STACKS,
+    RESIDENT_UNEXPLAINED, // the rest of the anonymous memory
+    RESIDENT_SHARED,
+    RESIDENT_FILES, // code, and files that the program mapped
+    RESIDENT_PARTS,
+} ResidentPart;
+
+typedef struct {
+    uint64_t bytes[RESIDENT_PARTS];
+} TraceResident;
+
 typedef struct {
     FactKind kind;
     union {
@@ -92,6 +111,8 @@ typedef struct {
         TraceCarried carried;
         TraceFork fork;
         TraceEnding ending;
+        TraceResident resident;
+        uint64_t slack; // the next allocation asked for so many bytes less than its whole words
         uint64_t fields[sizeof(TraceMemory) / sizeof(uint64_t)];
     };
 } TraceFact;
@@ -103,7 +124,8 @@ static inline size_t fact_field_count(unsigned kind) {
         [FACT_EXTENT] = sizeof(TraceExtent),   [FACT_ALSO_HELD] = sizeof(TraceAlsoHeld),
         [FACT_MEMORY] = sizeof(TraceMemory),   [FACT_COLLECTOR] = sizeof(TraceCollector),
         [FACT_CARRIED] = sizeof(TraceCarried), [FACT_FORK] = sizeof(TraceFork),
-        [FACT_ENDING] = sizeof(TraceEnding),
+        [FACT_ENDING] = sizeof(TraceEnding),   [FACT_RESIDENT] = sizeof(TraceResident),
+        [FACT_SLACK] = sizeof(uint64_t),
     };
     return kind < FACT_KINDS_END ? sizes[kind] / sizeof(uint64_t) : 0;
 }

@@ -8,6 +8,11 @@
 #define TRACE_CARRIER_FILE "<cria>"
 #define TRACE_MALLOC_TYPE "(malloc)" // of what C code allocates in a program of Cria's
 
+// The types of what is resident in a mapping.
+#define TRACE_MAPPING_TYPE "(mmap)"
+#define TRACE_SHARED_MAPPING_TYPE "(shared mmap)"
+#define TRACE_FILE_MAPPING_TYPE "(file mmap)"
+
 enum {
     TRACE_MAX_PACKET = 32768,
     TRACE_HEADER_SIZE = 66, // version 3 has two more bytes, for the domain
@@ -48,6 +53,7 @@ typedef enum {
     // The kinds of facts.h come here.
     TRACE_RECORD_FORM = 32,
     TRACE_RECORD_HOLDER = 33,
+    TRACE_RECORD_NOTE = 40,
 } TraceRecordKind;
 
 enum {
@@ -103,6 +109,7 @@ typedef enum {
     TRACE_STEP_GLOBAL, // a root: a top-level value, "Cache.table"
     TRACE_STEP_STACK,  // a root: a local variable, named by its function, "Main.serve"
     TRACE_STEP_OTHER,  // a root of the runtime or of C code
+    TRACE_STEP_LOST,   // in place of a root: nothing leads to this block from malloc
 } TraceStepKind;
 
 // A path from a root is a shorter path and one more step.

@@ -31,6 +31,7 @@ typedef enum {
     TRACE_HELD,
     TRACE_ACCESS,
     TRACE_FACT,
+    TRACE_NOTE,
 } TraceItemKind;
 
 // A sample's event, or an entry of one of Cria's records. What it points to lasts until the next.
@@ -54,6 +55,7 @@ typedef struct {
         TraceStep step;
         uint32_t path; // TRACE_HELD
         TraceAccess access;
+        const char *note;
         TraceFact fact;
     };
 } TraceItem;

@@ -268,6 +268,10 @@ bool trace_read_entry(TraceReader *reader, TraceItem *item) {
         item->step.holder = reader->holder;
         reader->holder = 0;
         break;
+    case TRACE_RECORD_NOTE:
+        item->kind = TRACE_NOTE;
+        item->note = entry_string(reader);
+        break;
     case TRACE_RECORD_WALK:
         item->kind = TRACE_WALK;
         item->walk = (TraceWalk)entry_number(reader);

@@ -71,6 +71,10 @@ void trace_write_location(TraceWriter *writer, uint32_t code, const TraceFrame *
 uint64_t trace_write_alloc(TraceWriter *writer, uint64_t time, uint64_t length, uint64_t samples,
                            TraceSource source, const uint32_t *stack, size_t depth);
 
+// The same for a block from malloc, whose size is in bytes.
+uint64_t trace_write_malloc(TraceWriter *writer, uint64_t time, uint64_t size, uint64_t samples,
+                            const uint32_t *stack, size_t depth);
+
 // The same, for a caller that knows how its stack has changed.
 typedef struct {
     const uint32_t *codes; // those before `common` are not read
@@ -103,6 +107,9 @@ void trace_write_address(TraceWriter *writer, uint32_t code, const TraceAddress 
 void trace_write_thread(TraceWriter *writer, uint32_t thread);
 
 void trace_write_fact(TraceWriter *writer, uint64_t time, const TraceFact *fact);
+
+// A sentence for the report, on something that the trace misses.
+void trace_write_note(TraceWriter *writer, const char *note);
 
 void trace_write_heap(TraceWriter *writer, uint64_t time, const TraceHeap *heap);
 

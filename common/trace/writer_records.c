@@ -89,6 +89,20 @@ void trace_write_thread(TraceWriter *writer, uint32_t thread) {
     add_number(writer, thread);
 }
 
+uint64_t trace_write_malloc(TraceWriter *writer, uint64_t time, uint64_t size, uint64_t samples,
+                            const uint32_t *stack, size_t depth) {
+    uint64_t words = (size + sizeof(void *) - 1) / sizeof(void *);
+    TraceFact fact = {FACT_SLACK, .slack = words * sizeof(void *) - size};
+    if (fact.slack)
+        trace_write_fact(writer, time, &fact);
+    return trace_write_alloc(writer, time, words, samples, TRACE_EXTERNAL, stack, depth);
+}
+
+void trace_write_note(TraceWriter *writer, const char *note) {
+    begin_entry(writer, TRACE_RECORD_NOTE);
+    add_string(writer, note);
+}
+
 void trace_write_heap(TraceWriter *writer, uint64_t time, const TraceHeap *heap) {
     trace_close_record(writer);
     trace_advance(writer, time);

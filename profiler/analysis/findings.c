@@ -1,5 +1,6 @@
 #include "profiler/analysis/findings.h"
 
+#include "profiler/analysis/native.h"
 #include "profiler/analysis/scores.h"
 
 #include <stdlib.h>
@@ -32,7 +33,12 @@ static Cohort still_held(const SiteProfile *site) {
          sample++) {
         if (sample->survived)
             cohort_add(&survivors, sample);
-        if (sample_share(sample, sample->died_clock) < LAST_MOMENTS)
+        // What C code freed was no leak, however late that was.
+        bool was_freed =
+            !sample->survived &&
+            (sample->origin->process->status.info.flags & TRACE_MALLOC_ONLY ||
+             type_is_malloc(sample->origin->type) || type_is_mapping(sample->origin->type));
+        if (was_freed || sample_share(sample, sample->died_clock) < LAST_MOMENTS)
             continue;
         cohort_add(&with_late, sample);
         bool on_stack = sample->retainer && sample->retainer->root->kind != TRACE_STEP_GLOBAL;

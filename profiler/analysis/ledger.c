@@ -39,7 +39,14 @@ static inline uint64_t words_of(const Live *live) {
     return MAX((uint64_t)live->length + (live->source != TRACE_EXTERNAL), 1U);
 }
 
+static inline uint64_t size_of(const Ledger *ledger, const Live *live) {
+    return words_of(live) * (ledger->process->status.info.word_bits / 8) - live->slack;
+}
+
 static inline Count count_of(const Ledger *ledger, const Live *live) {
+    if (UNLIKELY(live->slack))
+        return (Count){live->samples, live->samples * ledger->process->sample_bytes /
+                                          (double)size_of(ledger, live)};
     uint64_t words = words_of(live);
     double blocks = LIKELY(words < SMALL_BLOCK) ? ledger->blocks_per_sample[words]
                                                 : ledger->blocks_per_sample[1] / (double)words;
@@ -75,7 +82,8 @@ static void allocate(Ledger *ledger, const LedgerEvent *event) {
                    .length = event->length,
                    .samples = event->samples,
                    .thread = event->thread,
-                   .source = event->source};
+                   .source = event->source,
+                   .slack = event->slack};
     Count count = count_of(ledger, live);
     catch_up_with_peak(process, origin);
     count_add(&origin->counts[METRIC_ALLOCATED], count);
@@ -111,7 +119,7 @@ static inline void retire(Ledger *ledger, const Live *live, uint64_t time, bool 
     sample->bytes = bytes;
     sample->blocks = count_of(ledger, live).blocks;
     sample->samples = live->samples;
-    sample->size = words_of(live) * (process->status.info.word_bits / 8);
+    sample->size = size_of(ledger, live);
     sample->born_time = live->born_time;
     sample->died_time = MAX(time, live->born_time);
     sample->born_clock = live->born_clock;

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t length, samples;
     uint16_t thread;
     uint8_t kind, source; // a TraceItemKind and a TraceSource
+    uint8_t slack;        // the block is so many bytes short of its length
 } LedgerEvent;
 
 typedef struct Ledger Ledger;

@@ -15,7 +15,7 @@ typedef struct {
     uint32_t length, samples;
     uint32_t note; // the ledger's
     uint16_t thread;
-    uint8_t source;
+    uint8_t source : 4, slack : 4;
     bool promoted;
 } Live;
 

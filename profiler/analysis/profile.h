@@ -65,6 +65,7 @@ typedef struct {
     bool end_is_exact; // what is live at the end includes no garbage
     VEC(HeapPoint) heap;
     uint64_t most_heap_bytes, most_resident_bytes;
+    TraceResident resident; // of a native program, at its highest
     Amount total[METRIC_COUNT];
 } Process;
 
@@ -212,6 +213,7 @@ struct Profile {
     VEC(Origin *) origins, spare_origins;
     uint32_t origins_after_pruning; // 0 unless stacks have been merged (pruning.h)
     VEC(Retainer *) retainers;
+    VEC(Name) trace_notes;     // without repeats
     SiteVec sites, user_sites; // by falling allocation, once finished
     Pairs stacks;              // (shorter stack, place); stack 0 is the empty one
     Map files;                 // a frame's file to its SourceFile (sources.h)

@@ -1,5 +1,6 @@
 #include "profiler/analysis/scan.h"
 
+#include "profiler/analysis/native.h"
 #include "profiler/analysis/origins.h"
 #include "profiler/analysis/pruning.h"
 #include "profiler/analysis/reorder.h"
@@ -18,6 +19,7 @@ typedef struct {
     Reorder *reorder; // NULL if the file is in time order
     uint64_t from, to;
     uint32_t thread;
+    uint8_t slack; // of the next allocation
     bool walked_at_exit, prunes;
     uint64_t heap_interval; // the least time between heap points
     Arena arena;
@@ -44,6 +46,8 @@ static inline void take_event(Scan *scan, const TraceItem *item) {
         event.samples = (uint32_t)MIN(item->alloc.samples, UINT32_MAX);
         event.thread = (uint16_t)thread;
         event.source = (uint8_t)item->alloc.source;
+        event.slack = scan->slack;
+        scan->slack = 0;
     }
     if (item->time > scan->to)
         return;
@@ -92,6 +96,22 @@ static void take_step(Scan *scan, const TraceStep *step) {
         map_put_int(&scan->arena, &scan->retainers, step->path, profile->retainers.items[id]);
 }
 
+static void take_native_fact(Scan *scan, const TraceItem *item) {
+    if (item->fact.kind == FACT_SLACK &&
+        item->fact.slack < scan->process->status.info.word_bits / 8)
+        scan->slack = (uint8_t)item->fact.slack;
+    if (item->fact.kind == FACT_RESIDENT && item->time >= scan->from && item->time <= scan->to)
+        native_note_resident(scan->process, &item->fact.resident);
+}
+
+static void take_note(Profile *profile, const char *text) {
+    Name note = name_of(&profile->names, text);
+    VEC_EACH (known, &profile->trace_notes)
+        if (*known == note)
+            return;
+    VEC_PUSH(&profile->arena, &profile->trace_notes, note);
+}
+
 static void take_record(Scan *scan, const TraceItem *item) {
     if (scan->reorder)
         reorder_drain(scan->reorder);
@@ -118,7 +138,11 @@ static void take_record(Scan *scan, const TraceItem *item) {
     case TRACE_ACCESS:
         ledger_note_access(scan->ledger, item->id, &item->access);
         return;
+    case TRACE_NOTE:
+        take_note(scan->profile, item->note);
+        return;
     case TRACE_FACT:
+        take_native_fact(scan, item);
         return;
     case TRACE_ALLOC:
     case TRACE_PROMOTE:

@@ -114,6 +114,9 @@ static void copy_item(Rewrite *rewrite, const TraceItem *item, uint64_t time) {
     case TRACE_ACCESS:
         trace_write_access(writer, item->id, &item->access);
         return;
+    case TRACE_NOTE:
+        trace_write_note(writer, item->note);
+        return;
     case TRACE_FACT:
         trace_write_fact(writer, time, &item->fact);
         return;

@@ -1,8 +1,10 @@
 #include "profiler/output/advice.h"
 
 #include "profiler/analysis/findings.h"
+#include "profiler/analysis/native.h"
 #include "profiler/analysis/queries.h"
 #include "profiler/analysis/sources.h"
+#include "profiler/output/native.h"
 #include "profiler/output/words.h"
 
 #include <inttypes.h>
@@ -18,7 +20,7 @@ static const char *estimate(Profile *profile, const SiteProfile *site, double by
 }
 
 static bool is_native(const SiteProfile *site) {
-    return type_is_malloc(site->type) ||
+    return type_is_malloc(site->type) || type_is_mapping(site->type) ||
            site->origins.items[0]->process->status.info.flags & TRACE_MALLOC_ONLY;
 }
 
@@ -60,7 +62,7 @@ static const char *holder(Profile *profile, const SiteProfile *site) {
 
 static const char *advice_on_growth(Profile *profile, const SiteProfile *site) {
     if (is_native(site))
-        return "Free these blocks when they are done with, or bound whatever collects them.";
+        return native_advice_on_growth(profile, site);
     if (is_captured_by_lazy(site->retainer))
         return "Lazy values that are not yet forced hold it: compute them at once, or let them "
                "capture less.";
@@ -304,6 +306,7 @@ NoteVec advice_notes(Profile *profile, Metric metric) {
         note_on_missing_data(profile),
     };
     NoteVec notes = {0};
+    native_add_notes(profile, &notes);
     for (size_t i = 0; i < COUNT_OF(candidates); i++)
         if (candidates[i])
             VEC_PUSH(&profile->arena, &notes, candidates[i]);

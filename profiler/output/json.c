@@ -2,9 +2,11 @@
 #include "profiler/output/json.h"
 
 #include "profiler/analysis/findings.h"
+#include "profiler/analysis/native.h"
 #include "profiler/analysis/scores.h"
 #include "profiler/analysis/sources.h"
 #include "profiler/output/advice.h"
+#include "profiler/output/native.h"
 
 enum { TIMELINE_POINTS = 100, SITE_TIMELINE_POINTS = 20, SITE_TIMELINES = 20, MAX_CALLERS = 10 };
 
@@ -93,6 +95,7 @@ static void put_user_details(JsonWriter *json, Profile *profile, const SiteProfi
     if (source)
         write_string(json, "source", source);
     json_put_answers(json, site);
+    native_put_verdicts_json(json, profile, site);
     put_callers(json, profile, site);
     if (site->index < SITE_TIMELINES || site->findings) {
         double live[SITE_TIMELINE_POINTS];
@@ -187,6 +190,7 @@ static void put_process(JsonWriter *json, const Process *process) {
     write_bool(json, "truncated", process->status.truncated);
     put_amounts(json, process->total, true);
     put_heap(json, process);
+    native_put_resident_json(json, &process->resident);
     write_object_end(json);
 }
 
@@ -242,6 +246,9 @@ void json_put_overview(JsonWriter *json, Profile *profile, Metric metric) {
         put_amounts(json, profile->from_malloc, false);
         write_object_end(json);
     }
+    TraceResident resident = native_resident(profile);
+    native_put_resident_json(json, &resident);
+    native_put_verdicts_json(json, profile, NULL);
     write_bool(json, "live_at_end_includes_garbage", !profile->end_is_exact);
     write_bool(json, "thinned", profile->thinned);
     NoteVec notes = advice_notes(profile, metric);

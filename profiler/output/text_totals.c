@@ -1,5 +1,6 @@
 // The head of the text report: the totals, and the sampling that they rest on.
 #include "common/base/buffer.h"
+#include "profiler/output/native.h"
 #include "profiler/output/text.h"
 #include "profiler/output/words.h"
 
@@ -130,5 +131,6 @@ void text_put_totals(Report *report) {
         put_malloc_line(report);
         put_memory_line(report);
     }
+    native_put_totals(report);
     put_sampling_line(report);
 }

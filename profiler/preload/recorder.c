@@ -305,8 +305,7 @@ void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller
     uint64_t time = time_now();
     note_resident_size(writer, time);
     trace_write_thread(writer, thread_number - 1);
-    uint64_t id = trace_write_alloc(writer, time, (size + sizeof(void *) - 1) / sizeof(void *),
-                                    samples, TRACE_EXTERNAL, stack, depth);
+    uint64_t id = trace_write_malloc(writer, time, size, samples, stack, depth);
     if (address_table_add(&recorder.live, (uintptr_t)block, id))
         filter_change(&recorder_filter, block, 1);
     end_event(cancel_state);

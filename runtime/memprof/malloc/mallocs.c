@@ -123,9 +123,8 @@ static void write_birth(Block *block) {
     for (size_t i = block->place_count; i-- > 0;)
         stack[depth++] = c_place_code(block->places[i], trace.writer);
     trace_write_thread(trace.writer, block->thread);
-    block->id = trace_write_alloc(trace.writer, trace.epoch + block->time,
-                                  Wsize_bsize(block->size + sizeof(value) - 1), block->samples,
-                                  TRACE_EXTERNAL, stack, depth);
+    block->id = trace_write_malloc(trace.writer, trace.epoch + block->time, block->size,
+                                   block->samples, stack, depth);
     block->is_written = true;
     drop_stack(block);
 }

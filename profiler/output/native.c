@@ -1,0 +1,144 @@
+#include "profiler/output/native.h"
+
+#include "common/base/buffer.h"
+#include "profiler/analysis/native.h"
+#include "profiler/analysis/queries.h"
+#include "profiler/output/words.h"
+
+enum { LEAST_PART = 100, LEAST_UNEXPLAINED = 4 * 1000 * 1000, MOST_TRACE_NOTES = 5 };
+
+static const struct {
+    const char *words, *field;
+} parts[RESIDENT_PARTS] = {
+    [RESIDENT_BLOCKS] = {"in live blocks", "blocks_bytes"},
+    [RESIDENT_SPARE] = {"spare in the allocator", "allocator_spare_bytes"},
+    [RESIDENT_MAPPINGS] = {"in anonymous mappings", "mappings_bytes"},
+    [RESIDENT_STATIC] = {"of static data", "static_bytes"},
+    [RESIDENT_STACKS] = {"of stacks", "stacks_bytes"},
+    [RESIDENT_UNEXPLAINED] = {"unexplained", "unexplained_bytes"},
+    [RESIDENT_SHARED] = {"shared", "shared_bytes"},
+    [RESIDENT_FILES] = {"of code and mapped files", "files_bytes"},
+};
+
+static void put_resident(Report *report) {
+    TraceResident resident = native_resident(report->profile);
+    uint64_t total = resident_total(&resident);
+    if (total == 0)
+        return;
+    Buffer line = {0};
+    const char *separator = "";
+    buffer_printf(&line, "Of %s resident:", words_size(report->arena, (double)total));
+    for (ResidentPart part = 0; part < RESIDENT_PARTS; part++) {
+        if (resident.bytes[part] <= total / LEAST_PART)
+            continue;
+        buffer_printf(&line, "%s %s %s", separator,
+                      words_size(report->arena, (double)resident.bytes[part]), parts[part].words);
+        separator = ",";
+    }
+    buffer_add_text(&line, ".");
+    page_wrap(&report->page, INK_PLAIN, 0, buffer_finish(&line, report->arena));
+}
+
+static void put_verdicts(Report *report) {
+    Arena *arena = report->arena;
+    Verdicts verdicts = native_verdicts(report->profile, NULL);
+    if (verdicts.lost.samples + verdicts.reachable.samples == 0)
+        return;
+    page_wrap(
+        &report->page, INK_PLAIN, 0,
+        arena_printf(arena, "Of the blocks left at exit: %s lost, %s still reachable.",
+                     verdicts.lost.samples ? words_bytes(arena, verdicts.lost) : "none",
+                     verdicts.reachable.samples ? words_bytes(arena, verdicts.reachable) : "none"));
+}
+
+void native_put_totals(Report *report) {
+    put_resident(report);
+    put_verdicts(report);
+}
+
+static const char *note_on_lost(Profile *profile) {
+    const SiteProfile *worst = NULL;
+    Amount most = {0};
+    VEC_EACH (site, &profile->user_sites) {
+        Amount lost = native_verdicts(profile, *site).lost;
+        if (lost.bytes > most.bytes) {
+            worst = *site;
+            most = lost;
+        }
+    }
+    if (!worst)
+        return NULL;
+    Arena *arena = &profile->arena;
+    return arena_printf(arena, "Loses most: %s %s, %s that nothing points to at exit.",
+                        frame_position(profile, worst->frame, true)->text,
+                        words_fit(arena, worst->frame->function->text, 60),
+                        words_bytes(arena, most));
+}
+
+static const char *note_on_resident(Profile *profile) {
+    Arena *arena = &profile->arena;
+    TraceResident resident = native_resident(profile);
+    uint64_t least = MAX(resident_total(&resident) / 5, (uint64_t)LEAST_UNEXPLAINED);
+    uint64_t unexplained = resident.bytes[RESIDENT_UNEXPLAINED];
+    uint64_t spare = resident.bytes[RESIDENT_SPARE];
+    if (unexplained >= least)
+        return arena_printf(arena,
+                            "%s of the resident memory has no stack: it was mapped by a direct "
+                            "system call or before tracing began, or inherited through fork.",
+                            words_size(arena, (double)unexplained));
+    if (spare >= least && spare > resident.bytes[RESIDENT_BLOCKS])
+        return arena_printf(arena,
+                            "The allocator kept %s resident beyond the live blocks: headers of "
+                            "small blocks, or freed memory that it has not given back.",
+                            words_size(arena, (double)spare));
+    return NULL;
+}
+
+void native_add_notes(Profile *profile, NoteVec *notes) {
+    uint32_t count = profile->trace_notes.count;
+    for (uint32_t i = 0; i < MIN(count, (uint32_t)MOST_TRACE_NOTES); i++)
+        VEC_PUSH(&profile->arena, notes, profile->trace_notes.items[i]->text);
+    if (count > MOST_TRACE_NOTES)
+        VEC_PUSH(&profile->arena, notes,
+                 arena_printf(&profile->arena,
+                              "The traces have %u more such notes: report on them one at a time.",
+                              count - MOST_TRACE_NOTES));
+    const char *candidates[] = {note_on_lost(profile), note_on_resident(profile)};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (candidates[i])
+            VEC_PUSH(&profile->arena, notes, candidates[i]);
+}
+
+const char *native_advice_on_growth(Profile *profile, const SiteProfile *site) {
+    if (name_is(site->type, TRACE_FILE_MAPPING_TYPE))
+        return "These are pages of a file, which the kernel can drop unless they were written. "
+               "Unmap what is done with.";
+    if (type_is_mapping(site->type))
+        return "Unmap what is done with, or bound the pool that these mappings feed.";
+    if (retainer_is_lost(site->retainer))
+        return "Nothing points to these blocks any more: free each before its last pointer goes.";
+    if (site->retainer && site->retainer->root->kind == TRACE_STEP_GLOBAL)
+        return arena_printf(&profile->arena,
+                            "%s still holds them: bound it, or free its old entries.",
+                            site->retainer->root->name->text);
+    return "Free these blocks when they are done with, or bound whatever collects them.";
+}
+
+void native_put_resident_json(JsonWriter *json, const TraceResident *resident) {
+    if (resident_total(resident) == 0)
+        return;
+    write_object(json, "resident");
+    write_integer(json, "bytes", (int64_t)resident_total(resident));
+    for (ResidentPart part = 0; part < RESIDENT_PARTS; part++)
+        write_integer(json, parts[part].field, (int64_t)resident->bytes[part]);
+    write_object_end(json);
+}
+
+void native_put_verdicts_json(JsonWriter *json, const Profile *profile, const SiteProfile *site) {
+    Verdicts verdicts = native_verdicts(profile, site);
+    if (verdicts.lost.samples + verdicts.reachable.samples == 0)
+        return;
+    write_rounded(json, "lost_bytes", verdicts.lost.bytes);
+    write_rounded(json, "lost_error_bytes", amount_error(verdicts.lost));
+    write_rounded(json, "reachable_at_exit_bytes", verdicts.reachable.bytes);
+}
