@@ -14,6 +14,18 @@ void diagnostics_init(Diagnostics *diagnostics, SourceSet *sources) {
         (Diagnostics){.sources = sources, .output = stderr, .warnings = warnings_default()};
 }
 
+bool diagnostics_try(Diagnostics *diagnostics, void (*work)(void *data), void *data) {
+    jmp_buf outer;
+    memcpy(outer, diagnostics->on_error, sizeof outer);
+    volatile bool succeeded = false;
+    if (!setjmp(diagnostics->on_error)) {
+        work(data);
+        succeeded = true;
+    }
+    memcpy(diagnostics->on_error, outer, sizeof outer);
+    return succeeded;
+}
+
 static bool continues_character(char byte) {
     return ((unsigned char)byte & 0xC0) == 0x80;
 }

@@ -28,6 +28,9 @@ typedef struct {
 // Writes to stderr, with OCaml's default warnings.
 void diagnostics_init(Diagnostics *diagnostics, SourceSet *sources);
 
+// Runs the work, and returns false if it reports an error, which then goes no further.
+bool diagnostics_try(Diagnostics *diagnostics, void (*work)(void *data), void *data);
+
 // With SPAN_NONE, only the "Error:" line is printed.
 _Noreturn void diagnostics_error(Diagnostics *diagnostics, Span span, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -62,6 +62,11 @@ SourceFile *source_add(SourceSet *sources, const char *name, const char *text, s
     return file;
 }
 
+void source_set_path(SourceSet *sources, SourceFile *file, const char *path) {
+    file->path = real_path(sources, path);
+    file->checksum = site_file_checksum(file->text, file->length);
+}
+
 SourceFile *source_read(SourceSet *sources, const char *path, const char *name) {
     Buffer contents = {0};
     SourceFile *file = NULL;
@@ -72,10 +77,8 @@ SourceFile *source_read(SourceSet *sources, const char *path, const char *name) 
             errno = EFBIG;
     }
     int cause = errno;
-    if (file) {
-        file->path = real_path(sources, path);
-        file->checksum = site_file_checksum(file->text, file->length);
-    }
+    if (file)
+        source_set_path(sources, file, path);
     buffer_free(&contents);
     errno = cause;
     return file;

@@ -55,6 +55,9 @@ SourceFile *source_add(SourceSet *sources, const char *name, const char *text, s
 // Adds the file at `path`, under `name`. Returns NULL, with errno set, if it cannot be read.
 SourceFile *source_read(SourceSet *sources, const char *path, const char *name);
 
+// Notes that the text of `file` is what lies at `path`.
+void source_set_path(SourceSet *sources, SourceFile *file, const char *path);
+
 // Adds an outline: a file that has lines but no text, for the spans of a compiled unit or of a
 // binary tree. It copies every field of `outline` but `text` and `base`. Returns NULL if the
 // tables contradict each other or there is no room, so they may come from a damaged file.

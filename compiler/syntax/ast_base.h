@@ -65,6 +65,7 @@ typedef struct {
     char suffix;       // of a number: 'l', 'L', 'n', another letter (an error to type), or 0
     uint8_t character; // of a char
     Name text;         // a string's bytes; a number as written, with any '-' and without suffix
+    Span span;
 } AstConstant;
 
 typedef enum {

@@ -133,7 +133,7 @@ static void walk_structure_item(Walk *walk, Outline *parent, const AstStructureI
         walk_classes(walk, &item->classes);
         break;
     case AST_STR_INCLUDE:
-        walk_define_all(walk, parent, walk_module(walk, item->include));
+        walk_include(walk, parent, walk_module(walk, item->include), item->span);
         break;
     case AST_STR_ATTRIBUTE:
     case AST_STR_EXTENSION:
@@ -212,14 +212,26 @@ static const Outline *walk_signature(Walk *walk, const AstSignature *signature) 
     return outline;
 }
 
-Dependencies depend_on_implementation(Arena *arena, const AstStructure *structure) {
+Dependencies depend_in_scope(Arena *arena, const DependScope *scope, const AstStructure *structure,
+                             const AstSignature *signature, const Outline **outline) {
     Walk walk = {.arena = arena};
-    walk_structure(&walk, structure);
+    VEC_EACH (map, &scope->maps) {
+        Outline unit = {map->outline->submodules, map->name};
+        walk_bind(&walk, map->name, arena_copy(arena, &unit, sizeof unit));
+    }
+    VEC_EACH (path, &scope->opens)
+        walk_open_path(&walk, *path);
+    const Outline *whole =
+        structure ? walk_structure(&walk, structure) : walk_signature(&walk, signature);
+    if (outline)
+        *outline = whole;
     return walk.found;
 }
 
+Dependencies depend_on_implementation(Arena *arena, const AstStructure *structure) {
+    return depend_in_scope(arena, &(DependScope){0}, structure, NULL, NULL);
+}
+
 Dependencies depend_on_interface(Arena *arena, const AstSignature *signature) {
-    Walk walk = {.arena = arena};
-    walk_signature(&walk, signature);
-    return walk.found;
+    return depend_in_scope(arena, &(DependScope){0}, NULL, signature, NULL);
 }

@@ -13,6 +13,26 @@ typedef struct {
 
 typedef VEC(Dependency) Dependencies;
 
-// The module names that are free in the file, each once.
+// What is known of a module: see depend_walk.h.
+typedef struct Outline Outline;
+
+// A unit of aliases, as ocamldep's -map gives it: `Map.A` then needs the unit that A stands for.
+typedef struct {
+    Name name;
+    const Outline *outline;
+} NamedOutline;
+
+// What is in scope at the start of a file.
+typedef struct {
+    VEC(NamedOutline) maps;
+    VEC(AstPath) opens;
+} DependScope;
+
+// The module names that are free in a file, which has a structure or a signature, each once.
+// `outline`, unless it is NULL, gets what makes the file a map.
+Dependencies depend_in_scope(Arena *arena, const DependScope *scope, const AstStructure *structure,
+                             const AstSignature *signature, const Outline **outline);
+
+// The same, with nothing in scope.
 Dependencies depend_on_implementation(Arena *arena, const AstStructure *structure);
 Dependencies depend_on_interface(Arena *arena, const AstSignature *signature);

@@ -47,33 +47,48 @@ static void add_dependency(Walk *walk, Name name, Span span, bool is_alias) {
     VEC_PUSH(walk->arena, &walk->found, (Dependency){name, span, is_alias});
 }
 
-const Outline *walk_use_module(Walk *walk, const Longident *ident, Span span) {
+// Only the last module of an alias's path may be unneeded.
+static const Outline *use_path(Walk *walk, const Longident *ident, Span span, bool is_alias) {
+    const Outline *outline = &walk->unknown;
     switch (ident->kind) {
-    case LONGIDENT_NAME: {
-        const Outline *bound = map_get(&walk->scope, ident->name);
-        if (!bound)
-            add_dependency(walk, ident->name, span, false);
-        return bound ? bound : &walk->unknown;
-    }
+    case LONGIDENT_NAME:
+        outline = map_get(&walk->scope, ident->name);
+        if (!outline)
+            outline = arena_copy(walk->arena, &(Outline){.unit = ident->name}, sizeof *outline);
+        break;
     case LONGIDENT_DOT: {
-        const Outline *parent = walk_use_module(walk, ident->prefix, span);
+        const Outline *parent = use_path(walk, ident->prefix, span, false);
         const NamedOutline *submodule = map_get(&parent->submodules, ident->name);
-        return submodule ? submodule->outline : &walk->unknown;
+        outline = submodule ? submodule->outline : outline;
+        break;
     }
     case LONGIDENT_APPLY:
-        walk_use_module(walk, ident->prefix, span);
-        walk_use_module(walk, ident->argument, span);
-        return &walk->unknown;
+        use_path(walk, ident->prefix, span, false);
+        use_path(walk, ident->argument, span, false);
+        break;
     }
-    UNREACHABLE();
+    if (outline->unit)
+        add_dependency(walk, outline->unit, span, is_alias);
+    return outline;
+}
+
+const Outline *walk_use_module(Walk *walk, const Longident *ident, Span span) {
+    return use_path(walk, ident, span, false);
 }
 
 // The right side of `module N = path`.
 const Outline *walk_use_alias(Walk *walk, AstPath path) {
-    if (path.ident->kind != LONGIDENT_NAME || map_get(&walk->scope, path.ident->name))
-        return walk_use_module(walk, path.ident, path.span);
-    add_dependency(walk, path.ident->name, path.span, true);
-    return &walk->unknown;
+    return use_path(walk, path.ident, path.span, true);
+}
+
+// Including a map repeats its aliases.
+void walk_include(Walk *walk, Outline *parent, const Outline *included, Span span) {
+    walk_define_all(walk, parent, included);
+    MAP_EACH (entry, &included->submodules) {
+        const NamedOutline *submodule = entry->value;
+        if (submodule->outline->unit)
+            add_dependency(walk, submodule->outline->unit, span, true);
+    }
 }
 
 // A path to anything but a module.

@@ -4,15 +4,10 @@
 #include "common/base/map.h"
 #include "compiler/syntax/depend.h"
 
-// What is known of a module.
-typedef struct {
+struct Outline {
     Map submodules; // from a name to its NamedOutline
-} Outline;
-
-typedef struct {
-    Name name;
-    const Outline *outline;
-} NamedOutline;
+    Name unit;      // that it is, or NULL: a use of the module needs that unit
+};
 
 typedef struct {
     Arena *arena;
@@ -31,6 +26,7 @@ void walk_define(Walk *walk, Outline *parent, Name name, const Outline *outline)
 void walk_define_all(Walk *walk, Outline *parent, const Outline *opened);
 const Outline *walk_use_module(Walk *walk, const Longident *ident, Span span);
 const Outline *walk_use_alias(Walk *walk, AstPath path);
+void walk_include(Walk *walk, Outline *parent, const Outline *included, Span span);
 void walk_use_member(Walk *walk, AstPath path);
 void walk_open_path(Walk *walk, AstPath path);
 

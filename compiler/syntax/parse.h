@@ -12,5 +12,9 @@ enum { PARSE_MAX_MODULE_DEPTH = 4000 };
 
 AstStructure parse_implementation(Arena *arena, NameTable *names, Diagnostics *diagnostics,
                                   SourceFile *file);
+
+// Also takes the toplevel's directives. `#use "a.ml"` becomes the item [%%#use "a.ml"].
+AstStructure parse_script(Arena *arena, NameTable *names, Diagnostics *diagnostics,
+                          SourceFile *file);
 AstSignature parse_interface(Arena *arena, NameTable *names, Diagnostics *diagnostics,
                              SourceFile *file);

@@ -261,7 +261,7 @@ AstConstant parse_constant(Parser *parser) {
                            : token->kind == TOKEN_FLOAT ? AST_CONST_FLOAT
                            : token->kind == TOKEN_CHAR  ? AST_CONST_CHAR
                                                         : AST_CONST_STRING;
-    return (AstConstant){kind, token->suffix, token->character, token->text};
+    return (AstConstant){kind, token->suffix, token->character, token->text, token->span};
 }
 
 void negate_constant(Parser *parser, AstConstant *number) {

@@ -94,6 +94,45 @@ AstStructure parse_implementation(Arena *arena, NameTable *names, Diagnostics *d
     return structure;
 }
 
+static AstStructureItem *parse_directive(Parser *parser) {
+    const Token *hash = advance(parser);
+    AstName name = parse_any_case(parser);
+    name.name = name_printf(parser->names, "#%s", name.name->text);
+    AstPayload payload = {AST_PAYLOAD_STRUCTURE};
+    AstExpr *argument = new_expr(parser, AST_EXPR_IDENT, parser->token->span);
+    if (at_constant(parser)) {
+        argument->kind = AST_EXPR_CONSTANT;
+        argument->constant = parse_constant(parser);
+    } else if (at(parser, TOKEN_TRUE) || at(parser, TOKEN_FALSE)) {
+        argument->path = path_of_name(parser, parse_constructor_name(parser));
+    } else if (at(parser, TOKEN_LOWERCASE) || at(parser, TOKEN_UPPERCASE)) {
+        argument->path = parse_module_type_path(parser);
+    } else {
+        argument = NULL;
+    }
+    if (argument)
+        payload.structure = structure_of_expr(parser, argument);
+    AstStructureItem *item = ARENA_NEW(parser->arena, AstStructureItem);
+    *item = (AstStructureItem){AST_STR_EXTENSION, span_from(parser, hash)};
+    item->extension = new_extension(parser, name, payload, item->span);
+    return item;
+}
+
+AstStructure parse_script(Arena *arena, NameTable *names, Diagnostics *diagnostics,
+                          SourceFile *file) {
+    Parser parser = {.arena = arena, .names = names, .diagnostics = diagnostics};
+    start(&parser, file);
+    AstStructure script = parse_structure(&parser);
+    while (at(&parser, TOKEN_HASH)) {
+        VEC_PUSH(arena, &script, parse_directive(&parser));
+        AstStructure more = parse_structure(&parser);
+        VEC_EACH (item, &more)
+            VEC_PUSH(arena, &script, *item);
+    }
+    finish(&parser);
+    return script;
+}
+
 AstSignature parse_interface(Arena *arena, NameTable *names, Diagnostics *diagnostics,
                              SourceFile *file) {
     Parser parser = {.arena = arena, .names = names, .diagnostics = diagnostics};

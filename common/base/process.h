@@ -1,0 +1,18 @@
+// Runs another program to its end. Words go to it one by one, never through a shell.
+#pragma once
+#include "common/base/buffer.h"
+#include "common/base/vec.h"
+
+typedef struct {
+    TextVec words;      // the program, which is looked for on PATH, and its arguments
+    const char *folder; // to run it in, or NULL
+    Buffer *output;     // gets its standard output, if not NULL
+    bool merges_errors; // and then its standard error too
+} Process;
+
+// The words of a Process, or any other fixed TextVec. They last until the end of the block.
+#define WORDS(...)                                                                                 \
+    ((TextVec){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))})
+
+// Gives the exit status, as a shell counts it; or -1, with errno set, if it cannot be started.
+int process_run(const Process *process);
