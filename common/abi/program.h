@@ -12,6 +12,7 @@ enum {
     PROGRAM_USES_MEMTRACE = 1,    // it calls Memtrace.trace_if_requested, so tracing waits for that
     PROGRAM_TRACKS_ACCESS = 2,    // its code reports loads and stores (access.h)
     PROGRAM_HAS_NATIVE_STUBS = 4, // native code, with C sources of the user's
+    PROGRAM_LOADS_PLUGINS = 8,    // it uses Dynlink, so its tables may grow
 };
 
 // Describes the blocks that carry its index in their headers. It names their fields as steps of a

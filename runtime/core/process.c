@@ -1,5 +1,6 @@
 #include "runtime/core/process.h"
 #include "runtime/core/mutator.h"
+#include "runtime/core/program.h"
 #include "runtime/core/signals.h"
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +12,7 @@ enum {
 };
 
 Process cria_process;
+PluginTables cria_plugin_tables;
 static void (*end_hook)(void);
 
 // Reads "=N" with an optional k, M or G after it. A letter alone means 1.
@@ -53,6 +55,8 @@ void process_init(char **arguments, const Program *program) {
     }
     cria_process = (Process){arguments, program, settings};
     this_mutator->backtrace_active = settings.backtraces;
+    cria_plugin_tables =
+        (PluginTables){program->site_count, program->file_count, program->global_count};
 }
 
 const char *process_parameters(void) {
