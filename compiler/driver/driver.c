@@ -52,6 +52,7 @@ static void generate_native(Build *build, const char *output) {
     NativeOptions options = {.target = build->machine->target,
                              .sources = &build->sources,
                              .max_shards = driver_processor_count(),
+                             .wants_text = wants_dump(build, "asm"),
                              .optimise = !request->unoptimised,
                              .verify = request->verify,
                              .dump = wants_dump(build, "flow") ? stderr : NULL};

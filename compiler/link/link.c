@@ -1,4 +1,4 @@
-// Assembles the shards and compiles the C files, side by side, then links them with the runtime.
+// Assembles any text and compiles the C files, side by side, then links all with the runtime.
 #include "compiler/driver/build.h"
 
 #include <errno.h>
@@ -8,7 +8,7 @@
 typedef VEC(Command) CommandVec;
 
 static const char *write_shard(Build *build, const Buffer *shard) {
-    const char *path = scratch_file(build, ".s");
+    const char *path = scratch_file(build, build->native.are_objects ? ".o" : ".s");
     file_write(build, path, shard);
     return path;
 }
@@ -56,15 +56,20 @@ static Command c_compiler_command(Build *build, const CFile *file) {
 
 static TextVec make_objects(Build *build) {
     CommandVec commands = {0};
-    VEC_EACH (shard, &build->native.shards)
-        VEC_PUSH(&build->arena, &commands, assembler_command(build, shard));
+    TextVec objects = {0};
+    VEC_EACH (shard, &build->native.shards) {
+        if (build->native.are_objects)
+            VEC_PUSH(&build->arena, &objects, write_shard(build, shard));
+        else
+            VEC_PUSH(&build->arena, &commands, assembler_command(build, shard));
+        buffer_free(shard);
+    }
     VEC_EACH (file, &build->c_files)
         VEC_PUSH(&build->arena, &commands, c_compiler_command(build, file));
-    TextVec objects = {0};
     uint32_t finished = 0, at_once = driver_processor_count();
     bool succeeded = true;
     VEC_EACH (command, &commands) {
-        if (objects.count - finished == at_once)
+        if ((uint32_t)(command - commands.items) - finished == at_once)
             succeeded &= command_wait(&commands.items[finished++]);
         VEC_PUSH(&build->arena, &objects, scratch_file(build, ".o"));
         command_add(build, command, "-o");

@@ -1,5 +1,5 @@
-// The assembly text of a program, in what all targets have in common: shards, labels, the line
-// table, frame descriptors and data.
+// Where emitted code goes, with its labels, constants, lines and frame descriptors. It takes one of
+// two forms: text for an assembler, on any target, or object code, where the target can write that.
 #pragma once
 #include "compiler/flow/image/image.h"
 #include "compiler/native/native.h"
@@ -8,25 +8,17 @@
 // Holds the arguments for which even the mutator state has no room.
 #define ARGUMENT_OVERFLOW_SYMBOL "cria.argument_overflow"
 
-// One file for the assembler. Its code is one stretch, with one frame table.
-typedef struct {
-    Buffer code, constants, frame_entries, descriptors;
-    uint32_t entry_count, descriptor_words;
-    Map reals;          // by their bits: Label
-    Map declared_files; // by their index
-} Shard;
-
 typedef struct {
     Arena arena;
     FlowProgram *program;
-    const char *preamble; // of each shard, or NULL
+    const NativeOptions *options;
+    const AssemblyForm *form;
+    void *state;  // the form's own
+    Buffer *text; // of the function in hand; NULL in object code
     SiteTable sites;
-    VEC(Shard *) shards;
-    unsigned max_shards, turn;
-    Shard *shard;      // that code goes to
-    size_t turn_start; // the length of its code when its turn began
     Label label_count;
-    IndexVec words; // room for one descriptor
+    NameTable constants; // their bytes
+    IndexVec words;      // room for one descriptor
 
     // The last entry of the line table.
     const CorePlace *place;
@@ -34,12 +26,28 @@ typedef struct {
     uint32_t line;
 } Assembly;
 
+// A label is used and defined within one function.
+struct AssemblyForm {
+    void (*start)(Assembly *assembly);
+    void (*begin_function)(Assembly *assembly, const char *name);
+    void (*end_function)(Assembly *assembly, const char *name);
+
+    // These five add at the end of the function so far. `file` is an index in the site table.
+    void (*add_line)(Emitter *emitter, const char *format, va_list *arguments);
+    void (*define_label)(Assembly *assembly, Label label);
+    void (*mark_source)(Assembly *assembly, uint32_t file, uint32_t line);
+    void (*add_descriptor)(Assembly *assembly, const uint32_t *words, size_t count);
+    void (*add_jump_table)(Assembly *assembly, Label table, const Label *targets, size_t count);
+
+    Label (*constant)(Assembly *assembly, Name bytes);
+    void (*finish)(Assembly *assembly, Image *data, const Routine *start, NativeOutput *output);
+};
+
 // assembly.c
 
 void assembly_init(Assembly *assembly, FlowProgram *program, const NativeOptions *options);
 
-// Gives the text of the shards, one of which ends with `data` and the program's tables, and frees
-// all the rest.
+// Gives the shards, one of which has `data` and the program's tables, and frees all the rest.
 void assembly_finish(Assembly *assembly, Image *data, const Routine *start, NativeOutput *output);
 
 void assembly_begin_function(Assembly *assembly, const char *name);
@@ -47,21 +55,28 @@ void assembly_end_function(Assembly *assembly, const char *name);
 
 // The first of `count` new labels.
 Label assembly_new_labels(Assembly *assembly, uint32_t count);
-void assembly_define_label(Buffer *out, Label label);
 
-// The label of a float that lies in read-only memory.
+// The label of 1, 2 or 4 numbers that lie in read-only memory, aligned to the size of them all.
+Label assembly_constant(Assembly *assembly, const int64_t *numbers, size_t count);
 Label assembly_real(Assembly *assembly, int64_t bits);
 
 // Says in the line table that the code which follows comes from `place`, unless that is NULL.
 void assembly_mark_place(Assembly *assembly, const CorePlace *place);
 
+// What the line table calls a file of the site table.
+const char *assembly_file_path(const Assembly *assembly, uint32_t file);
+
 // Describes the frame at the safe point `inst`, whose call has just been emitted.
 void assembly_describe_frame(Assembly *assembly, const Inst *inst, uint32_t frame_words);
+
+// assembly_text.c
+
+extern const AssemblyForm assembly_text_form;
 
 // These are much faster than buffer_printf.
 void assembly_add_number(Buffer *out, int64_t number);
 void assembly_add_label(Buffer *out, Label label);
-void assembly_add_longs(Buffer *out, const uint32_t *numbers, size_t count);
+void assembly_define_label(Buffer *out, Label label);
 
 // Any bytes, in double quotes.
 void assembly_add_quoted(Buffer *out, const char *bytes, size_t length);
@@ -71,4 +86,5 @@ const char *assembly_word(const Assembly *assembly);
 
 // assembly_data.c
 
-void assembly_add_image(const Assembly *assembly, Buffer *out, const Image *image);
+// `is_shared` if other shards may name its blocks.
+void assembly_add_image(const Assembly *assembly, Buffer *out, const Image *image, bool is_shared);

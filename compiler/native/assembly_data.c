@@ -1,5 +1,4 @@
 // Prints the program's image as assembly.
-#include "common/abi/mutator.h"
 #include "compiler/native/assembly.h"
 
 enum { LINE_BYTES = 1024 };
@@ -12,9 +11,9 @@ static void add_bytes(Buffer *out, const Image *image, size_t start, size_t end)
     }
 }
 
-static void add_label(const Assembly *assembly, Buffer *out, const Symbol *symbol) {
+static void add_label(Buffer *out, const Symbol *symbol, bool is_shared) {
     bool is_block = symbol->data || symbol->routine;
-    if (!is_block || (symbol->is_named_by_code && assembly->shards.count > 1))
+    if (!is_block || (symbol->is_named_by_code && is_shared))
         buffer_printf(out, "\t.globl %s\n", symbol->name);
     buffer_add_text(out, symbol->name);
     buffer_add_text(out, ":\n");
@@ -27,7 +26,7 @@ static void add_reference(const Assembly *assembly, Buffer *out, const ImageRefe
     buffer_add_char(out, '\n');
 }
 
-void assembly_add_image(const Assembly *assembly, Buffer *out, const Image *image) {
+void assembly_add_image(const Assembly *assembly, Buffer *out, const Image *image, bool is_shared) {
     buffer_add_text(out, "\t.data\n\t.p2align 3\n");
     size_t done = 0;
     for (uint32_t label = 0, reference = 0; done < image->bytes.length;) {
@@ -40,14 +39,10 @@ void assembly_add_image(const Assembly *assembly, Buffer *out, const Image *imag
         add_bytes(out, image, done, next);
         done = next;
         if (label_at == done) {
-            add_label(assembly, out, image->labels.items[label++].symbol);
+            add_label(out, image->labels.items[label++].symbol, is_shared);
         } else if (reference_at == done) {
             done += image->references.items[reference].width;
             add_reference(assembly, out, &image->references.items[reference++]);
         }
     }
-    uint32_t extra_arguments = assembly->program->most_extra_arguments;
-    if (extra_arguments > MUTATOR_EXTRA_ARGUMENT_COUNT)
-        buffer_printf(out, "\t.comm " ARGUMENT_OVERFLOW_SYMBOL ", %u, 8\n",
-                      8 * (extra_arguments - MUTATOR_EXTRA_ARGUMENT_COUNT));
 }

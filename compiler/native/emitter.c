@@ -7,24 +7,14 @@
 static void emit_block_body(Emitter *emitter, const Block *block, const Block *next);
 
 void emitter_line(Emitter *emitter, const char *format, ...) {
-    Buffer *out = emitter->out;
     va_list arguments;
     va_start(arguments, format);
-    buffer_add_char(out, '\t');
-    for (const char *at; (at = strchr(format, '@')); format = at + 2) {
-        buffer_add(out, format, (size_t)(at - format));
-        if (at[1] == 'd')
-            assembly_add_number(out, va_arg(arguments, int64_t));
-        else if (at[1] == 's')
-            buffer_add_text(out, va_arg(arguments, const char *));
-        else if (at[1] == 'L')
-            assembly_add_label(out, va_arg(arguments, Label));
-        else
-            emitter->target->spell(emitter, at[1], &arguments);
-    }
-    buffer_add_text(out, format);
-    buffer_add_char(out, '\n');
+    emitter->assembly->form->add_line(emitter, format, &arguments);
     va_end(arguments);
+}
+
+void emitter_define_label(Emitter *emitter, Label label) {
+    emitter->assembly->form->define_label(emitter->assembly, label);
 }
 
 void emitter_set_frame(Emitter *emitter, uint32_t frame_words) {
@@ -116,15 +106,14 @@ static void emit_branch(Emitter *emitter, const Block *block, const Block *next)
 }
 
 static void emit_table(Emitter *emitter, const Block *block) {
-    Buffer *constants = &emitter->assembly->shard->constants;
-    Label table = assembly_new_labels(emitter->assembly, 1);
+    Assembly *assembly = emitter->assembly;
+    Label table = assembly_new_labels(assembly, 1);
     emitter->target->emit_table(emitter, block->last, table);
-    assembly_define_label(constants, table);
-    VEC_EACH (successor, block->last->table) {
-        buffer_add_text(constants, assembly_word(emitter->assembly));
-        assembly_add_label(constants, label_of(emitter, layout_target(block, *successor)));
-        buffer_add_char(constants, '\n');
-    }
+    VEC(Label) targets = {0};
+    VEC_EACH (successor, block->last->table)
+        VEC_PUSH(emitter->function->arena, &targets,
+                 label_of(emitter, layout_target(block, *successor)));
+    assembly->form->add_jump_table(assembly, table, targets.items, targets.count);
 }
 
 static void emit_jump(Emitter *emitter, const Block *block, const Block *next) {
@@ -155,7 +144,7 @@ static void emit_inst(Emitter *emitter, const Inst *inst) {
     if (inst->op == FLOW_RESERVE || inst->op == FLOW_POLL || inst->op == FLOW_CHECK_STACK) {
         SlowPath path = emitter_add_slow_path(emitter, inst);
         emitter->target->emit_limit_test(emitter, inst, true, path.start);
-        assembly_define_label(emitter->out, path.resume);
+        emitter_define_label(emitter, path.resume);
     } else if (inst->op == FLOW_CHECK) {
         emitter->target->emit_branch(emitter, inst, false,
                                      emitter_add_slow_path(emitter, inst).start, 0);
@@ -192,7 +181,7 @@ static void emit_blocks(Emitter *emitter) {
         if (flow_heads_loop(block) && !block->loop->has_inner && !block->is_cold)
             emitter_line(emitter, ".p2align 4,,10");
         if (i > 0)
-            assembly_define_label(emitter->out, label_of(emitter, block));
+            emitter_define_label(emitter, label_of(emitter, block));
         emit_block_body(emitter, block, i + 1 < blocks.count ? blocks.items[i + 1] : NULL);
     }
 }
@@ -203,7 +192,7 @@ static void emit_slow_paths(Emitter *emitter, bool with_frame) {
         if ((path->frame_words > 0) != with_frame)
             continue;
         emitter_set_frame(emitter, path->frame_words);
-        assembly_define_label(emitter->out, path->start);
+        emitter_define_label(emitter, path->start);
         assembly_mark_place(emitter->assembly, path->inst->place);
         emitter->target->emit_slow_path(emitter, path);
     }
@@ -216,7 +205,7 @@ void emitter_emit_function(const Target *target, Assembly *assembly, FlowFunctio
         .target = target,
         .assembly = assembly,
         .function = function,
-        .out = &assembly->shard->code,
+        .out = assembly->text,
         .first_label = assembly_new_labels(assembly, function->block_count),
     };
     EACH_BLOCK (block, function)
@@ -231,7 +220,7 @@ void emitter_emit_function(const Target *target, Assembly *assembly, FlowFunctio
 
 void emitter_emit_support(const Target *target, Assembly *assembly) {
     assembly_begin_function(assembly, UNWIND_SYMBOL);
-    Emitter emitter = {.target = target, .assembly = assembly, .out = &assembly->shard->code};
+    Emitter emitter = {.target = target, .assembly = assembly, .out = assembly->text};
     target->emit_support(&emitter);
     assembly_end_function(assembly, UNWIND_SYMBOL);
 }

@@ -15,7 +15,7 @@ struct Emitter {
     const Target *target;
     Assembly *assembly;
     FlowFunction *function;
-    Buffer *out;
+    Buffer *out;          // NULL in object code
     Label first_label;    // that of block 0
     uint32_t frame_words; // on the stack at the instruction in hand, under the return address
     uint32_t inst_count;  // in the function: a measure of how far a branch may have to reach
@@ -34,6 +34,7 @@ void emitter_emit_support(const Target *target, Assembly *assembly);
 // Emits one instruction. In `format`, @d, @s and @L stand for the next argument: an int64_t, a
 // string, a Label. The target gives meaning to other letters.
 void emitter_line(Emitter *emitter, const char *format, ...);
+void emitter_define_label(Emitter *emitter, Label label);
 
 // Says that the stack pointer has just moved.
 void emitter_set_frame(Emitter *emitter, uint32_t frame_words);

@@ -1,4 +1,4 @@
-// Native code generation: from a program in Core, optimised or not, to assembly text.
+// Native code generation: from a program in Core, optimised or not, to object code or assembly.
 #pragma once
 #include "compiler/core/core.h"
 
@@ -10,14 +10,16 @@ typedef struct {
     const Target *target;
     const SourceSet *sources;
     unsigned max_shards; // a small program gets one shard whatever this says
+    bool wants_text;     // even if the target can write object code
     bool optimise;       // run the optional passes on Flow
     bool verify;         // check Flow after each pass
     FILE *dump;          // if not NULL, gets each function's Flow after each pass
 } NativeOptions;
 
 typedef struct {
-    // Each shard is the text of one assembly file. Link them all with the runtime, without PIE.
+    // Each shard is the contents of one file. Link them all with the runtime, without PIE.
     VEC(Buffer) shards;
+    bool are_objects;                    // or else they are assembly
     VEC(const CoreExternal *) externals; // those that the code calls, each C name once
 } NativeOutput;
 

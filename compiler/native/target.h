@@ -5,7 +5,8 @@
 #include <stdarg.h>
 
 typedef struct Target Target;
-typedef struct Emitter Emitter; // emitter.h
+typedef struct Emitter Emitter;           // emitter.h
+typedef struct AssemblyForm AssemblyForm; // assembly.h
 typedef struct SlowPath SlowPath;
 typedef uint32_t Label; // printed as .L and the number
 
@@ -43,6 +44,8 @@ struct Target {
     void (*select)(FlowFunction *function);
     Constraints (*constrain)(const Inst *inst);
 
+    const AssemblyForm *object_form; // NULL if it needs an assembler
+
     const char *preamble;      // of each file, or NULL
     const char *link_register; // NULL if a call pushes its return address
     const char *jump;          // the mnemonic
@@ -64,6 +67,6 @@ struct Target {
     void (*emit_limit_test)(Emitter *emitter, const Inst *inst, bool if_passed, Label target);
     void (*emit_slow_path)(Emitter *emitter, const SlowPath *path);
 
-    // Emits the body of UNWIND_SYMBOL, and any constants that all functions share.
+    // Emits the body of UNWIND_SYMBOL.
     void (*emit_support)(Emitter *emitter);
 };

@@ -25,6 +25,7 @@ const Target amd64_target = {
     .c_preserved = REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BIT(R12) | REGISTER_BIT(R13),
     .select = amd64_select,
     .constrain = amd64_constrain,
+    .object_form = &amd64_object_form,
     .jump = "jmp",
     .spell = amd64_spell,
     .emit_inst = amd64_emit_inst,

@@ -41,7 +41,7 @@ static void emit_write_field(Emitter *emitter, const Inst *inst) {
     emitter_line(emitter, "cmpq @m, %r11", MUTATOR_YOUNG_BYTES);
     emitter_line(emitter, "jae @L", path.start);
     amd64_emit_value(emitter, inst);
-    assembly_define_label(emitter->out, path.resume);
+    emitter_define_label(emitter, path.resume);
 }
 
 static void emit_touch(Emitter *emitter, const Inst *inst) {
@@ -51,7 +51,7 @@ static void emit_touch(Emitter *emitter, const Inst *inst) {
     emitter_line(emitter, "andl $@d, %r11d", (int64_t)ACCESS_FILTER_BYTES - 1);
     emitter_line(emitter, "cmpb $0, cria_access_filter(%r11)");
     emitter_line(emitter, "jne @L", path.start);
-    assembly_define_label(emitter->out, path.resume);
+    emitter_define_label(emitter, path.resume);
 }
 
 static void call_touch(Emitter *emitter, const Inst *inst) {
@@ -201,8 +201,4 @@ void amd64_emit_support(Emitter *emitter) {
     emitter_line(emitter, "addq %rsp, %r11");
     emitter_line(emitter, "movq %r11, @m", MUTATOR_HANDLER);
     emitter_line(emitter, "jmp *8(%rsp)");
-    buffer_add_text(&emitter->assembly->shard->constants,
-                    "\t.p2align 4\n\t.globl cria.sign_mask, cria.magnitude_mask\n"
-                    "cria.sign_mask:\n\t.quad 0x8000000000000000, 0\n"
-                    "cria.magnitude_mask:\n\t.quad 0x7FFFFFFFFFFFFFFF, 0\n");
 }

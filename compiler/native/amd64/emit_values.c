@@ -133,6 +133,13 @@ static void emit_unary(Emitter *emitter, const Inst *inst, const char *format) {
     emitter_line(emitter, format, inst->result, inst->result);
 }
 
+static void emit_sign_change(Emitter *emitter, const Inst *inst, const char *mnemonic) {
+    int64_t mask[] = {inst->op == FLOW_FLOAT_NEGATE ? INT64_MIN : INT64_MAX, 0};
+    move_to(emitter, emitter_operand(inst, 0), inst->result);
+    emitter_line(emitter, "@s @L(%rip), @r", mnemonic,
+                 assembly_constant(emitter->assembly, mask, COUNT_OF(mask)), inst->result);
+}
+
 // Sets the flags for the condition of `inst`, and gives the suffix of an instruction that acts if
 // it holds, or else if it does not. Equality of floats also depends on the parity flag.
 static const char *compare(Emitter *emitter, const Inst *inst, bool if_holds) {
@@ -229,11 +236,16 @@ static void emit_store(Emitter *emitter, const Inst *inst) {
 static void emit_extra_argument(Emitter *emitter, const Inst *inst) {
     bool overflows;
     int64_t offset = emitter_argument_offset(emitter, inst, &overflows);
-    const char *base = overflows ? "+" ARGUMENT_OVERFLOW_SYMBOL "(%rip)" : "(%r14)";
     if (inst->op == FLOW_GET_ARGUMENT)
-        emitter_line(emitter, "movq @d@s, @r", offset, base, inst->result);
+        emitter_line(emitter,
+                     overflows ? "movq " ARGUMENT_OVERFLOW_SYMBOL "+@d(%rip), @r"
+                               : "movq @d(%r14), @r",
+                     offset, inst->result);
     else
-        emitter_line(emitter, "movq @q, @d@s", emitter_operand(inst, 0), offset, base);
+        emitter_line(emitter,
+                     overflows ? "movq @q, " ARGUMENT_OVERFLOW_SYMBOL "+@d(%rip)"
+                               : "movq @q, @d(%r14)",
+                     emitter_operand(inst, 0), offset);
 }
 
 // The instructions that the tables of `amd64_emit_value` do not cover.
@@ -307,8 +319,8 @@ void amd64_emit_value(Emitter *emitter, const Inst *inst) {
         [FLOW_FLOAT_SUB] = {NULL, emit_binary, "subsd"},
         [FLOW_FLOAT_MUL] = {NULL, emit_binary, "mulsd"},
         [FLOW_FLOAT_DIV] = {NULL, emit_binary, "divsd"},
-        [FLOW_FLOAT_NEGATE] = {NULL, emit_unary, "xorpd cria.sign_mask(%rip), @r"},
-        [FLOW_FLOAT_ABS] = {NULL, emit_unary, "andpd cria.magnitude_mask(%rip), @r"},
+        [FLOW_FLOAT_NEGATE] = {NULL, emit_sign_change, "xorpd"},
+        [FLOW_FLOAT_ABS] = {NULL, emit_sign_change, "andpd"},
         [FLOW_FLOAT_SQRT] = {NULL, emit_unary, "sqrtsd @r, @r"},
         [FLOW_LOAD] = {.emit = emit_load},
         [FLOW_STORE] = {.emit = emit_store},

@@ -18,14 +18,17 @@ static inline bool amd64_fits_immediate(int64_t number) {
 void amd64_select(FlowFunction *function);
 Constraints amd64_constrain(const Inst *inst);
 
-// text.c
+// text.c and object.c
 
-// These directives of emitter_line stand for the next argument:
+// Code is written in AT&T syntax, whichever form it takes. An instruction needs a row in
+// instructions.def. Among the operands, @s is a symbol, and these stand for the next argument too:
 //   @q @l @w @b  a Position, with 64, 32, 16 or 8 bits if it is an integer register
 //   @r @e        a Location that is a register, with 64 or 32 bits
+//   @y           a Location that is a float register, with 256 bits
 //   @a           the address that a const Inst * accesses
 //   @m           a word of the mutator state, by its int index
 void amd64_spell(Emitter *emitter, char letter, va_list *arguments);
+extern const AssemblyForm amd64_object_form;
 
 // emit_values.c
 
