@@ -7,52 +7,64 @@ external sub : float -> float -> float = "%subfloat"
 external mul : float -> float -> float = "%mulfloat"
 external div : float -> float -> float = "%divfloat"
 external fma : float -> float -> float -> float
-  = "caml_fma_float" "caml_fma" [@@unboxed] [@@noalloc]
-external rem : float -> float -> float = "caml_fmod_float" "fmod" [@@unboxed] [@@noalloc]
+  = "caml_fma_float" "caml_fma" [@@unboxed] [@@noalloc] [@@cria.pure]
+external rem : float -> float -> float
+  = "caml_fmod_float" "fmod" [@@unboxed] [@@noalloc] [@@cria.pure]
 external abs : float -> float = "%absfloat"
 external of_int : int -> float = "%floatofint"
 external to_int : float -> int = "%intoffloat"
 external of_string : string -> float = "caml_float_of_string"
 external classify_float : (float [@unboxed]) -> fpclass
-  = "caml_classify_float" "caml_classify_float_unboxed" [@@noalloc]
-external pow : float -> float -> float = "caml_power_float" "pow" [@@unboxed] [@@noalloc]
+  = "caml_classify_float" "caml_classify_float_unboxed" [@@noalloc] [@@cria.pure]
+external pow : float -> float -> float
+  = "caml_power_float" "pow" [@@unboxed] [@@noalloc] [@@cria.pure]
 external sqrt : float -> float = "caml_sqrt_float" "sqrt" [@@unboxed] [@@noalloc]
-external cbrt : float -> float = "caml_cbrt_float" "caml_cbrt" [@@unboxed] [@@noalloc]
-external exp : float -> float = "caml_exp_float" "exp" [@@unboxed] [@@noalloc]
-external exp2 : float -> float = "caml_exp2_float" "caml_exp2" [@@unboxed] [@@noalloc]
-external log : float -> float = "caml_log_float" "log" [@@unboxed] [@@noalloc]
-external log10 : float -> float = "caml_log10_float" "log10" [@@unboxed] [@@noalloc]
-external log2 : float -> float = "caml_log2_float" "caml_log2" [@@unboxed] [@@noalloc]
-external expm1 : float -> float = "caml_expm1_float" "caml_expm1" [@@unboxed] [@@noalloc]
-external log1p : float -> float = "caml_log1p_float" "caml_log1p" [@@unboxed] [@@noalloc]
-external cos : float -> float = "caml_cos_float" "cos" [@@unboxed] [@@noalloc]
-external sin : float -> float = "caml_sin_float" "sin" [@@unboxed] [@@noalloc]
-external tan : float -> float = "caml_tan_float" "tan" [@@unboxed] [@@noalloc]
-external acos : float -> float = "caml_acos_float" "acos" [@@unboxed] [@@noalloc]
-external asin : float -> float = "caml_asin_float" "asin" [@@unboxed] [@@noalloc]
-external atan : float -> float = "caml_atan_float" "atan" [@@unboxed] [@@noalloc]
-external atan2 : float -> float -> float = "caml_atan2_float" "atan2" [@@unboxed] [@@noalloc]
-external hypot : float -> float -> float = "caml_hypot_float" "caml_hypot" [@@unboxed] [@@noalloc]
-external cosh : float -> float = "caml_cosh_float" "cosh" [@@unboxed] [@@noalloc]
-external sinh : float -> float = "caml_sinh_float" "sinh" [@@unboxed] [@@noalloc]
-external tanh : float -> float = "caml_tanh_float" "tanh" [@@unboxed] [@@noalloc]
-external acosh : float -> float = "caml_acosh_float" "caml_acosh" [@@unboxed] [@@noalloc]
-external asinh : float -> float = "caml_asinh_float" "caml_asinh" [@@unboxed] [@@noalloc]
-external atanh : float -> float = "caml_atanh_float" "caml_atanh" [@@unboxed] [@@noalloc]
-external erf : float -> float = "caml_erf_float" "caml_erf" [@@unboxed] [@@noalloc]
-external erfc : float -> float = "caml_erfc_float" "caml_erfc" [@@unboxed] [@@noalloc]
-external trunc : float -> float = "caml_trunc_float" "caml_trunc" [@@unboxed] [@@noalloc]
-external round : float -> float = "caml_round_float" "caml_round" [@@unboxed] [@@noalloc]
-external ceil : float -> float = "caml_ceil_float" "ceil" [@@unboxed] [@@noalloc]
-external floor : float -> float = "caml_floor_float" "floor" [@@unboxed] [@@noalloc]
+external cbrt : float -> float = "caml_cbrt_float" "caml_cbrt" [@@unboxed] [@@noalloc] [@@cria.pure]
+external exp : float -> float = "caml_exp_float" "exp" [@@unboxed] [@@noalloc] [@@cria.pure]
+external exp2 : float -> float = "caml_exp2_float" "caml_exp2" [@@unboxed] [@@noalloc] [@@cria.pure]
+external log : float -> float = "caml_log_float" "log" [@@unboxed] [@@noalloc] [@@cria.pure]
+external log10 : float -> float = "caml_log10_float" "log10" [@@unboxed] [@@noalloc] [@@cria.pure]
+external log2 : float -> float = "caml_log2_float" "caml_log2" [@@unboxed] [@@noalloc] [@@cria.pure]
+external expm1 : float -> float
+  = "caml_expm1_float" "caml_expm1" [@@unboxed] [@@noalloc] [@@cria.pure]
+external log1p : float -> float
+  = "caml_log1p_float" "caml_log1p" [@@unboxed] [@@noalloc] [@@cria.pure]
+external cos : float -> float = "caml_cos_float" "cos" [@@unboxed] [@@noalloc] [@@cria.pure]
+external sin : float -> float = "caml_sin_float" "sin" [@@unboxed] [@@noalloc] [@@cria.pure]
+external tan : float -> float = "caml_tan_float" "tan" [@@unboxed] [@@noalloc] [@@cria.pure]
+external acos : float -> float = "caml_acos_float" "acos" [@@unboxed] [@@noalloc] [@@cria.pure]
+external asin : float -> float = "caml_asin_float" "asin" [@@unboxed] [@@noalloc] [@@cria.pure]
+external atan : float -> float = "caml_atan_float" "atan" [@@unboxed] [@@noalloc] [@@cria.pure]
+external atan2 : float -> float -> float
+  = "caml_atan2_float" "atan2" [@@unboxed] [@@noalloc] [@@cria.pure]
+external hypot : float -> float -> float
+  = "caml_hypot_float" "caml_hypot" [@@unboxed] [@@noalloc] [@@cria.pure]
+external cosh : float -> float = "caml_cosh_float" "cosh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external sinh : float -> float = "caml_sinh_float" "sinh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external tanh : float -> float = "caml_tanh_float" "tanh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external acosh : float -> float
+  = "caml_acosh_float" "caml_acosh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external asinh : float -> float
+  = "caml_asinh_float" "caml_asinh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external atanh : float -> float
+  = "caml_atanh_float" "caml_atanh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external erf : float -> float = "caml_erf_float" "caml_erf" [@@unboxed] [@@noalloc] [@@cria.pure]
+external erfc : float -> float = "caml_erfc_float" "caml_erfc" [@@unboxed] [@@noalloc] [@@cria.pure]
+external trunc : float -> float
+  = "caml_trunc_float" "caml_trunc" [@@unboxed] [@@noalloc] [@@cria.pure]
+external round : float -> float
+  = "caml_round_float" "caml_round" [@@unboxed] [@@noalloc] [@@cria.pure]
+external ceil : float -> float = "caml_ceil_float" "ceil" [@@unboxed] [@@noalloc] [@@cria.pure]
+external floor : float -> float = "caml_floor_float" "floor" [@@unboxed] [@@noalloc] [@@cria.pure]
 external next_after : float -> float -> float
-  = "caml_nextafter_float" "caml_nextafter" [@@unboxed] [@@noalloc]
+  = "caml_nextafter_float" "caml_nextafter" [@@unboxed] [@@noalloc] [@@cria.pure]
 external copy_sign : float -> float -> float
-  = "caml_copysign_float" "caml_copysign" [@@unboxed] [@@noalloc]
-external sign_bit : (float [@unboxed]) -> bool = "caml_signbit_float" "caml_signbit" [@@noalloc]
+  = "caml_copysign_float" "caml_copysign" [@@unboxed] [@@noalloc] [@@cria.pure]
+external sign_bit : (float [@unboxed]) -> bool
+  = "caml_signbit_float" "caml_signbit" [@@noalloc] [@@cria.pure]
 external frexp : float -> float * int = "caml_frexp_float"
 external ldexp : (float [@unboxed]) -> (int [@untagged]) -> (float [@unboxed])
-  = "caml_ldexp_float" "caml_ldexp_float_unboxed" [@@noalloc]
+  = "caml_ldexp_float" "caml_ldexp_float_unboxed" [@@noalloc] [@@cria.pure]
 external modf : float -> float * float = "caml_modf_float"
 external hash_with : int -> int -> int -> 'a -> int = "caml_hash" [@@noalloc]
 

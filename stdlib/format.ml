@@ -654,13 +654,15 @@ let kfprintf continue f format =
   collect finish format
 
 let ikfprintf continue f (Format (fmt, _)) = make_iprintf continue f fmt
-let fprintf f format = collect (replay run_printer f) format
-let printf format = collect (fun acc -> replay run_printer (get_std_formatter ()) acc) format
-let eprintf format = collect (fun acc -> replay run_printer (get_err_formatter ()) acc) format
+let[@cria.keeps_caller] fprintf f format = collect (replay run_printer f) format
+let[@cria.keeps_caller] printf format =
+  collect (fun acc -> replay run_printer (get_std_formatter ()) acc) format
+let[@cria.keeps_caller] eprintf format =
+  collect (fun acc -> replay run_printer (get_err_formatter ()) acc) format
 let ifprintf f format = ikfprintf ignore f format
-let dprintf format = kdprintf (fun print -> print) format
-let asprintf format = collect (render run_printer) format
-let sprintf format = collect (render run_converter) format
+let[@cria.keeps_caller] dprintf format = kdprintf (fun print -> print) format
+let[@cria.keeps_caller] asprintf format = collect (render run_printer) format
+let[@cria.keeps_caller] sprintf format = collect (render run_converter) format
 
 (* The standard formatter *)
 

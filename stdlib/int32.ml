@@ -20,9 +20,11 @@ external to_float : int32 -> float
   = "caml_int32_to_float" "caml_int32_to_float_unboxed" [@@unboxed] [@@noalloc]
 external of_string : string -> int32 = "caml_int32_of_string"
 external bits_of_float : float -> int32
-  = "caml_int32_bits_of_float" "caml_int32_bits_of_float_unboxed" [@@unboxed] [@@noalloc]
+  = "caml_int32_bits_of_float" "caml_int32_bits_of_float_unboxed"
+  [@@unboxed] [@@noalloc] [@@cria.pure]
 external float_of_bits : int32 -> float
-  = "caml_int32_float_of_bits" "caml_int32_float_of_bits_unboxed" [@@unboxed] [@@noalloc]
+  = "caml_int32_float_of_bits" "caml_int32_float_of_bits_unboxed"
+  [@@unboxed] [@@noalloc] [@@cria.pure]
 external format : string -> t -> string = "caml_int32_format"
 external hash_with : int -> int -> int -> 'a -> int = "caml_hash" [@@noalloc]
 

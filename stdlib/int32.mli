@@ -54,9 +54,11 @@ val to_string : int32 -> string
 (** From any integer literal, or else [Failure] or [None]; and to decimal. *)
 
 external bits_of_float : float -> int32
-  = "caml_int32_bits_of_float" "caml_int32_bits_of_float_unboxed" [@@unboxed] [@@noalloc]
+  = "caml_int32_bits_of_float" "caml_int32_bits_of_float_unboxed"
+  [@@unboxed] [@@noalloc] [@@cria.pure]
 external float_of_bits : int32 -> float
-  = "caml_int32_float_of_bits" "caml_int32_float_of_bits_unboxed" [@@unboxed] [@@noalloc]
+  = "caml_int32_float_of_bits" "caml_int32_float_of_bits_unboxed"
+  [@@unboxed] [@@noalloc] [@@cria.pure]
 (** Between a float and its IEEE 754 encoding of this width. *)
 
 (** The built-in type. *)

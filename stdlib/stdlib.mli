@@ -142,55 +142,64 @@ external ( +. ) : float -> float -> float = "%addfloat"
 external ( -. ) : float -> float -> float = "%subfloat"
 external ( *. ) : float -> float -> float = "%mulfloat"
 external ( /. ) : float -> float -> float = "%divfloat"
-external ( ** ) : float -> float -> float = "caml_power_float" "pow" [@@unboxed] [@@noalloc]
+external ( ** ) : float -> float -> float
+  = "caml_power_float" "pow" [@@unboxed] [@@noalloc] [@@cria.pure]
 external sqrt : float -> float = "caml_sqrt_float" "sqrt" [@@unboxed] [@@noalloc]
 (** IEEE 754 arithmetic in double precision, which never raises. *)
 
-external exp : float -> float = "caml_exp_float" "exp" [@@unboxed] [@@noalloc]
-external log : float -> float = "caml_log_float" "log" [@@unboxed] [@@noalloc]
-external log10 : float -> float = "caml_log10_float" "log10" [@@unboxed] [@@noalloc]
-external expm1 : float -> float = "caml_expm1_float" "caml_expm1" [@@unboxed] [@@noalloc]
-external log1p : float -> float = "caml_log1p_float" "caml_log1p" [@@unboxed] [@@noalloc]
+external exp : float -> float = "caml_exp_float" "exp" [@@unboxed] [@@noalloc] [@@cria.pure]
+external log : float -> float = "caml_log_float" "log" [@@unboxed] [@@noalloc] [@@cria.pure]
+external log10 : float -> float = "caml_log10_float" "log10" [@@unboxed] [@@noalloc] [@@cria.pure]
+external expm1 : float -> float
+  = "caml_expm1_float" "caml_expm1" [@@unboxed] [@@noalloc] [@@cria.pure]
+external log1p : float -> float
+  = "caml_log1p_float" "caml_log1p" [@@unboxed] [@@noalloc] [@@cria.pure]
 (** Exponentials and logarithms. [expm1 x] is [exp x -. 1.] and [log1p x] is [log (1. +. x)], both
     accurate near zero. *)
 
-external cos : float -> float = "caml_cos_float" "cos" [@@unboxed] [@@noalloc]
-external sin : float -> float = "caml_sin_float" "sin" [@@unboxed] [@@noalloc]
-external tan : float -> float = "caml_tan_float" "tan" [@@unboxed] [@@noalloc]
-external acos : float -> float = "caml_acos_float" "acos" [@@unboxed] [@@noalloc]
-external asin : float -> float = "caml_asin_float" "asin" [@@unboxed] [@@noalloc]
-external atan : float -> float = "caml_atan_float" "atan" [@@unboxed] [@@noalloc]
-external atan2 : float -> float -> float = "caml_atan2_float" "atan2" [@@unboxed] [@@noalloc]
+external cos : float -> float = "caml_cos_float" "cos" [@@unboxed] [@@noalloc] [@@cria.pure]
+external sin : float -> float = "caml_sin_float" "sin" [@@unboxed] [@@noalloc] [@@cria.pure]
+external tan : float -> float = "caml_tan_float" "tan" [@@unboxed] [@@noalloc] [@@cria.pure]
+external acos : float -> float = "caml_acos_float" "acos" [@@unboxed] [@@noalloc] [@@cria.pure]
+external asin : float -> float = "caml_asin_float" "asin" [@@unboxed] [@@noalloc] [@@cria.pure]
+external atan : float -> float = "caml_atan_float" "atan" [@@unboxed] [@@noalloc] [@@cria.pure]
+external atan2 : float -> float -> float
+  = "caml_atan2_float" "atan2" [@@unboxed] [@@noalloc] [@@cria.pure]
 (** Trigonometry, in radians. [atan2 y x] is the angle of the point [(x, y)]. *)
 
-external hypot : float -> float -> float = "caml_hypot_float" "caml_hypot" [@@unboxed] [@@noalloc]
+external hypot : float -> float -> float
+  = "caml_hypot_float" "caml_hypot" [@@unboxed] [@@noalloc] [@@cria.pure]
 (** [sqrt (x *. x +. y *. y)], without overflow on the way. *)
 
-external cosh : float -> float = "caml_cosh_float" "cosh" [@@unboxed] [@@noalloc]
-external sinh : float -> float = "caml_sinh_float" "sinh" [@@unboxed] [@@noalloc]
-external tanh : float -> float = "caml_tanh_float" "tanh" [@@unboxed] [@@noalloc]
-external acosh : float -> float = "caml_acosh_float" "caml_acosh" [@@unboxed] [@@noalloc]
-external asinh : float -> float = "caml_asinh_float" "caml_asinh" [@@unboxed] [@@noalloc]
-external atanh : float -> float = "caml_atanh_float" "caml_atanh" [@@unboxed] [@@noalloc]
+external cosh : float -> float = "caml_cosh_float" "cosh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external sinh : float -> float = "caml_sinh_float" "sinh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external tanh : float -> float = "caml_tanh_float" "tanh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external acosh : float -> float
+  = "caml_acosh_float" "caml_acosh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external asinh : float -> float
+  = "caml_asinh_float" "caml_asinh" [@@unboxed] [@@noalloc] [@@cria.pure]
+external atanh : float -> float
+  = "caml_atanh_float" "caml_atanh" [@@unboxed] [@@noalloc] [@@cria.pure]
 (** Hyperbolic functions and their inverses. *)
 
-external ceil : float -> float = "caml_ceil_float" "ceil" [@@unboxed] [@@noalloc]
-external floor : float -> float = "caml_floor_float" "floor" [@@unboxed] [@@noalloc]
+external ceil : float -> float = "caml_ceil_float" "ceil" [@@unboxed] [@@noalloc] [@@cria.pure]
+external floor : float -> float = "caml_floor_float" "floor" [@@unboxed] [@@noalloc] [@@cria.pure]
 (** Round up, or down, to a whole number. *)
 
 external abs_float : float -> float = "%absfloat"
 (** The absolute value. *)
 
 external copysign : float -> float -> float
-  = "caml_copysign_float" "caml_copysign" [@@unboxed] [@@noalloc]
+  = "caml_copysign_float" "caml_copysign" [@@unboxed] [@@noalloc] [@@cria.pure]
 (** The first argument with the sign of the second. *)
 
-external mod_float : float -> float -> float = "caml_fmod_float" "fmod" [@@unboxed] [@@noalloc]
+external mod_float : float -> float -> float
+  = "caml_fmod_float" "fmod" [@@unboxed] [@@noalloc] [@@cria.pure]
 (** The remainder of a division rounded towards zero. *)
 
 external frexp : float -> float * int = "caml_frexp_float"
 external ldexp : (float [@unboxed]) -> (int [@untagged]) -> (float [@unboxed])
-  = "caml_ldexp_float" "caml_ldexp_float_unboxed" [@@noalloc]
+  = "caml_ldexp_float" "caml_ldexp_float_unboxed" [@@noalloc] [@@cria.pure]
 (** Split a float into [m] and [e] such that it is [m * 2^e], and put it together again. *)
 
 external modf : float -> float * float = "caml_modf_float"
@@ -218,7 +227,7 @@ val epsilon_float : float
 type fpclass = FP_normal | FP_subnormal | FP_zero | FP_infinite | FP_nan
 
 external classify_float : (float [@unboxed]) -> fpclass
-  = "caml_classify_float" "caml_classify_float_unboxed" [@@noalloc]
+  = "caml_classify_float" "caml_classify_float_unboxed" [@@noalloc] [@@cria.pure]
 (** The class of a float. *)
 
 (** {1 Strings, characters and conversions} *)

@@ -117,7 +117,8 @@ struct CoreFunction {
     const CorePlace *place; // the site of its closure
     CoreInline inlining;
     bool is_functor;
-    bool is_unrolled; // opt/ has inlined it into itself
+    bool keeps_caller; // what it returns ends in no tail call to the user's code, as with sprintf
+    bool is_unrolled;  // opt/ has inlined it into itself
 };
 
 // A label with parameters.
@@ -311,7 +312,8 @@ typedef struct {
     VEC(CoreShape) shapes; // shape 0 has no fields
     uint32_t var_count, join_count, data_count;
     bool tracks_access, has_native_stubs;
-    bool uses_memtrace; // it calls Memtrace.trace_if_requested
+    bool uses_memtrace;     // it calls Memtrace.trace_if_requested
+    bool marshals_closures; // it names Marshal.Closures
 } CoreProgram;
 
 // build.c: constructors. A node's rep follows from its parts.

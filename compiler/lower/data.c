@@ -114,11 +114,19 @@ Core *lower_record(Lowerer *lower, const TypedExpr *expr) {
 
 // ---- Constructors
 
+// Libraries re-export the type of Marshal's flags, so this goes by the constructor alone. Taking
+// another for it only costs speed.
+static bool is_closures_flag(const ConstructorDescription *constructor) {
+    return constructor->tag == 1 && name_is(constructor->name, "Closures");
+}
+
 Core *lower_construct(Lowerer *lower, const TypedExpr *expr) {
     const ConstructorDescription *constructor = expr->construct.constructor;
     TypedExprVec arguments = expr->construct.arguments;
-    if (constructor->kind == CONSTRUCTOR_CONSTANT)
+    if (constructor->kind == CONSTRUCTOR_CONSTANT) {
+        lower->program->marshals_closures |= is_closures_flag(constructor);
         return emit_int(lower, constructor->tag);
+    }
     if (constructor->inline_record && arguments.items[0]->kind == TEXP_RECORD)
         return build_record(lower, arguments.items[0], expr);
     if (constructor->inline_record || constructor->kind == CONSTRUCTOR_UNBOXED)

@@ -25,32 +25,6 @@ static const Intrinsic intrinsics[] = {
     {"caml_nativeint_compare", PRIM_COMPARE, REP_WORD, REP_VALUE},
 };
 
-// Each is caml_NAME_float.
-static const char *const pure_float_functions[] = {
-    "acos",      "acosh",    "asin",  "asinh",   "atan",  "atan2", "atanh", "cbrt",  "ceil",
-    "classify",  "copysign", "cos",   "cosh",    "erf",   "erfc",  "exp",   "exp2",  "expm1",
-    "floor",     "fma",      "fmod",  "hypot",   "ldexp", "log",   "log10", "log1p", "log2",
-    "nextafter", "power",    "round", "signbit", "sin",   "sinh",  "tan",   "tanh",  "trunc",
-};
-
-static const char *const other_pure_functions[] = {
-    "caml_int32_bits_of_float", "caml_int32_float_of_bits", "caml_string_equal",
-    "caml_string_notequal",     "caml_string_compare",      "caml_string_hash",
-};
-
-static bool is_pure(Name name) {
-    for (size_t i = 0; i < COUNT_OF(other_pure_functions); i++)
-        if (name_is(name, other_pure_functions[i]))
-            return true;
-    for (size_t i = 0; i < COUNT_OF(pure_float_functions); i++) {
-        char full_name[32];
-        (void)snprintf(full_name, sizeof full_name, "caml_%s_float", pure_float_functions[i]);
-        if (name_is(name, full_name))
-            return true;
-    }
-    return false;
-}
-
 static const Intrinsic *find_intrinsic(const External *external) {
     for (size_t i = 0; i < COUNT_OF(intrinsics); i++)
         if (name_is(external->name, intrinsics[i].name) &&
@@ -114,7 +88,7 @@ Core *lower_c_call(Call *call) {
     CoreExternal *external = ARENA_NEW(lower->arena, CoreExternal);
     *external = (CoreExternal){.name = declared->native_name,
                                .no_alloc = declared->noalloc,
-                               .is_pure = is_pure(declared->name),
+                               .is_pure = declared->is_pure,
                                .span = declared->span};
     Type *allocated = external->no_alloc ? NULL : call_source_type(call, declared->arity);
     if (core_type_is_int(lower_type(lower, call->use->env, allocated)))

@@ -37,6 +37,7 @@ Core *lower_function(Lowerer *lower, const TypedExpr *expr) {
     Core *body = block_finish(lower, &block, lower_expr(lower, expr->function.body));
     Core *function = emit_function(lower, params, body, lower_site(lower, expr->span, expr->type));
     function->function->inlining = lower_inlining(expr->function.inlining);
+    function->function->keeps_caller = expr->function.keeps_caller;
     function->type = lower_type(lower, expr->env, expr->type);
     return function;
 }

@@ -66,7 +66,7 @@ static void apply_partly(Optimiser *opt, Call call, const CoreFunction *callee, 
 static void apply_in_two_steps(Optimiser *opt, Call call, const CoreFunction *callee,
                                Target *target) {
     uint32_t arity = callee->params.count;
-    call.keeps_frame |= is_user_call_of_printer(callee, call.place);
+    call.keeps_frame |= keeps_user_frame(callee, call.place);
     Call first = call;
     first.arguments.count = first.arguments.capacity = arity;
     first.result_type = NULL;

@@ -1,4 +1,5 @@
 // Hashtbl.hash of an integer or a tuple of integers, spelled out as runtime/prims/hash.c has it.
+#include "common/abi/hash.h"
 #include "compiler/opt/simplify.h"
 
 static Core *int32_step(Optimiser *opt, CoreOp op, Core *left, Core *right) {
@@ -43,17 +44,19 @@ static Core *hashed_bits(Optimiser *opt, Core *integer) {
 
 // One round of MurmurHash3.
 static Core *mix(Optimiser *opt, Core *hash, Core *bits) {
-    bits = int32_with(opt, PRIM_MUL, bits, 0xCC9E2D51);
-    bits = int32_with(opt, PRIM_MUL, rotate(opt, bits, 15), 0x1B873593);
-    hash = rotate(opt, int32_step(opt, PRIM_XOR, hash, bits), 13);
-    return int32_with(opt, PRIM_ADD, int32_with(opt, PRIM_MUL, hash, 5), 0xE6546B64);
+    bits = int32_with(opt, PRIM_MUL, bits, HASH_WORD_FACTOR_1);
+    bits = int32_with(opt, PRIM_MUL, rotate(opt, bits, HASH_WORD_ROTATION), HASH_WORD_FACTOR_2);
+    hash = rotate(opt, int32_step(opt, PRIM_XOR, hash, bits), HASH_STATE_ROTATION);
+    return int32_with(opt, PRIM_ADD, int32_with(opt, PRIM_MUL, hash, HASH_STATE_FACTOR),
+                      HASH_STATE_ADDEND);
 }
 
 static Core *finish(Optimiser *opt, Core *hash) {
-    hash = int32_with(opt, PRIM_MUL, xor_shifted(opt, hash, 16), 0x85EBCA6B);
-    hash = int32_with(opt, PRIM_MUL, xor_shifted(opt, hash, 13), 0xC2B2AE35);
-    return convert(opt, int32_with(opt, PRIM_AND, xor_shifted(opt, hash, 16), 0x3FFFFFFF),
-                   REP_VALUE);
+    hash = int32_with(opt, PRIM_MUL, xor_shifted(opt, hash, HASH_OUTER_SHIFT), HASH_FINAL_FACTOR_1);
+    hash = int32_with(opt, PRIM_MUL, xor_shifted(opt, hash, HASH_INNER_SHIFT), HASH_FINAL_FACTOR_2);
+    return convert(
+        opt, int32_with(opt, PRIM_AND, xor_shifted(opt, hash, HASH_OUTER_SHIFT), HASH_RESULT_MASK),
+        REP_VALUE);
 }
 
 static bool is_tuple_of_integers(const CoreType *type) {

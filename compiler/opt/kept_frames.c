@@ -23,20 +23,10 @@ static bool involves_user_code(const CorePlace *place) {
     return place != NULL;
 }
 
-// These return closures, so the analysis below cannot follow them. Unlike ksprintf and its kin,
-// they have no continuation to end in.
-bool is_user_call_of_printer(const CoreFunction *callee, const CorePlace *place) {
-    static const char *const printers[] = {
-        "Stdlib__Printf.sprintf",  "Stdlib__Printf.bprintf", "Stdlib__Printf.fprintf",
-        "Stdlib__Printf.printf",   "Stdlib__Printf.eprintf", "Stdlib__Format.sprintf",
-        "Stdlib__Format.asprintf", "Stdlib__Format.fprintf", "Stdlib__Format.printf",
-        "Stdlib__Format.eprintf",  "Stdlib__Format.dprintf"};
-    if (!callee->place || !callee->place->in_library || !involves_user_code(place))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(printers); i++)
-        if (name_is(callee->name, printers[i]))
-            return true;
-    return false;
+// The analysis below cannot follow a function that returns a closure, so the library marks those
+// that come back: sprintf does, and ksprintf, which ends in its continuation, does not.
+bool keeps_user_frame(const CoreFunction *callee, const CorePlace *place) {
+    return callee->keeps_caller && involves_user_code(place);
 }
 
 static Callee *callee_of(Keeper *keeper, const CoreVar *var) {

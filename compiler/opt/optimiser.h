@@ -128,5 +128,6 @@ void sink(Optimiser *opt, Core **body);
 // kept_frames.c: keeps the frames that make tail calls from user code into the library.
 void keep_user_frames(Optimiser *opt);
 
-// Whether the user calls Printf.sprintf or the like, whose result may be applied with a kept frame.
-bool is_user_call_of_printer(const CoreFunction *callee, const CorePlace *place);
+// Whether the user calls a [@cria.keeps_caller] function, whose result is applied with a kept
+// frame.
+bool keeps_user_frame(const CoreFunction *callee, const CorePlace *place);

@@ -1,5 +1,6 @@
 // Hashtbl.hash: MurmurHash3 over a breadth-first prefix of a value. The results are OCaml's, bit
 // for bit, since they decide the order in which programs see the keys of a table.
+#include "common/abi/hash.h"
 #include "common/abi/values.h"
 #include "runtime/core/access.h"
 
@@ -10,7 +11,6 @@
 enum {
     QUEUE_SIZE = 256,
     MAX_FORWARDS = 1000, // a lazy value may lead to itself
-    RESULT_MASK = (1 << 30) - 1,
 };
 
 static inline uint32_t rotate(uint32_t bits, int count) {
@@ -18,13 +18,14 @@ static inline uint32_t rotate(uint32_t bits, int count) {
 }
 
 static inline uint32_t mix(uint32_t state, uint32_t word) {
-    return rotate(state ^ rotate(word * 0xCC9E2D51, 15) * 0x1B873593, 13) * 5 + 0xE6546B64;
+    word = rotate(word * HASH_WORD_FACTOR_1, HASH_WORD_ROTATION) * HASH_WORD_FACTOR_2;
+    return rotate(state ^ word, HASH_STATE_ROTATION) * HASH_STATE_FACTOR + HASH_STATE_ADDEND;
 }
 
 static inline value finish(uint32_t state) {
-    state = (state ^ state >> 16) * 0x85EBCA6B;
-    state = (state ^ state >> 13) * 0xC2B2AE35;
-    return Val_long((state ^ state >> 16) & RESULT_MASK);
+    state = (state ^ state >> HASH_OUTER_SHIFT) * HASH_FINAL_FACTOR_1;
+    state = (state ^ state >> HASH_INNER_SHIFT) * HASH_FINAL_FACTOR_2;
+    return Val_long((state ^ state >> HASH_OUTER_SHIFT) & HASH_RESULT_MASK);
 }
 
 // A number that fits 32 bits mixes as itself, so targets agree.

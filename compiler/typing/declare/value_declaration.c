@@ -101,6 +101,7 @@ static void read_names(Typer *typer, const AstValueDecl *syntax, External *exter
     const Name *end = next + syntax->primitives.count;
     external->name = *next++;
     external->noalloc = ast_find_attribute(&syntax->attributes, "noalloc") != NULL;
+    external->is_pure = ast_find_attribute(&syntax->attributes, "cria.pure") != NULL;
     if (next < end && name_is(*next, "noalloc")) {
         if (external->noalloc)
             REJECT(typer, syntax->span, "Cannot use \"noalloc\" in conjunction with [@@noalloc].");

@@ -307,4 +307,6 @@ void function_apply_attributes(TypedExpr *expr, const AstAttributes *attributes)
         expr->function.inlining = REQUEST_INLINE_NEVER;
     if (ast_find_attribute(attributes, "tail_mod_cons"))
         expr->function.tail_mod_cons = true;
+    if (ast_find_attribute(attributes, "cria.keeps_caller"))
+        expr->function.keeps_caller = true;
 }

@@ -27,6 +27,7 @@ typedef struct {
     Name native_name; // the C function of native code; `name` if only one was given
     uint32_t arity;
     bool noalloc;
+    bool is_pure; // [@@cria.pure]: equal arguments give equal results, and it has no effect
     NativeRepr *arguments; // `arity` of them
     NativeRepr result;
     Span span;
