@@ -51,6 +51,9 @@ struct CoreType {
     uint32_t count;
     uintptr_t id;
     bool has_variables;
+    // Only opt/ makes these, for what a variable stands for. Polymorphic code may hold a
+    // placeholder from Obj.magic there, so safety may not rest on such a type.
+    bool is_presumed;
     const CoreType **arguments;
 };
 
@@ -118,7 +121,9 @@ struct CoreFunction {
     CoreInline inlining;
     bool is_functor;
     bool keeps_caller; // what it returns ends in no tail call to the user's code, as with sprintf
-    bool is_unrolled;  // opt/ has inlined it into itself
+    bool
+        has_identity; // opt/ found free variables in its source, so each closure of it is a new one
+    bool is_unrolled; // opt/ has inlined it into itself
 };
 
 // A label with parameters.
@@ -196,12 +201,18 @@ typedef enum {
 
 typedef enum { RAISE_NEW, RAISE_AGAIN, RAISE_UNTRACED } CoreRaiseMode;
 
+// Whether opt/ has tested that the operands of a comparison or a hash are what their type says.
+typedef enum { GUARD_NONE, GUARD_PASSED, GUARD_FAILED } CoreGuard;
+
 // prims.def says which fields each operation reads.
 typedef struct {
     CoreOp op;
     Rep rep;
     bool is_mutable, in_bigarray;
     bool was_read; // on an allocation, when accesses are tracked: opt/ has folded a load from it
+    bool is_fresh; // on an allocation: opt/ may no longer make it static data
+    bool is_early; // on an UNBOX that opt/ has moved up: the operand may be an integer placeholder
+    uint8_t guard; // a CoreGuard
     uint8_t tag, scale;
     union {
         uint32_t index;
@@ -352,8 +363,9 @@ Core *core_prim(CoreProgram *program, CorePrim prim, const CorePlace *place);
 const CoreType *core_simple_type(CoreTypeKind kind); // INT to STRING
 const CoreType *core_new_type(Arena *arena, CoreTypeKind kind, uintptr_t id,
                               const CoreType *const *arguments, uint32_t count);
-bool core_type_is_int(const CoreType *type);
+bool core_type_is_int(const CoreType *type); // surely, and not just presumed
 bool core_type_may_be_float(const CoreType *type);
+bool core_type_may_be_lazy(const CoreType *type);
 Rep core_type_unboxed_rep(const CoreType *type); // REP_VALUE if it is no boxed number
 const CoreType *core_boxed_type(Rep rep);
 

@@ -27,12 +27,15 @@ const CoreType *core_new_type(Arena *arena, CoreTypeKind kind, uintptr_t id,
 }
 
 bool core_type_is_int(const CoreType *type) {
-    return type && type->kind == CORE_TYPE_INT;
+    return type && type->kind == CORE_TYPE_INT && !type->is_presumed;
+}
+
+bool core_type_may_be_lazy(const CoreType *type) {
+    return !type || type->kind == CORE_TYPE_ABSTRACT || type->kind == CORE_TYPE_VARIABLE;
 }
 
 bool core_type_may_be_float(const CoreType *type) {
-    return !type || type->kind == CORE_TYPE_FLOAT || type->kind == CORE_TYPE_ABSTRACT ||
-           type->kind == CORE_TYPE_VARIABLE;
+    return core_type_may_be_lazy(type) || type->kind == CORE_TYPE_FLOAT;
 }
 
 Rep core_type_unboxed_rep(const CoreType *type) {

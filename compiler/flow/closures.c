@@ -231,12 +231,20 @@ static void share_closure(FlowProgram *program, Group *group) {
     VEC_PUSH(&program->arena, &program->closure_leaders, group->leader);
 }
 
+// A program can tell such closures apart, even if nothing is left for them to hold.
+static bool needs_own_closure(const Group *group) {
+    VEC_EACH (member, &group->members)
+        if ((*member)->escapes && (*member)->source->has_identity)
+            return true;
+    return false;
+}
+
 static void choose_style(FlowProgram *program, const Scope *scope) {
     Group *group = scope->group;
     VEC_EACH (var, &scope->free)
         capture(program, group, *var);
     group->outer_count = group->captures.count;
-    if (group->captures.count == 0)
+    if (group->captures.count == 0 && !needs_own_closure(group))
         group->style = GROUP_STATIC;
     else if (can_lift(group))
         group->style = GROUP_LIFTED;

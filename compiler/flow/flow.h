@@ -60,6 +60,7 @@ typedef enum {
 // pointer is also a field.
 typedef enum {
     MEMORY_FIXED,   // never changes, once initialised
+    MEMORY_HELD,    // an immutable field: a loop that allocates reads it again, to keep its block
     MEMORY_STABLE,  // only C and the collector change it
     MEMORY_FIELD,   // a mutable field or element
     MEMORY_POINTER, // one that never holds an integer

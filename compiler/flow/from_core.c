@@ -58,19 +58,43 @@ Inst **builder_evaluate_all(Builder *builder, const CoreVec *exprs) {
     return values;
 }
 
+// Nothing will look at the number of a placeholder, so it is 0.
+static Inst *unbox_unless_placeholder(Builder *builder, const Core *expr, Inst *box) {
+    Cursor *cursor = &builder->cursor;
+    FlowFunction *function = cursor->function;
+    Kind kind = flow_kind_of(function, expr->rep);
+    Block *if_box = new_block(builder), *if_int = new_block(builder), *after = new_block(builder);
+    flow_emit_branch(cursor, IF_NO_BIT, box, flow_constant(function, 1), if_box, if_int);
+    cursor->block = if_box;
+    flow_emit_jump(cursor, after, build_prim(cursor, expr->prim, expr->rep, &box, 1));
+    cursor->block = if_int;
+    if_int->is_cold = true;
+    flow_emit_jump(cursor, after,
+                   kind == KIND_FLOAT ? flow_real(function, 0) : flow_constant(function, 0));
+    cursor->block = after;
+    return flow_add_param(function, after, kind);
+}
+
 static Inst *evaluate_prim(Builder *builder, const Core *expr) {
     Cursor *cursor = &builder->cursor;
     Inst **operands = builder_evaluate_all(builder, &expr->prim.operands);
     cursor->place = expr->place;
-    if (expr->prim.op == PRIM_RAISE) {
+    CoreOp op = expr->prim.op;
+    if (op == PRIM_RAISE) {
         flow_emit(cursor, FLOW_RAISE, KIND_NONE, operands, 1)->number = expr->prim.raise_mode;
         return builder_abandon(builder);
     }
-    if (expr->prim.op == PRIM_INSTANCE)
+    if (op == PRIM_INSTANCE)
         return operands[0];
-    if (expr->prim.op == PRIM_OPAQUE)
-        return flow_emit(cursor, FLOW_OPAQUE, flow_kind_of(builder->cursor.function, expr->rep),
-                         operands, 1);
+    if (op == PRIM_OPAQUE || op == PRIM_RELOAD || op == PRIM_KEEP) {
+        Inst *copy =
+            flow_emit(cursor, FLOW_OPAQUE, flow_kind_of(cursor->function, expr->rep), operands, 1);
+        copy->number = op != PRIM_OPAQUE;
+        return copy;
+    }
+    if (expr->prim.is_early)
+        return unbox_unless_placeholder(builder, expr, operands[0]);
+    cursor->block->is_cold |= expr->prim.guard == GUARD_FAILED;
     Inst *inst =
         flow_emit(cursor, FLOW_PRIM, kind_of(builder, expr), operands, expr->prim.operands.count);
     inst->prim = expr;

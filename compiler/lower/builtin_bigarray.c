@@ -84,6 +84,19 @@ static Core *flat_index(Call *call, bool is_fortran) {
     return position;
 }
 
+// As in ocamlopt: the array, any new element, and then the indices from the fastest to the slowest.
+static void evaluate_access(Call *call, bool is_fortran) {
+    uint32_t rank = call->builtin->what;
+    Core **operands = call->operands.items;
+    operands[0] = block_atom(call->lower, &call->block, operands[0]);
+    if (call->operands.count == rank + 2)
+        operands[rank + 1] = block_atom(call->lower, &call->block, operands[rank + 1]);
+    for (uint32_t i = 0; i < rank; i++) {
+        Core **index = &operands[is_fortran ? 1 + i : rank - i];
+        *index = block_atom(call->lower, &call->block, *index);
+    }
+}
+
 // `what` is the number of dimensions.
 static Core *access_element(Call *call) {
     Lowerer *lower = call->lower;
@@ -97,7 +110,7 @@ static Core *access_element(Call *call) {
             arena_printf(lower->scratch, "caml_ba_%s_%u", is_store ? "set" : "get", rank);
         return emit_c_call(lower, name, call->operands, lower_place(lower, call->span));
     }
-    call_evaluate(call);
+    evaluate_access(call, is_fortran);
     Core *index = flat_index(call, is_fortran);
     CorePrim access = {.cell = kind->cell,
                        .scale = kind->size ? kind->size : lower->program->word_bytes,

@@ -7,8 +7,9 @@ static Core *identity(Call *call) {
     return call_operand(call, 0);
 }
 
+// Even a variable stays, since `fun _ -> ignore x` is how programs make a closure hold `x`.
 static Core *ignore(Call *call) {
-    block_run(call->lower, &call->block, call_operand(call, 0));
+    block_bind(call->lower, &call->block, NULL, call_operand(call, 0));
     return emit_unit(call->lower);
 }
 

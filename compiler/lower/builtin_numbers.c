@@ -74,7 +74,8 @@ static Core *structural_test(Call *call) {
     bool has_immediate =
         call->operands.items[0]->kind == CORE_INT || call->operands.items[1]->kind == CORE_INT;
     bool is_equality = condition == COND_EQ || condition == COND_NE;
-    if ((is_equality && has_immediate) || core_type_is_int(call_type(call, 0)))
+    const CoreType *type = call_type(call, 0);
+    if ((is_equality && has_immediate && !core_type_may_be_lazy(type)) || core_type_is_int(type))
         return test(call);
     return structural(call, (CorePrim){.op = PRIM_POLY_TEST, .condition = condition});
 }

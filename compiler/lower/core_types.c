@@ -79,7 +79,7 @@ static SizedType convert_named(Converter *converter, Type *head, Holding holding
     const CoreType *tuple = as_flat_tuple(converter, declaration);
     if (tuple)
         return (SizedType){tuple, 1 + tuple->count};
-    if (holding != HELD_UNKNOWN)
+    if (holding != HELD_UNKNOWN && holding != HELD_LAZY) // a lazy value may turn into its content
         return compound(converter, CORE_TYPE_DATA, path, arguments.items, arguments.count);
 
     // Inside its function, a locally abstract type plays the part of a variable.

@@ -233,7 +233,8 @@ static Core *has_tag(Lowerer *lower, CoreVar *tag, unsigned expected) {
 Core *lower_force(Lowerer *lower, Core *lazy, Span span) {
     CoreProgram *program = lower->program;
     Block block = {0};
-    CoreVar *var = block_name(lower, &block, lazy);
+    // The collector may have replaced it by its content since it was last looked at.
+    CoreVar *var = block_name(lower, &block, emit_unary(lower, PRIM_RELOAD, REP_VALUE, lazy));
     CoreVar *tag = emit_temporary(lower, core_simple_type(CORE_TYPE_INT));
     Core *read_tag = emit_unary(lower, PRIM_TAG, REP_VALUE, emit_var(lower, var));
     read_tag->prim.is_mutable = true;

@@ -3,6 +3,8 @@
 void block_bind(Lowerer *lower, Block *block, CoreVar *var, Core *bound) {
     if (var && block->is_top)
         map_put(lower->scratch, &lower->globals, var, var);
+    if (var && bound->kind == CORE_FUNCTION)
+        map_put(lower->scratch, &lower->functions, var, var);
     VEC_PUSH(lower->arena, &block->bindings, (CoreBinding){.var = var, .bound = bound});
 }
 

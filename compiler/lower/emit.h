@@ -7,7 +7,8 @@
 // Straight-line code under construction. A zeroed Block is empty and ready.
 typedef struct Block {
     CoreBindingVec bindings;
-    bool is_top; // the program's top level, which is bindings and nothing else
+    bool is_top;     // the program's top level, which is bindings and nothing else
+    bool is_functor; // the body of one, which opt/ may move to the top level
     // After block_nest: the whole is `prefix` around `outer`, and `bindings` go in its `hole`.
     CoreBindingVec prefix;
     Core *outer, *hole;

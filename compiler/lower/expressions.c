@@ -56,6 +56,8 @@ static void lower_recursive(Lowerer *lower, Block *block, const TypedBindings *g
         const Ident *ident = pattern->kind == TPAT_ALIAS ? pattern->alias.ident : pattern->var;
         lowered.items[i].var =
             lower_bind(lower, ident, lower_type(lower, pattern->env, pattern->type));
+        if (group->bindings.items[i].value->kind == TEXP_FUNCTION)
+            map_put(lower->scratch, &lower->functions, lowered.items[i].var, lowered.items[i].var);
     }
     BuilderGroup *builders = tail_mod_cons_open(lower, group, lowered);
     for (uint32_t i = 0; i < lowered.count; i++)

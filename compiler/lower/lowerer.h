@@ -19,6 +19,7 @@ struct Lowerer {
     Name temporary; // the name of variables that the source lacks
 
     Map variables;  // from an Ident to its CoreVar
+    Map functions;  // the CoreVars that are bound to a function as written
     Map caught;     // the CoreVars that hold an exception being handled
     Map core_types; // from a Type, outside GADT equations
     Map type_texts; // from a Type

@@ -107,8 +107,13 @@ static Core *match_one(Lowerer *lower, MatchRow row, Core *code, Refutation refu
     return exit_enclose(lower, joins, decision);
 }
 
-// The top level cannot go on inside a match, so the match hands its variables out in a tuple.
-static void bind_through_tuple(Lowerer *lower, Block *block, MatchRow row, Refutation refutation) {
+// The top level cannot go on inside a match, and would keep the subject for good. So a match of its
+// own hands the variables out in a tuple.
+static void bind_through_tuple(Lowerer *lower, Block *block, const TypedPattern *pattern,
+                               Core *value, Refutation refutation) {
+    Block own = {0};
+    Occurrence *subject = evaluate_subject(lower, &own, value, unpacked_width(pattern));
+    MatchRow row = row_new(lower, arm_new(lower, pattern), subject, pattern);
     CoreVarVec inner = row.arm->exit->join->params;
     CoreVec values = {0};
     VEC_EACH (var, &inner)
@@ -116,7 +121,7 @@ static void bind_through_tuple(Lowerer *lower, Block *block, MatchRow row, Refut
     bool is_single = values.count == 1;
     Core *result =
         is_single ? values.items[0] : emit_block(lower, 0, values, refutation.span, NULL);
-    Core *code = match_one(lower, row, result, refutation);
+    Core *code = block_finish(lower, &own, match_one(lower, row, result, refutation));
     CoreVar *tuple = is_single ? NULL : block_name(lower, block, code);
     for (uint32_t i = 0; i < inner.count; i++)
         block_bind(lower, block, lower_bind(lower, row.arm->idents.items[i], inner.items[i]->type),
@@ -134,6 +139,18 @@ static void bind_parts(Lowerer *lower, Block *block, const MatchRow *row) {
     }
 }
 
+// Whether it tests nothing, and leaves no part without a name.
+static bool names_everything(const TypedPattern *pattern) {
+    if (pattern->kind == TPAT_ALIAS)
+        return pattern->alias.pattern->kind == TPAT_ANY || names_everything(pattern->alias.pattern);
+    if (pattern->kind != TPAT_TUPLE)
+        return pattern->kind == TPAT_VAR;
+    VEC_EACH (item, &pattern->items)
+        if (!names_everything(*item))
+            return false;
+    return true;
+}
+
 void lower_pattern(Lowerer *lower, Block *block, const TypedPattern *pattern, Core *value,
                    Refutation refutation) {
     if (pattern->kind == TPAT_VAR) {
@@ -147,12 +164,14 @@ void lower_pattern(Lowerer *lower, Block *block, const TypedPattern *pattern, Co
         block_run(lower, block, value);
         return;
     }
+    if ((block->is_top || block->is_functor) && !names_everything(pattern)) {
+        bind_through_tuple(lower, block, pattern, value, refutation);
+        return;
+    }
     Occurrence *subject = evaluate_subject(lower, block, value, unpacked_width(pattern));
     MatchRow row = row_new(lower, arm_new(lower, pattern), subject, pattern);
     if (!row.tests) {
         bind_parts(lower, block, &row);
-    } else if (block->is_top) {
-        bind_through_tuple(lower, block, row, refutation);
     } else {
         Core *hole = emit_hole(lower, NULL);
         block_nest(block, match_one(lower, row, hole, refutation), hole);

@@ -183,7 +183,7 @@ static Core *lower_functor(Lowerer *lower, Home home, const TypedModule *module)
     const Ident *parameter = module->functor.parameter;
     CoreVar *param = lower_bind(lower, parameter, NULL);
     bool is_named = module->type->kind == MODULE_TYPE_FUNCTOR && module->type->parameter;
-    Block block = {0};
+    Block block = {.is_functor = true};
     Home inside = {&block, NULL};
     if (is_named && home.qualifier)
         inside.qualifier =

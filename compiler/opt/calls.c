@@ -41,7 +41,8 @@ static const CorePlace *closure_site(Optimiser *opt, const CorePlace *call) {
 static void apply_partly(Optimiser *opt, Call call, const CoreFunction *callee, Target *target) {
     CoreProgram *program = opt->program;
     CoreFunction *stub = ARENA_NEW(&opt->arena, CoreFunction);
-    *stub = (CoreFunction){.name = callee->name, .place = closure_site(opt, call.place)};
+    *stub = (CoreFunction){
+        .name = callee->name, .place = closure_site(opt, call.place), .has_identity = true};
     uint32_t given = call.arguments.count, arity = callee->params.count;
     Call whole = {.callee = call.callee, .inlining = call.inlining};
     whole.types = ARENA_ARRAY(program->arena, const CoreType *, arity);
@@ -49,7 +50,8 @@ static void apply_partly(Optimiser *opt, Call call, const CoreFunction *callee, 
     for (uint32_t i = 0; i < arity; i++) {
         if (i < given) {
             whole.types[i] = call.types[i];
-            VEC_PUSH(program->arena, &whole.arguments, call.arguments.items[i]);
+            VEC_PUSH(program->arena, &whole.arguments,
+                     fold_local_name(opt, call.arguments.items[i]));
             continue;
         }
         bool is_arrow = rest && rest->kind == CORE_TYPE_ARROW;
@@ -84,7 +86,8 @@ static void inline_call(Optimiser *opt, const Call *call, KnownFunction *callee,
     env->types = types_match(opt, callee, call->types);
     const CoreFunction *function = callee->function;
     for (uint32_t i = 0; i < function->params.count; i++)
-        env_bind(opt, env, function->params.items[i], call->arguments.items[i]);
+        env_bind(opt, env, function->params.items[i],
+                 fold_local_name(opt, call->arguments.items[i]));
     callee->is_used_once = false;
     opt->frame->nesting++;
     simplify_into(opt, env, function->body, target);

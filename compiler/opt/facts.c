@@ -65,16 +65,18 @@ void fact_add(Optimiser *opt, const CorePrim *prim, Rep result, Core *atom) {
 static Outline outline_of_definition(const CorePrim *prim) {
     if (prim->op == PRIM_MAKE_BLOCK && prim->tag <= TAG_LAST_CONSTRUCTOR)
         return (Outline){OUTLINE_BLOCK, prim->tag};
-    if (prim->op == PRIM_BOX && prim->rep == REP_FLOAT)
-        return (Outline){OUTLINE_BLOCK, TAG_FLOAT};
+    if (prim->op == PRIM_BOX)
+        return (Outline){OUTLINE_BLOCK, prim->rep == REP_FLOAT ? TAG_FLOAT : TAG_CUSTOM};
     return (Outline){OUTLINE_UNKNOWN};
 }
 
 Outline fact_outline(Optimiser *opt, Core *atom) {
     if (atom->kind == CORE_INT)
         return (Outline){OUTLINE_INT, atom->integer};
-    if (atom->kind == CORE_DATA && atom->data->kind == DATA_BLOCK)
+    if (atom->kind == CORE_DATA && (atom->data->kind == DATA_BLOCK || atom->data->kind == DATA_BOX))
         return (Outline){OUTLINE_BLOCK, atom->data->tag};
+    if (atom->kind == CORE_DATA && atom->data->kind == DATA_STRING)
+        return (Outline){OUTLINE_BLOCK, TAG_STRING};
     if (atom->kind != CORE_VAR)
         return (Outline){OUTLINE_UNKNOWN};
     const Fact *fact = find(opt, 2 * (uint64_t)atom->var->id);

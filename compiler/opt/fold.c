@@ -40,8 +40,7 @@ static bool is_static(Optimiser *opt, const Core *atom) {
     return core_is_constant(atom) || (known && !known->parent);
 }
 
-static Core *fold_block(Optimiser *opt, const Core *expr) {
-    const CorePrim *prim = &expr->prim;
+Core *fold_static_block(Optimiser *opt, const CorePrim *prim) {
     bool is_floats = prim->op == PRIM_MAKE_FLOATS;
     if (prim->is_mutable || (!is_floats && prim->tag > TAG_LAST_CONSTRUCTOR))
         return NULL;
@@ -53,6 +52,13 @@ static Core *fold_block(Optimiser *opt, const Core *expr) {
     data->shape = prim->shape;
     data->fields = prim->operands;
     return core_data(opt->program, data);
+}
+
+// Marshal writes what a closure captures, and not the top-level values that its code uses.
+Core *fold_local_name(Optimiser *opt, Core *atom) {
+    if (!opt->program->marshals_closures || is_static(opt, atom) || opt_is_local(opt, atom))
+        return atom;
+    return fold_unary(opt, (CorePrim){.op = PRIM_RELOAD}, atom);
 }
 
 static Core *fold_box(Optimiser *opt, const Core *expr) {
@@ -78,6 +84,9 @@ static Core *fold_length(Optimiser *opt, const Core *expr) {
     if (block->kind == CORE_DATA && block->data->kind == DATA_STRING &&
         expr->prim.op == PRIM_BYTES_LENGTH)
         return core_int(opt->program, block->data->text->length);
+    if (block->kind == CORE_DATA && block->data->kind == DATA_BLOCK &&
+        expr->prim.op == PRIM_ARRAY_LENGTH)
+        return core_int(opt->program, block->data->fields.count);
     CoreOp op = definition ? definition->prim.op : PRIM_OPAQUE;
     if (expr->prim.op == PRIM_ARRAY_LENGTH && op >= PRIM_MAKE_BLOCK && op <= PRIM_MAKE_ARRAY)
         return core_int(opt->program, definition->prim.operands.count);
@@ -98,9 +107,8 @@ static Core *fold(Optimiser *opt, Core *expr) {
         return fold_box(opt, expr);
     case PRIM_UNBOX:
         return known_part(opt, expr, PRIM_BOX, DATA_BOX, 0);
-    case PRIM_MAKE_BLOCK:
-    case PRIM_MAKE_FLOATS:
-        return fold_block(opt, expr);
+    case PRIM_RELOAD:
+        return core_is_constant(prim->operands.items[0]) ? prim->operands.items[0] : NULL;
     case PRIM_FIELD:
         return known_part(opt, expr, PRIM_MAKE_BLOCK, DATA_BLOCK, prim->index);
     case PRIM_FLOAT_FIELD:
@@ -136,12 +144,22 @@ static bool gives_int(CoreOp op) {
            op == PRIM_POLY_COMPARE;
 }
 
+// A read that is folded away still keeps its block alive. lifetimes.c drops most of these.
+static void keep_alive(Optimiser *opt, Core *block) {
+    if (!opt_is_local(opt, block))
+        return;
+    block_add(opt, NULL, opt_unary(opt, (CorePrim){.op = PRIM_KEEP}, block, NULL));
+    opt->frame->root->size--;
+}
+
 Core *fold_prim(Optimiser *opt, Core *expr) {
-    Core *atom = fold(opt, expr);
     const CorePrim *prim = &expr->prim;
+    Core *atom = prim->op == PRIM_KEEP ? core_int(opt->program, 0) : fold(opt, expr);
     bool may_repeat = !atom && is_repeatable(prim);
     if (may_repeat)
         atom = fact_find(opt, prim, expr->rep);
+    if (atom && (prim->op == PRIM_FIELD || prim->op == PRIM_FLOAT_FIELD || prim->op == PRIM_KEEP))
+        keep_alive(opt, prim->operands.items[0]);
     if (atom)
         return atom;
     if (gives_int(prim->op))

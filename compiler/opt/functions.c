@@ -129,17 +129,22 @@ static bool is_newly_lone(Optimiser *opt, KnownFunction *callee) {
     return !callee->is_recursive && !callee->is_used_once && opt_info(opt, callee->var)->uses == 1;
 }
 
+static void prune_whole(Optimiser *opt, Core **body) {
+    prune(opt, body);
+    lifetimes_trim(opt, body);
+}
+
 static void run_rounds(Optimiser *opt, KnownFunction *known) {
     Core **body = &known->function->body;
     for (unsigned round = 1;; round++) {
         bool may_improve = simplify_function(opt, known);
-        prune(opt, body);
+        prune_whole(opt, body);
         if (round == MOST_ROUNDS)
             return;
         may_improve |= calls_local_function(opt, body, is_newly_lone);
         if (scalarise(opt, body)) {
             may_improve = true;
-            prune(opt, body);
+            prune_whole(opt, body);
         }
         if (!unbox(opt, body) && !may_improve)
             return;
@@ -174,7 +179,7 @@ static void unroll(Optimiser *opt, KnownFunction *known) {
     simplify_function(opt, known);
     known->before_unrolling = NULL;
     if (!known->parent) {
-        prune(opt, &known->function->body);
+        prune_whole(opt, &known->function->body);
         start_again(opt, known);
         run_rounds(opt, known);
     }
@@ -186,10 +191,12 @@ bool function_force(Optimiser *opt, KnownFunction *known) {
     if (known->state != FUNCTION_PENDING)
         return known->state == FUNCTION_DONE;
     known->state = FUNCTION_RUNNING;
-    if (known->parent)
+    if (known->parent) {
         simplify_function(opt, known);
-    else
+    } else {
+        captures_note(opt, known->source);
         run_rounds(opt, known);
+    }
     known->state = FUNCTION_DONE;
     if (!known->parent)
         split_off_worker(opt, known);
@@ -200,6 +207,7 @@ bool function_force(Optimiser *opt, KnownFunction *known) {
 
 Core *function_optimise_initialiser(Optimiser *opt, Env *env, Core *expr) {
     CoreFunction source = {.body = expr}, result = source;
+    captures_note(opt, &source);
     run_rounds(opt, &(KnownFunction){.function = &result, .source = &source, .env = env});
     return result.body;
 }

@@ -63,7 +63,7 @@ static bool is_tuple_of_integers(const CoreType *type) {
     if (!tuples_are_flat(type))
         return false;
     for (uint32_t i = 0; i < type->count; i++)
-        if (!core_type_is_int(type->arguments[i]))
+        if (type->arguments[i]->kind != CORE_TYPE_INT)
             return false;
     return true;
 }
@@ -72,20 +72,23 @@ static bool is_at_least(const Core *atom, int64_t least) {
     return atom->kind == CORE_INT && atom->integer >= least;
 }
 
-Core *hashing_fold(Optimiser *opt, const CorePrim *prim) {
+Core *hashing_fold(Optimiser *opt, const Core *expr) {
+    const CorePrim *prim = &expr->prim;
     const Core *meaningful = prim->operands.items[0], *total = prim->operands.items[1];
     Core *seed = prim->operands.items[2], *subject = prim->operands.items[3];
     const CoreType *type = subject->type;
-    if (core_type_is_int(type) && is_at_least(meaningful, 1))
-        return finish(opt, mix(opt, convert(opt, seed, REP_INT32), hashed_bits(opt, subject)));
-    if (!is_tuple_of_integers(type) || !is_at_least(meaningful, type->count) ||
-        !is_at_least(total, type->count + 1))
+    bool is_int = type && type->kind == CORE_TYPE_INT && is_at_least(meaningful, 1);
+    if (!is_int && !(is_tuple_of_integers(type) && is_at_least(meaningful, type->count) &&
+                     is_at_least(total, type->count + 1)))
         return NULL;
+    if (prim->guard == GUARD_NONE && !core_type_is_int(type))
+        return guard_hash(opt, expr, subject);
+    if (is_int)
+        return finish(opt, mix(opt, convert(opt, seed, REP_INT32), hashed_bits(opt, subject)));
     Core *header = core_number(opt->program, REP_INT32, type->count << REFERENCE_SIZE_SHIFT);
     Core *hash = mix(opt, convert(opt, seed, REP_INT32), header);
     for (uint32_t i = 0; i < type->count; i++) {
         Core *field = opt_unary(opt, (CorePrim){.op = PRIM_FIELD, .index = i}, subject, NULL);
-        field->type = type->arguments[i];
         hash = mix(opt, hash, hashed_bits(opt, fold_prim(opt, field)));
     }
     return finish(opt, hash);

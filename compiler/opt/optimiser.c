@@ -42,6 +42,14 @@ bool opt_same_atom(const Core *a, const Core *b) {
     return a->kind == CORE_DATA ? a->data == b->data : a->integer == b->integer;
 }
 
+bool opt_is_local(Optimiser *opt, const Core *atom) {
+    return atom->kind == CORE_VAR && opt_info(opt, atom->var)->block;
+}
+
+bool opt_is_prim(const Core *expr, CoreOp op) {
+    return expr->kind == CORE_PRIM && expr->prim.op == op;
+}
+
 void opt_visit_returns(Core **body, CoreVisitor *visit, void *context) {
     Core *expr = *body;
     switch (expr->kind) {

@@ -53,6 +53,7 @@ typedef struct {
     KnownFunction *function;
     Block *block;              // where the simplifier bound it; NULL at the top level
     uint32_t uses, counted_in; // as of the pruning with that number
+    uint32_t last_stretch;     // for lifetimes.c
 } VarInfo;
 
 typedef struct {
@@ -62,7 +63,7 @@ typedef struct {
     NameTable keys;
     Map specialisations; // by key
     CoreBindingVec initialisers;
-    uint32_t pruning_count;
+    uint32_t pruning_count, stretch_count;
     Frame *frame; // the function being simplified
     bool unrolls; // only at the end, so that what it adds does not count against inlining
 } Optimiser;
@@ -78,6 +79,8 @@ Core *opt_unary(Optimiser *opt, CorePrim prim, Core *operand, const CorePlace *p
 const Core *opt_definition(Optimiser *opt, const Core *atom);
 KnownFunction *opt_known_function(Optimiser *opt, const Core *atom);
 bool opt_same_atom(const Core *a, const Core *b);
+bool opt_is_local(Optimiser *opt, const Core *atom); // a variable, and not of the top level
+bool opt_is_prim(const Core *expr, CoreOp op);
 
 // Calls `visit` on each way out of a body in normal form that returns: an atom or a call.
 void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
@@ -105,6 +108,12 @@ const Summary *summary_of(Optimiser *opt, KnownFunction *known);
 // Drops unused bindings and join parameters, and counts the uses of the variables that remain.
 void prune(Optimiser *opt, Core **body);
 bool prune_can_drop(const Core *expr);
+
+// lifetimes.c: drops the KEEPs that are needless, from a whole body that has just been pruned.
+void lifetimes_trim(Optimiser *opt, Core **body);
+
+// captures.c: notes what the functions in a body capture as written, before that is simplified.
+void captures_note(Optimiser *opt, const CoreFunction *source);
 
 // The passes below take a pruned body, and return whether they changed it. It then needs the
 // simplifier again, which also removes the conversions that they leave.

@@ -7,6 +7,8 @@ static bool is_hash(const CorePrim *prim) {
 }
 
 const CoreType *polymorphic_subject(const CorePrim *prim) {
+    if (prim->guard == GUARD_FAILED)
+        return NULL;
     switch (prim->op) {
     case PRIM_POLY_TEST:
     case PRIM_POLY_COMPARE:
@@ -53,15 +55,29 @@ static const CoreType *compared_type(const CorePrim *prim) {
     return is_simple(left) && is_simple(right) && left->kind == right->kind ? left : NULL;
 }
 
+// An integer equals nothing but itself, and a lazy value that has been forced to it.
+static bool compares_identity(const CorePrim *prim) {
+    return prim->op == PRIM_POLY_TEST && prim->condition <= COND_NE &&
+           !core_type_may_be_lazy(prim->subject) &&
+           (prim->operands.items[0]->kind == CORE_INT || prim->operands.items[1]->kind == CORE_INT);
+}
+
+// Integers need no guard: comparing words reads no memory, and puts a pointer above small numbers,
+// as the generic order does.
+static bool needs_guard(const CorePrim *prim, const CoreType *type) {
+    bool is_written = type == prim->subject && !type->is_presumed;
+    return prim->guard == GUARD_NONE && !is_written && type->kind != CORE_TYPE_INT;
+}
+
 static Core *fold_comparison(Optimiser *opt, const Core *expr) {
     const CorePrim *prim = &expr->prim;
     Core *left = prim->operands.items[0], *right = prim->operands.items[1];
     const CoreType *type = compared_type(prim);
-    // An integer equals nothing but itself.
-    bool is_identity = prim->op == PRIM_POLY_TEST && prim->condition <= COND_NE &&
-                       (left->kind == CORE_INT || right->kind == CORE_INT);
+    bool is_identity = compares_identity(prim);
     if (!type && !is_identity)
         return tuples_fold_comparison(opt, expr);
+    if (!is_identity && needs_guard(prim, type))
+        return guard_comparison(opt, expr, type);
     if (!is_identity && type->kind == CORE_TYPE_STRING)
         return compare_strings(opt, expr);
     CorePrim plain = {.op = prim->op == PRIM_POLY_TEST ? PRIM_TEST : PRIM_COMPARE,
@@ -107,6 +123,8 @@ static Core *split_float_access(Optimiser *opt, const Core *expr) {
 
 Core *fold_polymorphic(Optimiser *opt, Core *expr) {
     CorePrim *prim = &expr->prim;
+    if (prim->guard == GUARD_FAILED)
+        return NULL;
     switch (prim->op) {
     case PRIM_POLY_TEST:
     case PRIM_POLY_COMPARE:
@@ -123,6 +141,6 @@ Core *fold_polymorphic(Optimiser *opt, Core *expr) {
                 (CorePrim){.op = PRIM_MAKE_BLOCK, .is_mutable = true, .operands = prim->operands};
         return NULL;
     default:
-        return is_hash(prim) ? hashing_fold(opt, prim) : NULL;
+        return is_hash(prim) ? hashing_fold(opt, expr) : NULL;
     }
 }

@@ -151,6 +151,10 @@ static void prune_expr(void *context, Core **slot) {
         }
         prune_expr(pruner, &expr->join.body);
         return;
+    case CORE_PRIM:
+        if (expr->prim.op == PRIM_KEEP) // is no reason to make the block
+            return;
+        break;
     case CORE_JUMP:
         prune_arguments(pruner, expr);
         break;

@@ -6,8 +6,9 @@ enum { MOST_FIELDS = 12 };
 
 typedef struct {
     const Core *make;
-    uint32_t depth;      // of the functions around it
-    uint32_t field_uses; // it does not escape if these are all its uses
+    uint32_t depth;          // of the functions around it
+    uint32_t field_uses;     // it does not escape if these are all its uses
+    const CoreType *written; // the boxed number that the source says a reference holds, or NULL
     CoreVar *fields[MOST_FIELDS];
 } Candidate;
 
@@ -54,6 +55,10 @@ static void count_field_uses(void *context, Core **slot) {
     Candidate *candidate = accessed(scalariser, expr);
     if (candidate && candidate->depth == scalariser->depth)
         candidate->field_uses++;
+    const CoreType *stored = candidate ? expr->prim.subject : NULL;
+    if (stored && !stored->is_presumed && candidate->make->prim.operands.count == 1 &&
+        core_type_unboxed_rep(stored) != REP_VALUE)
+        candidate->written = stored;
     scalariser->depth += expr->kind == CORE_FUNCTION;
     core_visit_parts(expr, count_field_uses, scalariser);
     scalariser->depth -= expr->kind == CORE_FUNCTION;
@@ -65,6 +70,7 @@ static void declare_fields(Optimiser *opt, const CoreVar *block, Candidate *cand
     for (uint32_t i = 0; i < initial->count; i++) {
         CoreVar *field = core_new_var(opt->program, block->name, initial->items[i]->rep, NULL);
         field->is_mutable = true;
+        field->type = field->rep == REP_VALUE ? candidate->written : NULL;
         candidate->fields[i] = field;
         VEC_PUSH(opt->program->arena, bindings, (CoreBinding){field, initial->items[i]});
     }

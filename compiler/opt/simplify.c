@@ -28,6 +28,32 @@ static bool needs_site(const CorePrim *prim) {
            prim->op == PRIM_ARRAY_GET;
 }
 
+// Whether it is computed from literals and top-level values alone. A block of such has been
+// judged already.
+static bool is_written_constant(const Core *expr) {
+    if (expr->kind != CORE_PRIM)
+        return core_is_constant(expr) || (expr->kind == CORE_VAR && expr->var->path);
+    if (expr->prim.op == PRIM_MAKE_BLOCK)
+        return true;
+    VEC_EACH (operand, &expr->prim.operands)
+        if (!is_written_constant(*operand))
+            return false;
+    return true;
+}
+
+// A block is static only if its source shows it to be a constant, as in ocamlopt. One whose fields
+// inlining has made constant must still be a new one, for `==`, finalisers and weak pointers.
+static Core *constant_block(Optimiser *opt, const CorePrim *source, CorePrim *copy) {
+    if ((source->op != PRIM_MAKE_BLOCK && source->op != PRIM_MAKE_FLOATS) || source->is_fresh)
+        return NULL;
+    copy->is_fresh = true;
+    for (uint32_t i = 0; i < source->operands.count; i++)
+        if (!core_is_constant(copy->operands.items[i]) ||
+            !is_written_constant(source->operands.items[i]))
+            return NULL;
+    return fold_static_block(opt, copy);
+}
+
 static Core *simplify_prim(Optimiser *opt, Env *env, const Core *expr) {
     CoreVec operands;
     if (!simplify_operands(opt, env, &expr->prim.operands, &operands))
@@ -39,8 +65,9 @@ static Core *simplify_prim(Optimiser *opt, Env *env, const Core *expr) {
         copy->place = env_place(opt, env, expr->place);
     if (expr->prim.op != PRIM_C_CALL)
         copy->prim.subject = types_instance(opt, env->types, expr->prim.subject);
+    Core *constant = constant_block(opt, &expr->prim, &copy->prim);
     if (expr->prim.op != PRIM_RAISE)
-        return fold_prim(opt, copy);
+        return constant ? constant : fold_prim(opt, copy);
     block_end(opt, copy);
     return NULL;
 }
@@ -85,6 +112,7 @@ static bool bind_value(Optimiser *opt, Env *env, const CoreBinding *binding) {
         block_add(opt, var, atom);
         atom = opt_atom(opt, var);
     } else if (atom->kind == CORE_VAR) {
+        atom = fold_local_name(opt, atom);
         give_name(atom->var, binding->var->name, atom->var->id >= first_new);
     }
     env_bind(opt, env, binding->var, atom);

@@ -115,6 +115,7 @@ const CorePlace *env_place(Optimiser *opt, Env *env, const CorePlace *place);
 
 // types.c
 
+const CoreType *types_presume(Optimiser *opt, const CoreType *type);
 const CoreType *types_instance(Optimiser *opt, TypeMap *map, const CoreType *type);
 
 // What the callee's variables stand for, given the static types of a call's arguments.
@@ -182,6 +183,12 @@ Core *fold_prim(Optimiser *opt, Core *expr);
 Core *fold_unary(Optimiser *opt, CorePrim prim, Core *operand);
 Core *fold_binary(Optimiser *opt, CorePrim prim, Core *left, Core *right);
 
+// Static data for an immutable block of constants and top-level functions; otherwise NULL.
+Core *fold_static_block(Optimiser *opt, const CorePrim *prim);
+
+// The atom to bind a local variable to, so that closures go on capturing it if that matters.
+Core *fold_local_name(Optimiser *opt, Core *atom);
+
 // The operand of a variable's definition, if this frame may use it; otherwise NULL.
 Core *fold_operand(Optimiser *opt, const Core *definition, uint32_t index);
 
@@ -191,7 +198,11 @@ Core *fold_polymorphic(Optimiser *opt, Core *expr);
 
 // tuples.c and hashing.c: likewise, for a comparison of tuples and for a call of caml_hash.
 Core *tuples_fold_comparison(Optimiser *opt, const Core *expr);
-Core *hashing_fold(Optimiser *opt, const CorePrim *prim);
+Core *hashing_fold(Optimiser *opt, const Core *expr);
+
+// guards.c: each folds `expr` again, under a test that its operands are what their type says.
+Core *guard_comparison(Optimiser *opt, const Core *expr, const CoreType *type);
+Core *guard_hash(Optimiser *opt, const Core *expr, Core *subject); // an int, or a tuple of them
 
 // Whether it is a short tuple of numbers and strings.
 bool tuples_are_flat(const CoreType *type);

@@ -48,7 +48,8 @@ static void plan_types(Optimiser *opt, Plan *plan, const Call *call, KnownFuncti
         for (uint32_t i = 0; class && i < class->count; i++)
             VEC_PUSH(&opt->arena, &plan->key, CORE_TYPE_VARIABLE + 2 + class->arguments[i]->kind);
         if (class)
-            VEC_PUSH(&opt->arena, &plan->types->bindings, (TypeBinding){*variable, class});
+            VEC_PUSH(&opt->arena, &plan->types->bindings,
+                     (TypeBinding){*variable, types_presume(opt, class)});
     }
 }
 

@@ -40,6 +40,8 @@ static void note_chain(Summary *summary, const CorePlace *place) {
 
 static void note_prim(Summariser *summariser, const CorePrim *prim) {
     Summary *summary = summariser->summary;
+    if (prim->op == PRIM_KEEP)
+        return;
     CoreEffect effect = core_prim_effect(prim);
     const CoreType *subject = polymorphic_subject(prim);
     bool is_call = effect == EFFECT_CALLS || prim->op == PRIM_C_CALL || prim->op == PRIM_RAISE;

@@ -46,9 +46,20 @@ static void note_held(void *context, Core **slot) {
     core_visit_parts(*slot, note_held, held);
 }
 
+// Whether it is a function, or an immutable block of what the same initialiser makes and constants.
+static bool is_stateless(Optimiser *opt, const Core *expr) {
+    if (expr->kind != CORE_PRIM || !holds_its_parts(expr))
+        return expr->kind == CORE_FUNCTION;
+    VEC_EACH (part, &expr->prim.operands)
+        if ((*part)->kind == CORE_VAR && !opt_is_local(opt, *part) &&
+            !opt_known_function(opt, *part))
+            return false;
+    return true;
+}
+
 // Whether a straight initialiser makes a function that is better at the top level, as in
 // `let f = let table = ... in fun x -> ...`. Its variables then live for good, so the result must
-// hold them anyway.
+// hold them anyway. But a closure that may be marshalled has to capture its state.
 static bool is_worth_hoisting(Optimiser *opt, Core *let) {
     Held held = {&opt->arena};
     note_held(&held, &let->let.body);
@@ -59,6 +70,8 @@ static bool is_worth_hoisting(Optimiser *opt, Core *let) {
         bool is_held = map_get(&held.vars, var);
         if (var &&
             (var->is_mutable || var->rep != REP_VALUE || !(is_held || core_type_is_int(var->type))))
+            return false;
+        if (opt->program->marshals_closures && !is_stateless(opt, binding->bound))
             return false;
         has_function |= binding->bound->kind == CORE_FUNCTION;
         if (is_held && holds_its_parts(binding->bound))
@@ -77,6 +90,25 @@ static Core *hoist(Optimiser *opt, Core *let, Owner owner) {
     return env_find(opt, env, result);
 }
 
+// The static data that stands for an initialiser that only makes constant blocks, or NULL.
+static Core *as_static_data(Optimiser *opt, const Core *let) {
+    Env *env = env_new(opt, NULL);
+    VEC_EACH (binding, &let->let.bindings) {
+        if (!opt_is_prim(binding->bound, PRIM_MAKE_BLOCK) &&
+            !opt_is_prim(binding->bound, PRIM_MAKE_FLOATS))
+            return NULL;
+        CorePrim block = binding->bound->prim;
+        block.operands = core_vec(opt->program, block.operands.items, block.operands.count);
+        VEC_EACH (part, &block.operands)
+            *part = (*part)->kind == CORE_VAR ? env_find(opt, env, (*part)->var) : *part;
+        Core *data = fold_static_block(opt, &block);
+        if (!data)
+            return NULL;
+        env_bind(opt, env, binding->var, data);
+    }
+    return env_find(opt, env, let->let.body->var);
+}
+
 // Gives a constant or a top-level variable for the result of an optimised initialiser.
 static Core *add_optimised(Optimiser *opt, Core *body, Owner owner, const CoreType *type) {
     if (core_is_atom(body))
@@ -88,6 +120,9 @@ static Core *add_optimised(Optimiser *opt, Core *body, Owner owner, const CoreTy
         VEC_PUSH(&opt->arena, &opt->initialisers, (CoreBinding){NULL, body});
         return result;
     }
+    Core *data = as_static_data(opt, body);
+    if (data)
+        return data;
     if (is_worth_hoisting(opt, body))
         return hoist(opt, body, owner);
     Core *atom = add_initialiser(opt, owner, body, type ? type : result->type);
@@ -116,6 +151,31 @@ static CoreVec add_modules(Optimiser *opt, Env *env, const CoreVec *parts, Owner
     return atoms;
 }
 
+static bool is_static(Optimiser *opt, const Core *atom) {
+    return core_is_constant(atom) || opt_known_function(opt, atom);
+}
+
+// Gives NULL if the functor must run instead, because its closures have state to capture and may be
+// marshalled.
+static Core *instantiate(Optimiser *opt, const KnownFunction *functor, const Core *call,
+                         Owner owner) {
+    bool captures_state = opt->program->marshals_closures;
+    uint32_t before = opt->initialisers.count;
+    Env *inner = env_new(opt, functor->written_env);
+    for (uint32_t i = 0; i < call->apply.arguments.count; i++) {
+        if (captures_state && !is_static(opt, call->apply.arguments.items[i]))
+            return NULL;
+        env_bind(opt, inner, functor->written->params.items[i], call->apply.arguments.items[i]);
+    }
+    owner.functor_depth++;
+    owner.is_root |= call->place && !call->place->in_library;
+    Core *module = add_module(opt, inner, functor->written->body, owner);
+    if (!captures_state || opt->initialisers.count == before)
+        return module;
+    opt->initialisers.count = before;
+    return NULL;
+}
+
 static Core *apply_functor(Optimiser *opt, Env *env, const Core *expr, Owner owner) {
     Core *call = arena_copy(&opt->arena, expr, sizeof *expr);
     CoreVec arguments = call->apply.arguments =
@@ -123,16 +183,11 @@ static Core *apply_functor(Optimiser *opt, Env *env, const Core *expr, Owner own
     call->apply.callee = add_module(opt, env, expr->apply.callee, owner);
     call->apply.types = ARENA_ARRAY(opt->program->arena, const CoreType *, arguments.count);
     const KnownFunction *functor = opt_known_function(opt, call->apply.callee);
-    if (!functor || !functor->written->is_functor ||
-        functor->written->params.count != arguments.count ||
-        owner.functor_depth == DEEPEST_FUNCTOR_NESTING)
-        return add_value(opt, env, call, owner);
-    Env *inner = env_new(opt, functor->written_env);
-    for (uint32_t i = 0; i < arguments.count; i++)
-        env_bind(opt, inner, functor->written->params.items[i], arguments.items[i]);
-    owner.functor_depth++;
-    owner.is_root |= expr->place && !expr->place->in_library;
-    return add_module(opt, inner, functor->written->body, owner);
+    bool is_plain = functor && functor->written->is_functor &&
+                    functor->written->params.count == arguments.count &&
+                    owner.functor_depth < DEEPEST_FUNCTOR_NESTING;
+    Core *module = is_plain ? instantiate(opt, functor, call, owner) : NULL;
+    return module ? module : add_value(opt, env, call, owner);
 }
 
 // The `let` of an unpacked expression is no structure: its variables must not outlive it.

@@ -26,7 +26,7 @@ static bool is_made_here(Optimiser *opt, const Core *atom) {
 static Core *on_component(Optimiser *opt, const Core *expr, uint32_t index,
                           CoreCondition condition) {
     CorePrim prim = {.op = expr->prim.op, .condition = condition};
-    prim.subject = expr->prim.subject->arguments[index];
+    prim.subject = types_presume(opt, expr->prim.subject->arguments[index]);
     VEC_EACH (tuple, &expr->prim.operands) {
         Core *field = opt_unary(opt, (CorePrim){.op = PRIM_FIELD, .index = index}, *tuple, NULL);
         field->type = prim.subject;
@@ -61,6 +61,8 @@ Core *tuples_fold_comparison(Optimiser *opt, const Core *expr) {
         (is_made_here(opt, prim->operands.items[0]) || is_made_here(opt, prim->operands.items[1]));
     if (!saves_block && !tuples_are_flat(prim->subject))
         return NULL;
+    if (prim->guard == GUARD_NONE)
+        return guard_comparison(opt, expr, prim->subject);
     Core *comparison = from_component(opt, expr, 0);
     comparison->type = core_simple_type(CORE_TYPE_INT);
     return simplify_value(opt, env_new(opt, NULL), comparison);

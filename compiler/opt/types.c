@@ -22,6 +22,14 @@ static bool is_in_scope(uintptr_t variable, const Frame *frame) {
     return false;
 }
 
+const CoreType *types_presume(Optimiser *opt, const CoreType *type) {
+    if (!type || type->is_presumed || type->kind == CORE_TYPE_VARIABLE)
+        return type;
+    CoreType *presumed = arena_copy(opt->program->arena, type, sizeof *type);
+    presumed->is_presumed = true;
+    return presumed;
+}
+
 const CoreType *types_find(const TypeMap *map, uintptr_t variable) {
     VEC_EACH (binding, &map->bindings)
         if (binding->id == variable)
@@ -58,6 +66,7 @@ const CoreType *types_instance(Optimiser *opt, TypeMap *map, const CoreType *typ
     for (uint32_t i = 0; i < type->count; i++)
         arguments[i] = types_instance(opt, map, type->arguments[i]);
     instance = core_new_type(opt->program->arena, type->kind, type->id, arguments, type->count);
+    instance = type->is_presumed ? types_presume(opt, instance) : instance;
     map_put(&opt->arena, &map->instances, type, instance);
     return instance;
 }
@@ -68,7 +77,8 @@ static void match(Optimiser *opt, TypeMap *map, const CoreType *pattern, const C
         return;
     if (pattern->kind == CORE_TYPE_VARIABLE) {
         if (!types_find(map, pattern->id))
-            VEC_PUSH(&opt->arena, &map->bindings, (TypeBinding){pattern->id, type});
+            VEC_PUSH(&opt->arena, &map->bindings,
+                     (TypeBinding){pattern->id, types_presume(opt, type)});
     } else if (pattern->kind == type->kind && pattern->id == type->id &&
                pattern->count == type->count) {
         for (uint32_t i = 0; i < type->count; i++)

@@ -1,16 +1,18 @@
 // Splits a function into a worker, which takes and returns raw numbers and the components of
 // tuples, and a wrapper with the old convention. Known calls inline the wrapper.
-#include "compiler/opt/optimiser.h"
+#include "compiler/opt/simplify.h"
 
-enum { ALWAYS_INLINED_SIZE = 20, MOST_PARAMS = 10 };
+enum { ALWAYS_INLINED_SIZE = 20, MOST_PARAMS = 10, MOST_CONSTANT_RESULTS = 2 };
 
 typedef struct {
     Optimiser *opt;
     const KnownFunction *known;
-    uint32_t *uses, *takings_apart; // for each parameter; passing it on to itself is neither
+    uint32_t *uses, *takings_apart; // for each parameter; passing a number on to itself is neither
+    uint32_t *first_reads;          // the takings apart that precede every branch and effect
     uint32_t depth;                 // of the closures around the code being visited
     Rep result;
     const CorePlace *box_place;
+    CoreVec constants; // the static boxes that it returns
     bool has_other_result, has_several_boxes;
 } Splitter;
 
@@ -30,9 +32,12 @@ static void note_harmless_uses(Splitter *splitter, const Core *expr) {
     }
     if (expr->kind == CORE_APPLY &&
         opt_known_function(splitter->opt, expr->apply.callee) == splitter->known) {
-        for (uint32_t i = 0; i < expr->apply.arguments.count; i++)
-            if (param_index(splitter, expr->apply.arguments.items[i]) == (int)i)
+        for (uint32_t i = 0; i < expr->apply.arguments.count; i++) {
+            const Core *argument = expr->apply.arguments.items[i];
+            if (param_index(splitter, argument) == (int)i &&
+                core_type_unboxed_rep(argument->var->type) != REP_VALUE)
                 splitter->uses[i]--;
+        }
     }
 }
 
@@ -49,15 +54,41 @@ static void count_uses(void *context, Core **slot) {
     splitter->depth -= expr->kind == CORE_FUNCTION;
 }
 
-// A tail call must stay one, so it rules out a raw result.
+static void note_first_reads(Splitter *splitter, const Core *body) {
+    for (uint32_t i = 0; body->kind == CORE_LET && i < body->let.bindings.count; i++) {
+        const Core *bound = body->let.bindings.items[i].bound;
+        if (!prune_can_drop(bound))
+            return;
+        bool reads = opt_is_prim(bound, PRIM_FIELD) ||
+                     (opt_is_prim(bound, PRIM_UNBOX) && !bound->prim.is_early);
+        int index = reads ? param_index(splitter, bound->prim.operands.items[0]) : -1;
+        if (index >= 0)
+            splitter->first_reads[index]++;
+    }
+}
+
+static bool note_constant_result(Splitter *splitter, Core *box) {
+    VEC_EACH (known, &splitter->constants)
+        if (opt_same_atom(*known, box))
+            return true;
+    VEC_PUSH(&splitter->opt->arena, &splitter->constants, box);
+    return splitter->constants.count <= MOST_CONSTANT_RESULTS;
+}
+
+// A result is raw only if the wrapper can give the very box that the function would have: a new
+// one, or a constant. A tail call must stay one, so it too rules out a raw result.
 static void note_return(void *context, Core **slot) {
     Splitter *splitter = context;
-    Rep rep = core_is_atom(*slot) ? unbox_rep_of(splitter->opt, *slot) : REP_VALUE;
+    Optimiser *opt = splitter->opt;
+    const Core *definition = opt_definition(opt, *slot);
+    bool is_new = definition && opt_is_local(opt, *slot) && definition->prim.op == PRIM_BOX &&
+                  opt_info(opt, (*slot)->var)->uses == 1;
+    bool is_constant = (*slot)->kind == CORE_DATA && note_constant_result(splitter, *slot);
+    Rep rep = is_new || is_constant ? unbox_rep_of(opt, *slot) : REP_VALUE;
     splitter->has_other_result |=
         rep == REP_VALUE || (splitter->result != REP_VALUE && rep != splitter->result);
     splitter->result = rep;
-    const Core *definition = opt_definition(splitter->opt, *slot);
-    if (definition && definition->prim.op == PRIM_BOX && definition->place) {
+    if (is_new && definition->place) {
         splitter->has_several_boxes |= splitter->box_place != NULL;
         splitter->box_place = definition->place;
     }
@@ -69,17 +100,17 @@ static void unbox_return(void *context, Core **slot) {
                       NULL);
 }
 
-// How many parameters take the place of this one; 0 if it stays.
+// How many parameters take the place of this one; 0 if it stays. A tuple must be read at once and
+// no more: otherwise it may be a placeholder, or have a finaliser that would run too early.
 static uint32_t part_count(const Splitter *splitter, uint32_t index) {
     const CoreType *type = splitter->known->function->params.items[index]->type;
     if (!type || splitter->uses[index] == 0 ||
         splitter->uses[index] != splitter->takings_apart[index])
         return 0;
-    if (type->kind == CORE_TYPE_TUPLE)
-        return splitter->known->function->params.count - 1 + type->count <= MOST_PARAMS
-                   ? type->count
-                   : 0;
-    return core_type_unboxed_rep(type) != REP_VALUE;
+    if (type->kind != CORE_TYPE_TUPLE)
+        return core_type_unboxed_rep(type) != REP_VALUE;
+    bool fits = splitter->known->function->params.count - 1 + type->count <= MOST_PARAMS;
+    return fits && splitter->first_reads[index] == splitter->uses[index] ? type->count : 0;
 }
 
 typedef struct {
@@ -97,14 +128,18 @@ static void pass_argument(Optimiser *opt, Split *split, CoreVar *argument, CoreV
 }
 
 // The worker builds `inner` again from its parts, for the simplifier to remove.
-static void pass_parts(Optimiser *opt, Split *split, CoreVar *outer, CoreVar *inner,
-                       uint32_t count) {
+static void pass_parts(Optimiser *opt, Split *split, CoreVar *outer, CoreVar *inner, uint32_t count,
+                       bool is_early) {
     CoreProgram *program = opt->program;
     Rep rep = core_type_unboxed_rep(inner->type);
     CorePrim whole = {.op = rep == REP_VALUE ? PRIM_MAKE_BLOCK : PRIM_BOX, .rep = rep};
     for (uint32_t i = 0; i < count; i++) {
-        const CoreType *type = rep == REP_VALUE ? inner->type->arguments[i] : NULL;
-        CorePrim take = {.op = rep == REP_VALUE ? PRIM_FIELD : PRIM_UNBOX, .rep = rep, .index = i};
+        const CoreType *type =
+            rep == REP_VALUE ? types_presume(opt, inner->type->arguments[i]) : NULL;
+        CorePrim take = {.op = rep == REP_VALUE ? PRIM_FIELD : PRIM_UNBOX,
+                         .rep = rep,
+                         .index = i,
+                         .is_early = is_early};
         CoreBinding part = {opt_temporary(opt, rep, type),
                             opt_unary(opt, take, opt_atom(opt, outer), NULL)};
         part.bound->type = type;
@@ -127,6 +162,29 @@ static const CorePlace *result_place(const Splitter *splitter) {
     return place;
 }
 
+static Core *bits_of(Optimiser *opt, Core *number) {
+    CorePrim reinterpret = {.op = PRIM_REINTERPRET, .rep = REP_FLOAT};
+    return number->rep == REP_FLOAT ? opt_unary(opt, reinterpret, number, NULL) : number;
+}
+
+// The constant that has this number, or else a new box.
+static Core *box_result(const Splitter *splitter, Core *number) {
+    Optimiser *opt = splitter->opt;
+    CoreVar *boxed = opt_temporary(opt, REP_VALUE, NULL);
+    CorePrim box = {.op = PRIM_BOX, .rep = number->rep};
+    Core *result =
+        core_let_one(opt->program, boxed, opt_unary(opt, box, number, result_place(splitter)),
+                     opt_atom(opt, boxed));
+    VEC_EACH (constant, &splitter->constants) {
+        Core *bits = bits_of(opt, number);
+        CorePrim test = {.op = PRIM_TEST, .rep = bits->rep, .condition = COND_EQ};
+        test.operands =
+            CORE_VEC(opt->program, bits, bits_of(opt, (*constant)->data->fields.items[0]));
+        result = core_if(opt->program, core_prim(opt->program, test, NULL), *constant, result);
+    }
+    return result;
+}
+
 static Core *wrapper_body(const Splitter *splitter, Split *split, CoreVar *worker) {
     Optimiser *opt = splitter->opt;
     Core *ending = core_apply(opt->program, opt_atom(opt, worker), split->arguments, NULL);
@@ -134,12 +192,8 @@ static Core *wrapper_body(const Splitter *splitter, Split *split, CoreVar *worke
     ending->apply.types = split->types.items;
     if (ending->rep != splitter->known->function->result) {
         CoreBinding call = {opt_temporary(opt, ending->rep, NULL), ending};
-        CorePrim box = {.op = PRIM_BOX, .rep = ending->rep};
-        CoreBinding boxed = {opt_temporary(opt, REP_VALUE, NULL),
-                             opt_unary(opt, box, opt_atom(opt, call.var), result_place(splitter))};
         VEC_PUSH(opt->program->arena, &split->wrapper_bindings, call);
-        VEC_PUSH(opt->program->arena, &split->wrapper_bindings, boxed);
-        ending = opt_atom(opt, boxed.var);
+        ending = box_result(splitter, opt_atom(opt, call.var));
     }
     return core_let(opt->program, split->wrapper_bindings, ending);
 }
@@ -159,7 +213,8 @@ static CoreFunction *split_function(Splitter *splitter, CoreVar *worker) {
         VEC_PUSH(opt->program->arena, &outer,
                  core_new_var(opt->program, inner->name, inner->rep, inner->type));
         if (part_count(splitter, i) > 0)
-            pass_parts(opt, &split, outer.items[i], inner, part_count(splitter, i));
+            pass_parts(opt, &split, outer.items[i], inner, part_count(splitter, i),
+                       splitter->first_reads[i] == 0);
         else
             pass_argument(opt, &split, outer.items[i], inner);
     }
@@ -177,7 +232,9 @@ CoreFunction *worker_split(Optimiser *opt, KnownFunction *known, CoreVar *worker
         (!known->is_recursive && summary_of(opt, known)->size <= ALWAYS_INLINED_SIZE))
         return NULL;
     uint32_t uses[MOST_PARAMS] = {0}, takings_apart[MOST_PARAMS] = {0};
-    Splitter splitter = {opt, known, uses, takings_apart};
+    uint32_t first_reads[MOST_PARAMS] = {0};
+    Splitter splitter = {opt, known, uses, takings_apart, first_reads};
+    note_first_reads(&splitter, function->body);
     count_uses(&splitter, &function->body);
     opt_visit_returns(&function->body, note_return, &splitter);
     if (splitter.has_other_result || !splitter.box_place)

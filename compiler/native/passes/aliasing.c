@@ -2,7 +2,7 @@
 
 enum {
     EVERY_REGION = (1 << REGION_COUNT) - 1,
-    MUTABLE_REGIONS = EVERY_REGION & ~(1 << MEMORY_FIXED),
+    MUTABLE_REGIONS = EVERY_REGION & ~(1 << MEMORY_FIXED | 1 << MEMORY_HELD),
     EVERY_FIELD = ((1 << FIELD_REGIONS) - 1) << FIRST_FIELD_REGION,
 };
 
@@ -34,6 +34,7 @@ RegionSet memory_writes(const FlowFunction *function, const Inst *inst) {
     case FLOW_CHECK_STACK:
         return MUTABLE_REGIONS;
     case FLOW_OPAQUE:
+        return inst->number ? 0 : EVERY_REGION;
     case FLOW_CATCH:
         return EVERY_REGION;
     default:
@@ -45,7 +46,8 @@ RegionSet *memory_loop_writes(const FlowFunction *function) {
     RegionSet *writes = ARENA_ARRAY(function->arena, RegionSet, function->loops.count);
     EACH_BLOCK (block, function)
         for (const Inst *inst = block->loop ? block->first : NULL; inst; inst = inst->next)
-            writes[block->loop->id] |= memory_writes(function, inst);
+            writes[block->loop->id] |= memory_writes(function, inst) |
+                                       (RegionSet)(inst->op == FLOW_RESERVE) << MEMORY_HELD;
     VEC_EACH (loop, &function->loops)
         if ((*loop)->outer)
             writes[(*loop)->outer->id] |= writes[(*loop)->id];

@@ -117,10 +117,6 @@ static Inst *make_array(Cursor *cursor, const Inst *inst) {
     return expand_meet(cursor, &on_int, array, KIND_VALUE);
 }
 
-static bool is_float(const CoreType *type) {
-    return type && type->kind == CORE_TYPE_FLOAT;
-}
-
 // A float takes two words on a 32-bit target. Only the tag tells whether the array is flat: one
 // that Obj.magic made may hold boxed floats.
 static Inst *array_length(Cursor *cursor, const CoreType *element, Inst *array) {
@@ -136,12 +132,28 @@ static Inst *array_length(Cursor *cursor, const CoreType *element, Inst *array) 
 static Memory mutable_memory(const CoreType *type) {
     bool is_pointer = type && (type->kind == CORE_TYPE_ARRAY || type->kind == CORE_TYPE_STRING ||
                                type->kind == CORE_TYPE_TUPLE || type->kind == CORE_TYPE_ARROW);
-    return is_pointer ? MEMORY_POINTER : MEMORY_FIELD;
+    return is_pointer && !type->is_presumed ? MEMORY_POINTER : MEMORY_FIELD;
+}
+
+// Integers need no barrier, but polymorphic code may park a pointer among them.
+static void write_presumed_int(Cursor *cursor, Address address, Inst *value) {
+    Inst *old = fold_load(cursor, address, CELL_WORD, MEMORY_FIELD, KIND_WORD);
+    Inst *both = FLOW_EMIT(cursor, FLOW_AND, KIND_WORD, old, value);
+    Inst *unit = flow_tagged(cursor->function, 0);
+    Fork fork = expand_fork(cursor, (Comparison){IF_ANY_BIT, both, unit});
+    fork.otherwise->is_cold = true;
+    fold_store(cursor, FLOW_STORE, address, CELL_WORD, MEMORY_FIELD, value);
+    expand_otherwise(cursor, &fork, unit);
+    fold_store(cursor, FLOW_WRITE_FIELD, address, CELL_WORD, MEMORY_FIELD, value);
+    expand_meet(cursor, &fork, unit, KIND_WORD);
 }
 
 static void write_field(Cursor *cursor, Address address, const CoreType *type, Inst *value) {
-    fold_store(cursor, core_type_is_int(type) ? FLOW_STORE : FLOW_WRITE_FIELD, address, CELL_WORD,
-               MEMORY_FIELD, value);
+    if (type && type->kind == CORE_TYPE_INT && type->is_presumed)
+        write_presumed_int(cursor, address, value);
+    else
+        fold_store(cursor, core_type_is_int(type) ? FLOW_STORE : FLOW_WRITE_FIELD, address,
+                   CELL_WORD, MEMORY_FIELD, value);
 }
 
 static Inst *get_float(Cursor *cursor, Inst *array, Inst *index) {
@@ -174,8 +186,8 @@ static Inst *access_element(Cursor *cursor, const Inst *inst, bool is_flat) {
 
 static Inst *access_array(Cursor *cursor, const Inst *inst) {
     const CoreType *element = inst->prim->prim.subject;
-    if (is_float(element) || !core_type_may_be_float(element))
-        return access_element(cursor, inst, is_float(element));
+    if (!core_type_may_be_float(element))
+        return access_element(cursor, inst, false);
     Fork fork = expand_fork(cursor, has_not_tag(cursor, inst->operands[0], TAG_FLOAT_ARRAY));
     fork.otherwise->is_cold = true;
     expand_otherwise(cursor, &fork, access_element(cursor, inst, false));
@@ -255,7 +267,7 @@ Inst *expand_memory(Cursor *cursor, const Inst *inst) {
         return make_array(cursor, inst);
     case PRIM_FIELD:
         return fold_load(cursor, at_field(cursor, first, prim->index), cell_of(inst),
-                         prim->is_mutable ? mutable_memory(inst->prim->type) : MEMORY_FIXED,
+                         prim->is_mutable ? mutable_memory(inst->prim->type) : MEMORY_HELD,
                          inst->kind);
     case PRIM_FLOAT_FIELD:
         return fold_load(cursor, at_offset(first, (int64_t)prim->index * FLOAT_BYTES), CELL_FLOAT64,

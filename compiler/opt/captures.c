@@ -1,0 +1,83 @@
+// What a program can see of its closures depends on their free variables as written. One that has
+// any is a new block each time, even if the simplifier finds them all to be constants. And one that
+// says `ignore x` holds `x`.
+#include "compiler/opt/optimiser.h"
+
+typedef struct {
+    Optimiser *opt;
+    Arena arena;
+    Map depths;         // by local variable: how many functions are around its binding, plus one
+    uint32_t depth;     // likewise, here
+    uint32_t outermost; // the least depth of a variable that the innermost function has used
+} Noter;
+
+static void note(void *context, Core **slot);
+
+static void bind(Noter *noter, const CoreVar *var) {
+    if (var)
+        map_put(&noter->arena, &noter->depths, var,
+                arena_copy(&noter->arena, &noter->depth, sizeof noter->depth));
+}
+
+static void bind_all(Noter *noter, const CoreVarVec *vars) {
+    VEC_EACH (var, vars)
+        bind(noter, *var);
+}
+
+static uint32_t depth_of(const Noter *noter, const Core *expr) {
+    const uint32_t *depth = expr->kind == CORE_VAR ? map_get(&noter->depths, expr->var) : NULL;
+    return depth ? *depth : UINT32_MAX;
+}
+
+static void note_function(Noter *noter, CoreFunction *function) {
+    uint32_t outside = noter->outermost;
+    noter->outermost = ++noter->depth;
+    bind_all(noter, &function->params);
+    note(noter, &function->body);
+    function->has_identity |= noter->outermost < noter->depth--;
+    noter->outermost = MIN(noter->outermost, outside);
+}
+
+// The members of a recursive group are bound only after it, since they are not free in it.
+static void note_let(Noter *noter, Core *expr) {
+    CoreBindingVec *bindings = &expr->let.bindings;
+    for (uint32_t start = 0, end = 0; start < bindings->count; start = end) {
+        end = start + MAX(bindings->items[start].recursive_count, 1U);
+        for (uint32_t i = start; i < end; i++) {
+            CoreBinding *binding = &bindings->items[i];
+            if (!binding->var && depth_of(noter, binding->bound) < noter->depth)
+                binding->bound =
+                    opt_unary(noter->opt, (CorePrim){.op = PRIM_OPAQUE}, binding->bound, NULL);
+            note(noter, &binding->bound);
+        }
+        for (uint32_t i = start; i < end; i++)
+            bind(noter, bindings->items[i].var);
+    }
+    note(noter, &expr->let.body);
+}
+
+static void note(void *context, Core **slot) {
+    Noter *noter = context;
+    Core *expr = *slot;
+    noter->outermost = MIN(noter->outermost, depth_of(noter, expr));
+    if (expr->kind == CORE_JOIN) {
+        VEC_EACH (join, &expr->join.joins)
+            bind_all(noter, &(*join)->params);
+    } else if (expr->kind == CORE_TRY) {
+        bind(noter, expr->attempt.exception);
+    }
+    if (expr->kind == CORE_FUNCTION)
+        note_function(noter, expr->function);
+    else if (expr->kind == CORE_LET)
+        note_let(noter, expr);
+    else
+        core_visit_parts(expr, note, noter);
+}
+
+void captures_note(Optimiser *opt, const CoreFunction *source) {
+    Noter noter = {.opt = opt, .depth = 1};
+    Core *body = source->body;
+    bind_all(&noter, &source->params);
+    note(&noter, &body);
+    arena_free(&noter.arena);
+}

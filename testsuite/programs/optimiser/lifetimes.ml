@@ -1,0 +1,121 @@
+(* A block lives until the last read of it in the source, and no longer than the source holds it. *)
+type handle = { is_open : bool ref }
+type file = { descriptor : int; flags : int }
+
+let hide = Sys.opaque_identity
+let collect () = Gc.full_major (); Gc.full_major ()
+let closed = ref false
+
+let[@inline never] open_handle () =
+  let handle = { is_open = ref true } in
+  Gc.finalise (fun handle -> handle.is_open := false) handle;
+  handle
+
+let[@inline never] open_file () =
+  let file = { descriptor = hide 3; flags = 0 } in
+  collect ();
+  closed := false;
+  Gc.finalise_last (fun () -> closed := true) file;
+  file
+
+let[@inline never] read descriptor = descriptor > 0 && not !closed
+let show name holds = Printf.printf "%s: %b\n" name holds
+
+let read_twice () =
+  let handle = open_handle () in
+  let before = !(handle.is_open) in
+  collect ();
+  show "read twice" (before && !(handle.is_open))
+
+let made_here () =
+  let handle = { is_open = ref true } in
+  Gc.finalise (fun handle -> handle.is_open := false) handle;
+  collect ();
+  show "made here" !(handle.is_open)
+
+let[@inline never] captured () =
+  let handle = { is_open = ref true } in
+  let is_open () = !(handle.is_open) in
+  Gc.finalise (fun handle -> handle.is_open := false) handle;
+  is_open
+
+let allocating_loop () =
+  let handle = open_handle () in
+  let always = ref !(handle.is_open) and kept = hide (ref []) in
+  for i = 1 to 3_000_000 do
+    kept := if i land 0xFFFF = 0 then [] else i :: !kept;
+    always := !always && !(handle.is_open)
+  done;
+  show "a loop that allocates" !always
+
+let rec count_reads file n =
+  if n = 0 then 0
+  else (
+    collect ();
+    let flags = file.flags in
+    let got = Bool.to_int (read file.descriptor) in
+    got + flags + count_reads file (n - 1))
+
+let rec reopen file n =
+  collect ();
+  let works = read file.descriptor in
+  if n = 0 then works else reopen (if n < 0 then { file with flags = n } else file) (n - 1)
+
+let[@inline never] holder () =
+  let file = open_file () in
+  fun () -> ignore file
+
+let make id name =
+  if id < 0 then invalid_arg (Printf.sprintf "bad %d" id);
+  let pair = (id, name) in
+  Gc.finalise (fun (id, _) -> Printf.printf "finalised %d\n" id) pair;
+  pair
+
+let constant_fields () =
+  for _ = 1 to 2 do
+    ignore (hide (make 1 "a"))
+  done
+
+let () =
+  read_twice ();
+  made_here ();
+  let is_open = captured () in
+  collect ();
+  show "captured" (is_open ());
+  allocating_loop ();
+  show "a parameter" (count_reads (open_file ()) 2 = 2);
+  show "round a loop" (reopen (open_file ()) (hide 2));
+  let hold = holder () in
+  collect ();
+  show "ignored by a closure" (not !closed);
+  hide hold ();
+  constant_fields ();
+  collect ()
+
+(* What a top-level pattern discards. *)
+let discarded = ref 0
+
+let[@inline never] junk () =
+  let junk = Bytes.create 9 in
+  Gc.finalise_last (fun () -> incr discarded) junk;
+  junk
+
+type loaded = { rows : int; raw : bytes }
+
+let[@inline never] pair () = (1, junk ())
+let[@inline never] record () = { rows = 2; raw = junk () }
+let a, _ = pair ()
+let { rows; _ } = record ()
+let[@warning "-8"] (Some (b, _)) = hide (Some (pair ()))
+let c, _ = (3, junk ())
+let (d, _), e = (pair (), 4)
+
+module Loader () = struct
+  let f, _ = pair ()
+end
+
+module Loaded = Loader ()
+
+let () =
+  collect ();
+  Printf.printf "%d discarded, %d kept\n" !discarded (a + rows + b + c + d + e + Loaded.f)
