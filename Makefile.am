@@ -84,14 +84,22 @@ runtime_cria_vm_debug_LDFLAGS = $(vm_flags) \
 runtime_cria_vm_debug_LDADD = $(runtime_cria_vm_LDADD)
 runtime_cria_vm_debug_DEPENDENCIES = libvm.a runtime/libcria_debug.a $(interposer_library)
 
+# The standard library, compiled for each size of word.
+crialib_DATA = stdlib/64.units stdlib/32.units
+CLEANFILES += $(crialib_DATA)
+stdlib/64.units stdlib/32.units: bin/cria $(stdlib_sources)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && bin/cria precompile "$(srcdir)/stdlib" $@
+
 all-local: cria
 
 .PHONY: cria
-cria: bin/cria runtime/libcria.a runtime/libcria_native.a runtime/cria-vm runtime/cria-preload.so
+cria: bin/cria runtime/libcria.a runtime/libcria_native.a runtime/cria-vm runtime/cria-preload.so \
+		$(crialib_DATA)
 	@$(MKDIR_P) lib/cria
 	@ln -sfn "$(abs_srcdir)/stdlib" lib/cria/stdlib
 	@ln -sfn "$(abs_srcdir)/runtime/include" lib/cria/include
 	@ln -sfn ../../runtime lib/cria/$(CRIA_TARGET)
+	@cd lib/cria && ln -sf ../../stdlib/64.units ../../stdlib/32.units .
 	@ln -sfn bin/cria cria
 
 clean-local:

@@ -9,7 +9,7 @@
 typedef struct {
     const char *name;
     int (*run)(int argc, char **argv);
-    const char *summary;
+    const char *summary; // NULL if it is not for users
 } Command;
 
 static int help_command(int argc, char **argv);
@@ -23,6 +23,7 @@ static const Command commands[] = {
     {"report", report_command, "report on traces: text, JSON, flame graph, pprof or HTML"},
     {"view", view_command, "explore traces in the browser"},
     {"diff", diff_command, "compare two runs, and fail if memory grew"},
+    {"precompile", precompile_command, NULL},
     {"help", help_command, "show this list, or the options of one command"},
 };
 
@@ -39,7 +40,8 @@ static void print_usage(FILE *out) {
           "Usage: cria COMMAND [ARGUMENT...]\n\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].summary)
+            fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs("\n'cria COMMAND --help' explains one command, and 'cria --version' names the release.\n",
           out);
 }

@@ -57,6 +57,15 @@ struct CoreType {
     const CoreType **arguments;
 };
 
+// A type that every unit can name has its name for an id, made odd. Other ids are addresses.
+static inline uintptr_t core_type_id_of(Name name) {
+    return (uintptr_t)name + 1;
+}
+
+static inline Name core_type_id_name(uintptr_t id) {
+    return id & 1 ? (Name)(id - 1) : NULL; // NOLINT(performance-no-int-to-ptr)
+}
+
 // Where code came from. A pass that inlines a call copies each place of the body, with the
 // call's place at the end of its chain.
 typedef struct CorePlace CorePlace;
@@ -112,9 +121,15 @@ typedef VEC(CoreBinding) CoreBindingVec;
 
 typedef enum { INLINE_DEFAULT, INLINE_ALWAYS, INLINE_NEVER } CoreInline;
 
+// Reads the body of a function from its compiled file.
+typedef struct CoreUnread {
+    Core *(*read)(const struct CoreUnread *unread);
+} CoreUnread;
+
 struct CoreFunction {
     CoreVarVec params; // at least one
-    Core *body;
+    Core *body;        // NULL at the top level of a linked program, until core_function_body asks
+    const CoreUnread *unread;
     Rep result;
     Name name;              // for symbols and closure shapes: "Main.parse"
     const CorePlace *place; // the site of its closure
@@ -125,6 +140,10 @@ struct CoreFunction {
         has_identity; // opt/ found free variables in its source, so each closure of it is a new one
     bool is_unrolled; // opt/ has inlined it into itself
 };
+
+static inline Core *core_function_body(const CoreFunction *function) {
+    return function->body ? function->body : function->unread->read(function->unread);
+}
 
 // A label with parameters.
 typedef struct {
@@ -142,6 +161,9 @@ typedef enum {
     DATA_BOX,    // its one field is a raw constant
     DATA_SYMBOL, // defined by the runtime: "caml_exn_Not_found"
 } CoreDataKind;
+
+// The symbol for Sys.backend_type, which the link replaces by an integer.
+#define CORE_BACKEND_SYMBOL "cria.backend_type"
 
 typedef struct {
     CoreDataKind kind;

@@ -7,72 +7,67 @@
 #include "compiler/link/machines.h"
 #include "compiler/lower/lower.h"
 #include "compiler/typing/units.h"
+#include "compiler/unit/archive.h"
 
 typedef enum { STEP_NOT_STARTED, STEP_RUNNING, STEP_DONE } StepState;
 
 typedef struct SourceUnit SourceUnit;
 typedef VEC(SourceUnit *) SourceUnitVec;
-typedef struct Project Project;
-typedef struct Component Component;
-
-// How a dune file says to compile a .mly file.
-typedef struct {
-    const char *program; // NULL if none does
-    TextVec arguments;
-    Span stanza;
-} Generator;
 
 // The paths of a module's files. Any may be NULL.
 typedef struct {
     const char *implementation, *interface;
     const char *implementation_text, *interface_text; // generated, in place of the files; or NULL
-    const char *grammar; // a .mll or .mly file, from which the others may be generated
-    Generator generator;
-    Span rule; // a dune rule that would make one of them, which is missing
+    const char *grammar;            // a .mll or .mly file, from which the others may be generated
+    const char *compiled_interface; // stands in for `interface`
 } ModuleFiles;
 
-typedef struct {
-    const char *path;
-    TextVec options; // besides the request's
-} CFile;
-
-// A compilation unit, and how far it has come.
+// A compilation unit, and how far it has come. It may be known only by a compiled interface.
 struct SourceUnit {
     Unit unit;
     ModuleFiles files;
-    Component *component;     // its dune library or executable, or NULL
-    Name short_name;          // what its component calls it
-    const char *preprocessor; // from its component's flags, or NULL
-    TextVec warnings;         // likewise
-    bool is_enlisted;         // in `user_units`
-    bool is_optional;         // in a dune library, and so far not known to be needed at run time
     UnitOptions options;
     StepState signature_state, link_state;
     SourceUnitVec mentions; // the user's units that its text names
     TypedUnit *typed;
-    LoweredUnit lowered;
+    Part interface, implementation; // as they are saved
+    uint64_t digest;                // of the interface
+    UnitNeedVec needs;
 };
 
 typedef struct {
+    Archive archive;
+    Map interfaces, implementations; // from a name to an ArchiveMember
+} Library;
+
+typedef struct {
     const BuildRequest *request;
+    const CompileJob *job; // NULL unless one unit is being compiled by itself
     const Machine *machine;
     Arena arena;       // lasts for the whole build
-    Arena front_arena; // syntax and types, which are freed once the program is in Core
+    Arena front_arena; // syntax and types, which are freed once the units are saved
+    Arena link_arena;  // what reading Core takes, which is freed once the program is optimised
     NameTable names;
     SourceSet sources;
     Diagnostics diagnostics;
+    UnitStore store;
     const char *home;    // the folder of the library, the headers and the runtimes
     const char *scratch; // a temporary folder, or NULL until one is needed
     TextVec scratch_files;
+    VEC(Part) mapped_files;
+    Library library;
     Typer *typer;
-    SourceUnitVec user_units; // in the order given; a dune project's join when they are needed
-    Project *project;         // NULL without dune files
-    WarningSet warnings;      // at the start of each file
-    Map user_units_by_name, library_units_by_name;
-    SourceUnitVec loading;       // the units whose checking is under way, outermost first
-    const SourceUnit *last_unit; // in the program, which is named after it
-    VEC(CFile) c_files;
-    TextVec link_options; // the request's, then those of dune files
+    SourceUnitVec user_units;  // the sources, in the order given
+    SourceUnitVec known_units; // all of them, from sources or not
+    WarningSet warnings;       // at the start of each file
+    Map user_units_by_name, library_units_by_name, compiled_units_by_name;
+    Map interface_files;      // from a name to where the include folders have it; see search.c
+    Map digests;              // see digests.c
+    SourceUnitVec loading;    // the units whose checking is under way, outermost first
+    SourceUnitVec link_order; // of the sources that have code
+    VEC(struct LinkedUnit *) linked; // the program's units, in order; see join.h
+    TextVec c_files;
+    TextVec link_options; // the request's, and those of archives
     CoreProgram program;
     NativeOutput native;
     BytecodeOutput bytecode;
@@ -81,17 +76,13 @@ typedef struct {
 
 #define BUILD_FAIL(build, ...) diagnostics_error(&(build)->diagnostics, SPAN_NONE, __VA_ARGS__)
 
-static inline bool texts_contain(const TextVec *texts, const char *text) {
-    VEC_EACH (other, texts)
-        if (strcmp(*other, text) == 0)
-            return true;
-    return false;
-}
-
 // driver.c
 
 void build_init(Build *build, const BuildRequest *request);
 void build_free(Build *build);
+
+// Runs the work in a new build.
+bool build_run(const BuildRequest *request, const CompileJob *job, bool (*work)(Build *build));
 
 // stack.c
 
@@ -102,22 +93,9 @@ bool stack_run(Build *build, bool (*work)(Build *build));
 
 void sources_collect(Build *build);
 const char *sources_find_home(Build *build);
-SourceUnit *sources_library_unit(Build *build, Name name); // NULL if the library has none
-
 SourceUnit *sources_new_unit(Build *build, Name name, bool is_library);
-
-// Finishes a user's unit, once its files are known.
-void sources_complete_unit(Build *build, SourceUnit *source);
-
-// Makes a user's unit part of the program, unless it is already.
-void sources_enlist(Build *build, SourceUnit *source);
-void sources_add_c_file(Build *build, const char *path, TextVec options);
 Name sources_module_name(Build *build, const char *path);
 bool sources_is_module_name(Name name);
-bool sources_is_ocaml_extension(const char *extension);
-
-// Where `files` keeps the path that has this extension, which must be one of OCaml's.
-const char **sources_slot(ModuleFiles *files, const char *extension);
 
 // files.c: paths and folders.
 
@@ -129,31 +107,16 @@ const char *file_real_path(Build *build, const char *path);
 const char *file_join(Build *build, const char *folder, const char *name);
 const char *file_folder_of(Build *build, const char *path);
 
-// Like file_join, but without leading `..` where they can be dropped: messages show the result.
-const char *file_resolve(Build *build, const char *folder, const char *relative);
-
-// Of real paths. A folder is inside itself.
-bool file_is_inside(const char *path, const char *folder);
-
 // The names in a folder, sorted, without hidden ones.
 TextVec file_list_folder(Build *build, const char *folder);
 void file_write(Build *build, const char *path, const Buffer *contents);
 
-// dune_project.c
+// The contents of a file, until file_unmap_all.
+Part file_map(Build *build, const char *path);
+void file_unmap_all(Build *build);
 
-// Returns false, having added nothing, unless the path is a folder with a dune file, or names an
-// executable that one defines.
-bool project_open(Build *build, const char *path);
-
-// Enlists the main module, if no source outside the projects makes the program.
-void project_choose_program(Build *build);
-SourceUnit *project_find_unit(Build *build, const SourceUnit *asker, Name name);
-
-// The shell command for a unit of a component, or NULL.
-const char *project_preprocessor(Build *build, const SourceUnit *source);
-
-// Puts libraries before their users in `user_units`, and the main module last.
-void project_order_units(Build *build);
+// Others see the old file or the new one, never a part.
+void file_replace(Build *build, const char *path, const void *bytes, size_t length);
 
 // generate.c
 
@@ -165,13 +128,29 @@ void generate_unit(Build *build, SourceUnit *source);
 void check_start(Build *build);
 void check_unit(Build *build, SourceUnit *source);
 
+// Types the unit's one file only to show its signature, which may have weak variables.
+const TypedUnit *check_infer(Build *build, SourceUnit *source);
+
 // Reports that `units`, from `first` on, each need the next, and the last needs `first`.
 _Noreturn void check_report_cycle(Build *build, const SourceUnitVec *units, const SourceUnit *first,
                                   Span use);
 
-// program.c: lowers the units that are reached, and puts them in order in `build->program`.
+// Gives the unit its `interface`, from its signature.
+void check_save_interface(Build *build, SourceUnit *source);
 
-void program_join_units(Build *build);
+// Reads the signature in the unit's `interface`. `resolver` is NULL for the usual one.
+struct UnitResolver;
+void check_read_interface(Build *build, SourceUnit *source, const struct UnitResolver *resolver);
+
+// What a compiled file means by a name. It may be missing.
+Unit *check_resolve(Build *build, UnitName name);
+
+// The interfaces that have been read from compiled files.
+UnitImportVec check_imports(Build *build, const SourceUnit *importer);
+
+// program.c: lowers and saves the sources, and puts them in `link_order`.
+
+void program_order_sources(Build *build);
 
 // link.c: from `build->native` and the C files to the executable.
 

@@ -1,105 +1,139 @@
-// Reads, parses and types units, in the order in which the type checker asks for them.
+// Gives units their signatures, in the order in which the type checker asks for them. Every unit
+// sees the others through their saved interfaces, even those that this build has just checked.
 #include "compiler/driver/build.h"
+#include "compiler/driver/digests.h"
+#include "compiler/driver/input.h"
+#include "compiler/driver/library.h"
+#include "compiler/driver/search.h"
 #include "compiler/syntax/depend.h"
-#include "compiler/syntax/parse.h"
+#include "compiler/unit/saved_signature.h"
 
-#include <errno.h>
+// Finding units
 
-// The preprocessor is a shell command, and the file's name reaches it as a parameter.
-static const char *preprocess(Build *build, const char *preprocessor, const char *path) {
-    Command command = {.output = scratch_file(build, ".pp")};
-    command_add(build, &command, "sh");
-    command_add(build, &command, "-c");
-    command_add(build, &command, arena_printf(&build->arena, "%s \"$1\"", preprocessor));
-    command_add(build, &command, "sh");
-    command_add(build, &command, path);
-    command_start(build, &command);
-    if (!command_wait(&command))
-        BUILD_FAIL(build, "The preprocessor '%s' failed on %s", preprocessor, path);
-    return command.output;
-}
-
-// NULL if there is none.
-static const char *preprocessor_of(Build *build, const SourceUnit *source) {
-    if (source->unit.is_library)
-        return NULL;
-    const char *command = source->component ? project_preprocessor(build, source) : NULL;
-    command = command ? command : source->preprocessor;
-    return command ? command : build->request->preprocessor;
-}
-
-static SourceFile *read_file(Build *build, const SourceUnit *source, const char *path,
-                             const char *generated_text) {
-    bool is_library = source->unit.is_library;
-    const char *name = is_library ? basename(path) : path;
-    if (generated_text)
-        return source_add(&build->sources, name, generated_text, strlen(generated_text));
-    if (!span_is_none(source->files.rule) && !file_is_regular(path))
-        diagnostics_error(&build->diagnostics, source->files.rule,
-                          "This rule makes %s, and Cria does not run dune's rules.\n"
-                          "Run 'dune build' once, so that the file is in _build, or write it "
-                          "yourself.",
-                          path);
-    const char *preprocessor = preprocessor_of(build, source);
-    if (preprocessor)
-        path = preprocess(build, preprocessor, path);
-    SourceFile *file = source_read(&build->sources, path, name);
-    if (!file)
-        BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
-    file->is_library = is_library;
-    return file;
-}
-
-// NULL if `name` means none of the user's units there. A unit cannot name itself, so in a user's
+// NULL if `name` means none of the sources there. A unit cannot name itself, so in a user's
 // list.ml, List is still the library's.
-static SourceUnit *find_user_unit(Build *build, const SourceUnit *asker, Name name) {
-    SourceUnit *source = asker->component ? NULL : map_get(&build->user_units_by_name, name);
-    if (source && source != asker)
-        return source;
-    return build->project ? project_find_unit(build, asker, name) : NULL;
+static SourceUnit *find_source(Build *build, const SourceUnit *asker, Name name) {
+    SourceUnit *source = map_get(&build->user_units_by_name, name);
+    return source == asker ? NULL : source;
 }
+
+static Unit *find_unit(void *context, Name name, const Unit *asker) {
+    Build *build = context;
+    SourceUnit *source = NULL;
+    if (asker && !asker->is_library) {
+        source = find_source(build, asker->owner, name);
+        source = source ? source : search_unit(build, name, SEARCH_VISIBLE);
+    }
+    source = source ? source : library_unit(build, name);
+    return source ? &source->unit : NULL;
+}
+
+Unit *check_resolve(Build *build, UnitName name) {
+    SourceUnit *source = name.is_standard ? NULL : search_unit(build, name.name, SEARCH_HIDDEN_TOO);
+    source = source ? source : library_unit(build, name.name);
+    return &(source ? source : search_missing_unit(build, name.name))->unit;
+}
+
+static Unit *expect_unit(void *context, Name name) {
+    return check_resolve(context, (UnitName){name});
+}
+
+static Path *resolve_for_compiled(void *context, UnitName name) {
+    return unit_ident(((Build *)context)->typer, check_resolve(context, name))->path;
+}
+
+static Path *resolve_for_source(void *context, UnitName name) {
+    Build *build = context;
+    SourceUnit *source = name.is_standard ? NULL : find_source(build, NULL, name.name);
+    return source ? unit_ident(build->typer, &source->unit)->path
+                  : resolve_for_compiled(build, name);
+}
+
+// Saved interfaces
+
+UnitImportVec check_imports(Build *build, const SourceUnit *importer) {
+    UnitImportVec imports = {0};
+    VEC_EACH (known, &build->known_units) {
+        const SourceUnit *source = *known;
+        bool is_compiled = !source->files.interface && !source->files.implementation;
+        if (source != importer && is_compiled && source->signature_state == STEP_DONE)
+            VEC_PUSH(&build->arena, &imports,
+                     (UnitImport){{source->unit.name, source->unit.is_library}, source->digest});
+    }
+    return imports;
+}
+
+void check_save_interface(Build *build, SourceUnit *source) {
+    const Unit *unit = &source->unit;
+    Interface interface = {{unit->name, unit->is_library},
+                           .has_recursive_types = build->typer->has_recursive_types,
+                           .imports = check_imports(build, source),
+                           .signature = unit->signature};
+    Buffer bytes = {0};
+    interface_write(&build->store, build->typer, &interface, &bytes);
+    size_t length = bytes.length;
+    source->interface =
+        (Part){(const uint8_t *)buffer_finish(&bytes, &build->arena), length,
+               source->files.interface ? source->files.interface : source->files.implementation};
+    source->digest = interface.digest;
+}
+
+void check_read_interface(Build *build, SourceUnit *source, const UnitResolver *resolver) {
+    const char *path = source->files.compiled_interface;
+    if (path)
+        source->interface = file_map(build, path);
+    UnitResolver usual = {build, path ? resolve_for_compiled : resolve_for_source};
+    Interface interface = interface_read(&build->store, build->typer, source->interface,
+                                         resolver ? *resolver : usual);
+    if (interface.unit.name != source->unit.name)
+        BUILD_FAIL(build,
+                   "The file %s holds the interface of %s, not that of %s.\nCompile it again under "
+                   "its own name.",
+                   source->interface.path, interface.unit.name->text, source->unit.name->text);
+    if (path) {
+        digests_check(build, (UnitImport){interface.unit, interface.digest}, path);
+        VEC_EACH (import, &interface.imports)
+            digests_check(build, *import, path);
+    }
+    build->typer->has_recursive_types |= interface.has_recursive_types;
+    source->digest = interface.digest;
+    source->unit.signature = interface.signature;
+}
+
+// Checking sources
 
 static void note_mentions(Build *build, SourceUnit *source, Dependencies dependencies) {
     VEC_EACH (dependency, &dependencies) {
-        SourceUnit *other = find_user_unit(build, source, dependency->name);
-        if (other && !other->is_optional) // Even an alias puts a module in a dune executable.
-            sources_enlist(build, other);
+        SourceUnit *other = find_source(build, source, dependency->name);
         if (other && !dependency->is_alias_only)
             VEC_PUSH(&build->arena, &source->mentions, other);
     }
 }
 
 // Returns the warnings of the file that this one interrupts.
-static WarningSet start_warnings(Build *build, const SourceUnit *source) {
+static WarningSet start_warnings(Build *build) {
     WarningSet interrupted = build->diagnostics.warnings;
     build->diagnostics.warnings = build->warnings;
-    VEC_EACH (list, &source->warnings)
-        warnings_apply(&build->diagnostics.warnings, *list, false);
     return interrupted;
 }
 
 static void check_interface(Build *build, SourceUnit *source) {
-    WarningSet interrupted = start_warnings(build, source);
-    SourceFile *file =
-        read_file(build, source, source->files.interface, source->files.interface_text);
-    AstSignature *syntax = ARENA_NEW(&build->front_arena, AstSignature);
-    *syntax = parse_interface(&build->front_arena, &build->names, &build->diagnostics, file);
-    if (!source->unit.is_library)
+    WarningSet interrupted = start_warnings(build);
+    const AstSignature *syntax = input_interface(build, source);
+    if (build->user_units.count > 1)
         note_mentions(build, source, depend_on_interface(&build->front_arena, syntax));
     unit_check_interface(build->typer, &source->unit, syntax, &source->options);
     build->diagnostics.warnings = interrupted;
 }
 
 static void check_implementation(Build *build, SourceUnit *source) {
-    WarningSet interrupted = start_warnings(build, source);
-    SourceFile *file =
-        read_file(build, source, source->files.implementation, source->files.implementation_text);
-    AstStructure *syntax = ARENA_NEW(&build->front_arena, AstStructure);
-    *syntax = parse_implementation(&build->front_arena, &build->names, &build->diagnostics, file);
-    if (!source->unit.is_library)
+    WarningSet interrupted = start_warnings(build);
+    Span whole;
+    const AstStructure *syntax = input_implementation(build, source, &whole);
+    if (build->user_units.count > 1)
         note_mentions(build, source, depend_on_implementation(&build->front_arena, syntax));
-    source->typed = unit_check_implementation(build->typer, &source->unit, syntax, &source->options,
-                                              (Span){file->base, file->base});
+    source->typed =
+        unit_check_implementation(build->typer, &source->unit, syntax, &source->options, whole);
     build->diagnostics.warnings = interrupted;
 }
 
@@ -122,30 +156,23 @@ static void load_unit(void *context, Unit *unit, Span use) {
         return;
     source->signature_state = STEP_RUNNING;
     VEC_PUSH(&build->arena, &build->loading, source);
-    if (source->component)
-        sources_enlist(build, source);
     if (source->files.grammar)
         generate_unit(build, source);
-    if (source->files.interface)
-        check_interface(build, source);
-    else
-        check_implementation(build, source);
+    if (source->files.compiled_interface || source->interface.bytes) {
+        unit->has_interface = true;
+    } else {
+        (source->files.interface ? check_interface : check_implementation)(build, source);
+        check_save_interface(build, source);
+    }
+    check_read_interface(build, source, NULL);
     build->loading.count--;
     source->signature_state = STEP_DONE;
 }
 
-static Unit *find_unit(void *context, Name name, const Unit *asker) {
-    Build *build = context;
-    SourceUnit *source =
-        asker && !asker->is_library ? find_user_unit(build, asker->owner, name) : NULL;
-    if (!source)
-        source = sources_library_unit(build, name);
-    return source ? &source->unit : NULL;
-}
-
 void check_start(Build *build) {
     build->warnings = build->diagnostics.warnings;
-    UnitLoader loader = {.context = build, .find = find_unit, .load = load_unit};
+    search_start(build);
+    UnitLoader loader = {build, find_unit, expect_unit, load_unit};
     build->typer = typer_create(&build->front_arena, &build->names, &build->diagnostics, loader);
 }
 
@@ -153,4 +180,15 @@ void check_unit(Build *build, SourceUnit *source) {
     load_unit(build, &source->unit, SPAN_NONE);
     if (source->files.implementation && !source->typed)
         check_implementation(build, source);
+}
+
+const TypedUnit *check_infer(Build *build, SourceUnit *source) {
+    source->options.is_only_shown = true;
+    if (source->files.implementation) {
+        check_implementation(build, source);
+        return source->typed;
+    }
+    check_interface(build, source);
+    TypedUnit typed = {&source->unit, .signature = source->unit.signature};
+    return arena_copy(&build->front_arena, &typed, sizeof typed);
 }

@@ -1,5 +1,7 @@
 // The pipeline.
 #include "compiler/driver/build.h"
+#include "compiler/driver/library.h"
+#include "compiler/link/join.h"
 #include "compiler/opt/opt.h"
 
 static bool wants_dump(const Build *build, const char *pass) {
@@ -30,21 +32,13 @@ static void print_signature(Build *build, const SourceUnit *source) {
 }
 
 static void check_sources(Build *build) {
-    VEC_EACH (list, &build->request->warnings)
-        if (!warnings_apply(&build->diagnostics.warnings, *list, false))
-            BUILD_FAIL(build, "'%s' is no list of warnings, such as +a-4", *list);
-    build->home = sources_find_home(build);
     sources_collect(build);
     check_start(build);
-    // Checking one unit of a dune project may enlist others.
-    for (uint32_t i = 0; i < build->user_units.count; i++) {
-        SourceUnit *source = build->user_units.items[i];
-        check_unit(build, source);
-        if (build->request->print_signature && source->typed)
-            print_signature(build, source);
+    VEC_EACH (source, &build->user_units) {
+        check_unit(build, *source);
+        if (build->request->print_signature && (*source)->typed)
+            print_signature(build, *source);
     }
-    if (build->project)
-        project_order_units(build);
 }
 
 static void generate_native(Build *build, const char *output) {
@@ -70,17 +64,29 @@ static void generate_bytecode(Build *build, const char *output) {
     pack_bytecode(build, output);
 }
 
+static void read_all_functions(const Build *build) {
+    VEC_EACH (binding, &build->program.top)
+        if (binding->bound->kind == CORE_FUNCTION)
+            core_function_body(binding->bound->function);
+}
+
 static void compile(Build *build) {
-    core_program_init(&build->program, &build->arena, &build->names, build->machine->word_bytes);
-    build->program.has_native_stubs = build->c_files.count > 0 && !build->request->bytecode;
-    build->program.tracks_access = build->request->tracks_access;
-    program_join_units(build);
+    const BuildRequest *request = build->request;
+    program_order_sources(build);
     arena_free(&build->front_arena);
+    core_program_init(&build->program, &build->arena, &build->names, build->machine->word_bytes);
+    join_units(build);
+    build->program.has_native_stubs = build->c_files.count > 0 && !request->bytecode;
+    build->program.tracks_access = request->tracks_access;
+    if (request->unoptimised || request->verify || wants_dump(build, "lower"))
+        read_all_functions(build);
     inspect_core(build, "lower");
-    if (!build->request->unoptimised) {
+    if (!request->unoptimised) {
         opt_program(&build->program);
         inspect_core(build, "opt");
     }
+    arena_free(&build->link_arena);
+    file_unmap_all(build);
     if (build->request->tracks_access) {
         opt_track_access(&build->program);
         inspect_core(build, "access");
@@ -91,6 +97,10 @@ static void compile(Build *build) {
 }
 
 static bool run_pipeline(Build *build) {
+    VEC_EACH (list, &build->request->warnings)
+        if (!warnings_apply(&build->diagnostics.warnings, *list, false))
+            BUILD_FAIL(build, "'%s' is no list of warnings, such as +a-4", *list);
+    library_open(build);
     check_sources(build);
     if (build->diagnostics.fatal_warning_count > 0)
         return false;
@@ -102,6 +112,9 @@ static bool run_pipeline(Build *build) {
 void build_init(Build *build, const BuildRequest *request) {
     *build = (Build){.request = request, .machine = machine_named(request->target)};
     diagnostics_init(&build->diagnostics, &build->sources);
+    if (request->first_warnings)
+        build->diagnostics.warnings = *request->first_warnings;
+    build->store = (UnitStore){&build->arena, &build->names, &build->diagnostics, ""};
 }
 
 void build_free(Build *build) {
@@ -113,14 +126,21 @@ void build_free(Build *build) {
     buffer_free(&build->diagnostics.notes);
     source_set_free(&build->sources);
     name_table_free(&build->names);
+    file_unmap_all(build);
     arena_free(&build->front_arena);
+    arena_free(&build->link_arena);
     arena_free(&build->arena);
 }
 
-bool driver_build(const BuildRequest *request) {
+bool build_run(const BuildRequest *request, const CompileJob *job, bool (*work)(Build *build)) {
     Build build;
     build_init(&build, request);
-    bool succeeded = stack_run(&build, run_pipeline);
+    build.job = job;
+    bool succeeded = stack_run(&build, work);
     build_free(&build);
     return succeeded;
+}
+
+bool driver_build(const BuildRequest *request) {
+    return build_run(request, NULL, run_pipeline);
 }

@@ -3,9 +3,12 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char *file_extension(const char *path) {
     const char *dot = strrchr(basename(path), '.');
@@ -47,23 +50,6 @@ const char *file_folder_of(Build *build, const char *path) {
     return length == 0 ? "." : arena_string(&build->arena, path, length - (length > 1));
 }
 
-const char *file_resolve(Build *build, const char *folder, const char *relative) {
-    while (strcmp(relative, "..") == 0 || strncmp(relative, "../", 3) == 0) {
-        const char *dotted = file_join(build, folder, "..");
-        const char *trimmed = arena_string(&build->arena, folder, strlen(folder) - 1);
-        const char *plain = file_folder_of(build, *basename(folder) ? folder : trimmed);
-        folder = file_is_same(plain, dotted) ? plain : dotted;
-        relative += relative[2] ? 3 : 2;
-    }
-    return *relative ? file_join(build, folder, relative) : folder;
-}
-
-bool file_is_inside(const char *path, const char *folder) {
-    size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 &&
-           (path[length] == '\0' || path[length] == '/' || length == 1);
-}
-
 // Editors leave hidden files such as .#main.ml beside the sources.
 static int is_visible(const struct dirent *entry) {
     return entry->d_name[0] != '.';
@@ -89,4 +75,38 @@ void file_write(Build *build, const char *path, const Buffer *contents) {
         file && fwrite(buffer_text(contents), 1, contents->length, file) == contents->length;
     if ((file && fclose(file) != 0) || !is_written)
         BUILD_FAIL(build, "Cannot write %s: %s", path, strerror(errno));
+}
+
+Part file_map(Build *build, const char *path) {
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+        BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
+    Part file = {(const uint8_t *)"", (size_t)status.st_size, path};
+    if (file.length > 0)
+        file.bytes = mmap(NULL, file.length, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    int cause = S_ISDIR(status.st_mode) ? EISDIR : errno;
+    close(descriptor);
+    if (file.bytes == MAP_FAILED)
+        BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(cause));
+    if (file.length > 0)
+        VEC_PUSH(&build->arena, &build->mapped_files, file);
+    return file;
+}
+
+void file_unmap_all(Build *build) {
+    VEC_EACH (file, &build->mapped_files)
+        munmap((void *)file->bytes, file->length);
+    build->mapped_files.count = 0;
+}
+
+void file_replace(Build *build, const char *path, const void *bytes, size_t length) {
+    const char *draft = arena_printf(&build->arena, "%s.%d.new", path, (int)getpid());
+    FILE *file = fopen(draft, "wbe");
+    bool is_written = file && fwrite(bytes, 1, length, file) == length;
+    if ((file && fclose(file) != 0) || !is_written || rename(draft, path) != 0) {
+        int cause = errno;
+        unlink(draft);
+        BUILD_FAIL(build, "Cannot write %s: %s", path, strerror(cause));
+    }
 }

@@ -1,61 +1,29 @@
-// Joins the units into one program in Core: the library units that are reached, then the user's.
+// Puts the sources in the order in which they run: by their dependencies, and otherwise as given.
 #include "compiler/driver/build.h"
+#include "compiler/driver/save.h"
 
-typedef struct {
-    Build *build;
-    Lowerer *lowerer;
-    SourceUnitVec path; // the units being added, outermost first
-} Joiner;
-
-static void add_unit(Joiner *joiner, SourceUnit *source, Span use);
-
-static void append_bindings(CoreProgram *program, const LoweredUnit *lowered) {
-    VEC_EACH (binding, &lowered->bindings)
-        VEC_PUSH(program->arena, &program->top, *binding);
-}
-
-static void add_needs(Joiner *joiner, const LoweredUnit *lowered, bool library_only) {
-    VEC_EACH (need, &lowered->needs)
-        if (need->unit->is_library || !library_only)
-            add_unit(joiner, need->unit->owner, need->span);
-}
-
-static void add_unit(Joiner *joiner, SourceUnit *source, Span use) {
-    Build *build = joiner->build;
-    if (source->link_state == STEP_DONE)
+// `path` has the units being added, outermost first.
+static void add_unit(Build *build, SourceUnitVec *path, SourceUnit *source, Span use) {
+    const ModuleFiles *files = &source->files;
+    if (source->link_state == STEP_DONE || (!files->implementation && !files->interface))
         return;
     if (source->link_state == STEP_RUNNING)
-        check_report_cycle(build, &joiner->path, source, use);
-    if (!source->files.implementation && !span_is_none(use))
+        check_report_cycle(build, path, source, use);
+    if (!files->implementation)
         diagnostics_error(&build->diagnostics, use,
                           "The module %s has an interface, %s, but no implementation",
-                          source->unit.name->text, source->files.interface);
-    if (source->unit.is_library) {
-        check_unit(build, source);
-        source->lowered = lower_unit(joiner->lowerer, source->typed);
-    }
+                          source->unit.name->text, files->interface);
     source->link_state = STEP_RUNNING;
-    VEC_PUSH(&build->arena, &joiner->path, source);
-    add_needs(joiner, &source->lowered, false);
-    joiner->path.count--;
+    VEC_PUSH(&build->arena, path, source);
+    VEC_EACH (need, &source->needs)
+        add_unit(build, path, need->unit->owner, need->span);
+    path->count--;
     source->link_state = STEP_DONE;
-    append_bindings(&build->program, &source->lowered);
-    build->last_unit = source;
-}
-
-// As in an OCaml archive, a module of a dune library runs only if the program uses its values.
-static void require_needs(const SourceUnit *source) {
-    VEC_EACH (need, &source->lowered.needs) {
-        SourceUnit *needed = need->unit->owner;
-        if (needed->is_optional) {
-            needed->is_optional = false;
-            require_needs(needed);
-        }
-    }
+    VEC_PUSH(&build->arena, &build->link_order, source);
 }
 
 static bool is_waiting(const SourceUnit *source) {
-    return source->typed && !source->is_optional && source->link_state == STEP_NOT_STARTED;
+    return source->typed && source->link_state == STEP_NOT_STARTED;
 }
 
 static bool is_ready(const SourceUnit *source) {
@@ -67,7 +35,7 @@ static bool is_ready(const SourceUnit *source) {
 
 // The first unit that mentions none that is still waiting. Mentions may form a cycle where the
 // program has none: then the first waiting unit goes, after those that it needs at run time.
-static SourceUnit *next_user_unit(const Build *build) {
+static SourceUnit *next_unit(const Build *build) {
     SourceUnit *first = NULL;
     VEC_EACH (source, &build->user_units) {
         if (is_waiting(*source) && is_ready(*source))
@@ -78,20 +46,11 @@ static SourceUnit *next_user_unit(const Build *build) {
     return first;
 }
 
-void program_join_units(Build *build) {
-    Joiner joiner = {build, lowerer_create(&build->program, build->typer,
-                                           (LowerOptions){.bytecode = build->request->bytecode})};
+void program_order_sources(Build *build) {
     VEC_EACH (source, &build->user_units)
         if ((*source)->typed)
-            (*source)->lowered = lower_unit(joiner.lowerer, (*source)->typed);
-    VEC_EACH (source, &build->user_units)
-        if (!(*source)->is_optional)
-            require_needs(*source);
-    LoweredUnit ending = lower_exit(joiner.lowerer);
-    add_needs(&joiner, &ending, true);
-    VEC_EACH (source, &build->user_units)
-        add_needs(&joiner, &(*source)->lowered, true);
-    for (SourceUnit *next = next_user_unit(build); next; next = next_user_unit(build))
-        add_unit(&joiner, next, SPAN_NONE);
-    append_bindings(&build->program, &ending);
+            save_implementation(build, *source, NULL);
+    SourceUnitVec path = {0};
+    for (SourceUnit *next = next_unit(build); next; next = next_unit(build))
+        add_unit(build, &path, next, SPAN_NONE);
 }

@@ -1,4 +1,4 @@
-// Finds the user's files and the library's, and pairs them into units.
+// Finds the user's files, and pairs them into units.
 #include "compiler/driver/build.h"
 
 #include <ctype.h>
@@ -7,13 +7,24 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define STDLIB_PREFIX "Stdlib__"
-
 SourceUnit *sources_new_unit(Build *build, Name name, bool is_library) {
     SourceUnit *source = ARENA_NEW(&build->arena, SourceUnit);
     source->unit = (Unit){.name = name, .is_library = is_library, .owner = source};
-    source->options.open_stdlib =
-        !is_library || !(name_is(name, "Stdlib") || name_is(name, "CamlinternalFormatBasics"));
+    VEC_PUSH(&build->arena, &build->known_units, source);
+    UnitOptions *options = &source->options;
+    if (is_library) {
+        options->open_stdlib =
+            !name_is(name, "Stdlib") && !name_is(name, "CamlinternalFormatBasics");
+        return source;
+    }
+    const BuildRequest *request = build->request;
+    options->open_stdlib = !request->omits_stdlib;
+    options->dialect = (Dialect){.recursive_types = request->recursive_types,
+                                 .loose_labels = request->loose_labels,
+                                 .lazy_aliases = request->lazy_aliases};
+    VEC_EACH (opened, &request->opens)
+        if (!name_is(name, *opened))
+            VEC_PUSH(&build->arena, &options->opens, name_of(&build->names, *opened));
     return source;
 }
 
@@ -31,21 +42,15 @@ bool sources_is_module_name(Name name) {
     return isupper((unsigned char)name->text[0]);
 }
 
-bool sources_is_ocaml_extension(const char *extension) {
+static bool is_ocaml_extension(const char *extension) {
     return strcmp(extension, "ml") == 0 || strcmp(extension, "mli") == 0 ||
            strcmp(extension, "mll") == 0 || strcmp(extension, "mly") == 0;
 }
 
-const char **sources_slot(ModuleFiles *files, const char *extension) {
+static const char **slot_for(ModuleFiles *files, const char *extension) {
     return strcmp(extension, "ml") == 0    ? &files->implementation
            : strcmp(extension, "mli") == 0 ? &files->interface
                                            : &files->grammar;
-}
-
-void sources_enlist(Build *build, SourceUnit *source) {
-    if (!source->is_enlisted)
-        VEC_PUSH(&build->arena, &build->user_units, source);
-    source->is_enlisted = true;
 }
 
 static const char *existing_file(Build *build, const char *stem, const char *extension) {
@@ -53,7 +58,7 @@ static const char *existing_file(Build *build, const char *stem, const char *ext
     return access(path, F_OK) == 0 ? path : NULL;
 }
 
-void sources_complete_unit(Build *build, SourceUnit *source) {
+static void complete_unit(Build *build, SourceUnit *source) {
     ModuleFiles *files = &source->files;
     if (files->grammar && !files->implementation)
         files->implementation =
@@ -61,13 +66,8 @@ void sources_complete_unit(Build *build, SourceUnit *source) {
     if (files->grammar && !files->interface && strcmp(file_extension(files->grammar), "mly") == 0)
         files->interface = arena_printf(&build->arena, "%si", files->implementation);
     // As for OCaml, an interface that lies beside an implementation counts without being named.
-    if (!files->interface && !source->component)
+    if (!files->interface)
         files->interface = existing_file(build, files->implementation, "i");
-    source->options.dialect =
-        (Dialect){build->request->recursive_types, build->request->loose_labels};
-    VEC_EACH (opened, &build->request->opens)
-        if (!name_is(source->unit.name, *opened) && !source->component)
-            VEC_PUSH(&build->arena, &source->options.opens, name_of(&build->names, *opened));
 }
 
 static void add_ocaml_file(Build *build, const char *path) {
@@ -76,28 +76,28 @@ static void add_ocaml_file(Build *build, const char *path) {
     if (!source) {
         source = sources_new_unit(build, name, false);
         map_put(&build->arena, &build->user_units_by_name, name, source);
-        sources_enlist(build, source);
+        VEC_PUSH(&build->arena, &build->user_units, source);
     }
-    const char **slot = sources_slot(&source->files, file_extension(path));
+    const char **slot = slot_for(&source->files, file_extension(path));
     if (*slot && !file_is_same(*slot, path))
         BUILD_FAIL(build, "The files %s and %s both define the module %s", *slot, path, name->text);
     *slot = *slot ? *slot : path;
 }
 
-void sources_add_c_file(Build *build, const char *path, TextVec options) {
+static void add_c_file(Build *build, const char *path) {
     VEC_EACH (other, &build->c_files)
-        if (file_is_same(other->path, path))
+        if (file_is_same(*other, path))
             return;
-    VEC_PUSH(&build->arena, &build->c_files, (CFile){path, options});
+    VEC_PUSH(&build->arena, &build->c_files, path);
 }
 
 // Returns false if the file is of no kind that Cria compiles.
 static bool add_file(Build *build, const char *path) {
     const char *extension = file_extension(path);
-    if (sources_is_ocaml_extension(extension))
+    if (is_ocaml_extension(extension))
         add_ocaml_file(build, path);
     else if (strcmp(extension, "c") == 0)
-        sources_add_c_file(build, path, (TextVec){0});
+        add_c_file(build, path);
     else
         return false;
     return true;
@@ -109,16 +109,13 @@ static void add_folder(Build *build, const char *folder) {
     VEC_EACH (name, &names)
         has_sources |= add_file(build, file_join(build, folder, *name));
     if (!has_sources)
-        BUILD_FAIL(build, "The folder %s has no .ml, .mli, .mll, .mly, .c or dune file", folder);
+        BUILD_FAIL(build, "The folder %s has no .ml, .mli, .mll, .mly or .c file", folder);
 }
 
 static void add_source(Build *build, const char *path) {
     const char *output = build->request->output;
-    bool is_target = strcmp(file_extension(path), "exe") == 0;
-    if (output && !is_target && file_is_regular(path) && file_is_same(output, path))
+    if (output && file_is_regular(path) && file_is_same(output, path))
         BUILD_FAIL(build, "The executable would overwrite the source file %s", path);
-    if (project_open(build, path))
-        return;
     if (access(path, F_OK) != 0)
         BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
     if (file_is_folder(path))
@@ -128,16 +125,11 @@ static void add_source(Build *build, const char *path) {
 }
 
 void sources_collect(Build *build) {
-    VEC_EACH (option, &build->request->link_options)
-        VEC_PUSH(&build->arena, &build->link_options, *option);
     VEC_EACH (path, &build->request->sources)
         add_source(build, *path);
     VEC_EACH (source, &build->user_units)
-        if (!(*source)->component)
-            sources_complete_unit(build, *source);
-    if (build->project)
-        project_choose_program(build);
-    if (build->user_units.count == 0)
+        complete_unit(build, *source);
+    if (build->user_units.count + build->request->units.count == 0)
         BUILD_FAIL(build, "There is no OCaml source to compile");
 }
 
@@ -150,30 +142,4 @@ const char *sources_find_home(Build *build) {
     if (!realpath(expected, home))
         BUILD_FAIL(build, "Cannot find Cria's library at %s: %s", expected, strerror(errno));
     return arena_printf(&build->arena, "%s", home);
-}
-
-// Stdlib__List is stdlib/list.ml, Stdlib and Camlinternal* keep their names there, and any other
-// unit is in stdlib/extra.
-static const char *library_stem(Build *build, Name name) {
-    const char *folder = "stdlib", *file = name->text;
-    if (strncmp(file, STDLIB_PREFIX, strlen(STDLIB_PREFIX)) == 0)
-        file += strlen(STDLIB_PREFIX);
-    else if (!name_is(name, "Stdlib") && strstr(file, "Camlinternal") != file)
-        folder = "stdlib/extra";
-    if (*file == '\0')
-        return NULL;
-    return arena_printf(&build->arena, "%s/%s/%c%s", build->home, folder,
-                        tolower((unsigned char)*file), file + 1);
-}
-
-SourceUnit *sources_library_unit(Build *build, Name name) {
-    SourceUnit *source = map_get(&build->library_units_by_name, name);
-    if (!source) {
-        source = sources_new_unit(build, name, true);
-        const char *stem = library_stem(build, name);
-        source->files.implementation = stem ? existing_file(build, stem, ".ml") : NULL;
-        source->files.interface = stem ? existing_file(build, stem, ".mli") : NULL;
-        map_put(&build->arena, &build->library_units_by_name, name, source);
-    }
-    return source->files.implementation || source->files.interface ? source : NULL;
 }

@@ -34,7 +34,7 @@ static Command assembler_command(Build *build, const Buffer *shard) {
     return command;
 }
 
-static Command c_compiler_command(Build *build, const CFile *file) {
+static Command c_compiler_command(Build *build, const char *file) {
     // On a 32-bit target, stubs must have the runtime's off_t and struct dirent.
     static const char *words[] = {"-c",
                                   "-O2",
@@ -48,9 +48,8 @@ static Command c_compiler_command(Build *build, const CFile *file) {
     command_add(build, &command, tool(build, "gcc"));
     command_add_all(build, &command, &(TextVec){words, COUNT_OF(words)});
     command_add(build, &command, arena_printf(&build->arena, "-I%s/include", build->home));
-    command_add_all(build, &command, &file->options);
     command_add_all(build, &command, &build->request->c_options);
-    command_add(build, &command, as_operand(build, file->path));
+    command_add(build, &command, as_operand(build, file));
     return command;
 }
 
@@ -65,7 +64,7 @@ static TextVec make_objects(Build *build) {
         buffer_free(shard);
     }
     VEC_EACH (file, &build->c_files)
-        VEC_PUSH(&build->arena, &commands, c_compiler_command(build, file));
+        VEC_PUSH(&build->arena, &commands, c_compiler_command(build, *file));
     uint32_t finished = 0, at_once = driver_processor_count();
     bool succeeded = true;
     VEC_EACH (command, &commands) {

@@ -25,9 +25,8 @@ static const char *provisional_output(Build *build, const char *output) {
 }
 
 static const char *default_output(Build *build) {
-    const SourceUnit *last = build->last_unit;
-    if (last->unit.is_library)
-        last = VEC_LAST(&build->user_units);
+    const SourceUnit *last =
+        VEC_LAST(build->link_order.count > 0 ? &build->link_order : &build->user_units);
     const char *file =
         basename(last->files.implementation ? last->files.implementation : last->files.interface);
     char *stem = arena_string(&build->arena, file, strcspn(file, "."));

@@ -88,9 +88,13 @@ static Core *target_fact(Call *call) {
         [FACT_WORD_SIZE] = bits,
         [FACT_INT_SIZE] = bits - 1,
         [FACT_MAX_WOSIZE] = (INT64_C(1) << (bits - HEADER_SIZE_SHIFT(word_bytes))) - 1,
-        [FACT_BACKEND] = lower->options.bytecode,
     };
     block_run(lower, &call->block, call_operand(call, 0));
+    if (call->builtin->what == FACT_BACKEND) {
+        CoreData *symbol = core_new_data(lower->program, DATA_SYMBOL);
+        symbol->text = name_of(lower->program->names, CORE_BACKEND_SYMBOL);
+        return core_data(lower->program, symbol);
+    }
     return emit_int(lower, facts[call->builtin->what]);
 }
 

@@ -2,6 +2,7 @@
 #include "compiler/lower/lowerer.h"
 #include "compiler/typing/env/predef.h"
 #include "compiler/typing/env/value_layout.h"
+#include "compiler/typing/types/unit.h"
 
 // Passes walk a CoreType as a tree, so one with more nodes than this loses its last arguments.
 enum { MAX_TYPE_SIZE = 48, MAX_ARGUMENTS = 16, MAX_FLAT_FIELDS = 4 };
@@ -24,8 +25,35 @@ static SizedType simple(CoreTypeKind kind) {
     return (SizedType){core_simple_type(kind), 1};
 }
 
-static SizedType compound(Converter *converter, CoreTypeKind kind, const void *id,
-                          Type *const *parts, uint32_t count) {
+static void add_global_path(Buffer *out, const Path *path) {
+    const Unit *unit = path->ident->unit;
+    if (path->parent)
+        add_global_path(out, path->parent);
+    else
+        buffer_add_char(out, unit && unit->is_library ? '+' : '-');
+    buffer_add_char(out, (char)('0' + path->kind));
+    if (path->argument)
+        add_global_path(out, path->argument);
+    buffer_add_text(out, path->name ? path->name->text : "");
+    buffer_add_char(out, ' ');
+}
+
+static uintptr_t path_id(Lowerer *lower, const Path *path) {
+    if (!path->global)
+        return (uintptr_t)path;
+    Name name = map_get(&lower->core_types, path);
+    if (!name) {
+        Buffer text = {0};
+        add_global_path(&text, path);
+        name = name_of(lower->program->names, buffer_text(&text));
+        buffer_free(&text);
+        map_put(lower->scratch, &lower->core_types, path, name);
+    }
+    return core_type_id_of(name);
+}
+
+static SizedType compound(Converter *converter, CoreTypeKind kind, uintptr_t id, Type *const *parts,
+                          uint32_t count) {
     const CoreType *arguments[MAX_ARGUMENTS];
     if (count > MAX_ARGUMENTS) {
         kind = kind == CORE_TYPE_TUPLE ? CORE_TYPE_DATA : kind;
@@ -39,7 +67,7 @@ static SizedType compound(Converter *converter, CoreTypeKind kind, const void *i
         size += fits ? argument.size : 0;
     }
     Arena *arena = converter->lower->arena;
-    return (SizedType){core_new_type(arena, kind, (uintptr_t)id, arguments, count), size};
+    return (SizedType){core_new_type(arena, kind, id, arguments, count), size};
 }
 
 // A record that nothing can tell from a tuple is compared and hashed like one. NULL for any other.
@@ -74,18 +102,19 @@ static SizedType convert_named(Converter *converter, Type *head, Holding holding
         if (path == predef_path(typer, simple_types[i].name))
             return simple(simple_types[i].kind);
     if (path == predef_path(typer, PREDEF_ARRAY))
-        return compound(converter, CORE_TYPE_ARRAY, NULL, arguments.items, 1);
+        return compound(converter, CORE_TYPE_ARRAY, 0, arguments.items, 1);
     const TypeDeclaration *declaration = env_find_type(typer, converter->env, path);
     const CoreType *tuple = as_flat_tuple(converter, declaration);
     if (tuple)
         return (SizedType){tuple, 1 + tuple->count};
+    uintptr_t id = path_id(converter->lower, path);
     if (holding != HELD_UNKNOWN && holding != HELD_LAZY) // a lazy value may turn into its content
-        return compound(converter, CORE_TYPE_DATA, path, arguments.items, arguments.count);
+        return compound(converter, CORE_TYPE_DATA, id, arguments.items, arguments.count);
 
     // Inside its function, a locally abstract type plays the part of a variable.
     if (declaration && declaration->is_newtype && arguments.count == 0)
-        return compound(converter, CORE_TYPE_VARIABLE, path, NULL, 0);
-    return compound(converter, CORE_TYPE_ABSTRACT, path, arguments.items, arguments.count);
+        return compound(converter, CORE_TYPE_VARIABLE, id, NULL, 0);
+    return compound(converter, CORE_TYPE_ABSTRACT, id, arguments.items, arguments.count);
 }
 
 static SizedType convert_head(Converter *converter, Type *type) {
@@ -98,15 +127,15 @@ static SizedType convert_head(Converter *converter, Type *type) {
     if (head->kind == TYPE_CONSTR)
         return convert_named(converter, head, holding);
     if (head->kind == TYPE_TUPLE)
-        return compound(converter, CORE_TYPE_TUPLE, NULL, head->tuple.items, head->tuple.count);
+        return compound(converter, CORE_TYPE_TUPLE, 0, head->tuple.items, head->tuple.count);
     if (head->kind == TYPE_ARROW) {
         Type *parts[] = {head->arrow.parameter, head->arrow.result};
-        return compound(converter, CORE_TYPE_ARROW, NULL, parts, 2);
+        return compound(converter, CORE_TYPE_ARROW, 0, parts, 2);
     }
     if (head->kind == TYPE_VAR && head->level == LEVEL_GENERIC)
-        return compound(converter, CORE_TYPE_VARIABLE, head, NULL, 0);
+        return compound(converter, CORE_TYPE_VARIABLE, (uintptr_t)head, NULL, 0);
     if (holding == HELD_OTHER)
-        return compound(converter, CORE_TYPE_DATA, NULL, NULL, 0);
+        return compound(converter, CORE_TYPE_DATA, 0, NULL, 0);
     return (SizedType){0};
 }
 

@@ -23,6 +23,9 @@ static bool starts_tracing(const Lowerer *lower, const Path *path, const Address
 
 static Core *lower_ident(Lowerer *lower, const TypedExpr *expr) {
     const ValueDescription *value = expr->ident.value;
+    Unit *home = expr->ident.path->ident->unit;
+    if (value->kind == VALUE_PRIMITIVE && home && value->primitive->name->text[0] != '%')
+        home->is_wanted = true; // it may register what the C function needs
     if (value->kind == VALUE_PRIMITIVE)
         return lower_primitive_closure(
             lower, &(PrimitiveUse){value->primitive, expr->type, expr->env, expr->span});

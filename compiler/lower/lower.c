@@ -5,14 +5,17 @@
 #include "compiler/typing/tree/typed_class.h"
 #include "compiler/typing/units.h"
 
-Lowerer *lowerer_create(CoreProgram *program, Typer *typer, LowerOptions options) {
+static Lowerer *lowerer_create(CoreProgram *program, Typer *typer, const Unit *unit,
+                               LoweredUnit *output) {
     Lowerer *lower = ARENA_NEW(typer->arena, Lowerer);
     *lower = (Lowerer){.program = program,
                        .arena = program->arena,
                        .scratch = typer->arena,
                        .typer = typer,
-                       .options = options,
+                       .unit = unit,
+                       .output = output,
                        .temporary = name_of(program->names, "_")};
+    lower->scope = (Scope){.name = unit ? unit->name : lower->temporary};
     primitives_init(lower);
     return lower;
 }
@@ -49,7 +52,8 @@ static CoreVar *unit_variable(Lowerer *lower, const Unit *unit) {
 static Core *use_unit(Lowerer *lower, Unit *unit, Span use) {
     if (!map_get(&lower->needed, unit)) {
         map_put(lower->scratch, &lower->needed, unit, unit);
-        VEC_PUSH(lower->scratch, &lower->output->needs, (UnitNeed){unit, use});
+        VEC_PUSH(lower->scratch, &lower->output->needs,
+                 (UnitNeed){unit, unit_variable(lower, unit), use});
     }
     return emit_var(lower, unit_variable(lower, unit));
 }
@@ -99,29 +103,25 @@ Core *lower_library_call(Lowerer *lower, const char *unit, const char *name, Cor
     return core_apply(lower->program, callee, arguments, lower_place(lower, span));
 }
 
-static void begin_output(Lowerer *lower, const Unit *unit, LoweredUnit *output) {
-    lower->unit = unit;
-    lower->output = output;
-    lower->needed = (Map){0};
-    lower->scope = (Scope){.name = unit ? unit->name : lower->temporary};
-}
-
-LoweredUnit lower_unit(Lowerer *lower, const TypedUnit *unit) {
+LoweredUnit lower_unit(CoreProgram *program, Typer *typer, const TypedUnit *unit,
+                       LowerOptions options) {
     LoweredUnit output = {0};
-    begin_output(lower, unit->unit, &output);
     Block top = {.is_top = true};
+    Lowerer *lower = lowerer_create(program, typer, unit->unit, &output);
+    lower->options = options;
     lower->top = &top;
     Core *module = lower_unit_structure(lower, &top, unit);
-    block_bind(lower, &top, unit_variable(lower, unit->unit), module);
+    output.module = unit_variable(lower, unit->unit);
+    block_bind(lower, &top, output.module, module);
     output.bindings = top.bindings;
     lower->top = NULL;
     lower->output = NULL;
     return output;
 }
 
-LoweredUnit lower_exit(Lowerer *lower) {
+LoweredUnit lower_exit(CoreProgram *program, Typer *typer) {
     LoweredUnit output = {0};
-    begin_output(lower, NULL, &output);
+    Lowerer *lower = lowerer_create(program, typer, NULL, &output);
     Core *callee = lower_library_value(lower, "Stdlib", "do_at_exit", SPAN_NONE);
     Core *call = core_apply(lower->program, callee, OPERANDS(lower, emit_unit(lower)), NULL);
     VEC_PUSH(lower->arena, &output.bindings, (CoreBinding){.bound = call});

@@ -1,5 +1,5 @@
-// From the typed tree to Core. One Lowerer serves a whole program, whose units may be lowered in
-// any order: a unit's module is a global variable, made when it is first mentioned.
+// From the typed tree to Core, a unit at a time. It reaches other units only through their modules,
+// each a variable that it uses without binding.
 #pragma once
 #include "compiler/core/core.h"
 
@@ -10,24 +10,28 @@ typedef struct TypedUnit TypedUnit;
 
 typedef struct {
     Unit *unit;
+    CoreVar *module;
     Span span; // of the first use
 } UnitNeed;
 
+typedef VEC(UnitNeed) UnitNeedVec;
+
 typedef struct {
     CoreBindingVec bindings; // for the program's top level, after those of the units it needs
-    VEC(UnitNeed) needs;     // the units whose modules it reads, each once, in order of first use
+    CoreVar *module;         // the last of them
+    UnitNeedVec needs;       // the units whose modules it reads, each once, in order of first use
 } LoweredUnit;
 
+// What OCaml's flags change in the code of one unit.
 typedef struct {
-    bool bytecode; // for Sys.backend_type
+    const char *for_pack; // the module that it will be packed into, or NULL
+    bool omits_assertions, omits_bound_checks;
 } LowerOptions;
 
-// The Lowerer lives in the typer's arena, and what it makes in the program's. Both must use the
-// same names. It reports errors through the typer's diagnostics.
-Lowerer *lowerer_create(CoreProgram *program, Typer *typer, LowerOptions options);
-
-// May load the interfaces of library units.
-LoweredUnit lower_unit(Lowerer *lowerer, const TypedUnit *unit);
+// The result lies in the program's arena, though not in its top level. The program and the typer
+// must use the same names. This may load the interfaces of library units, and report errors.
+LoweredUnit lower_unit(CoreProgram *program, Typer *typer, const TypedUnit *unit,
+                       LowerOptions options);
 
 // The program's last bindings, which call Stdlib.do_at_exit.
-LoweredUnit lower_exit(Lowerer *lowerer);
+LoweredUnit lower_exit(CoreProgram *program, Typer *typer);

@@ -21,7 +21,7 @@ struct Lowerer {
     Map variables;  // from an Ident to its CoreVar
     Map functions;  // the CoreVars that are bound to a function as written
     Map caught;     // the CoreVars that hold an exception being handled
-    Map core_types; // from a Type, outside GADT equations
+    Map core_types; // from a Type, outside GADT equations; and from a global Path to its id
     Map type_texts; // from a Type
     Map declared;   // from the Ident of a type or a module; see type_names.c
     Map shapes;     // from a constructor, a label or the names of the fields

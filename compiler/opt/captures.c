@@ -76,7 +76,7 @@ static void note(void *context, Core **slot) {
 
 void captures_note(Optimiser *opt, const CoreFunction *source) {
     Noter noter = {.opt = opt, .depth = 1};
-    Core *body = source->body;
+    Core *body = core_function_body(source);
     bind_all(&noter, &source->params);
     note(&noter, &body);
     arena_free(&noter.arena);

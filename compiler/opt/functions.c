@@ -82,7 +82,7 @@ static bool simplify_function(Optimiser *opt, KnownFunction *known) {
     Block *first = block_open(opt, NULL);
     Env *env = body_env(opt, known);
     frame->params = bind_params(opt, env, known);
-    simplify_into(opt, env, known->source->body, NULL);
+    simplify_into(opt, env, core_function_body(known->source), NULL);
     known->function->params = frame->params;
     known->function->body = first->let;
     if (frame->restart.arrivals.count > 0)

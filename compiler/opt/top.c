@@ -169,7 +169,7 @@ static Core *instantiate(Optimiser *opt, const KnownFunction *functor, const Cor
     }
     owner.functor_depth++;
     owner.is_root |= call->place && !call->place->in_library;
-    Core *module = add_module(opt, inner, functor->written->body, owner);
+    Core *module = add_module(opt, inner, core_function_body(functor->written), owner);
     if (!captures_state || opt->initialisers.count == before)
         return module;
     opt->initialisers.count = before;

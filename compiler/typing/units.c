@@ -83,12 +83,7 @@ void unit_check_interface(Typer *typer, Unit *unit, const AstSignature *syntax,
     end_unit(typer, outer);
 }
 
-TypedUnit *unit_check_implementation(Typer *typer, Unit *unit, const AstStructure *syntax,
-                                     const UnitOptions *options, Span file) {
-    Interruption outer = begin_unit(typer, options->dialect);
-    unit_ident(typer, unit);
-    StructureResult result =
-        infer_structure(typer, initial_env(typer, unit, options), syntax, (ModulePlace){0});
+static TypedUnit *export_structure(Typer *typer, Unit *unit, StructureResult result, Span file) {
     TypedUnit *typed = ARENA_NEW(typer->arena, TypedUnit);
     *typed = (TypedUnit){unit, result.structure, .signature = result.signature};
 
@@ -102,6 +97,42 @@ TypedUnit *unit_check_implementation(Typer *typer, Unit *unit, const AstStructur
             arena_printf(typer->arena, "The implementation of %s does not match its interface:",
                          path_text(typer, unit->ident->path)));
     unit->signature = exported;
+    return typed;
+}
+
+TypedUnit *unit_check_implementation(Typer *typer, Unit *unit, const AstStructure *syntax,
+                                     const UnitOptions *options, Span file) {
+    Interruption outer = begin_unit(typer, options->dialect);
+    unit_ident(typer, unit);
+    StructureResult result =
+        infer_structure(typer, initial_env(typer, unit, options), syntax, (ModulePlace){0});
+    TypedUnit shown = {unit, .signature = result.signature};
+    TypedUnit *typed = options->is_only_shown ? arena_copy(typer->arena, &shown, sizeof shown)
+                                              : export_structure(typer, unit, result, file);
+    end_unit(typer, outer);
+    return typed;
+}
+
+TypedUnit *unit_check_pack(Typer *typer, Unit *pack, const UnitPackMember *members, size_t count) {
+    Interruption outer = begin_unit(typer, (Dialect){0});
+    unit_ident(typer, pack);
+    const Env *env = env_for_unit(typer, pack);
+    StructureResult result = {0};
+    SignatureItemVec items = {0};
+    for (const UnitPackMember *member = members; member < members + count; member++) {
+        TypedModuleKind kind = member->unit ? TYPED_MODULE_PATH : TYPED_MODULE_STRUCTURE;
+        TypedModule *module = module_new(typer, kind, env, SPAN_NONE);
+        module->type = module_type_signature(typer, member->signature);
+        if (member->unit)
+            module->path = unit_ident(typer, member->unit)->path;
+        VEC_PUSH(typer->arena, &items, module_item(member->ident, module->type, SPAN_NONE));
+        VEC_PUSH(typer->arena, &result.structure.fields, member->ident);
+        VEC_PUSH(typer->arena, &result.structure.items,
+                 (TypedItem){TYPED_ITEM_MODULE, .module = {member->ident, module}});
+    }
+    result.env = env_add_items(typer, env, &items);
+    result.signature = result.layout = signature_new(typer, items);
+    TypedUnit *typed = export_structure(typer, pack, result, SPAN_NONE);
     end_unit(typer, outer);
     return typed;
 }

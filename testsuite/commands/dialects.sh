@@ -1,4 +1,4 @@
-# OCaml's -rectypes and -nolabels, from the command line and from dune files.
+# OCaml's -rectypes and -nolabels.
 
 # refuses TEXT ARGUMENT...
 refuses() {
@@ -55,18 +55,3 @@ let () = print_int (twice succ ())
 EOF
 refuses 'Error' loose
 [ "$("$CRIA" run --nolabels loose)" = 2 ]
-
-# The flags hold for one library, whose types others may then use.
-echo '(lang dune 3.0)' >dune-project
-echo '(library (name cycles) (flags :standard -rectypes))' >cycles/dune
-echo '(library (name loose) (flags (-nolabels)))' >loose/dune
-echo '(executable (name main) (modules main) (libraries cycles loose))' >dune
-cat >main.ml <<'EOF'
-let size = Cycles.size (Loose.map ~f:(fun t -> [ t ]) [ []; [] ])
-let _ = [ Cycles.swallow; Cycles.M.skip ]
-let () = Printf.printf " %d\n" size
-EOF
-echo '2 5' >>expected
-"$CRIA" run main.exe | diff expected -
-echo 'let apply_to_itself f = f f' >main.ml
-refuses 'occurs inside' main.exe

@@ -30,23 +30,22 @@ echo 'let written, generated = "kept", "too"' >source/lexer.ml
 touch -d '1 hour ago' source/lexer.ml
 [ "$(PATH=$PWD/tools:$PATH "$CRIA" run source)" = 'source/lexer.mll source/lexer.ml 3' ]
 
-# Grammars that menhir merges make one module, and menhir is told the types that it asks for.
+# Menhir is told the types that it asks for.
 cat >tools/menhir <<'END'
 #!/bin/sh
 grep -q let "$5" || { echo "menhir finds no rule in $5" >&2; exit 1; }
 case $3 in
-  --infer-write-query) cat "$5" "$6" >"$4" ;;
-  *) cat "$5" "$6" >"$2.ml" && cp "$4" "$2.mli" ;;
+  --infer-write-query) cat "$5" >"$4" ;;
+  *) cat "$5" >"$2.ml" && cp "$4" "$2.mli" ;;
 esac
 END
 chmod +x tools/menhir
-mkdir project
-echo '(library (name calc)) (menhir (modules tokens rules) (merge_into parser))' >project/dune
-echo 'let one = 1' >project/tokens.mly
-echo 'let pair = (one, "two")' >project/rules.mly
-echo 'let () = print_string (snd Calc.Parser.pair)' >user.ml
-PATH=$PWD/tools:$PATH "$CRIA" check project
-[ "$(PATH=$PWD/tools:$PATH "$CRIA" run project user.ml)" = two ]
+mkdir only_menhir
+cp tools/menhir only_menhir
+ln -s "$(command -v grep)" "$(command -v cat)" "$(command -v cp)" only_menhir
+echo 'let pair = (1, "two")' >rules.mly
+echo 'let () = print_string (snd Rules.pair)' >user.ml
+[ "$(PATH=$PWD/only_menhir "$CRIA" run --bytecode rules.mly user.ml)" = two ]
 
 # What ocamlyacc refuses goes to menhir, which has the last word.
 echo '%%' >source/parser.mly

@@ -1,5 +1,7 @@
 // Source text: the type checker with the real library, and then lowering.
 #include "compiler/driver/build.h"
+#include "compiler/driver/library.h"
+#include "compiler/driver/save.h"
 #include "testsuite/fuzz/fuzz.h"
 
 #include <ctype.h>
@@ -8,13 +10,13 @@
 static void check_and_lower(Build *build, SourceUnit *source) {
     if (setjmp(build->diagnostics.on_error))
         return;
+    library_open(build);
     check_start(build);
     check_unit(build, source);
     Buffer signature = {0};
     unit_print_signature(build->typer, source->typed, &signature);
     buffer_free(&signature);
-    core_program_init(&build->program, &build->arena, &build->names, build->machine->word_bytes);
-    lower_unit(lowerer_create(&build->program, build->typer, (LowerOptions){0}), source->typed);
+    save_implementation(build, source, NULL);
 }
 
 typedef struct {
@@ -58,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Build build;
     build_init(&build, &request);
     build.diagnostics.output = fuzz_sink();
-    build.home = getenv("FUZZ_HOME"); // holds the folder stdlib
+    build.home = getenv("FUZZ_HOME");
     ASSERT(build.home);
     SourceUnit *source = sources_new_unit(&build, name_of(&build.names, "Input"), false);
     source->files.implementation = "input.ml";

@@ -65,6 +65,8 @@ FoundClass env_lookup_class(Typer *typer, const Env *env, AstPath name);
 FoundClass env_lookup_class_type(Typer *typer, const Env *env, AstPath name);
 // Does not load the module if it is a unit.
 Path *env_lookup_module_path(Typer *typer, const Env *env, AstPath name);
+// The same for `module M = name`, where -no-alias-deps allows a unit that is missing.
+Path *env_lookup_alias_target(Typer *typer, const Env *env, AstPath name);
 
 // These give a NULL path, not an error, for a name that is unbound.
 FoundValue env_try_value(Typer *typer, const Env *env, Name name);

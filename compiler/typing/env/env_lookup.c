@@ -182,11 +182,20 @@ Path *env_lookup_module_path(Typer *typer, const Env *env, AstPath name) {
     return lookup_module(typer, env, name.ident, name.span)->path;
 }
 
+Path *env_lookup_alias_target(Typer *typer, const Env *env, AstPath name) {
+    const UnitLoader *loader = &typer->modules->loader;
+    if (!typer->dialect.lazy_aliases || name.ident->kind != LONGIDENT_NAME ||
+        find_plain_module(typer, env, name.ident->name))
+        return env_lookup_module_path(typer, env, name);
+    diagnostics_warn(typer->diagnostics, name.span, WARNING_NO_CMI_FILE,
+                     "No compiled interface was found for the module %s.", name.ident->name->text);
+    return unit_ident(typer, loader->expect(loader->context, name.ident->name))->path;
+}
+
 bool env_passes_through_alias(Typer *typer, const Env *env, AstPath name) {
     const Entry *entry = lookup_module(typer, env, name.ident, name.span);
-    const Unit *unit = entry->path->kind == PATH_IDENT ? entry->path->ident->unit : NULL;
-    if (unit)
-        return unit->is_aliased;
+    if (entry->path->kind == PATH_IDENT && entry->path->ident->unit)
+        return false;
     if (entry->item.module->kind == MODULE_TYPE_ALIAS)
         return true;
     if (name.ident->kind == LONGIDENT_DOT)

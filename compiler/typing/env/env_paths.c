@@ -131,6 +131,8 @@ Entry *env_module_entry(Typer *typer, const Env *env, Path *path) {
     if (path->kind == PATH_APPLY) {
         entry = entry_apply(typer, env, env_module_entry(typer, env, path->parent), path->argument);
     } else if (path->kind == PATH_IDENT && path->ident->unit) {
+        if (path->ident->unit->is_missing)
+            return NULL;
         entry = ARENA_NEW(typer->arena, Entry);
         entry->path = path;
         entry->item = (SignatureItem){ITEM_MODULE, .ident = path->ident};

@@ -165,10 +165,8 @@ static void inferred_types(Typer *typer, const ModuleType *type, TypeVec *types)
     if (type->kind != MODULE_TYPE_SIGNATURE)
         return;
     // Substitution shares variables, so there is no need to carry it out.
-    const Signature *signature = type->signature;
-    while (signature->pending)
-        signature = signature->source;
-    VEC_EACH (item, &signature->items) {
+    const SignatureItemVec *items = signature_source_items(type->signature);
+    VEC_EACH (item, items) {
         if (item->kind == ITEM_MODULE)
             inferred_types(typer, item->module, types);
         else if (item->kind == ITEM_VALUE || item->kind == ITEM_CLASS)

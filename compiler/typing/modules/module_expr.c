@@ -28,8 +28,12 @@ TypedModule *module_coerced(Typer *typer, TypedModule *module, const Coercion *c
 static TypedModule *infer_path(Typer *typer, const Env *env, const AstModuleExpr *syntax,
                                ModulePlace place) {
     TypedModule *module = module_new(typer, TYPED_MODULE_PATH, env, syntax->span);
-    Path *path = module->path = env_lookup_module_path(typer, env, syntax->path);
+    Path *path = module->path =
+        (place.may_alias ? env_lookup_alias_target : env_lookup_module_path)(typer, env,
+                                                                             syntax->path);
     path->ident->uses++;
+    if (path->ident->unit && !typer->dialect.lazy_aliases)
+        path->ident->unit->is_wanted = true;
     if (place.may_alias && env_is_aliasable(env, path))
         module->type = module_type_alias(typer, path);
     else if (place.is_weak)

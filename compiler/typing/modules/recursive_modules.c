@@ -59,10 +59,8 @@ static bool is_recursive_module(const SignatureItem *item) {
 static bool has_recursive_module(const ModuleType *type) {
     if (type->kind != MODULE_TYPE_SIGNATURE)
         return false;
-    const Signature *signature = type->signature;
-    while (signature->pending)
-        signature = signature->source;
-    VEC_EACH (item, &signature->items)
+    const SignatureItemVec *items = signature_source_items(type->signature);
+    VEC_EACH (item, items)
         if (is_recursive_module(item) ||
             (item->kind == ITEM_MODULE && has_recursive_module(item->module)))
             return true;

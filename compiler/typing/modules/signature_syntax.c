@@ -50,7 +50,7 @@ const ModuleType *module_type_from_syntax(Typer *typer, const Env *env,
     case AST_MTY_IDENT:
         return module_type_named(typer, env_lookup_module_type(typer, env, syntax->path).path);
     case AST_MTY_ALIAS:
-        return module_type_alias(typer, env_lookup_module_path(typer, env, syntax->path));
+        return module_type_alias(typer, env_lookup_alias_target(typer, env, syntax->path));
     case AST_MTY_SIGNATURE:
         return module_type_signature(typer, signature_from_syntax(typer, env, &syntax->signature));
     case AST_MTY_FUNCTOR: {

@@ -23,6 +23,15 @@ Signature *signature_new(Typer *typer, SignatureItemVec items) {
     return signature;
 }
 
+const SignatureItemVec *signature_source_items(Signature *signature) {
+    while (signature->pending)
+        signature = signature->source;
+    if (signature->read_items)
+        signature->read_items(signature);
+    signature->read_items = NULL;
+    return &signature->items;
+}
+
 static const ModuleType *allocate(Typer *typer, ModuleType type) {
     return arena_copy(typer->arena, &type, sizeof type);
 }

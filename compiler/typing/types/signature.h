@@ -274,14 +274,19 @@ typedef struct {
 
 typedef VEC(SignatureItem) SignatureItemVec;
 
-// Substitution in a signature waits until its items are read, with signature_items.
+// Substitution in a signature waits until its items are asked for, with signature_items. So does
+// reading them from a compiled file.
 struct Signature {
     SignatureItemVec items;
     Signature *source;
     const Subst *pending;
+    void (*read_items)(Signature *signature);
 };
 
 const SignatureItemVec *signature_items(Typer *typer, Signature *signature);
+
+// The items before any pending substitution, for a question that none can change.
+const SignatureItemVec *signature_source_items(Signature *signature);
 
 // At run time a module is a block with a field for each of these items, in order.
 static inline bool item_has_field(const SignatureItem *item) {

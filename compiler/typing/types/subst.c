@@ -265,7 +265,7 @@ Signature *subst_signature(Typer *typer, const Subst *subst, Signature *signatur
 
 const SignatureItemVec *signature_items(Typer *typer, Signature *signature) {
     if (!signature->pending)
-        return &signature->items;
+        return signature_source_items(signature);
     const SignatureItemVec *source = signature_items(typer, signature->source);
     Subst *subst = subst_extend(typer, signature->pending);
     VEC_ALLOC(typer->arena, &signature->items, source->count);

@@ -21,6 +21,7 @@ enum { LEVEL_LOWEST = 0, LEVEL_GENERIC = 100000000 };
 typedef struct {
     bool recursive_types; // -rectypes: a cycle need not go through an object or a variant
     bool loose_labels;    // -nolabels: only the labels of optional parameters tell types apart
+    bool lazy_aliases;    // -no-alias-deps: an alias needs nothing of its target until it is used
 } Dialect;
 
 typedef struct Typer {

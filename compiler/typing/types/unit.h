@@ -4,14 +4,16 @@
 
 // The driver makes one for each unit, and fills in the first four fields.
 struct Unit {
-    Name name; // "Stdlib__List"
-    bool is_library;
-    bool is_aliased; // dune would make its plain name an alias, which `module type of` can tell
+    Name name;       // "Stdlib__List"
+    bool is_library; // part of Cria's own library
+    bool is_missing; // a signature names it, but its interface is not at hand: its types are
+                     // abstract
     void *owner;     // the driver's own
 
     Ident *ident;         // the checker makes it
     Signature *signature; // what other units see; NULL until checked
     bool has_interface;
+    bool is_wanted; // the code names it in an alias or calls its externals, so it is to be linked
 };
 
 typedef struct {
@@ -21,7 +23,10 @@ typedef struct {
     // unit. It should read nothing: naming a unit in an alias does not make it a dependency.
     Unit *(*find)(void *context, Name name, const Unit *asker);
 
-    // Gives the unit its signature, by unit_check_interface or, if it has no interface, by
-    // unit_check_implementation. It reports a cycle, or any other failure, as an error at `use`.
+    // The unit of a name that `find` does not know, for an alias. It may be missing.
+    Unit *(*expect)(void *context, Name name);
+
+    // Gives the unit its signature, from a compiled file or by checking its source. It reports a
+    // cycle, or any other failure, as an error at `use`.
     void (*load)(void *context, Unit *unit, Span use);
 } UnitLoader;

@@ -26,7 +26,6 @@ static bool run(const Generation *generation, const char *program, TextVec optio
     Command command = {.output = "/dev/null", .errors = generation->messages};
     command_add(build, &command, program);
     command_add_all(build, &command, &options);
-    command_add_all(build, &command, &files->generator.arguments);
     command_add(
         build, &command,
         arena_printf(&build->arena, "%s%s", files->grammar[0] == '-' ? "./" : "", files->grammar));
@@ -90,8 +89,6 @@ static bool run_menhir(const Generation *generation) {
     const char *query = output_file(generation, "_query.ml");
     const char *reply = output_file(generation, "_reply.mli");
     const char *options[] = {"--base", generation->base, "--infer-write-query", query};
-    if (texts_contain(&generation->source->files.generator.arguments, "--only-tokens"))
-        return run(generation, "menhir", (TextVec){options, 2});
     if (!run(generation, "menhir", (TextVec){options, COUNT_OF(options)}))
         return false;
     answer_query(generation, query, reply);
@@ -116,8 +113,6 @@ static bool is_lexer(const ModuleFiles *files) {
 static const char *first_choice(const ModuleFiles *files) {
     if (is_lexer(files))
         return "ocamllex";
-    if (files->generator.program)
-        return files->generator.program;
     bool only_menhir = !driver_has_command("ocamlyacc") && driver_has_command("menhir");
     return only_menhir ? "menhir" : "ocamlyacc";
 }
@@ -137,20 +132,19 @@ void generate_unit(Build *build, SourceUnit *source) {
         (!has_program || !is_older(files->implementation, files->grammar)))
         return;
     if (!has_program)
-        diagnostics_error(&build->diagnostics, files->generator.stanza,
-                          "%s needs %s, which is not on PATH.\n"
-                          "Install it (on Debian, the package %s), or put the generated %s\n"
-                          "beside the grammar.",
-                          files->grammar, program, program[0] == 'm' ? "menhir" : "ocaml",
-                          basename(files->implementation));
+        BUILD_FAIL(build,
+                   "%s needs %s, which is not on PATH.\n"
+                   "Install it (on Debian, the package %s), or put the generated %s\n"
+                   "beside the grammar.",
+                   files->grammar, program, program[0] == 'm' ? "menhir" : "ocaml",
+                   basename(files->implementation));
     Generation generation = {build, source, scratch_file(build, "_generated"),
                              scratch_file(build, ".txt")};
     for (size_t i = 0; i < COUNT_OF(by_products); i++)
         output_file(&generation, by_products[i]);
     bool succeeded = run_generator(&generation, program);
-    // With no dune file to say so, a grammar that ocamlyacc refuses may be meant for menhir.
-    if (!succeeded && !files->generator.program && strcmp(program, "ocamlyacc") == 0 &&
-        driver_has_command("menhir")) {
+    // A grammar that ocamlyacc refuses may be meant for menhir.
+    if (!succeeded && strcmp(program, "ocamlyacc") == 0 && driver_has_command("menhir")) {
         program = "menhir";
         succeeded = run_generator(&generation, program);
     }
