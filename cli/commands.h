@@ -11,4 +11,5 @@ int precompile_command(int argc, char **argv);
 int profile_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int run_command(int argc, char **argv);
+int toolchain_command(int argc, char **argv);
 int view_command(int argc, char **argv);

@@ -1,5 +1,6 @@
 // The `cria` command: finds the subcommand and hands over to it.
 #include "cli/commands.h"
+#include "cli/ocaml/tools.h"
 #include "common/base/macros.h"
 #include "config.h"
 
@@ -23,6 +24,7 @@ static const Command commands[] = {
     {"report", report_command, "report on traces: text, JSON, flame graph, pprof or HTML"},
     {"view", view_command, "explore traces in the browser"},
     {"diff", diff_command, "compare two runs, and fail if memory grew"},
+    {"toolchain", toolchain_command, "make an OCaml installation whose compiler is Cria"},
     {"precompile", precompile_command, NULL},
     {"help", help_command, "show this list, or the options of one command"},
 };
@@ -56,6 +58,9 @@ static int help_command(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    const Tool *tool = argc > 0 ? tools_find(argv[0]) : NULL;
+    if (tool)
+        return tool->run(argc, argv);
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_BAD_INPUT;

@@ -119,7 +119,7 @@ static WarningSet start_warnings(Build *build) {
 
 static void check_interface(Build *build, SourceUnit *source) {
     WarningSet interrupted = start_warnings(build);
-    const AstSignature *syntax = input_interface(build, source);
+    const AstSignature *syntax = &input_parse(build, source, true)->signature;
     if (build->user_units.count > 1)
         note_mentions(build, source, depend_on_interface(&build->front_arena, syntax));
     unit_check_interface(build->typer, &source->unit, syntax, &source->options);
@@ -128,12 +128,12 @@ static void check_interface(Build *build, SourceUnit *source) {
 
 static void check_implementation(Build *build, SourceUnit *source) {
     WarningSet interrupted = start_warnings(build);
-    Span whole;
-    const AstStructure *syntax = input_implementation(build, source, &whole);
+    const SyntaxTree *tree = input_parse(build, source, false);
+    const AstStructure *syntax = &tree->structure;
     if (build->user_units.count > 1)
         note_mentions(build, source, depend_on_implementation(&build->front_arena, syntax));
-    source->typed =
-        unit_check_implementation(build->typer, &source->unit, syntax, &source->options, whole);
+    source->typed = unit_check_implementation(build->typer, &source->unit, syntax, &source->options,
+                                              tree->start);
     build->diagnostics.warnings = interrupted;
 }
 

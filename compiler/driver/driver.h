@@ -18,10 +18,13 @@ typedef struct {
     TextVec dumps;            // passes whose result goes to standard error
     const char *output;       // the executable; by default it is named after the last module
     const char *preprocessor; // a shell command that is given a file and prints its text
+    const char *c_compiler;   // the command that compiles and links C, or NULL for the usual one
+    const char *tool;         // what rewriters are told is running, or NULL
     TextVec rewriters;        // shell commands that rewrite syntax trees, in order
     const char *for_pack;     // the module that the unit will be packed into, or NULL
     const char *keywords;     // as OCaml's -keywords takes them, or NULL
-    bool recursive_types, loose_labels;        // OCaml's -rectypes and -nolabels
+    bool recursive_types, loose_labels; // OCaml's -rectypes and -nolabels
+    bool strict_sequence, unboxed_types;
     bool lazy_aliases, omits_stdlib;           // -no-alias-deps and -nopervasives
     bool omits_assertions, omits_bound_checks; // -noassert and -unsafe
     bool link_all;                             // takes every unit of an archive, needed or not
@@ -47,6 +50,7 @@ typedef struct {
     // the named one, or else the one in the include folders.
     bool has_interface;
     const char *compiled_interface;
+    bool only_parses;
 } CompileJob;
 
 // These return as driver_build does. `print_signature` makes driver_compile write nothing.

@@ -1,8 +1,7 @@
-// Reads and parses the files of a unit, through any preprocessor. The trees lie in `front_arena`.
+// Reads and parses the files of a unit, through any preprocessor and rewriters.
 #pragma once
 #include "compiler/driver/build.h"
+#include "compiler/ppx/tree_file.h"
 
-AstSignature *input_interface(Build *build, const SourceUnit *source);
-
-// `whole` gets the place for an error about the file as a whole.
-AstStructure *input_implementation(Build *build, const SourceUnit *source, Span *whole);
+// The tree lies in `front_arena`.
+SyntaxTree *input_parse(Build *build, const SourceUnit *source, bool is_interface);

@@ -45,8 +45,7 @@ static bool has_no_warnings(const WarningSet *warnings) {
 void save_implementation(Build *build, SourceUnit *source, const Implementation *pack) {
     const BuildRequest *request = build->request;
     CoreProgram program = new_program(build);
-    LowerOptions options = {request->for_pack, request->omits_assertions,
-                            request->omits_bound_checks};
+    LowerOptions options = {request->for_pack, request->omits_assertions};
     LoweredUnit lowered = lower_unit(&program, build->typer, source->typed, options);
     Implementation unit = pack ? *pack : (Implementation){0};
     unit.unit = (UnitName){source->unit.name, source->unit.is_library};

@@ -1,6 +1,7 @@
 // Separate compilation: one source, archive or pack a run.
 #include "compiler/driver/build.h"
 #include "compiler/driver/digests.h"
+#include "compiler/driver/input.h"
 #include "compiler/driver/library.h"
 #include "compiler/driver/save.h"
 #include "compiler/driver/search.h"
@@ -55,6 +56,10 @@ static bool compile(Build *build) {
     const CompileJob *job = build->job;
     SourceUnit *source = start_job(build);
     *(job->is_interface ? &source->files.interface : &source->files.implementation) = job->source;
+    if (job->only_parses) {
+        input_parse(build, source, job->is_interface);
+        return build->diagnostics.fatal_warning_count == 0;
+    }
     if (build->request->print_signature)
         return print_signature(build, source);
     if (!sources_is_module_name(source->unit.name))

@@ -21,6 +21,8 @@ SourceUnit *sources_new_unit(Build *build, Name name, bool is_library) {
     options->open_stdlib = !request->omits_stdlib;
     options->dialect = (Dialect){.recursive_types = request->recursive_types,
                                  .loose_labels = request->loose_labels,
+                                 .strict_sequence = request->strict_sequence,
+                                 .unboxed_types = request->unboxed_types,
                                  .lazy_aliases = request->lazy_aliases};
     VEC_EACH (opened, &request->opens)
         if (!name_is(name, *opened))

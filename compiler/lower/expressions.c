@@ -152,6 +152,8 @@ static Core *lower_assert(Lowerer *lower, const TypedExpr *expr) {
     const TypedExpr *test = expr->operand;
     if (test->kind == TEXP_CONSTRUCT && name_is(test->construct.constructor->name, "false"))
         return emit_failure(lower, "Assert_failure", expr->span);
+    if (lower->options.omits_assertions)
+        return emit_unit(lower);
     Core *holds = lower_expr(lower, test);
     return core_if(lower->program, holds, emit_unit(lower),
                    emit_failure(lower, "Assert_failure", expr->span));

@@ -25,7 +25,7 @@ typedef struct {
 // What OCaml's flags change in the code of one unit.
 typedef struct {
     const char *for_pack; // the module that it will be packed into, or NULL
-    bool omits_assertions, omits_bound_checks;
+    bool omits_assertions;
 } LowerOptions;
 
 // The result lies in the program's arena, though not in its top level. The program and the typer

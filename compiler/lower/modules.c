@@ -248,6 +248,8 @@ Core *lower_unit_structure(Lowerer *lower, Block *top, const TypedUnit *unit) {
     Name public = lower_public_name(lower, name);
     if (unit->unit->is_library && public != name)
         home.qualifier = arena_printf(lower->scratch, "Stdlib.%s", public->text);
+    if (lower->options.for_pack)
+        home.qualifier = arena_printf(lower->scratch, "%s.%s", lower->options.for_pack, name->text);
     lower_declare_types(lower, unit->signature);
     const TypedStructure *structure = &unit->structure;
     Span span = SPAN_NONE;

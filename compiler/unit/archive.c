@@ -8,20 +8,20 @@
 static const char envelope_magic[] = "Caml1999A035";
 enum { MAGIC_BYTES = sizeof envelope_magic - 1, ENVELOPE_BYTES = MAGIC_BYTES + 4 };
 
-static void *code_index(Codec *codec, void *object) {
+static void *code_index(Wire *wire, void *object) {
     Archive *archive = object;
-    CODEC_EACH (member, codec, &archive->members) {
-        member->name = codec_name(codec, member->name);
-        CODEC_CHOICE(codec, member->kind, PART_IMPLEMENTATION);
-        CODEC_FLAGS(codec, &member->link_all);
-        CODEC_NUMBER(codec, member->digest);
-        CODEC_NUMBER(codec, member->part.length);
+    WIRE_EACH (member, wire, &archive->members) {
+        member->name = wire_name(wire, member->name);
+        WIRE_CHOICE(wire, member->kind, PART_IMPLEMENTATION);
+        WIRE_FLAGS(wire, &member->link_all);
+        WIRE_NUMBER(wire, member->digest);
+        WIRE_NUMBER(wire, member->part.length);
     }
     TextVec *lists[] = {&archive->c_options, &archive->c_libraries};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        CODEC_EACH (text, codec, lists[i]) {
-            *text = codec_optional_text(codec, *text);
-            codec_require(codec, *text);
+        WIRE_EACH (text, wire, lists[i]) {
+            *text = wire_optional_text(wire, *text);
+            wire_require(wire, *text);
         }
     }
     return archive;
@@ -88,8 +88,8 @@ static void add_ocaml_table(const Archive *archive, Buffer *out) {
 void archive_write(UnitStore *store, const Archive *archive, Buffer *out) {
     Arena scratch = {0};
     Buffer body = {0};
-    Codec codec = codec_writer(store, &scratch);
-    codec_write_part(&codec, PART_ARCHIVE, code_index, archive, &body);
+    Wire wire = wire_writer(store, &scratch);
+    wire_write_part(&wire, PART_ARCHIVE, code_index, archive, &body);
     arena_free(&scratch);
     VEC_EACH (member, &archive->members)
         buffer_add(&body, member->part.bytes, member->part.length);
@@ -111,11 +111,11 @@ Archive archive_read(UnitStore *store, Part file) {
     if (part_is_archive(file))
         file = (Part){file.bytes + ENVELOPE_BYTES, file.length - ENVELOPE_BYTES, file.path};
     Archive archive = {0};
-    Codec codec = codec_reader(store, store->arena, store->arena);
-    codec_read_part(&codec, file, PART_ARCHIVE, code_index, &archive);
-    const uint8_t *next = codec.part.bytes + codec.part.length;
+    Wire wire = wire_reader(store, store->arena, store->arena);
+    wire_read_part(&wire, file, PART_ARCHIVE, code_index, &archive);
+    const uint8_t *next = wire.part.bytes + wire.part.length;
     VEC_EACH (member, &archive.members) {
-        codec_require(&codec, member->part.length <= (size_t)(end - next));
+        wire_require(&wire, member->part.length <= (size_t)(end - next));
         member->part = (Part){next, member->part.length, file.path};
         next += member->part.length;
     }

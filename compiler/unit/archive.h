@@ -1,7 +1,7 @@
 // A .cma or .cmxa file, which are the same: an index, then whole parts. A link reads the index, and
 // only the members that it needs. Cria's own library is an archive with interfaces in it too.
 #pragma once
-#include "compiler/unit/codec.h"
+#include "compiler/unit/wire.h"
 
 typedef struct {
     Name name;

@@ -2,7 +2,7 @@
 // crosses a file, so a unit depends only on the interfaces of others.
 #pragma once
 #include "compiler/core/core.h"
-#include "compiler/unit/codec.h"
+#include "compiler/unit/wire.h"
 
 typedef struct {
     UnitName unit;
@@ -32,7 +32,7 @@ typedef struct {
     CoreBindingVec bindings;
     CoreVar *module; // one of the bindings; NULL for the unit that ends a program
 
-    struct CoreCodec *reader;
+    struct CoreWire *reader;
 } Implementation;
 
 // `program` has its shapes.
@@ -50,6 +50,6 @@ typedef struct {
 } CoreDestination;
 
 // Reads `bindings` and `module`, but leaves the body of each top-level function for
-// core_function_body. `source_folder` may be NULL; see Codec.
+// core_function_body. `source_folder` may be NULL; see Wire.
 void implementation_read_core(Implementation *unit, CoreDestination *destination, bool is_library,
                               const char *source_folder);

@@ -1,7 +1,7 @@
 // A .cmi file: what other units see of one.
 #pragma once
 #include "compiler/typing/types/unit.h"
-#include "compiler/unit/codec.h"
+#include "compiler/unit/wire.h"
 
 typedef struct {
     UnitName unit;

@@ -69,7 +69,9 @@ static bool has_only_floats(Typer *typer, const Env *env, FieldDeclarationVec fi
 
 void choose_representation(Typer *typer, const Env *env, TypeDeclaration *type,
                            const AstAttributes *attributes) {
-    type->is_unboxed = ast_find_attribute(attributes, "unboxed") != NULL;
+    type->is_unboxed = ast_find_attribute(attributes, "unboxed") ||
+                       (typer->dialect.unboxed_types && !ast_find_attribute(attributes, "boxed") &&
+                        !why_not_unboxed(type));
     if (type->is_unboxed) {
         if (ast_find_attribute(attributes, "boxed"))
             REJECT(typer, type->span, "A type cannot be boxed and unboxed at the same time.");

@@ -21,6 +21,8 @@ enum { LEVEL_LOWEST = 0, LEVEL_GENERIC = 100000000 };
 typedef struct {
     bool recursive_types; // -rectypes: a cycle need not go through an object or a variant
     bool loose_labels;    // -nolabels: only the labels of optional parameters tell types apart
+    bool strict_sequence; // -strict-sequence: a statement has type unit
+    bool unboxed_types;   // -unboxed-types: a type that can be unboxed is, unless it says [@@boxed]
     bool lazy_aliases;    // -no-alias-deps: an alias needs nothing of its target until it is used
 } Dialect;
 

@@ -1,0 +1,6 @@
+// Makes a folder into an OCaml installation whose compiler is Cria.
+#pragma once
+
+// It gets a copy of this Cria, so its compiled files stay good when Cria is upgraded. A failure
+// exits, with a message.
+void toolchain_install(const char *folder);

@@ -1,0 +1,46 @@
+#include "cli/ocaml/tools.h"
+
+#include "cli/ocaml/flags.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+const Tool tools[] = {
+    {"ocamlc", ocamlc_main, true},
+    {"ocamlopt", ocamlopt_main, true},
+    {"ocamlobjinfo", ocamlobjinfo_main},
+    {0},
+};
+
+const Tool *tools_find(const char *path) {
+    const char *name = basename(path);
+    for (const Tool *tool = tools; tool->name; tool++) {
+        size_t length = strlen(tool->name);
+        if (strncmp(name, tool->name, length) == 0 &&
+            (name[length] == '\0' || strcmp(name + length, ".opt") == 0))
+            return tool;
+    }
+    return NULL;
+}
+
+const char *tools_prefix(Arena *arena) {
+    char self[PATH_MAX];
+    if (!realpath("/proc/self/exe", self))
+        flags_refuse("cannot find where it is installed: %s", strerror(errno));
+    for (int level = 0; level < 2 && strchr(self, '/'); level++)
+        *strrchr(self, '/') = '\0';
+    return arena_printf(arena, "%s", self);
+}
+
+const char *tools_library_folder(Arena *arena) {
+    return arena_printf(arena, "%s/lib/ocaml", tools_prefix(arena));
+}
+
+const char *tools_include_folder(Arena *arena, const char *folder) {
+    if (folder[0] != '+')
+        return folder;
+    return arena_printf(arena, "%s%s%s", tools_library_folder(arena), folder[1] ? "/" : "",
+                        folder + 1);
+}
