@@ -91,7 +91,8 @@ static bool compile_c(Invocation *invocation, const char *path) {
         output = joined(invocation, without_extension(invocation, basename(path)), ".o");
     Process process = {0};
     TextVec *words = &process.words, last = WORDS("-c", "-o", output, path);
-    flags_split(arena, words, request->c_compiler ? request->c_compiler : CONFIGURATION_C_COMPILER);
+    flags_split(arena, words,
+                invocation->c_compiler ? invocation->c_compiler : CONFIGURATION_C_COMPILER);
     flags_split(arena, words, CONFIGURATION_C_FLAGS " " CONFIGURATION_CPP_FLAGS);
     VEC_EACH (option, &request->c_options)
         VEC_PUSH(arena, words, *option);
@@ -216,6 +217,8 @@ static bool link_program(Invocation *invocation) {
     request->bytecode = !invocation->is_native;
     VEC_EACH (option, &request->c_options)
         VEC_PUSH(&request->arena, &request->link_options, *option);
+    if (invocation->c_compiler)
+        flags_split(&request->arena, &request->c_linker, invocation->c_compiler);
     take_cria_flags(request);
     return driver_build(request);
 }

@@ -142,7 +142,7 @@ static const Option common_flags[] = {
     SET("-dtypes", "The same as -annot", OWN(writes_annot)),
     SET("-linkall", "Link every module of a library", REQUEST(link_all)),
     SET("-noautolink", "Omit the C libraries that libraries name", REQUEST(omits_c_libraries)),
-    {"-cc", "<command>", "The C compiler and linker", option_set_text, REQUEST(c_compiler)},
+    {"-cc", "<command>", "The C compiler and linker", option_set_text, OWN(c_compiler)},
     {"-cclib", "<option>", "Pass this to the C linker", add_operand},
     {"-ccopt", "<option>", "Pass this to the C compiler and linker", add_c_options},
     {"-runtime-variant", "<name>", "With d, link the runtime that checks itself", choose_runtime},
@@ -240,17 +240,18 @@ static const Option native_flags[] = {
 
 // OCAMLPARAM is for both compilers, so a setting that only the other knows is skipped.
 static void take_setting(const FlagParser *parser, Arena *arena, char *setting) {
-    const char *name = strsep(&setting, "="), *value = setting ? setting : "";
-    const Option *flag = flags_find(parser, arena_printf(arena, "-%s", name));
-    if (!flag &&
-        !flags_find(&(FlagParser){.tables = (const Option *[]){bytecode_flags, native_flags, NULL}},
-                    arena_printf(arena, "-%s", name)))
-        flags_refuse("OCAMLPARAM has the setting '%s', which Cria does not support", name);
-    if (flag && !flag->value && strcmp(value, "0") == 0)
-        flag = flag->take == option_set_flag ? &(Option){.take = flag_clear, .offset = flag->offset}
-                                             : NULL;
-    if (flag)
+    static const Option *const others[] = {bytecode_flags, native_flags, NULL};
+    const char *name = arena_printf(arena, "-%s", strsep(&setting, "="));
+    const char *value = setting ? setting : "";
+    const Option *flag = flags_find(parser, name);
+    if (!flag && !flags_find(&(FlagParser){.tables = others}, name))
+        flags_refuse("OCAMLPARAM has the setting '%s', which Cria does not support", name + 1);
+    if (!flag)
+        return;
+    if (flag->value || strcmp(value, "0") != 0)
         flags_take(parser, flag, flag->value ? value : NULL);
+    else if (flag->take == option_set_flag)
+        flags_take(parser, &(Option){.take = flag_clear, .offset = flag->offset}, NULL);
 }
 
 // The variable is a list such as "g=1,_,w=-a", where _ stands for the command line.

@@ -21,6 +21,7 @@ typedef struct {
     VEC(Operand) operands;
     TextVec shared_libraries;
     const char *interface_suffix, *compiled_interface;
+    const char *c_compiler; // or NULL
     const char *stop_after; // "parsing", "typing" or NULL
     bool is_native;
     bool only_compiles, makes_archive, makes_pack;

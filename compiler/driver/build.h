@@ -157,7 +157,8 @@ void program_order_sources(Build *build);
 void link_native(Build *build, const char *output);
 
 // Gives the path of a shared object that holds the C files and needs their libraries.
-const char *link_stubs(Build *build);
+// `in_vm` has the names that the VM defines.
+const char *link_stubs(Build *build, const Map *in_vm);
 
 // A file of the runtime, as CRIA_RUNTIME chooses it: `stem`, "_debug" or not, and `extension`.
 const char *link_runtime_file(Build *build, const char *stem, const char *extension);

@@ -76,7 +76,9 @@ static void compile(Build *build) {
     arena_free(&build->front_arena);
     core_program_init(&build->program, &build->arena, &build->names, build->machine->word_bytes);
     join_units(build);
-    build->program.has_native_stubs = build->c_files.count > 0 && !request->bytecode;
+    build->program.has_native_stubs =
+        !request->bytecode &&
+        (build->c_files.count > 0 || (request->units.count > 0 && build->link_options.count > 0));
     build->program.tracks_access = request->tracks_access;
     if (request->unoptimised || request->verify || wants_dump(build, "lower"))
         read_all_functions(build);
@@ -142,5 +144,7 @@ bool build_run(const BuildRequest *request, const CompileJob *job, bool (*work)(
 }
 
 bool driver_build(const BuildRequest *request) {
+    if (request->is_plugin)
+        return driver_archive(request);
     return build_run(request, NULL, run_pipeline);
 }

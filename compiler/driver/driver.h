@@ -18,7 +18,7 @@ typedef struct {
     TextVec dumps;            // passes whose result goes to standard error
     const char *output;       // the executable; by default it is named after the last module
     const char *preprocessor; // a shell command that is given a file and prints its text
-    const char *c_compiler;   // the command that compiles and links C, or NULL for the usual one
+    TextVec c_linker;         // the words of the command, if not the usual one
     const char *tool;         // what rewriters are told is running, or NULL
     TextVec rewriters;        // shell commands that rewrite syntax trees, in order
     const char *for_pack;     // the module that the unit will be packed into, or NULL

@@ -15,7 +15,7 @@ typedef struct {
 static void note_file(Build *build, const char *folder, const char *file, bool is_hidden) {
     char text[NAME_MAX + 1];
     size_t length = strlen(file) - strlen(".cmi");
-    memcpy(text, file, length);
+    memcpy(text, file, strlen(file) + 1);
     text[0] = (char)toupper((unsigned char)text[0]);
     Name name = name_intern(&build->names, text, length);
     if (map_get(&build->interface_files, name))

@@ -134,7 +134,10 @@ static bool try_linker(Build *build, Command *command, const char **messages) {
 static void run_linker(Build *build, TextVec options, const char *output, TextVec libraries) {
     TextVec objects = make_objects(build);
     Command command = {.errors = scratch_file(build, ".txt")};
-    command_add(build, &command, tool(build, "gcc"));
+    if (build->request->c_linker.count > 0)
+        command_add_all(build, &command, &build->request->c_linker);
+    else
+        command_add(build, &command, tool(build, "gcc"));
     command_add_all(build, &command, &options);
     command_add(build, &command, "-o");
     command_add(build, &command, as_operand(build, output));
@@ -184,10 +187,17 @@ void link_native(Build *build, const char *output) {
                (TextVec){libraries + first, COUNT_OF(libraries) - first});
 }
 
-const char *link_stubs(Build *build) {
-    const char *options[] = {"-shared", "-Wl,--no-as-needed"}, *libraries[] = {"-lm"};
+const char *link_stubs(Build *build, const Map *in_vm) {
+    TextVec options = {0};
+    VEC_PUSH(&build->arena, &options, "-shared");
+    VEC_PUSH(&build->arena, &options, "-Wl,--no-as-needed");
+    // No object refers to the stubs, so the linker must be told to take them from archives.
+    VEC_EACH (external, &build->bytecode.externals)
+        if (!map_get(in_vm, (*external)->name))
+            VEC_PUSH(&build->arena, &options,
+                     arena_printf(&build->arena, "-u%s", (*external)->name->text));
+    const char *libraries[] = {"-lm"};
     const char *output = scratch_file(build, ".so");
-    run_linker(build, (TextVec){options, COUNT_OF(options)}, output,
-               (TextVec){libraries, COUNT_OF(libraries)});
+    run_linker(build, options, output, (TextVec){libraries, COUNT_OF(libraries)});
     return output;
 }

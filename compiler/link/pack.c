@@ -70,7 +70,7 @@ void pack_bytecode(Build *build, const char *output) {
         buffer_add_char(file, '\0');
     trailer.image_bytes = file->length - trailer.image_offset;
     if (build->c_files.count + build->link_options.count > 0)
-        trailer.stubs_bytes = add_elf_file(build, file, link_stubs(build), &exports);
+        trailer.stubs_bytes = add_elf_file(build, file, link_stubs(build, &exports), &exports);
     check_externals(build, &exports);
 
     buffer_add(file, &trailer, offsetof(BytecodeTrailer, checksum));

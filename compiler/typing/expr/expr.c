@@ -137,6 +137,8 @@ static TypedExpr *infer_statement(Typer *typer, const Env *env, const AstExpr *s
         diagnostics_warn(typer->diagnostics, expr->span, WARNING_NONRETURNING_STATEMENT,
                          "this statement never returns, or its type is unsound.");
     expr_leave_scope(typer, env, expr->span, type);
+    if (typer->dialect.strict_sequence)
+        expr_unify(typer, env, expr->span, expr->type, predef_type(typer, PREDEF_UNIT));
     check_dropped_value(typer, expr, true);
     return expr;
 }
