@@ -63,4 +63,5 @@ typedef struct {
     const uint32_t *field_names;  // texts
     const uint32_t *field_types;  // texts, beside `field_names`; 0 where unknown
     const uint32_t *global_types; // likewise, beside `global_names`
+    uintptr_t field_count;        // of `field_names`
 } Program;

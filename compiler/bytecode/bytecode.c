@@ -1,8 +1,10 @@
 // Builds the image: the code from its start, then the data, the tables and the imports.
 #include "compiler/bytecode/bytecode.h"
 
+#include "common/abi/program.h"
 #include "compiler/bytecode/encoder.h"
 #include "compiler/flow/image/compile_order.h"
+#include "compiler/object/object.h"
 
 static void finish_function(void *context, FlowFunction *function) {
     Code *code = context;
@@ -106,6 +108,35 @@ static void link_images(Image *code, Image *data, const Symbol *program, Bytecod
     buffer_add(&output->image, linker.imports.items, linker.imports.count * sizeof(BytecodeImport));
 }
 
+static SymbolId symbol_named(Object *object, const char *name) {
+    return object_symbol(object, name, strlen(name));
+}
+
+static void refer(const Linker *linker, Object *object, const Image *image, size_t start) {
+    VEC_EACH (reference, &image->references) {
+        const uint32_t *address = map_get(&linker->addresses, reference->symbol);
+        ObjectReference open = {
+            .offset = start + reference->offset,
+            .symbol = address ? SECTION_DATA : symbol_named(object, reference->symbol->name),
+            .kind = reference->width == sizeof(uint64_t) ? ADDRESS_64 : ADDRESS_32,
+            .addend = reference->addend + (address ? *address - BYTECODE_IMAGE_START : 0)};
+        object_refer(object, SECTION_DATA, open);
+    }
+}
+
+// A plugin's image has no address yet, so it goes in an object file, as data.
+static void make_object(Image *code, Image *data, const Symbol *program, BytecodeOutput *output) {
+    Object object;
+    object_init(&object);
+    Linker linker = {.arena = &code->program->arena, .out = object_bytes(&object, SECTION_DATA)};
+    size_t code_start = place_image(&linker, code), data_start = place_image(&linker, data);
+    refer(&linker, &object, code, code_start);
+    refer(&linker, &object, data, data_start);
+    object_define(&object, symbol_named(&object, PROGRAM_SYMBOL), SYMBOL_EXPORTED, SECTION_DATA,
+                  *(uint32_t *)map_get(&linker.addresses, program) - BYTECODE_IMAGE_START);
+    output->image = object_finish(&object);
+}
+
 BytecodeOutput bytecode_compile(CoreProgram *program, Diagnostics *diagnostics, FILE *dump) {
     FlowProgram flow;
     program_init(&flow, program);
@@ -119,7 +150,7 @@ BytecodeOutput bytecode_compile(CoreProgram *program, Diagnostics *diagnostics, 
     const Symbol *whole = tables_add(&data, &code.sites, start, &(SymbolVec){&frames, 1});
 
     BytecodeOutput output = {0};
-    link_images(&code.image, &data, whole, &output);
+    (program->is_plugin ? make_object : link_images)(&code.image, &data, whole, &output);
     VEC_EACH (external, &flow.externals)
         VEC_PUSH(program->arena, &output.externals, *external);
     sites_free(&code.sites);

@@ -5,7 +5,7 @@
 #include "compiler/source/diagnostics.h"
 
 typedef struct {
-    Buffer image;            // the caller frees it
+    Buffer image;            // for a plugin, an object file; the caller frees it
     BytecodeTrailer trailer; // as far as the image settles it
     VEC(const CoreExternal *) externals;
 } BytecodeOutput;

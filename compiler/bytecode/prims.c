@@ -105,8 +105,7 @@ static void encode_block(Encoder *encoder, const Inst *inst, unsigned tag, unsig
     encode_safe_point(encoder, &encoder->live_before[inst->id], block.site,
                       is_young ? &block : NULL);
     encode_register(encoder, inst->slot);
-    image_add_number(&encoder->code->image,
-                     (int64_t)abi_header(8, fields, shape, COLOUR_YOUNG, tag), 8);
+    image_add_header(&encoder->code->image, abi_header(8, fields, shape, COLOUR_YOUNG, tag));
     if (first)
         encode_address(encoder, first, 0);
     encode_operands(encoder, inst);

@@ -345,8 +345,9 @@ typedef struct {
     VEC(CoreShape) shapes; // shape 0 has no fields
     uint32_t var_count, join_count, data_count;
     bool tracks_access, has_native_stubs;
-    bool uses_memtrace;     // it calls Memtrace.trace_if_requested
-    bool marshals_closures; // it names Marshal.Closures
+    bool uses_memtrace;            // it calls Memtrace.trace_if_requested
+    bool marshals_closures;        // it names Marshal.Closures
+    bool is_plugin, loads_plugins; // either way, it meets code that the compiler has not seen
 } CoreProgram;
 
 // build.c: constructors. A node's rep follows from its parts.

@@ -1,10 +1,14 @@
 #include "compiler/flow/program.h"
 
+#include "common/abi/plugin.h"
+
 #include <ctype.h>
 
 void program_init(FlowProgram *program, CoreProgram *core) {
     *program = (FlowProgram){
-        .core = core, .globals.name = "cria.globals", .raw_globals.name = "cria.raw_globals"};
+        .core = core, .globals.name = GLOBALS_SYMBOL, .raw_globals.name = "cria.raw_globals"};
+    if (core->is_plugin || core->loads_plugins)
+        program->largest_arity = PLUGIN_LARGEST_ARITY;
     program->variables = ARENA_ARRAY(&program->arena, Variable, core->var_count);
     program->data_symbols = ARENA_ARRAY(&program->arena, Symbol *, core->data_count);
 }
@@ -62,6 +66,16 @@ static Symbol *foreign_symbol(FlowProgram *program, Name name) {
 
 Symbol *program_runtime_symbol(FlowProgram *program, const char *name) {
     return foreign_symbol(program, name_of(program->core->names, name));
+}
+
+Symbol *program_header_symbol(FlowProgram *program, uint64_t *header) {
+    enum { SHAPE_MASK = (1 << HEADER_SIZE_SHIFT(8)) - (1 << HEADER_SHAPE_SHIFT) };
+    if (!program->core->is_plugin || !(*header & SHAPE_MASK))
+        return NULL;
+    unsigned low_bits = *header & INT32_MAX;
+    *header -= low_bits;
+    return foreign_symbol(program,
+                          name_printf(program->core->names, HEADER_SYMBOL_PREFIX "%u", low_bits));
 }
 
 Symbol *program_box_operations(FlowProgram *program, Rep rep) {

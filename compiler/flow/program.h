@@ -105,6 +105,11 @@ Symbol *program_runtime_symbol(FlowProgram *program, const char *name);
 Symbol *program_box_operations(FlowProgram *program, Rep rep);                 // of a boxed integer
 Symbol *program_comparison_symbol(FlowProgram *program, const CorePrim *prim); // polymorphic
 Symbol *program_external_symbol(FlowProgram *program, const CoreExternal *external);
+
+// A plugin's shapes get their numbers when it is loaded. So a header that has one is the sum of the
+// symbol that this gives, and what it leaves in `*header`. For any other header it gives NULL.
+Symbol *program_header_symbol(FlowProgram *program, uint64_t *header);
+
 void program_add_global(FlowProgram *program, const CoreVar *var);
 
 static inline Variable *program_variable(const FlowProgram *program, const CoreVar *var) {

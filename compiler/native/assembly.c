@@ -4,7 +4,8 @@
 #include "common/abi/mutator.h"
 
 void assembly_init(Assembly *assembly, FlowProgram *program, const NativeOptions *options) {
-    const AssemblyForm *form = options->wants_text ? NULL : options->target->object_form;
+    const AssemblyForm *form =
+        options->wants_text && !program->core->is_plugin ? NULL : options->target->object_form;
     *assembly = (Assembly){
         .program = program, .options = options, .form = form ? form : &assembly_text_form};
     sites_init(&assembly->sites, options->sources, program->core->names);

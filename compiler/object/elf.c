@@ -1,5 +1,6 @@
 // Writes an object as ELF. Its sections are the null one, the object's own in their order, the
 // symbols, the names, and then the relocations of each section that has any.
+#include "common/abi/plugin.h"
 #include "compiler/object/object.h"
 
 #include <elf.h>
@@ -59,6 +60,8 @@ static void add_contents(Writer *writer, SectionId section) {
     buffer_add(&writer->file, bytes->bytes, bytes->length);
     end_section(writer, header);
     buffer_free(bytes);
+    if (section == SECTION_CODE)
+        object_align(&writer->file, PLUGIN_PAGE_BYTES);
 }
 
 static ObjectReference *references_of(const Writer *writer, SectionId section, size_t *count) {
@@ -129,7 +132,7 @@ static Elf64_Rela relocation_of(const Object *object, const ObjectReference *ref
         [ADDRESS_CALLED] = R_X86_64_PLT32,
     };
     const ObjectSymbol *symbol = object_symbol_at(object, reference->symbol);
-    int64_t addend = (int64_t)reference->addend + symbol->offset;
+    int64_t addend = reference->addend + symbol->offset;
     if (symbol->section != SECTION_UNDEFINED)
         symbol = object_symbol_at(object, symbol->section);
     return (Elf64_Rela){reference->offset, ELF64_R_INFO(symbol->file_index, types[reference->kind]),

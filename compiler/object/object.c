@@ -51,7 +51,7 @@ void object_refer(Object *object, SectionId section, ObjectReference reference) 
 void object_add_address(Object *object, SectionId section, AddressKind kind, SymbolId symbol,
                         size_t addend) {
     Buffer *out = object_bytes(object, section);
-    ObjectReference reference = {(uint32_t)out->length, symbol, (int32_t)addend, kind};
+    ObjectReference reference = {(uint32_t)out->length, symbol, kind, (int64_t)addend};
     object_add_number(out, 0, kind == ADDRESS_64 ? 8 : 4);
     object_refer(object, section, reference);
 }

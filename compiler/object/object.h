@@ -47,9 +47,9 @@ typedef enum {
 
 typedef struct {
     uint32_t offset;
-    SymbolId symbol;
-    int32_t addend;
-    AddressKind kind;
+    SymbolId symbol : 29;
+    AddressKind kind : 3;
+    int64_t addend;
 } ObjectReference;
 
 typedef struct {

@@ -27,6 +27,14 @@ void image_add_address(Image *image, const Symbol *symbol) {
     image_add_reference(image, symbol, 0, image->program->core->word_bytes);
 }
 
+void image_add_header(Image *image, uint64_t header) {
+    const Symbol *renumbered = program_header_symbol(image->program, &header);
+    if (renumbered)
+        image_add_reference(image, renumbered, (int64_t)header, image->program->core->word_bytes);
+    else
+        image_add_word(image, (int64_t)header);
+}
+
 const Symbol *image_add_table(Image *image, const char *name, const void *bytes, size_t length) {
     Symbol *symbol = ARENA_NEW(&image->program->arena, Symbol);
     symbol->name = name;

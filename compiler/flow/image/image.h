@@ -35,6 +35,7 @@ void image_add_number(Image *image, int64_t number, unsigned width);
 void image_add_reference(Image *image, const Symbol *symbol, int64_t addend, unsigned width);
 void image_add_word(Image *image, int64_t word);
 void image_add_address(Image *image, const Symbol *symbol);
+void image_add_header(Image *image, uint64_t header);
 
 // Adds bytes at the next 8-aligned offset, under a new symbol.
 const Symbol *image_add_table(Image *image, const char *name, const void *bytes, size_t length);

@@ -7,7 +7,7 @@ static unsigned word_bytes(const Image *image) {
 
 static void begin_block(Image *image, const Symbol *symbol, size_t words, unsigned shape,
                         unsigned tag) {
-    image_add_word(image, (int64_t)abi_header(word_bytes(image), words, shape, COLOUR_STATIC, tag));
+    image_add_header(image, abi_header(word_bytes(image), words, shape, COLOUR_STATIC, tag));
     image_define(image, symbol);
 }
 

@@ -34,9 +34,11 @@ static Table add_globals(const Tables *tables) {
     image_define(tables->image, &program->raw_globals);
     for (uint32_t i = 0; i < program->raw_global_count; i++)
         image_add_number(tables->image, 0, 8);
-    image_define(tables->image, &program->globals);
-    for (uint32_t i = 0; i < program->global_vars.count; i++)
-        image_add_word(tables->image, 1);
+    if (!program->core->is_plugin) {
+        image_define(tables->image, &program->globals);
+        for (uint32_t i = 0; i < program->global_vars.count; i++)
+            image_add_word(tables->image, 1);
+    }
     Table names = begin_table(tables, "cria.global_names", program->global_vars.count);
     VEC_EACH (var, &program->global_vars)
         image_add_number(tables->image, text_of(tables, (*var)->path ? (*var)->path : (*var)->name),
@@ -107,6 +109,13 @@ static void add_counted(Image *image, Table table) {
     image_add_word(image, (int64_t)table.count);
 }
 
+static int64_t flags_of(const CoreProgram *core) {
+    return (core->uses_memtrace ? PROGRAM_USES_MEMTRACE : 0) |
+           (core->tracks_access ? PROGRAM_TRACKS_ACCESS : 0) |
+           (core->has_native_stubs ? PROGRAM_HAS_NATIVE_STUBS : 0) |
+           (core->loads_plugins ? PROGRAM_LOADS_PLUGINS : 0);
+}
+
 // The items have no field that is a word, so they lie alike on the host and on the target.
 #define ADD_VECTOR(image, name, vec)                                                               \
     ((Table){image_add_table(image, name, (vec)->items, (vec)->count * sizeof *(vec)->items),      \
@@ -129,9 +138,7 @@ const Symbol *tables_add(Image *image, SiteTable *sites, const Routine *start,
         image_add_table(image, "cria.texts", sites->texts.bytes, sites->texts.length);
 
     const Symbol *whole = begin_table(&tables, PROGRAM_SYMBOL, 1).start;
-    image_add_word(image, (program->core->uses_memtrace ? PROGRAM_USES_MEMTRACE : 0) |
-                              (program->core->tracks_access ? PROGRAM_TRACKS_ACCESS : 0) |
-                              (program->core->has_native_stubs ? PROGRAM_HAS_NATIVE_STUBS : 0));
+    image_add_word(image, flags_of(program->core));
     image_add_address(image, &start->code);
     for (uint32_t count = 1; count <= PROGRAM_APPLY_COUNT; count++)
         image_add_address(image, &program_applier(program, count)->code);
@@ -146,5 +153,6 @@ const Symbol *tables_add(Image *image, SiteTable *sites, const Routine *start,
     image_add_address(image, field_names.start);
     image_add_address(image, field_types.start);
     image_add_address(image, global_types.start);
+    image_add_word(image, (int64_t)field_names.count);
     return whole;
 }

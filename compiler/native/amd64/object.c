@@ -103,7 +103,7 @@ static void note_hole(Assembly *assembly, const Encoding *encoding, const Hole *
     WaitingReference waiting = {SECTION_CODE, relax_here(&writer->code), operand->has_label};
     waiting.spot.bytes += hole->offset;
     waiting.reference.kind = hole->kind;
-    waiting.reference.addend = (int32_t)operand->number;
+    waiting.reference.addend = operand->number;
     if (hole->kind >= ADDRESS_RELATIVE)
         waiting.reference.addend -= encoding->length - hole->offset;
     waiting.reference.symbol = operand->has_label ? label_index(assembly, operand->label)
@@ -158,7 +158,7 @@ static void add_jump_table(Assembly *assembly, Label table, const Label *targets
     Buffer *out = object_bytes(&writer->object, SECTION_CONSTANTS);
     set_label(assembly, table, (Spot){(uint32_t)out->length, LABEL_OF_CONSTANT});
     for (size_t i = 0; i < count; i++) {
-        ObjectReference entry = {out->length, label_index(assembly, targets[i]), 0, ADDRESS_64};
+        ObjectReference entry = {out->length, label_index(assembly, targets[i]), ADDRESS_64};
         VEC_PUSH(&assembly->arena, &writer->references,
                  (WaitingReference){SECTION_CONSTANTS, .is_to_label = true, .reference = entry});
         object_add_number(out, 0, WORD);
@@ -196,7 +196,7 @@ static void settle_reference(Writer *writer, const WaitingReference *waiting) {
         ASSERT(spot.gaps != (uint32_t)LABEL_UNDEFINED);
         bool is_constant = spot.gaps == (uint32_t)LABEL_OF_CONSTANT;
         reference.symbol = is_constant ? SECTION_CONSTANTS : SECTION_CODE;
-        reference.addend += (int32_t)(is_constant ? spot.bytes : relax_offset(code, spot));
+        reference.addend += is_constant ? spot.bytes : relax_offset(code, spot);
     }
     object_refer(&writer->object, waiting->section, reference);
 }
@@ -254,8 +254,7 @@ static void add_data(Writer *writer, Image *data, const Symbol *exported) {
     }
     VEC_EACH (held, &data->references) {
         ObjectReference reference = {held->offset, symbol_named(writer, held->symbol->name),
-                                     (int32_t)held->addend,
-                                     held->width == WORD ? ADDRESS_64 : ADDRESS_32};
+                                     held->width == WORD ? ADDRESS_64 : ADDRESS_32, held->addend};
         object_refer(object, SECTION_DATA, reference);
     }
 }

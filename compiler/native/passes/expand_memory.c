@@ -35,8 +35,10 @@ static Inst *reserve_young(Cursor *cursor, const Contents *contents, uint32_t wo
     block->number = function->word_bytes;
     uint64_t header =
         abi_header(function->word_bytes, words, contents->shape, COLOUR_YOUNG, contents->tag);
+    Symbol *renumbered = program_header_symbol(function->program, &header);
     fold_store(cursor, FLOW_STORE, at_field(cursor, block, -1), CELL_WORD, MEMORY_FIXED,
-               flow_constant(function, (int64_t)header));
+               renumbered ? fold_offset(cursor, flow_symbol(function, renumbered), (int64_t)header)
+                          : flow_constant(function, (int64_t)header));
     return block;
 }
 

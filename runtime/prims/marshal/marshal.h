@@ -50,13 +50,24 @@ typedef struct {
     value *next, *end;
 } Fields;
 
-// What closures point into: the executable's text, unless an engine says otherwise.
-typedef struct {
+// What closures point into. Marshalled data names a range by its digest.
+typedef struct CodeRange CodeRange;
+struct CodeRange {
     const char *start, *end;
-} CodeRange;
+    bool has_digest;
+    uint8_t digest[MD5_BYTES];
+    CodeRange *next;
+};
 
+// The executable's text, unless an engine says otherwise. The plugins' follow it.
 extern CodeRange marshal_code;
-const uint8_t *marshal_code_digest(void); // MD5_BYTES of them
+
+// The bytes of a plugin's code depend on where it lies, so its file's checksum stands for them.
+void marshal_add_code(const char *start, const char *end, uint64_t checksum);
+
+// Each gives NULL if there is none.
+const CodeRange *marshal_code_at(const char *address);
+const CodeRange *marshal_code_with(const uint8_t *digest);
 
 // For a `deserialize`: the memory that its block owns outside the heap, or NULL. The collector and
 // the profiler are told of it, and it is freed if the block turns out to be damaged.

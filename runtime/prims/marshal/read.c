@@ -110,15 +110,16 @@ static value take_code_pointer(void) {
         ill_formed();
     uint64_t offset = take_number(4);
     const uint8_t *digest = take(MD5_BYTES);
-    if (memcmp(digest, marshal_code_digest(), MD5_BYTES) != 0) {
+    const CodeRange *code = marshal_code_with(digest);
+    if (!code) {
         char message[80] = "input_value: unknown code module ";
         for (int i = 0; i < MD5_BYTES; i++)
             snprintf(message + strlen(message), 3, "%02X", digest[i]);
         caml_deserialize_error(message);
     }
-    if (offset >= (uint64_t)(marshal_code.end - marshal_code.start))
+    if (offset >= (uint64_t)(code->end - code->start))
         ill_formed();
-    return (value)(marshal_code.start + offset);
+    return (value)(code->start + offset);
 }
 
 // Leaves the fields pending.

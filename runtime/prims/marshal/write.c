@@ -178,10 +178,11 @@ static void put_custom(value block) {
 }
 
 static void put_code_pointer(const char *code) {
-    if (code < marshal_code.start || code >= marshal_code.end)
+    const CodeRange *range = marshal_code_at(code);
+    if (!range)
         refuse("output_value: abstract value (outside heap)");
-    put_coded(CODE_POINTER, (uint64_t)(code - marshal_code.start), 4);
-    put_bytes(marshal_code_digest(), MD5_BYTES);
+    put_coded(CODE_POINTER, (uint64_t)(code - range->start), 4);
+    put_bytes(range->digest, MD5_BYTES);
 }
 
 // Writes a reference if the block was met before; else gives it the next number.
