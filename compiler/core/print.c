@@ -72,7 +72,9 @@ static void print_prim(Buffer *out, const CorePrim *prim, int depth) {
         buffer_printf(out, "[%u]", prim->tag);
     else if (prim->op == PRIM_C_CALL)
         buffer_printf(out, "[%s]", prim->external->name->text);
-    if (prim->op != PRIM_C_CALL && prim->subject && !core_type_may_be_float(prim->subject))
+    if (prim->guard == GUARD_FAILED)
+        buffer_add_text(out, "<guard_failed>");
+    else if (prim->op != PRIM_C_CALL && prim->subject && !core_type_may_be_float(prim->subject))
         buffer_add_text(out, core_type_is_int(prim->subject) ? "<int>" : "<value>");
     print_operands(out, &prim->operands, depth);
 }

@@ -68,6 +68,9 @@ typedef enum {
     MEMORY_BYTES,
 } Memory;
 
+// What a FLOW_OPAQUE hides. Other code may move across one that hides only its operand.
+typedef enum { HIDES_EVERYTHING, HIDES_OPERAND } Opacity;
+
 // A register's number, or one of these.
 typedef uint8_t Location;
 enum { FIRST_FLOAT_REGISTER = 32, REGISTER_COUNT = 64, IN_SLOT = 64, IMMEDIATE, NOWHERE };

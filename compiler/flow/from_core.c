@@ -89,7 +89,7 @@ static Inst *evaluate_prim(Builder *builder, const Core *expr) {
     if (op == PRIM_OPAQUE || op == PRIM_RELOAD || op == PRIM_KEEP) {
         Inst *copy =
             flow_emit(cursor, FLOW_OPAQUE, flow_kind_of(cursor->function, expr->rep), operands, 1);
-        copy->number = op != PRIM_OPAQUE;
+        copy->number = op == PRIM_OPAQUE ? HIDES_EVERYTHING : HIDES_OPERAND;
         return copy;
     }
     if (expr->prim.is_early)

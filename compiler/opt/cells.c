@@ -27,20 +27,23 @@ static Layout layout_of_allocation(const CorePrim *prim) {
                                          : (Layout){LAYOUT_MIXED};
 }
 
-// A type is enough for a number. A tuple known only by its type may be a placeholder, or have a
-// finaliser that would run too early.
-static Layout layout_of_old(Optimiser *opt, const Core *atom) {
+// A tuple known by its type alone may have a finaliser, so it is not taken apart ahead of calls.
+static Layout layout_of_old(Optimiser *opt, const Core *atom, const Cell *target) {
+    const CoreType *type = atom->kind == CORE_VAR ? atom->var->type : NULL;
     const Core *definition = opt_definition(opt, atom);
     const CoreData *data = atom->kind == CORE_DATA ? atom->data : NULL;
     Layout layout = {LAYOUT_MIXED};
     if (unbox_rep_of(opt, atom) != REP_VALUE)
         layout = (Layout){LAYOUT_KNOWN, PRIM_BOX, unbox_rep_of(opt, atom), .count = 1};
-    else if (definition)
+    else if (definition && core_prim_effect(&definition->prim) == EFFECT_ALLOCATES)
         layout = layout_of_allocation(&definition->prim);
     else if (data && data->kind <= DATA_FLOATS)
         layout = block_layout(data->kind == DATA_BLOCK ? PRIM_MAKE_BLOCK : PRIM_MAKE_FLOATS,
                               data->tag, data->fields.count);
+    else if (type && type->kind == CORE_TYPE_TUPLE && target->makes_no_calls)
+        layout = block_layout(PRIM_MAKE_BLOCK, 0, type->count);
     layout.has_old = true;
+    layout.is_unsure = !data && !(definition && definition->prim.op == layout.op);
     return layout;
 }
 
@@ -62,8 +65,9 @@ static bool merge(Layout *into, const Layout *other) {
     into->has_several_sites |=
         other->has_several_sites || (other->fresh && other->fresh != into->fresh);
     into->has_old |= other->has_old;
+    into->is_unsure |= other->is_unsure;
     return into->fresh != old.fresh || into->has_several_sites != old.has_several_sites ||
-           into->has_old != old.has_old;
+           into->has_old != old.has_old || into->is_unsure != old.is_unsure;
 }
 
 // ---- The graph
@@ -74,7 +78,7 @@ static bool merge(Layout *into, const Layout *other) {
 typedef struct {
     Cells cells;
     Map after_jump; // by join: the loops that a jump to it leads to
-    uint32_t function_depth, loop_depth;
+    uint32_t function_depth, loop_depth, calls;
     uint64_t after_raise;
     uint64_t after; // the code in hand
 } Collector;
@@ -108,7 +112,7 @@ static void add_use(Collector *collector, CellUse use) {
         VEC_PUSH(&opt->arena, &target->inputs, cell);
         map_put(&opt->arena, &collector->cells.passed, use.slot, cell);
     } else if (target) {
-        Layout layout = layout_of_old(opt, *use.slot);
+        Layout layout = layout_of_old(opt, *use.slot, target);
         merge(&target->layout, &layout);
     }
     use.loops = collector->after | collector->after_raise;
@@ -150,6 +154,7 @@ static void collect_function(Collector *collector, CoreFunction *function) {
 static void collect_binding(Collector *collector, CoreBinding *binding) {
     Core *bound = binding->bound;
     CoreOp op = bound->kind == CORE_PRIM ? bound->prim.op : PRIM_OPAQUE;
+    collector->calls += opt_is_call(bound);
     if (core_is_atom(bound))
         pass_to(collector, binding->var, &binding->bound);
     else if (bound->kind == CORE_ASSIGN)
@@ -192,25 +197,29 @@ static uint64_t collect_let(Collector *collector, Core *expr) {
     return after;
 }
 
-static uint64_t collect_join(Collector *collector, Core *expr) {
+static void collect_target(Collector *collector, CoreJoin *join, bool is_loop) {
     Arena *arena = &collector->cells.opt->arena;
-    bool is_loop = expr->join.is_loop;
-    VEC_EACH (slot, &expr->join.joins) {
-        CoreJoin *join = *slot;
-        VEC_EACH (param, &join->params) {
-            Cell *cell = add_cell(collector, *param, HOLDER_PARAMETER);
-            if (cell)
-                cell->is_carried = is_loop;
-        }
-        collector->loop_depth += is_loop;
-        uint64_t own = is_loop ? (uint64_t)1 << MIN(collector->loop_depth, DEEPEST_LOOP + 0U) : 0;
-        uint64_t *after = arena_copy(arena, &own, sizeof own);
-        map_put(arena, &collector->after_jump, join, after);
-        *after = collect_body(collector, &join->body);
-        if (collector->loop_depth < DEEPEST_LOOP)
-            *after &= ~own;
-        collector->loop_depth -= is_loop;
+    uint32_t first = collector->cells.all.count, calls = collector->calls;
+    VEC_EACH (param, &join->params)
+        add_cell(collector, *param, HOLDER_PARAMETER);
+    uint32_t end = collector->cells.all.count;
+    collector->loop_depth += is_loop;
+    uint64_t own = is_loop ? (uint64_t)1 << MIN(collector->loop_depth, DEEPEST_LOOP + 0U) : 0;
+    uint64_t *after = arena_copy(arena, &own, sizeof own);
+    map_put(arena, &collector->after_jump, join, after);
+    *after = collect_body(collector, &join->body);
+    if (collector->loop_depth < DEEPEST_LOOP)
+        *after &= ~own;
+    collector->loop_depth -= is_loop;
+    for (uint32_t i = first; i < end; i++) {
+        collector->cells.all.items[i]->is_carried = is_loop;
+        collector->cells.all.items[i]->makes_no_calls = is_loop && collector->calls == calls;
     }
+}
+
+static uint64_t collect_join(Collector *collector, Core *expr) {
+    VEC_EACH (join, &expr->join.joins)
+        collect_target(collector, *join, expr->join.is_loop);
     return collect_body(collector, &expr->join.body);
 }
 
@@ -291,7 +300,7 @@ static void spread_uses(const Cell *cell) {
 
 bool cells_use_escapes(const Cell *cell, const CellUse *use) {
     if (use->is_inspection) // it may be looking for a placeholder
-        return cell->layout.op == PRIM_BOX && cell->layout.has_old;
+        return cell->layout.is_unsure;
     const Cell *target = use->target;
     return !target || target->layout.state != LAYOUT_KNOWN ||
            (target->escapes && !target->is_unboxed);

@@ -14,7 +14,8 @@ typedef struct {
     uint32_t tag, count;
     const Core *fresh; // an allocation that reaches the cell, which unboxing would save
     bool has_several_sites;
-    bool has_old; // a block that exists anyway reaches it too
+    bool has_old;   // a block that exists anyway reaches it too
+    bool is_unsure; // and is known by its type alone, so it may be a placeholder
 } Layout;
 
 // The last two kinds only let layouts and uses pass through.
@@ -45,6 +46,7 @@ struct Cell {
     uint32_t function_depth, loop_depth; // of its binding; a loop is not around its parameters
     bool is_carried;                     // round a loop
     bool is_taken_apart, escapes;        // here, or in a cell that it is passed to
+    bool makes_no_calls;                 // it is the parameter of a loop that has none
     bool has_family;
 
     // The verdict.

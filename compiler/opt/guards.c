@@ -83,3 +83,14 @@ Core *guard_hash(Optimiser *opt, const Core *expr, Core *subject) {
     code = require_integer_parts(&guard, subject, subject->type->count, code);
     return finish(&guard, expr, require_type(&guard, subject, subject->type, code));
 }
+
+Core *guard_tuple(Optimiser *opt, Core *atom, uint32_t count) {
+    CoreProgram *program = opt->program;
+    Guard guard = {opt, core_new_join(program)};
+    CoreData *zeros = core_new_data(program, DATA_BLOCK);
+    for (uint32_t i = 0; i < count; i++)
+        VEC_PUSH(program->arena, &zeros->fields, core_int(program, 0));
+    guard.failed->body = core_data(program, zeros);
+    CoreType tuple = {.kind = CORE_TYPE_TUPLE, .count = count};
+    return core_join(program, guard.failed, require_type(&guard, atom, &tuple, atom), false);
+}

@@ -2,54 +2,57 @@
 // it go early. Where the simplifier folds a read away, it leaves a KEEP. Most are needless, and
 // this drops them: the block has no other use, or no collection comes between that and the KEEP.
 //
-// The code is cut into numbered *stretches*. A new one starts wherever a call may lie behind, and
-// at the head of a loop that calls or allocates.
+// Each path is cut into *stretches*, numbered in the order of a walk. A new one starts after a
+// call, and at the head of a loop that calls or allocates. A first walk finds those loops.
 #include "compiler/opt/optimiser.h"
 
 typedef struct {
+    uint32_t stretch; // the latest in which a jump goes there
+    bool collects;    // it is a loop, and a trip round it may
+} Meeting;
+
+typedef struct {
     Optimiser *opt;
-    Map collecting_loops;
-    uint32_t collections; // places where there may be one, so far
-    bool has_keeps;
+    Map meetings; // by join
+    uint32_t stretch, collecting_loops;
+    bool is_first_walk, has_keeps;
 } Trimmer;
-
-static bool is_call(const Core *expr) {
-    return expr->kind == CORE_APPLY ||
-           (opt_is_prim(expr, PRIM_C_CALL) && !expr->prim.external->no_alloc);
-}
-
-static void survey(void *context, Core **slot) {
-    Trimmer *trimmer = context;
-    Core *expr = *slot;
-    uint32_t before = trimmer->collections;
-    core_visit_parts(expr, survey, trimmer);
-    trimmer->has_keeps |= opt_is_prim(expr, PRIM_KEEP);
-    trimmer->collections +=
-        is_call(expr) || expr->kind == CORE_FUNCTION ||
-        (expr->kind == CORE_PRIM && core_prim_effect(&expr->prim) == EFFECT_ALLOCATES);
-    if (expr->kind == CORE_JOIN && expr->join.is_loop && trimmer->collections > before)
-        map_put(&trimmer->opt->arena, &trimmer->collecting_loops, expr, expr);
-}
-
-static bool is_needless(Optimiser *opt, const Core *keep) {
-    const VarInfo *info = opt_info(opt, keep->prim.operands.items[0]->var);
-    return info->counted_in != opt->pruning_count || info->uses == 0 ||
-           info->last_stretch == opt->stretch_count;
-}
 
 static void trim(void *context, Core **slot);
 
+static void start_stretch(Trimmer *trimmer) {
+    trimmer->stretch = ++trimmer->opt->stretch_count;
+}
+
+static void trim_from(Trimmer *trimmer, uint32_t stretch, Core **body) {
+    trimmer->stretch = stretch;
+    trim(trimmer, body);
+}
+
+// A use with a later number than this stretch is in another arm, so the block lives up to the
+// branch.
+static bool is_needless(const Trimmer *trimmer, const Core *keep) {
+    const VarInfo *info = opt_info(trimmer->opt, keep->prim.operands.items[0]->var);
+    return info->counted_in != trimmer->opt->pruning_count || info->uses == 0 ||
+           info->last_stretch >= trimmer->stretch;
+}
+
+static void note_use(const Trimmer *trimmer, const CoreVar *var) {
+    if (var && !trimmer->is_first_walk)
+        opt_info(trimmer->opt, var)->last_stretch = trimmer->stretch;
+}
+
 static void trim_let(Trimmer *trimmer, Core **slot) {
-    Optimiser *opt = trimmer->opt;
     Core *expr = *slot;
     CoreBindingVec *bindings = &expr->let.bindings;
     uint32_t kept = 0;
     VEC_EACH (binding, bindings) {
-        if (opt_is_prim(binding->bound, PRIM_KEEP) && is_needless(opt, binding->bound))
+        bool is_keep = opt_is_prim(binding->bound, PRIM_KEEP);
+        trimmer->has_keeps |= is_keep;
+        if (is_keep && !trimmer->is_first_walk && is_needless(trimmer, binding->bound))
             continue;
         trim(trimmer, &binding->bound);
-        if (binding->var)
-            opt_info(opt, binding->var)->last_stretch = opt->stretch_count;
+        note_use(trimmer, binding->var);
         bindings->items[kept++] = *binding;
     }
     bindings->count = kept;
@@ -58,41 +61,100 @@ static void trim_let(Trimmer *trimmer, Core **slot) {
         *slot = expr->let.body;
 }
 
-// A join or a handler is reached by several paths, and a use on one of them says nothing of a call
-// on another.
-static void trim_meeting(Trimmer *trimmer, Core **body, uint32_t first_stretch, bool collects) {
-    Optimiser *opt = trimmer->opt;
-    opt->stretch_count += collects || opt->stretch_count != first_stretch;
-    trim(trimmer, body);
+static void trim_target(Trimmer *trimmer, CoreJoin *join, uint32_t first) {
+    Meeting *meeting = map_get(&trimmer->meetings, join);
+    trimmer->stretch = first;
+    if (meeting->stretch > first || meeting->collects)
+        start_stretch(trimmer);
+    uint32_t head = trimmer->stretch, inner_loops = trimmer->collecting_loops;
+    VEC_EACH (param, &join->params)
+        note_use(trimmer, *param);
+    trim(trimmer, &join->body);
+    meeting->collects = meeting->stretch > head || trimmer->collecting_loops > inner_loops;
+}
+
+static void trim_join(Trimmer *trimmer, Core *expr) {
+    Arena *arena = &trimmer->opt->arena;
+    uint32_t first = trimmer->stretch;
+    VEC_EACH (join, &expr->join.joins)
+        if (trimmer->is_first_walk)
+            map_put(arena, &trimmer->meetings, *join, ARENA_NEW(arena, Meeting));
+    trim(trimmer, &expr->join.body);
+    VEC_EACH (join, &expr->join.joins) {
+        trim_target(trimmer, *join, first);
+        Meeting *meeting = map_get(&trimmer->meetings, *join);
+        meeting->collects &= expr->join.is_loop;
+        trimmer->collecting_loops += meeting->collects;
+    }
+}
+
+static void trim_branch(Trimmer *trimmer, Core *expr) {
+    uint32_t first = trimmer->stretch;
+    if (expr->kind == CORE_IF) {
+        trim(trimmer, &expr->branch.test);
+        trim_from(trimmer, first, &expr->branch.if_true);
+        trim_from(trimmer, first, &expr->branch.if_false);
+        return;
+    }
+    trim(trimmer, &expr->select.subject);
+    VEC_EACH (item, &expr->select.cases)
+        trim_from(trimmer, first, &item->body);
+    if (expr->select.otherwise)
+        trim_from(trimmer, first, &expr->select.otherwise);
+}
+
+static bool may_collect(const Trimmer *trimmer, const Core *expr) {
+    bool allocates = expr->kind == CORE_PRIM && core_prim_effect(&expr->prim) == EFFECT_ALLOCATES;
+    return opt_is_call(expr) || (allocates && trimmer->is_first_walk);
 }
 
 static void trim(void *context, Core **slot) {
     Trimmer *trimmer = context;
-    Optimiser *opt = trimmer->opt;
     Core *expr = *slot;
-    uint32_t first = opt->stretch_count;
-    if (expr->kind == CORE_VAR) {
-        opt_info(opt, expr->var)->last_stretch = first;
-    } else if (expr->kind == CORE_LET) {
+    uint32_t first = trimmer->stretch;
+    switch (expr->kind) {
+    case CORE_VAR:
+        note_use(trimmer, expr->var);
+        return;
+    case CORE_LET:
         trim_let(trimmer, slot);
-    } else if (expr->kind == CORE_JOIN) {
-        trim(trimmer, &expr->join.body);
-        VEC_EACH (join, &expr->join.joins)
-            trim_meeting(trimmer, &(*join)->body, first, map_get(&trimmer->collecting_loops, expr));
-    } else if (expr->kind == CORE_TRY) {
+        return;
+    case CORE_JOIN:
+        trim_join(trimmer, expr);
+        return;
+    case CORE_IF:
+    case CORE_SWITCH:
+        trim_branch(trimmer, expr);
+        return;
+    case CORE_TRY:
         trim(trimmer, &expr->attempt.body);
-        trim_meeting(trimmer, &expr->attempt.handler, first, false);
-    } else {
-        opt->stretch_count += expr->kind == CORE_FUNCTION;
-        core_visit_parts(expr, trim, trimmer);
-        opt->stretch_count += expr->kind == CORE_FUNCTION || is_call(expr);
+        start_stretch(trimmer);
+        trim(trimmer, &expr->attempt.handler);
+        return;
+    case CORE_FUNCTION:
+        start_stretch(trimmer);
+        trim(trimmer, &expr->function->body);
+        start_stretch(trimmer);
+        return;
+    case CORE_JUMP: {
+        Meeting *meeting = map_get(&trimmer->meetings, expr->jump.target);
+        meeting->stretch = MAX(meeting->stretch, first);
+        break;
     }
+    default:
+        break;
+    }
+    core_visit_parts(expr, trim, trimmer);
+    if (may_collect(trimmer, expr))
+        start_stretch(trimmer);
 }
 
 void lifetimes_trim(Optimiser *opt, Core **body) {
-    Trimmer trimmer = {.opt = opt};
-    survey(&trimmer, body);
-    opt->stretch_count++;
+    Trimmer trimmer = {.opt = opt, .is_first_walk = true};
+    start_stretch(&trimmer);
+    trim(&trimmer, body);
+    trimmer.is_first_walk = false;
+    start_stretch(&trimmer);
     if (trimmer.has_keeps)
         trim(&trimmer, body);
 }

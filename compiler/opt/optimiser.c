@@ -50,6 +50,11 @@ bool opt_is_prim(const Core *expr, CoreOp op) {
     return expr->kind == CORE_PRIM && expr->prim.op == op;
 }
 
+bool opt_is_call(const Core *expr) {
+    return expr->kind == CORE_APPLY ||
+           (opt_is_prim(expr, PRIM_C_CALL) && !expr->prim.external->no_alloc);
+}
+
 void opt_visit_returns(Core **body, CoreVisitor *visit, void *context) {
     Core *expr = *body;
     switch (expr->kind) {

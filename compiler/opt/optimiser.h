@@ -81,6 +81,7 @@ KnownFunction *opt_known_function(Optimiser *opt, const Core *atom);
 bool opt_same_atom(const Core *a, const Core *b);
 bool opt_is_local(Optimiser *opt, const Core *atom); // a variable, and not of the top level
 bool opt_is_prim(const Core *expr, CoreOp op);
+bool opt_is_call(const Core *expr); // to code that may collect
 
 // Calls `visit` on each way out of a body in normal form that returns: an atom or a call.
 void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
@@ -114,6 +115,9 @@ void lifetimes_trim(Optimiser *opt, Core **body);
 
 // captures.c: notes what the functions in a body capture as written, before that is simplified.
 void captures_note(Optimiser *opt, const CoreFunction *source);
+
+// guards.c: code that gives the atom if it is a tuple of that size, and otherwise one of zeros.
+Core *guard_tuple(Optimiser *opt, Core *atom, uint32_t count);
 
 // The passes below take a pruned body, and return whether they changed it. It then needs the
 // simplifier again, which also removes the conversions that they leave.

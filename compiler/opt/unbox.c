@@ -48,8 +48,9 @@ static Core *old_or_new(Optimiser *opt, const Cell *cell) {
     return core_if(program, core_prim(program, is_new, NULL), opt_atom(opt, cell->var), old);
 }
 
-// What goes into one part of `cell`, of the value in `slot`.
-static Core *take_part(const Unboxer *unboxer, const Cell *cell, Core **slot, uint32_t index) {
+// What goes into one part of `cell`, of the value in `slot`. Its fields are read from `block`.
+static Core *take_part(const Unboxer *unboxer, const Cell *cell, Core **slot, Core *block,
+                       uint32_t index) {
     Optimiser *opt = unboxer->opt;
     const Layout *layout = &cell->layout;
     const Cell *source = map_get(&unboxer->cells.passed, slot);
@@ -63,7 +64,7 @@ static Core *take_part(const Unboxer *unboxer, const Cell *cell, Core **slot, ui
     if (layout->op == PRIM_BOX)
         prim = (CorePrim){
             .op = PRIM_UNBOX, .rep = layout->rep, .is_early = !cells_is_number_reference(cell)};
-    return opt_unary(opt, prim, *slot, NULL);
+    return opt_unary(opt, prim, block, NULL);
 }
 
 static Core *rebuild(Optimiser *opt, const Cell *cell) {
@@ -89,18 +90,27 @@ static void rewrite_join(Unboxer *unboxer, CoreJoin *join) {
     }
 }
 
-static void rewrite_jump(Unboxer *unboxer, Core *jump) {
+// Gives the jump, after the guards of the tuples that may be placeholders.
+static Core *rewrite_jump(Unboxer *unboxer, Core *jump) {
     Optimiser *opt = unboxer->opt;
     const CoreVarVec *old = map_get(&unboxer->old_params, jump->jump.target);
+    CoreBindingVec guards = {0};
     CoreVec arguments = {0};
     for (uint32_t i = 0; i < old->count; i++) {
         const Cell *cell = unboxed(unboxer, old->items[i]);
-        Core **argument = &jump->jump.arguments.items[i];
+        Core **argument = &jump->jump.arguments.items[i], *block = *argument;
+        if (cell && cell->layout.is_unsure && cell->layout.op == PRIM_MAKE_BLOCK) {
+            CoreVar *tuple = opt_temporary(opt, REP_VALUE, NULL);
+            VEC_PUSH(opt->program->arena, &guards,
+                     (CoreBinding){tuple, guard_tuple(opt, block, cell->layout.count)});
+            block = opt_atom(opt, tuple);
+        }
         for (uint32_t part = 0; part < (cell ? cell->parts.count : 1); part++)
             VEC_PUSH(opt->program->arena, &arguments,
-                     cell ? take_part(unboxer, cell, argument, part) : *argument);
+                     cell ? take_part(unboxer, cell, argument, block, part) : block);
     }
     jump->jump.arguments = arguments;
+    return core_let(opt->program, guards, jump);
 }
 
 // Adds what replaces a binding that declares or assigns an unboxed mutable variable.
@@ -110,7 +120,7 @@ static void store_parts(const Unboxer *unboxer, const Cell *cell, CoreBinding *b
     bool is_assignment = binding->bound->kind == CORE_ASSIGN;
     Core **value = is_assignment ? &binding->bound->assign.value : &binding->bound;
     for (uint32_t i = 0; i < cell->parts.count; i++) {
-        CoreBinding store = {cell->parts.items[i], take_part(unboxer, cell, value, i)};
+        CoreBinding store = {cell->parts.items[i], take_part(unboxer, cell, value, *value, i)};
         if (is_assignment) {
             Core *assign = core_new(program, CORE_ASSIGN, REP_VALUE);
             assign->assign.var = store.var;
@@ -150,7 +160,8 @@ static void rewrite(void *context, Core **slot) {
         VEC_EACH (join, &expr->join.joins)
             rewrite_join(context, *join);
     } else if (expr->kind == CORE_JUMP) {
-        rewrite_jump(context, expr);
+        *slot = rewrite_jump(context, expr);
+        return;
     } else if (expr->kind == CORE_LET) {
         rewrite_bindings(context, &expr->let.bindings);
     }

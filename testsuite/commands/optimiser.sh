@@ -49,7 +49,8 @@ END
 grep -q '^let Sets.Ints.* = fun' core
 [ "$(grep -c 'Make/' core)" = 0 ]
 
-# A functor's argument, a tuple and a flat record are compared and hashed without the runtime.
+# A functor's argument, a tuple and a flat record are compared and hashed without the runtime,
+# unless a guard finds a placeholder.
 cat >keys.ml <<'END'
 type point = { x : int; y : int }
 module Times = Map.Make (struct type t = float * int let compare = compare end)
@@ -59,4 +60,4 @@ let () = ignore (Sys.opaque_identity (find, seen))
 END
 "$CRIA" build --bytecode --dump opt keys.ml 2>core
 grep -q 'compare' core
-[ "$(grep -c 'poly_\|caml_hash' core)" = 0 ]
+[ "$(grep 'poly_\|caml_hash' core | grep -vc guard_failed)" = 0 ]

@@ -34,7 +34,7 @@ RegionSet memory_writes(const FlowFunction *function, const Inst *inst) {
     case FLOW_CHECK_STACK:
         return MUTABLE_REGIONS;
     case FLOW_OPAQUE:
-        return inst->number ? 0 : EVERY_REGION;
+        return inst->number == HIDES_OPERAND ? 0 : EVERY_REGION;
     case FLOW_CATCH:
         return EVERY_REGION;
     default:

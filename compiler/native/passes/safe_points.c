@@ -100,7 +100,7 @@ void flow_combine_allocations(FlowFunction *function) {
             } else if (inst->op == FLOW_YOUNG) {
                 VEC_PUSH(function->arena, &young, inst);
             } else if (flow_is(inst, SAFE_POINT) || inst->op == FLOW_C_LEAF ||
-                       (inst->op == FLOW_OPAQUE && !inst->number)) {
+                       (inst->op == FLOW_OPAQUE && inst->number == HIDES_EVERYTHING)) {
                 open = NULL;
             }
         }
