@@ -25,28 +25,33 @@ let new_key ?split_from_parent initial =
   (match split_from_parent with Some split -> add_heirloom (Heirloom (key, split)) | None -> ());
   key
 
-let rec write store index slot =
+let rec make_room store index =
   let slots = store.slots in
-  if index < Array.length slots then slots.(index) <- slot
-  else begin
+  if index >= Array.length slots then begin
     let larger = Array.make ((2 * index) + 8) Unset in
     Array.blit slots 0 larger 0 (Array.length slots);
     if store.slots == slots then store.slots <- larger;
-    write store index slot
+    make_room store index
   end
+
+let write store index slot =
+  make_room store index;
+  store.slots.(index) <- slot
 
 let set key v = write (current ()) key.index (Set (Obj.repr v))
 
-let[@inline never] initialise key =
-  let v = key.initial () in
-  set key v;
-  v
+let[@inline] read { slots } index = if index < Array.length slots then slots.(index) else Unset
 
-let get key =
-  let { slots } = current () in
-  match if key.index < Array.length slots then slots.(key.index) else Unset with
-  | Set v -> Obj.obj v
-  | Unset -> initialise key
+(* Another thread of the domain may initialise the key meanwhile, and then the first to finish wins.
+   Once there is room for the slot, no safe point comes between the test and the store. *)
+let[@inline never] initialise key =
+  let fresh = Sys.opaque_identity (Set (Obj.repr (key.initial ()))) and store = current () in
+  make_room store key.index;
+  let slots = store.slots in
+  if slots.(key.index) == Unset then slots.(key.index) <- fresh;
+  match slots.(key.index) with Set v -> Obj.obj v | Unset -> assert false
+
+let get key = match read (current ()) key.index with Set v -> Obj.obj v | Unset -> initialise key
 
 let prepare_child () =
   if not !has_spawned then set_domain_store main_store;

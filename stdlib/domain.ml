@@ -9,7 +9,7 @@ type 'a t = {
   mutable outcome : ('a, exn * Printexc.raw_backtrace) result option;
 }
 
-external start_thread : (unit -> unit) -> unit = "cria_thread_start"
+external start_thread : unit option -> (unit -> unit) * (exn -> unit) -> unit = "cria_thread_start"
 external cpu_relax : unit -> unit = "caml_thread_yield"
 
 let identity = DLS.new_key (fun () -> (0, 0))
@@ -60,7 +60,7 @@ let spawn body =
   let id = Atomic.fetch_and_add last_id 1 + 1 in
   if id = 1 then List.iter (fun action -> action ()) (List.rev !preparations);
   let domain = { id; lock = Mutex.create (); ended = Condition.create (); outcome = None } in
-  start_thread (live domain (DLS.prepare_child ()) body);
+  start_thread None (live domain (DLS.prepare_child ()) body, ignore);
   domain
 
 let join domain =

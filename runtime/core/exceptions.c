@@ -1,4 +1,5 @@
 #include "runtime/core/exceptions.h"
+#include "runtime/core/actions.h"
 #include "runtime/core/backtrace.h"
 #include "runtime/core/engine.h"
 #include <caml/alloc.h>
@@ -14,7 +15,15 @@ static _Noreturn void unwind(value exception, bool again) {
     cria_engine->raise(exception);
 }
 
+// A call that a signal interrupted raises what the signal's handler does, if that raises.
 void caml_raise(value exception) {
+    Thread *thread = this_mutator->thread;
+    if (thread->before_raise)
+        thread->before_raise();
+    if (actions_are_requested(1U << ACTION_SIGNALS)) {
+        CAMLxparam1(exception);
+        caml_raise_if_exception(actions_run_some(1U << ACTION_SIGNALS));
+    }
     unwind(exception, false);
 }
 

@@ -12,6 +12,7 @@ typedef TABLE(uint32_t) Sites;
 enum {
     THREAD_LAST_EXCEPTION, // the one that `backtrace` belongs to
     THREAD_DESCRIPTOR,     // its Thread.t
+    THREAD_WORK,           // until it starts: its function, and the one that hears if that raises
     THREAD_DOMAIN,         // the state of the domain that it is part of
     THREAD_VALUE_COUNT,
 };
@@ -33,6 +34,8 @@ struct Thread {
     Sites backtrace;
     Sites call_stack;          // outermost first, as of the tracer's last sample
     bool in_sampling_callback; // so profilers written in OCaml do not see its allocations
+    struct Sample *first_birth, *last_birth; // its allocations whose callbacks are due
+    void (*before_raise)(void);              // lets go of what the running primitive holds, or NULL
 
     Thread *next_waiter;
     pthread_cond_t turn;

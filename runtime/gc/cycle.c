@@ -77,7 +77,6 @@ static void start_marking(void) {
     major_cycle.phase = PHASE_MARK;
     heap_start_marking();
     barrier_log_overwritten(true);
-    ephemerons_start_marking();
     roots_scan(ROOTS_ALL, shade_root);
 }
 
@@ -96,6 +95,7 @@ static bool mark(intnat *budget) {
 static void start_cleaning(void) {
     barrier_log_overwritten(false);
     mark_finish();
+    ephemerons_end_marking();
     major_cycle.live_words = mark_live_words;
     major_cycle.phase = PHASE_CLEAN;
     verify_marks();

@@ -19,14 +19,19 @@ static TABLE(YoungField) young_fields;
 static TABLE(value) all;
 static size_t cleaned, next_to_clean;
 
-// Marking goes in rounds over the ephemerons whose data is not marked, until one marks nothing.
-// Each round turns the order round, so that a chain is followed quickly whichever way it runs.
+typedef struct {
+    value ephemeron;
+    size_t next; // 1 + the index of another that waits for the same block, or 0
+} Waiter;
+
+// An ephemeron whose data is not marked waits for a block that it needs: itself or a key. The
+// marker wakes it, so a chain takes linear time in any order.
 static struct {
-    size_t enlisted; // how many of `all` have joined the rounds
-    TABLE(value) due, undecided;
-    uintnat live_words_before;
-    bool open;
-} rounds;
+    size_t enlisted; // how many of `all` have been considered
+    TABLE(value) woken;
+    TABLE(Waiter) waiters;
+    WordMap awaited; // by block, 1 + the index of its last waiter
+} marking;
 
 value ephemeron_create(mlsize_t key_count) {
     caml_check_urgent_gc(Val_unit);
@@ -54,7 +59,7 @@ value ephemeron_peek(value ephemeron, mlsize_t field) {
 void ephemeron_store(value ephemeron, mlsize_t field, value content) {
     value old = ephemeron_peek(ephemeron, field);
     Field(ephemeron, field) = content;
-    // The rounds may have passed this ephemeron by, so its data is given the benefit of the doubt.
+    // Marking may have passed this ephemeron by, so its data is given the benefit of the doubt.
     if (major_cycle.phase == PHASE_MARK)
         mark_shade(Field(ephemeron, EPHEMERON_DATA));
     if (is_young_block(content) && !is_young_block(old)) {
@@ -81,52 +86,54 @@ void ephemerons_after_minor(void) {
     young_fields.count = 0;
 }
 
-static bool holds_data(value ephemeron, bool (*is_alive)(value v)) {
+// Itself or a key, or 0 if it holds its data.
+static value first_dead_part(value ephemeron, bool (*is_alive)(value v)) {
     if (!is_alive(ephemeron))
-        return false;
+        return ephemeron;
     for (mlsize_t i = EPHEMERON_FIRST_KEY; i < Wosize_val(ephemeron); i++)
         if (!is_alive(Field(ephemeron, i)))
-            return false;
-    return true;
+            return Field(ephemeron, i);
+    return 0;
 }
 
-void ephemerons_start_marking(void) {
-    rounds.enlisted = rounds.due.count = rounds.undecided.count = 0;
-    rounds.open = false;
+static void wake_waiters(value block) {
+    const WordEntry *entry = word_map_find(&marking.awaited, (uintptr_t)block);
+    for (size_t i = entry ? entry->content : 0; i != 0; i = marking.waiters.items[i - 1].next)
+        TABLE_PUSH(marking.woken, marking.waiters.items[i - 1].ephemeron);
 }
 
 static void consider(value ephemeron) {
     if (mark_is_kept(Field(ephemeron, EPHEMERON_DATA)))
         return;
-    if (holds_data(ephemeron, mark_is_kept))
+    value needed = first_dead_part(ephemeron, mark_is_kept);
+    if (!needed) {
         mark_shade(Field(ephemeron, EPHEMERON_DATA));
-    else
-        TABLE_PUSH(rounds.undecided, ephemeron);
-}
-
-static void open_round(void) {
-    __typeof__(rounds.due) empty = rounds.due;
-    rounds.due = rounds.undecided;
-    rounds.undecided = empty;
-    rounds.live_words_before = mark_live_words;
-    rounds.open = true;
+        return;
+    }
+    WordEntry *entry = word_map_claim(&marking.awaited, (uintptr_t)needed, 0);
+    TABLE_PUSH(marking.waiters, (Waiter){ephemeron, entry->content});
+    entry->content = marking.waiters.count;
+    mark_watcher = wake_waiters;
 }
 
 bool ephemerons_mark(intnat *budget) {
     for (; mark_drain(budget) && *budget > 0; *budget -= VISIT_COST) {
-        if (!rounds.open)
-            open_round();
-        if (rounds.enlisted < all.count) {
-            consider(all.items[rounds.enlisted++]);
-        } else if (rounds.due.count > 0) {
-            consider(rounds.due.items[--rounds.due.count]);
-        } else {
-            rounds.open = false;
-            if (rounds.live_words_before == mark_live_words)
-                return true;
-        }
+        if (marking.woken.count > 0)
+            consider(marking.woken.items[--marking.woken.count]);
+        else if (marking.enlisted < all.count)
+            consider(all.items[marking.enlisted++]);
+        else
+            return true;
     }
     return false;
+}
+
+void ephemerons_end_marking(void) {
+    mark_watcher = NULL;
+    marking.enlisted = 0;
+    TABLE_FREE(marking.woken);
+    TABLE_FREE(marking.waiters);
+    word_map_free(&marking.awaited);
 }
 
 bool ephemerons_clean(intnat *budget) {
@@ -156,7 +163,7 @@ void ephemerons_scan_weak(RootVisitor *visit) {
 void ephemerons_scan_data(bool (*is_alive)(value v), RootVisitor *visit) {
     for (size_t i = 0; i < all.count; i++) {
         bool stale = i >= cleaned && i < next_to_clean;
-        if (!stale && holds_data(all.items[i], is_alive))
+        if (!stale && !first_dead_part(all.items[i], is_alive))
             visit(&Field(all.items[i], EPHEMERON_DATA));
     }
 }

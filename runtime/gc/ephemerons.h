@@ -22,7 +22,7 @@ void ephemeron_store(value ephemeron, mlsize_t field, value content);
 void ephemerons_promote_data(void);
 void ephemerons_after_minor(void);
 
-void ephemerons_start_marking(void);
+void ephemerons_end_marking(void);
 
 // These work until the budget is spent, and say whether they are done. The first drains the marker
 // too, and is done when nothing more can be marked; the second clears the keys that are not.

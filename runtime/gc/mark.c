@@ -13,6 +13,7 @@ typedef struct {
 } FieldRange;
 
 uintnat mark_live_words;
+void (*mark_watcher)(value block);
 
 static TABLE(FieldRange) stack;
 static value queue[QUEUE_SIZE];
@@ -42,6 +43,8 @@ void mark_shade(value v) {
     if (!set_mark(v, header))
         return;
     mark_live_words += Whsize_hd(header);
+    if (mark_watcher)
+        mark_watcher(v);
     if (Tag_hd(header) < No_scan_tag)
         TABLE_PUSH(stack, fields_of(v, header));
 }
@@ -65,6 +68,8 @@ bool mark_drain(intnat *budget) {
             if (!set_mark(block, header))
                 continue;
             live_words += Whsize_hd(header);
+            if (UNLIKELY(mark_watcher))
+                mark_watcher(block);
             if (Tag_hd(header) >= No_scan_tag)
                 continue;
             range = fields_of(block, header);

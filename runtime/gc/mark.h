@@ -7,6 +7,9 @@
 // The words of the blocks that this cycle has marked, without those made since it began.
 extern uintnat mark_live_words;
 
+// Unless it is NULL, it is told of each block that gets marked.
+extern void (*mark_watcher)(value block);
+
 // Marks a value, of any kind, and queues its fields.
 void mark_shade(value v);
 

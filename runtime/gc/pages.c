@@ -2,6 +2,7 @@
 // the last chunks to empty and go back to the system.
 #include "runtime/gc/heap.h"
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { USABLE_PAGES = CHUNK_PAGES - CHUNK_FIRST_PAGE };
 
@@ -81,15 +82,33 @@ void pages_free(Page *page) {
     first_with_room = 0;
 }
 
+static bool is_free_run(const Chunk *chunk, size_t first, size_t count) {
+    for (size_t number = first; number < first + count; number++)
+        if (!bitmap_has(chunk->free, number))
+            return false;
+    return true;
+}
+
+// Says whether any was.
+static bool mark_not_resident(Chunk *chunk, size_t first, size_t count) {
+    bool was_resident = false;
+    for (size_t number = first; number < first + count; number++) {
+        was_resident |= chunk->pages[number].resident;
+        chunk->pages[number].resident = false;
+    }
+    return was_resident;
+}
+
+// A page of the kernel's may hold several of ours, and goes back only if they are all free.
 static void release_within(Chunk *chunk) {
-    for (size_t first = CHUNK_FIRST_PAGE; first < CHUNK_PAGES; first++) {
-        size_t end = first;
-        for (; end < CHUNK_PAGES && bitmap_has(chunk->free, end) && chunk->pages[end].resident;
-             end++)
-            chunk->pages[end].resident = false;
+    size_t step = MAX((size_t)sysconf(_SC_PAGESIZE) / PAGE_BYTES, 1U);
+    for (size_t first = 0, end; first < CHUNK_PAGES; first = end + step) {
+        end = first;
+        while (end < CHUNK_PAGES && is_free_run(chunk, end, step) &&
+               mark_not_resident(chunk, end, step))
+            end += step;
         if (end > first)
             madvise(page_memory(&chunk->pages[first]), (end - first) * PAGE_BYTES, MADV_DONTNEED);
-        first = end;
     }
 }
 

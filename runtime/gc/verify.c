@@ -48,7 +48,8 @@ static const char *fault_of(value block) {
         bool allocated = Op_val(block) > this_mutator->young_pointer && Hd_val(block) != POISON;
         return allocated ? NULL : "points to the free part of the minor heap";
     }
-    if (word_map_find(&chunks, (uintptr_t)chunk_of((uintptr_t)block)))
+    uintptr_t chunk = (uintptr_t)chunk_of((uintptr_t)block); // 0 is no key, and bytecode is there
+    if (chunk != 0 && word_map_find(&chunks, chunk))
         return fault_of_slot(block);
     if (word_map_find(&large_blocks, (uintptr_t)block) || header_is_static(Hd_val(block)))
         return NULL;

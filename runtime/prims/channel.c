@@ -1,8 +1,11 @@
 #define _FILE_OFFSET_BITS 64
 #include "runtime/prims/channel.h"
 
+#include "runtime/core/actions.h"
+#include "runtime/core/thread.h"
 #include <caml/alloc.h>
 #include <caml/custom.h>
+#include <caml/fail.h>
 #include <caml/memory.h>
 #include <caml/signals.h>
 #include <caml/sys.h>
@@ -14,6 +17,7 @@
 bool channel_warnings;
 
 static Channel *newest;
+static _Thread_local Channel *locked;
 
 // Life and death
 
@@ -28,7 +32,7 @@ static void drop_reference(Channel *channel) {
     *(channel->newer ? &channel->newer->older : &newest) = channel->older;
     if (channel->older)
         channel->older->newer = channel->newer;
-    pthread_mutex_destroy(&channel->in_use);
+    pthread_mutex_destroy(&channel->lock);
     caml_stat_free(channel->name);
     caml_stat_free(channel);
 }
@@ -61,7 +65,21 @@ static value allocate_handle(Channel *channel, size_t outside_bytes) {
     return boxed;
 }
 
+// The threads that had locks are not in the child.
+static void unlock_all_after_fork(void) {
+    for (Channel *channel = newest; channel; channel = channel->older) {
+        pthread_mutex_init(&channel->lock, NULL);
+        channel->is_locked = false;
+    }
+}
+
+static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, unlock_all_after_fork);
+}
+
 value channel_open(int fd, bool is_output) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_for_forks);
     value boxed = allocate_handle(NULL, sizeof(Channel));
     Channel *channel = caml_stat_alloc(sizeof(Channel));
     memset(channel, 0, offsetof(Channel, buffer));
@@ -70,7 +88,7 @@ value channel_open(int fd, bool is_output) {
     channel->fd = fd;
     channel->is_output = is_output;
     channel->position = lseek(fd, 0, SEEK_CUR);
-    pthread_mutex_init(&channel->in_use, NULL);
+    pthread_mutex_init(&channel->lock, NULL);
     channel->references = 1;
     channel->older = newest;
     if (newest)
@@ -94,82 +112,103 @@ value channel_list_outputs(void) {
     CAMLreturn(list);
 }
 
-// System calls
+// Locking
 
-// Runs any pending signal handlers first: they may use the channel too.
-static void acquire(Channel *channel) {
-    caml_process_pending_actions();
-    if (pthread_mutex_trylock(&channel->in_use) == 0)
-        return;
-    caml_enter_blocking_section_no_pending();
-    pthread_mutex_lock(&channel->in_use);
-    caml_leave_blocking_section();
+static void lock(Channel *channel) {
+    CAMLassert(!locked);
+    if (pthread_mutex_trylock(&channel->lock) != 0) {
+        caml_enter_blocking_section_no_pending();
+        pthread_mutex_lock(&channel->lock);
+        caml_leave_blocking_section();
+    }
+    channel->is_locked = true;
+    locked = channel;
+    this_mutator->thread->before_raise = channel_unlock;
 }
 
-// Raises if the call failed, unless a signal interrupted it.
-static void release(Channel *channel, bool failed) {
-    int cause = errno;
-    pthread_mutex_unlock(&channel->in_use);
-    errno = cause;
-    if (failed && cause != EINTR)
+Channel *channel_lock(value boxed) {
+    Channel *channel = channel_of(boxed);
+    lock(channel);
+    return channel;
+}
+
+void channel_unlock(void) {
+    this_mutator->thread->before_raise = NULL;
+    locked->is_locked = false;
+    pthread_mutex_unlock(&locked->lock);
+    locked = NULL;
+}
+
+// System calls
+
+// A call that may wait for ever comes after the handlers of pending signals, which may use the
+// channel too.
+static void run_signal_handlers(Channel *channel) {
+    const unsigned urgent = 1U << ACTION_SIGNALS | 1U << ACTION_SERVICE;
+    if (!actions_are_requested(1U << ACTION_SIGNALS))
+        return;
+    channel_unlock();
+    caml_raise_if_exception(actions_run_some(urgent));
+    lock(channel);
+}
+
+static void raise_unless_interrupted(bool failed) {
+    if (failed && errno != EINTR)
         caml_sys_io_error(NO_ARG);
 }
 
 void channel_close(Channel *channel) {
-    acquire(channel);
-    int fd = channel->fd, outcome = 0;
+    int fd = channel->fd;
     channel->fd = -1;
     channel->next = channel->end = channel->buffer;
-    if (fd >= 0) {
-        caml_enter_blocking_section_no_pending();
-        outcome = close(fd);
-        caml_leave_blocking_section();
-    }
-    release(channel, outcome < 0);
+    if (fd < 0)
+        return;
+    caml_enter_blocking_section_no_pending();
+    int outcome = close(fd);
+    caml_leave_blocking_section();
+    raise_unless_interrupted(outcome < 0);
 }
 
 bool channel_fill(Channel *channel) {
     int64_t position = channel->position;
     for (;;) {
-        acquire(channel);
+        run_signal_handlers(channel);
         size_t kept = channel_available(channel);
-        if (channel->position != position || kept == CHANNEL_BUFFER_SIZE) {
-            release(channel, false); // Another thread, or a handler, has done the reading.
-            return true;
-        }
+        if (channel->position != position || kept == CHANNEL_BUFFER_SIZE)
+            return true; // A handler, or another thread meanwhile, has done the reading.
         memmove(channel->buffer, channel->next, kept);
         channel->next = channel->buffer;
         channel->end = channel->buffer + kept;
         caml_enter_blocking_section_no_pending();
         ssize_t count = read(channel->fd, channel->buffer + kept, CHANNEL_BUFFER_SIZE - kept);
         caml_leave_blocking_section();
-        channel->end += MAX(count, 0);
-        channel->position += MAX(count, 0);
-        release(channel, count < 0);
-        if (count >= 0)
+        raise_unless_interrupted(count < 0);
+        if (count >= 0) {
+            channel->end += count;
+            channel->position += count;
             return count > 0;
+        }
     }
 }
 
 void channel_drain(Channel *channel) {
-    acquire(channel);
+    run_signal_handlers(channel);
     size_t length = unwritten(channel);
-    ssize_t count = 0;
-    if (length > 0 || channel->fd < 0) {
-        caml_enter_blocking_section_no_pending();
-        count = write(channel->fd, channel->buffer, length);
-        if (count < 0 && errno == EAGAIN) // A pipe takes a short write whole or not at all.
-            count = write(channel->fd, channel->buffer, 1);
-        caml_leave_blocking_section();
-    }
+    if (length == 0 && channel->fd >= 0)
+        return;
+    caml_enter_blocking_section_no_pending();
+    ssize_t count = write(channel->fd, channel->buffer, length);
+    if (count < 0 && errno == EAGAIN) // A pipe takes a short write whole or not at all.
+        count = write(channel->fd, channel->buffer, 1);
+    caml_leave_blocking_section();
     if (count > 0) {
-        memmove(channel->buffer, channel->buffer + count, unwritten(channel) - (size_t)count);
+        memmove(channel->buffer, channel->buffer + count, length - (size_t)count);
         channel->next -= count;
         channel->position += count;
     } else if (count < 0 && (errno == EBADF || errno == EPIPE || errno == ECONNRESET)) {
         channel->next = channel->buffer; // No later try would do better.
     }
-    release(channel, count < 0);
+    raise_unless_interrupted(count < 0);
 }
 
 void channel_flush(Channel *channel) {
@@ -209,25 +248,22 @@ int64_t channel_position(const Channel *channel) {
 
 void channel_seek(Channel *channel, int64_t position) {
     channel_flush(channel);
-    acquire(channel);
     int64_t buffered = channel->is_output ? 0 : channel->end - channel->buffer;
     if (buffered > 0 && position <= channel->position && position >= channel->position - buffered) {
         channel->next = channel->end - (channel->position - position);
-        release(channel, false);
         return;
     }
-    bool failed = lseek(channel->fd, position, SEEK_SET) < 0;
-    if (!failed)
-        channel->position = position;
-    if (!failed && !channel->is_output)
+    if (lseek(channel->fd, position, SEEK_SET) < 0)
+        caml_sys_error(NO_ARG);
+    channel->position = position;
+    if (!channel->is_output)
         channel->next = channel->end = channel->buffer;
-    release(channel, failed);
 }
 
 int64_t channel_size(Channel *channel) {
-    acquire(channel);
     off_t here = lseek(channel->fd, 0, SEEK_CUR);
     off_t size = here < 0 ? here : lseek(channel->fd, 0, SEEK_END);
-    release(channel, size < 0 || lseek(channel->fd, here, SEEK_SET) < 0);
+    if (size < 0 || lseek(channel->fd, here, SEEK_SET) < 0)
+        caml_sys_error(NO_ARG);
     return size;
 }

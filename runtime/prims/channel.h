@@ -1,11 +1,11 @@
 // Buffered channels.
 //
-// The runtime lock protects a channel's fields, so moving bytes through its buffer takes no other
-// lock. `in_use` is held only around a system call, which runs without the runtime lock; meanwhile
-// other threads may still take bytes that were read, or add bytes after those being written.
+// Each primitive is atomic. It locks the channel, unless channel_is_free says that nothing can come
+// between and it only moves bytes through the buffer. The functions below that move bytes or make a
+// system call need the lock, which a raise lets go.
 //
-// A function that makes a system call may run signal handlers, let other threads run, collect and
-// raise. Its caller keeps the channel's value alive, and looks at the fields afresh afterwards.
+// They may collect, let other threads run and raise, and they run signal handlers with the channel
+// unlocked. So a caller keeps the channel's value alive, and looks at the fields afresh afterwards.
 #pragma once
 #include "common/base/macros.h"
 
@@ -15,11 +15,11 @@
 enum { CHANNEL_BUFFER_SIZE = 65536 };
 
 typedef struct Channel {
-    char *next, *end; // the bytes not yet taken, or the room left; equal once it is closed
-    int fd;           // -1 once it is closed
-    bool is_output, is_unbuffered;
+    int fd; // -1 once it is closed. It is first, where libraries that redirect a channel look.
+    bool is_output, is_unbuffered, is_locked;
     int64_t position; // of the descriptor
-    pthread_mutex_t in_use;
+    char *next, *end; // the bytes not yet taken, or the room left; equal once it is closed
+    pthread_mutex_t lock;
     char *name;        // or NULL
     size_t references; // values that lead here
     struct Channel *newer, *older;
@@ -34,7 +34,15 @@ static inline size_t channel_available(const Channel *channel) {
     return (size_t)(channel->end - channel->next);
 }
 
+static inline bool channel_is_free(const Channel *channel) {
+    return !channel->is_locked && !channel->is_unbuffered;
+}
+
 value channel_open(int fd, bool is_output);
+
+// Gives the channel of a value that the caller keeps alive. A thread locks one at a time.
+Channel *channel_lock(value boxed);
+void channel_unlock(void);
 
 // Discards anything unwritten. Closing twice does nothing.
 void channel_close(Channel *channel);

@@ -99,15 +99,17 @@ value caml_md5_chan(value channel, value count) {
     Md5 md5;
     caml_MD5Init(&md5);
     uint64_t wanted = Long_val(count) < 0 ? UINT64_MAX : (uint64_t)Long_val(count);
+    Channel *source = channel_lock(channel);
     while (md5.length < wanted) {
         size_t room = (size_t)MIN(wanted - md5.length, sizeof chunk);
-        size_t got = channel_read(channel_of(channel), chunk, room);
+        size_t got = channel_read(source, chunk, room);
         if (got == 0 && wanted != UINT64_MAX)
             caml_raise_end_of_file();
         if (got == 0)
             break;
         caml_MD5Update(&md5, chunk, got);
     }
+    channel_unlock();
     uint8_t digest[MD5_BYTES];
     caml_MD5Final(digest, &md5);
     CAMLreturn(caml_alloc_initialized_string(MD5_BYTES, (char *)digest));

@@ -1,5 +1,4 @@
-// The primitives on channels. Those that move bytes register roots only when they must make a
-// system call.
+// The primitives on channels. Those that move bytes register roots only when they take the lock.
 #include "common/abi/values.h"
 #include "runtime/prims/alias.h"
 #include "runtime/prims/channel.h"
@@ -25,7 +24,8 @@ value caml_ml_open_descriptor_out(value fd) {
 
 value caml_ml_close_channel(value boxed) {
     CAMLparam1(boxed);
-    channel_close(channel_of(boxed));
+    channel_close(channel_lock(boxed));
+    channel_unlock();
     CAMLreturn(Val_unit);
 }
 
@@ -80,7 +80,8 @@ value caml_ml_runtime_warnings_enabled(CAMLunused value unit) {
 
 value caml_ml_flush(value boxed) {
     CAMLparam1(boxed);
-    channel_flush(channel_of(boxed));
+    channel_flush(channel_lock(boxed));
+    channel_unlock();
     CAMLreturn(Val_unit);
 }
 
@@ -95,13 +96,14 @@ value caml_ml_is_buffered(value boxed) {
 
 static __attribute__((noinline)) value write_from_c(value boxed, const void *bytes, size_t length) {
     CAMLparam1(boxed);
-    channel_write(channel_of(boxed), bytes, length);
+    channel_write(channel_lock(boxed), bytes, length);
+    channel_unlock();
     CAMLreturn(Val_unit);
 }
 
 value caml_ml_output_char(value boxed, value character) {
     Channel *channel = channel_of(boxed);
-    if (UNLIKELY(channel->next == channel->end || channel->is_unbuffered))
+    if (UNLIKELY(!channel_is_free(channel) || channel->next == channel->end))
         return write_from_c(boxed, &(char){(char)Long_val(character)}, 1);
     *channel->next++ = (char)Long_val(character);
     return Val_unit;
@@ -115,7 +117,7 @@ value caml_ml_output_int(value boxed, value number) {
 static __attribute__((noinline)) value write_in_parts(value boxed, value bytes, size_t index,
                                                       size_t end) {
     CAMLparam2(boxed, bytes);
-    Channel *channel = channel_of(boxed);
+    Channel *channel = channel_lock(boxed);
     while (index < end) {
         if (channel_available(channel) == 0)
             channel_drain(channel);
@@ -126,13 +128,14 @@ static __attribute__((noinline)) value write_in_parts(value boxed, value bytes, 
     }
     if (channel->is_unbuffered)
         channel_flush(channel);
+    channel_unlock();
     CAMLreturn(Val_unit);
 }
 
 value caml_ml_output_bytes(value boxed, value bytes, value index, value length) {
     Channel *channel = channel_of(boxed);
     size_t first = (size_t)Long_val(index), count = (size_t)Long_val(length);
-    if (UNLIKELY(count > channel_available(channel) || channel->is_unbuffered))
+    if (UNLIKELY(!channel_is_free(channel) || count > channel_available(channel)))
         return write_in_parts(boxed, bytes, first, first + count);
     char *room = channel->next;
     channel->next += count;
@@ -153,62 +156,78 @@ value caml_ml_output_bigarray(value boxed, value array, value index, value lengt
 
 // Input
 
-// Waits for at least `count` bytes in the buffer.
-static __attribute__((noinline)) void require(value boxed, size_t count) {
+// Takes `count` bytes, as a number with its highest byte first.
+static __attribute__((noinline)) uint32_t take_number(value boxed, size_t count) {
     CAMLparam1(boxed);
-    while (channel_available(channel_of(boxed)) < count) {
-        if (!channel_fill(channel_of(boxed))) {
-            channel_of(boxed)->next = channel_of(boxed)->end;
+    Channel *channel = channel_lock(boxed);
+    while (channel_available(channel) < count) {
+        if (!channel_fill(channel)) {
+            channel->next = channel->end;
             caml_raise_end_of_file();
         }
     }
-    CAMLreturn0;
+    uint32_t number = 0;
+    while (count-- > 0)
+        number = number << 8 | (unsigned char)*channel->next++;
+    channel_unlock();
+    CAMLreturnT(uint32_t, number);
 }
 
 value caml_ml_input_char(value boxed) {
     Channel *channel = channel_of(boxed);
-    if (UNLIKELY(channel->next == channel->end))
-        require(boxed, 1);
+    if (UNLIKELY(!channel_is_free(channel) || channel->next == channel->end))
+        return Val_int(take_number(boxed, 1));
     return Val_int((unsigned char)*channel->next++);
 }
 
 value caml_ml_input_int(value boxed) {
-    Channel *channel = channel_of(boxed);
-    uint32_t big_endian;
-    require(boxed, sizeof big_endian);
-    channel_read(channel, &big_endian, sizeof big_endian);
-    return Val_long((int32_t)__builtin_bswap32(big_endian));
+    return Val_long((int32_t)take_number(boxed, sizeof(int32_t)));
 }
 
 value caml_ml_input(value boxed, value bytes, value index, value length) {
-    CAMLparam2(boxed, bytes);
     Channel *channel = channel_of(boxed);
-    while (Long_val(length) > 0 && channel_available(channel) == 0)
+    size_t wanted = Unsigned_long_val(length);
+    if (channel_is_free(channel) && channel_available(channel) > 0)
+        return Val_long(channel_read(channel, &Byte(bytes, Long_val(index)), wanted));
+    CAMLparam2(boxed, bytes);
+    channel_lock(boxed);
+    while (wanted > 0 && channel_available(channel) == 0)
         if (!channel_fill(channel))
-            CAMLreturn(Val_int(0));
-    size_t count = channel_read(channel, &Byte(bytes, Long_val(index)), (size_t)Long_val(length));
+            wanted = 0;
+    size_t count = channel_read(channel, &Byte(bytes, Long_val(index)), wanted);
+    channel_unlock();
     CAMLreturn(Val_long(count));
 }
 
 value caml_ml_input_bigarray(value boxed, value array, value index, value length) {
     CAMLparam2(boxed, array);
-    size_t count =
-        channel_read(channel_of(boxed), bigarray_byte(array, index), (size_t)Long_val(length));
+    Channel *channel = channel_lock(boxed);
+    size_t count = channel_read(channel, bigarray_byte(array, index), (size_t)Long_val(length));
+    channel_unlock();
     CAMLreturn(Val_long(count));
 }
 
-// The length of the next line with its newline, once that is in the buffer. If the file ends or
-// the buffer fills first, minus the number of bytes in the buffer.
+// With its newline, or 0 if that is not in the buffer.
+static intnat line_length(const Channel *channel) {
+    const char *newline = memchr(channel->next, '\n', channel_available(channel));
+    return newline ? newline + 1 - channel->next : 0;
+}
+
+// The length of the next line, once that is in the buffer. If the file ends or the buffer fills
+// first, minus the number of bytes in the buffer.
 value caml_ml_input_scan_line(value boxed) {
-    CAMLparam1(boxed);
     Channel *channel = channel_of(boxed);
-    for (;;) {
-        const char *newline = memchr(channel->next, '\n', channel_available(channel));
-        if (newline)
-            CAMLreturn(Val_long(newline + 1 - channel->next));
-        if (channel_available(channel) == CHANNEL_BUFFER_SIZE || !channel_fill(channel))
-            CAMLreturn(Val_long(channel->next - channel->end));
-    }
+    intnat length = channel_is_free(channel) ? line_length(channel) : 0;
+    if (length > 0)
+        return Val_long(length);
+    CAMLparam1(boxed);
+    channel_lock(boxed);
+    while (!(length = line_length(channel)) && channel_available(channel) < CHANNEL_BUFFER_SIZE &&
+           channel_fill(channel))
+        continue;
+    length = length > 0 ? length : channel->next - channel->end;
+    channel_unlock();
+    CAMLreturn(Val_long(length));
 }
 
 // Positions
@@ -223,13 +242,23 @@ static value small_position(int64_t position) {
 
 static value seek(value boxed, int64_t position) {
     CAMLparam1(boxed);
-    channel_seek(channel_of(boxed), position);
+    channel_seek(channel_lock(boxed), position);
+    channel_unlock();
     CAMLreturn(Val_unit);
 }
 
 static int64_t size_of(value boxed) {
     CAMLparam1(boxed);
-    CAMLreturnT(int64_t, channel_size(channel_of(boxed)));
+    int64_t size = channel_size(channel_lock(boxed));
+    channel_unlock();
+    CAMLreturnT(int64_t, size);
+}
+
+static int64_t position_of(value boxed) {
+    CAMLparam1(boxed);
+    int64_t position = channel_position(channel_lock(boxed));
+    channel_unlock();
+    CAMLreturnT(int64_t, position);
 }
 
 value caml_ml_seek_in(value boxed, value position) {
@@ -241,11 +270,11 @@ value caml_ml_seek_in_64(value boxed, value position) {
 }
 
 value caml_ml_pos_in(value boxed) {
-    return small_position(channel_position(channel_of(boxed)));
+    return small_position(position_of(boxed));
 }
 
 value caml_ml_pos_in_64(value boxed) {
-    return caml_copy_int64(channel_position(channel_of(boxed)));
+    return caml_copy_int64(position_of(boxed));
 }
 
 value caml_ml_channel_size(value boxed) {

@@ -3,7 +3,6 @@
 #include "runtime/core/table.h"
 #include "runtime/gc/allocate.h"
 #include "runtime/gc/barrier.h"
-#include "runtime/gc/visited.h"
 
 #include <caml/alloc.h>
 #include <caml/fail.h>
@@ -79,25 +78,24 @@ value caml_obj_dup(value subject) {
     return Is_long(subject) ? subject : copy_block(subject, Tag_val(subject));
 }
 
-// The collector's set has no room for the blocks that lie in the executable.
-static bool is_first_visit(WordMap *statics, value block) {
-    if (!header_is_static(Hd_val(block)))
-        return visited_add(block, Hd_val(block));
-    if (word_map_find(statics, (uintnat)block))
-        return false;
-    word_map_set(statics, (uintnat)block, 1);
-    return true;
+// The set has a word of bits for each stretch of memory that it has met, so it costs what is
+// visited whatever the size of the heap.
+static bool is_first_visit(WordMap *visited, value block) {
+    enum { STRETCH_WORDS = 8 * sizeof(uintptr_t) };
+    uintptr_t word = Wsize_bsize((uintptr_t)block), bit = (uintptr_t)1 << word % STRETCH_WORDS;
+    WordEntry *stretch = word_map_claim(visited, word / STRETCH_WORDS, 0);
+    bool is_new = !(stretch->content & bit);
+    stretch->content |= bit;
+    return is_new;
 }
 
 value caml_obj_reachable_words(value root) {
     if (Is_long(root))
         return Val_int(0);
-    if (!visited_begin())
-        caml_raise_out_of_memory();
-    WordMap statics = {0};
+    WordMap visited = {0};
     TABLE(value) waiting = {0};
     uintnat words = 0;
-    is_first_visit(&statics, root);
+    is_first_visit(&visited, root);
     TABLE_PUSH(waiting, root);
     while (waiting.count > 0) {
         value block = waiting.items[--waiting.count];
@@ -106,12 +104,11 @@ value caml_obj_reachable_words(value root) {
             continue;
         mlsize_t first = Tag_val(block) == Closure_tag ? CLOSURE_FIRST_CAPTURE : 0;
         for (mlsize_t i = Wosize_val(block); i-- > first;)
-            if (Is_block(Field(block, i)) && is_first_visit(&statics, Field(block, i)))
+            if (Is_block(Field(block, i)) && is_first_visit(&visited, Field(block, i)))
                 TABLE_PUSH(waiting, Field(block, i));
     }
     TABLE_FREE(waiting);
-    word_map_free(&statics);
-    visited_end();
+    word_map_free(&visited);
     return Val_long(words);
 }
 

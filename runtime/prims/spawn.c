@@ -1,5 +1,7 @@
 // Starting and ending threads: the primitives under Thread and Domain.
+#include "runtime/core/actions.h"
 #include "runtime/core/engine.h"
+#include "runtime/prims/sync.h"
 #include <caml/alloc.h>
 #include <caml/callback.h>
 #include <caml/fail.h>
@@ -26,12 +28,34 @@ static void free_thread(Thread *thread) {
     free(thread);
 }
 
-// Until it runs, a thread keeps its function in place of its descriptor.
+enum { DESCRIPTOR_ENDED = 1 }; // the field of a Thread.t
+
+static void announce_end(Thread *thread) {
+    while (thread->first_birth) {
+        actions_request(ACTION_SAMPLES);
+        actions_run_some(1U << ACTION_SAMPLES); // Nothing is left to hear of an exception.
+    }
+    value descriptor = thread->values[THREAD_DESCRIPTOR];
+    if (Is_some(descriptor))
+        latch_open(Field(Some_val(descriptor), DESCRIPTOR_ENDED));
+}
+
+static void run_work(Thread *thread) {
+    CAMLparam0();
+    CAMLlocal1(on_failure);
+    value work = thread->values[THREAD_WORK];
+    thread->values[THREAD_WORK] = Val_unit;
+    on_failure = Field(work, 1);
+    value outcome = caml_callback_exn(Field(work, 0), Val_unit);
+    if (Is_exception_result(outcome))
+        caml_callback_exn(on_failure, Extract_exception(outcome));
+    CAMLreturn0;
+}
+
 static void run_function(Thread *thread) {
     thread_acquire(thread, false);
-    value function = thread->values[THREAD_DESCRIPTOR];
-    thread->values[THREAD_DESCRIPTOR] = Val_unit;
-    caml_callback_exn(function, Val_unit);
+    run_work(thread);
+    announce_end(thread);
     thread_delist(thread);
     thread_release();
 }
@@ -54,12 +78,12 @@ static int start_system_thread(Thread *thread) {
     return error;
 }
 
-// The function must catch every exception.
-value cria_thread_start(value function) {
+value cria_thread_start(value descriptor, value work) {
     Thread *thread = new_thread(false);
     if (!thread)
         caml_raise_out_of_memory();
-    thread->values[THREAD_DESCRIPTOR] = function;
+    thread->values[THREAD_DESCRIPTOR] = descriptor;
+    thread->values[THREAD_WORK] = work;
     thread->values[THREAD_DOMAIN] = this_mutator->thread->values[THREAD_DOMAIN];
     thread_share_lock();
     int error = start_system_thread(thread);
@@ -129,6 +153,7 @@ int caml_c_thread_unregister(void) {
     if (!thread)
         return 0;
     thread_acquire(thread, false);
+    announce_end(thread);
     thread_delist(thread);
     thread_release();
     thread_forget_self();

@@ -1,10 +1,12 @@
-// Mutexes and condition variables. Each is a custom block that points to the system's.
+// Mutexes, condition variables and latches. Each is a custom block that points to the system's.
+#include "runtime/prims/sync.h"
 #include <caml/alloc.h>
 #include <caml/custom.h>
 #include <caml/fail.h>
 #include <caml/memory.h>
 #include <caml/signals.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <string.h>
 
 static void *object_of(value block) {
@@ -92,4 +94,38 @@ value caml_ml_condition_signal(value condition) {
 
 value caml_ml_condition_broadcast(value condition) {
     return check(pthread_cond_broadcast(object_of(condition)), "Condition.broadcast");
+}
+
+typedef struct {
+    pthread_mutex_t mutex;
+    pthread_cond_t opened;
+    bool is_open;
+} Latch;
+
+value cria_latch_create(value unit CAMLunused) {
+    static const struct custom_operations operations = {"_latch", free_object, compare_objects,
+                                                        hash_object};
+    Latch *latch = caml_stat_alloc(sizeof *latch);
+    *latch = (Latch){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    return wrap(&operations, latch);
+}
+
+void latch_open(value block) {
+    Latch *latch = object_of(block);
+    pthread_mutex_lock(&latch->mutex);
+    latch->is_open = true;
+    pthread_cond_broadcast(&latch->opened);
+    pthread_mutex_unlock(&latch->mutex);
+}
+
+value cria_latch_wait(value block) {
+    CAMLparam1(block);
+    Latch *latch = object_of(block);
+    caml_enter_blocking_section();
+    pthread_mutex_lock(&latch->mutex);
+    while (!latch->is_open)
+        pthread_cond_wait(&latch->opened, &latch->mutex);
+    pthread_mutex_unlock(&latch->mutex);
+    caml_leave_blocking_section();
+    CAMLreturn(Val_unit);
 }

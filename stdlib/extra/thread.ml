@@ -1,9 +1,14 @@
-type t = { id : int; lock : Mutex.t; ended : Condition.t; mutable running : bool }
+type latch
+
+(* The runtime opens the latch when the thread ends. *)
+type t = { id : int; ended : latch }
 
 exception Exit
 
 external initialise : unit -> unit = "cria_thread_initialise"
-external start : (unit -> unit) -> unit = "cria_thread_start"
+external new_latch : unit -> latch = "cria_latch_create"
+external wait_for : latch -> unit = "cria_latch_wait"
+external start : t option -> (unit -> unit) * (exn -> unit) -> unit = "cria_thread_start"
 external descriptor : unit -> t option = "cria_thread_descriptor" [@@noalloc]
 external set_descriptor : t option -> unit = "cria_thread_set_descriptor" [@@noalloc]
 external yield : unit -> unit = "caml_thread_yield"
@@ -12,7 +17,7 @@ let next_id = Atomic.make 0
 
 let describe () =
   let id = Atomic.fetch_and_add next_id 1 in
-  { id; lock = Mutex.create (); ended = Condition.create (); running = true }
+  { id; ended = new_latch () }
 
 (* Threads that this module did not start get their descriptor when they first ask. *)
 let self () =
@@ -50,25 +55,12 @@ let handle_uncaught error =
       if Printexc.backtrace_status () then Printexc.print_raw_backtrace stderr second_backtrace;
       flush stderr
 
-let announce_end thread () =
-  Mutex.protect thread.lock (fun () ->
-      thread.running <- false;
-      Condition.broadcast thread.ended)
-
 let create f argument =
   let thread = describe () in
-  let run () = try ignore (f argument) with Exit -> () | error -> handle_uncaught error in
-  start (fun () ->
-      set_descriptor (Some thread);
-      Fun.protect run ~finally:(announce_end thread));
+  start (Some thread) ((fun () -> ignore (f argument)), function Exit -> () | error -> handle_uncaught error);
   thread
 
-let join thread =
-  Mutex.protect thread.lock (fun () ->
-      while thread.running do
-        Condition.wait thread.ended thread.lock
-      done)
-
+let join thread = wait_for thread.ended
 let exit () = raise Exit
 let delay = Unix.sleepf
 let select = Unix.select

@@ -4,21 +4,34 @@
 
 enum { DUE_ANY = DUE_BIRTH | DUE_PROMOTION | DUE_DEATH };
 
-static Sample *first_due, **end_of_due = &first_due;
+// Promotions and deaths wait here, for any thread. A birth waits in the thread that allocated.
+static Sample *first_due, *last_due;
+
+static void enqueue(Sample **first, Sample **last, Sample *sample) {
+    sample->next_due = NULL;
+    *(*first ? &(*last)->next_due : first) = sample;
+    *last = sample;
+}
+
+void callbacks_remind(void) {
+    if (first_due || this_mutator->thread->first_birth)
+        actions_request(ACTION_SAMPLES);
+}
 
 void callbacks_postpone(Sample *sample, unsigned event) {
+    Thread *thread = this_mutator->thread;
     sample->state |= event;
     if (sample->state & SAMPLE_QUEUED)
         return;
     sample->state |= SAMPLE_QUEUED;
     sample->holds++;
-    sample->next_due = NULL;
-    *end_of_due = sample;
-    end_of_due = &sample->next_due;
-    if (first_due == sample) {
-        actions_set_handler(ACTION_SAMPLES, callbacks_run_due);
+    if (event == DUE_BIRTH)
+        enqueue(&thread->first_birth, &thread->last_birth, sample);
+    else
+        enqueue(&first_due, &last_due, sample);
+    actions_set_handler(ACTION_SAMPLES, callbacks_run_due);
+    if (!actions_are_requested(1U << ACTION_SAMPLES))
         actions_request(ACTION_SAMPLES);
-    }
 }
 
 // A sample whose callback raises is dropped.
@@ -28,8 +41,6 @@ static value call(Sample *sample, unsigned event) {
     sampling_set_in_callback(false);
     if (Is_exception_result(outcome))
         sample_drop(sample);
-    if (first_due)
-        actions_request(ACTION_SAMPLES);
     return outcome;
 }
 
@@ -50,11 +61,10 @@ static value run_events(Sample *sample) {
 }
 
 value callbacks_run_due(void) {
-    while (first_due && !this_mutator->thread->in_sampling_callback) {
-        Sample *sample = first_due;
-        first_due = sample->next_due;
-        if (!first_due)
-            end_of_due = &first_due;
+    Thread *thread = this_mutator->thread;
+    while ((thread->first_birth || first_due) && !thread->in_sampling_callback) {
+        Sample **queue = thread->first_birth ? &thread->first_birth : &first_due, *sample = *queue;
+        *queue = sample->next_due;
         value outcome = run_events(sample);
         if (Is_exception_result(outcome))
             return outcome;

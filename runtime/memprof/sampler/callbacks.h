@@ -1,5 +1,6 @@
 // What the consumers that call OCaml code share: the queue of samples whose callbacks are due.
-// One thread at a time runs the callbacks of a sample, in the order of its events.
+// One thread at a time runs the callbacks of a sample, in the order of its events, and that of its
+// birth runs on the thread that allocated it.
 #pragma once
 #include "runtime/memprof/sampler/sampling.h"
 
@@ -20,6 +21,9 @@ typedef struct {
 
 // Has the event's callback run at the next safe point.
 void callbacks_postpone(Sample *sample, unsigned event);
+
+// Asks again for what is due, when a thread resumes or leaves a callback.
+void callbacks_remind(void);
 
 // For `announced`.
 value callbacks_announce(Sample *sample);

@@ -6,6 +6,7 @@
 #include "runtime/gc/mark.h"
 #include "runtime/gc/minor.h"
 #include "runtime/memprof/malloc/mallocs.h"
+#include "runtime/memprof/sampler/callbacks.h"
 #include <caml/fail.h>
 #include <string.h>
 
@@ -140,6 +141,8 @@ static void rearm(void) {
 static void follow_thread(void) {
     settle();
     ocaml_suspended = this_mutator->thread->in_sampling_callback;
+    if (!ocaml_suspended)
+        callbacks_remind();
     rearm();
     mallocs_thread_resumed();
 }

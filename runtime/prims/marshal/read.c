@@ -397,11 +397,13 @@ value caml_input_value(value channel) {
     CAMLparam1(channel);
     CAMLlocal1(owner);
     uint8_t start[HEADER_SMALL];
-    receive(channel_of(channel), start, 0, sizeof start);
+    owner = memory_owner();
+    Channel *source = channel_lock(channel);
+    receive(source, start, 0, sizeof start);
     Header header = peek_header(start, "input_value");
     size_t size = header.header_size + header.data_size;
-    owner = memory_owner();
-    const uint8_t *bytes = receive_rest(channel_of(channel), &owner, start, size);
+    const uint8_t *bytes = receive_rest(source, &owner, start, size);
+    channel_unlock();
     value root = caml_input_value_from_block((const char *)bytes, (intnat)size);
     memory_owner_take(owner, NULL);
     CAMLreturn(caml_process_pending_actions_with_root(root));

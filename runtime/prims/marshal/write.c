@@ -291,7 +291,8 @@ value caml_output_value(value channel, value v, value flags) {
     size_t length;
     uint8_t *memory = marshal(v, flags, &length);
     memory_owner_take(owner, memory);
-    channel_write(channel_of(channel), memory, length);
+    channel_write(channel_lock(channel), memory, length);
+    channel_unlock();
     memory_owner_take(owner, NULL);
     CAMLreturn(Val_unit);
 }
