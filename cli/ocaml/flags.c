@@ -1,6 +1,7 @@
 #include "cli/ocaml/flags.h"
 
 #include "cli/commands.h"
+#include "cli/ocaml/tools.h"
 #include "common/base/buffer.h"
 
 #include <errno.h>
@@ -29,6 +30,22 @@ void flag_clear(void *field, const Option *option, const char *value) {
     (void)option, (void)value;
     *(bool *)field = false;
 }
+
+static void print_version(void *field, const Option *option, const char *value) {
+    const char *tool = program_invocation_short_name;
+    (void)field, (void)value;
+    if (strcmp(option->name, "-vnum") != 0)
+        printf("%s, version ", strcmp(tool, "ocaml") == 0 ? "The OCaml toplevel" : tool);
+    puts(TOOLS_OCAML_VERSION);
+    exit(0);
+}
+
+const Option flags_for_version[] = {
+    {"-version", NULL, "Print the version of OCaml", print_version},
+    {"--version", NULL, "The same", print_version},
+    {"-vnum", NULL, "Print only its number", print_version},
+    {0},
+};
 
 void flags_split(Arena *arena, TextVec *words, const char *text) {
     wordexp_t split;
@@ -94,6 +111,10 @@ static const char *next_value(TextVec *words, const char *flag) {
 static void take_flag(const FlagParser *parser, Arena *arena, const char *word, TextVec *rest) {
     size_t length = strcspn(word, "=");
     const Option *flag = flags_find(parser, arena_string(arena, word, length));
+    if (!flag && parser->take_unknown) {
+        parser->take_unknown(parser->subject, NULL, word);
+        return;
+    }
     if (!flag || (word[length] && !flag->value))
         flags_refuse("unknown option '%s'; see '%s -help'", word, parser->tool);
     const char *value = word[length] ? word + length + 1 : NULL;
@@ -105,7 +126,9 @@ static void take_words(const FlagParser *parser, Arena *arena, TextVec words, in
         flags_refuse("the files of -args name each other in a circle");
     while (words.count > 0) {
         const char *word = next_value(&words, NULL);
-        if (word[0] != '-' || word[1] == '\0')
+        if (parser->is_done && *parser->is_done)
+            parser->take_operand(parser->subject, NULL, word);
+        else if (word[0] != '-' || word[1] == '\0')
             parser->take_operand(parser->subject, NULL,
                                  word[0] == '-' ? next_value(&words, word) : word);
         else if (strcmp(word, "-help") == 0 || strcmp(word, "--help") == 0)

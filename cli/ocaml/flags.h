@@ -8,6 +8,8 @@ typedef struct {
     const Option *const *tables; // up to a NULL
     OptionAction *take_operand;  // gets the whole subject
     void *subject;
+    OptionAction *take_unknown; // likewise for a flag that no table has; NULL refuses it
+    const bool *is_done;        // if not NULL: once it is set, every word is an operand
 } FlagParser;
 
 // Also obeys -help, `- FILE`, and -args and -args0, which read more words from a file. A bad flag
@@ -19,6 +21,9 @@ const Option *flags_find(const FlagParser *parser, const char *name);
 void flags_take(const FlagParser *parser, const Option *flag, const char *value);
 
 OptionAction flag_ignore, flag_clear;
+
+// -version and -vnum, for a tool that has no more to say.
+extern const Option flags_for_version[];
 
 // Prints "TOOL: " and one line, and exits with EXIT_BAD_INPUT.
 _Noreturn void flags_refuse(const char *format, ...) PRINTF_LIKE(1, 2);

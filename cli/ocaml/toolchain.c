@@ -5,6 +5,7 @@
 #include "cli/ocaml/tools.h"
 #include "cli/options.h"
 #include "common/base/files.h"
+#include "common/base/process.h"
 #include "compiler/driver/driver.h"
 
 #include <dirent.h>
@@ -183,5 +184,16 @@ void toolchain_install(const char *folder) {
     Arena arena = {0};
     install_commands(&arena, prefix);
     install_library(&arena, prefix);
+    arena_free(&arena);
+}
+
+void toolchain_add_ocaml_source(const char *folder, const char *source) {
+    Arena arena = {0};
+    const char *recipe = below(&arena, folder, "lib/cria/toolchain/ocaml_source/build.sh");
+    int status = process_run(&(Process){WORDS("bash", "--", recipe, folder, source)});
+    if (status < 0)
+        cli_refuse("cannot run bash: %s", strerror(errno));
+    if (status > 0)
+        cli_refuse("could not build ocamllex, ocamlyacc and compiler-libs from %s", source);
     arena_free(&arena);
 }

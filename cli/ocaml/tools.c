@@ -2,6 +2,7 @@
 
 #include "cli/ocaml/flags.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -11,6 +12,9 @@ const Tool tools[] = {
     {"ocamlc", ocamlc_main, true},
     {"ocamlopt", ocamlopt_main, true},
     {"ocamlobjinfo", ocamlobjinfo_main},
+    {"ocamldep", ocamldep_main, true},
+    {"ocamlmklib", ocamlmklib_main},
+    {"ocaml", ocaml_main},
     {0},
 };
 
@@ -43,4 +47,31 @@ const char *tools_include_folder(Arena *arena, const char *folder) {
         return folder;
     return arena_printf(arena, "%s%s%s", tools_library_folder(arena), folder[1] ? "/" : "",
                         folder + 1);
+}
+
+const char *tools_module_name(Arena *arena, const char *path) {
+    const char *file = basename(path);
+    char *name = arena_string(arena, file, strcspn(file, "."));
+    name[0] = (char)toupper((unsigned char)name[0]);
+    return name;
+}
+
+void tools_split(Arena *arena, TextVec *words, const char *text, const char *separators) {
+    for (size_t length; text && *(text += strspn(text, separators)); text += length) {
+        length = strcspn(text, separators);
+        VEC_PUSH(arena, words, arena_string(arena, text, length));
+    }
+}
+
+void tools_add_words(Arena *arena, TextVec *words, const char *flag, TextVec more) {
+    VEC_EACH (word, &more) {
+        if (flag)
+            VEC_PUSH(arena, words, flag);
+        VEC_PUSH(arena, words, *word);
+    }
+}
+
+const char *tools_path_setting(Arena *arena, const char *prefix) {
+    const char *path = getenv("PATH");
+    return arena_printf(arena, "PATH=%s/bin:%s", prefix, path ? path : "/usr/bin:/bin");
 }

@@ -27,4 +27,16 @@ const char *tools_library_folder(Arena *arena);
 // The folder that `-I folder` means: a leading + stands for the library folder.
 const char *tools_include_folder(Arena *arena, const char *folder);
 
-ToolMain ocamlc_main, ocamlopt_main, ocamlobjinfo_main;
+// The module that a source file defines.
+const char *tools_module_name(Arena *arena, const char *path);
+
+// Adds the words of `text` that any of the `separators` set apart. `text` may be NULL.
+void tools_split(Arena *arena, TextVec *words, const char *text, const char *separators);
+
+// Adds each of `more`, after `flag` unless that is NULL.
+void tools_add_words(Arena *arena, TextVec *words, const char *flag, TextVec more);
+
+// "PATH=...", with the commands of the toolchain at `prefix` first.
+const char *tools_path_setting(Arena *arena, const char *prefix);
+
+ToolMain ocamlc_main, ocamlopt_main, ocamlobjinfo_main, ocamldep_main, ocamlmklib_main, ocaml_main;

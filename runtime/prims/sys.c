@@ -279,3 +279,8 @@ value caml_sys_random_seed(CAMLunused value unit) {
         Field(seed, i) = Val_int(noise[i]);
     return seed;
 }
+
+// compiler-libs asks, and then does not compress what it marshals.
+value caml_zstd_initialize(value unit CAMLunused) {
+    return Val_false;
+}

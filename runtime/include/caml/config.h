@@ -42,6 +42,7 @@
 #define HAS_GETRUSAGE 1
 #define HAS_GETTIMEOFDAY 1
 #define HAS_IPV6 1
+#define HAS_MKSTEMP 1
 #define HAS_MMAP 1
 #define HAS_NANOSECOND_STAT 1
 #define HAS_NANOSLEEP 1

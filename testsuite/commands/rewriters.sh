@@ -1,0 +1,56 @@
+# Binary syntax trees: -ppx writes and reads them, and a file may be one. `cp` is a rewriter that
+# changes nothing.
+"$CRIA" toolchain tools
+PATH=$PWD/tools/bin:$PATH
+
+# A program that has been through a tree is the same program, down to its places.
+for source in "$TESTSUITE"/programs/{syntax,objects,modules}/*.ml; do
+  cp "$source" program.ml
+  ocamlc -w -a -i program.ml >direct.txt
+  ocamlc -w -a -i -ppx cp program.ml | diff direct.txt -
+done
+for source in "$TESTSUITE"/programs/syntax/*.ml; do
+  cp "$source" .
+  ocamlc -w -a -ppx cp -ppx cp -o program "$(basename "$source")"
+  ./program | diff "${source%.ml}.expected" -
+done
+
+# keep.sh saves the tree that it is given, as dune does for the compiler.
+cat >keep.sh <<'END'
+cp "$1" "$2" && cp "$1" tree
+END
+printf '%s\n' 'let kept = ref []' 'let () =' '  for i = 1 to 500_000 do' \
+  '    kept := (i, i) :: !kept done;' '  try (assert (!kept = []))' \
+  '  with Assert_failure (file, line, column) -> Printf.printf "%s %d %d" file line column' >leak.ml
+ocamlc -c -ppx 'sh keep.sh' leak.ml
+cp tree leak.pp.ml
+[ "$(ocamldep -modules -impl leak.pp.ml)" = 'leak.pp.ml: Printf' ]
+ocamlopt -o leak -impl leak.pp.ml
+[ "$(./leak)" = 'leak.ml 5 7' ]
+if grep -q 'CRIA_MEMPROF_ENABLED 1' "$BUILD/config.h"; then
+  "$CRIA" profile -- ./leak | grep -F 'kept := (i, i) :: !kept'
+fi
+
+# The places hold when the source is gone, and errors quote it when it is not.
+mv leak.ml gone
+ocamlopt -o leak -impl leak.pp.ml
+[ "$(./leak)" = 'leak.ml 5 7' ]
+printf 'let x = 1\nlet y = x ^ "s"\n' >wrong.ml
+if ocamlc -c -ppx cp wrong.ml 2>message; then false; fi
+grep -F 'File "wrong.ml", line 2, characters 8-9' message
+grep -F '2 | let y = x ^ "s"' message
+
+# refuses TEXT ARGUMENT...
+refuses() {
+  local status=0
+  ocamlc -c "${@:2}" 2>message || status=$?
+  [ $status = 2 ]
+  grep -F -- "$1" message
+}
+head -c 300 tree >short.ml
+refuses 'damaged or cut short' short.ml
+sed '1s/^Caml1999M035/Caml1999M031/' tree >older.ml
+refuses 'another version of OCaml' older.ml
+refuses 'not the syntax tree of an interface' -intf leak.pp.ml
+refuses "The rewriter 'false' failed" -ppx false wrong.ml
+refuses 'made no syntax tree' -ppx true wrong.ml
