@@ -103,6 +103,7 @@ static const Option common_flags[] = {
     SET("-c", "Compile, and do not link", OWN(only_compiles)),
     SET("-a", "Make a library", OWN(makes_archive)),
     SET("-pack", "Make one module of the given ones", OWN(makes_pack)),
+    SET("-shared", "Make a plugin for Dynlink", REQUEST(is_plugin)),
     SET("-i", "Print the inferred interface", REQUEST(print_signature)),
     {"-o", "<file>", "Name the output", option_set_text, REQUEST(output)},
     {"-stop-after", "{parsing|typing}", "Go no further", stop_after, OWN(stop_after)},
@@ -201,7 +202,6 @@ static const Option bytecode_flags[] = {
 };
 
 static const Option native_flags[] = {
-    SET("-shared", "Make a plugin for Dynlink", REQUEST(is_plugin)),
     IGNORED("-O2", NULL),
     IGNORED("-O3", NULL),
     IGNORED("-Oclassic", NULL),

@@ -12,6 +12,10 @@
 #define C_LIBRARIES "-lm -ldl -lpthread"
 #define MAGIC(letter) "Caml1999" letter "035"
 
+bool configuration_has_plugins(void) {
+    return strcmp(machine_named(NULL)->name, "amd64") == 0;
+}
+
 // Build scripts may ask for any variable that OCaml has.
 bool configuration_print(const char *name) {
     Arena arena = {0};
@@ -65,7 +69,7 @@ bool configuration_print(const char *name) {
         {"tsan", "false"},
         {"windows_unicode", "false"},
         {"supports_shared_libraries", "true"},
-        {"native_dynlink", "true"},
+        {"native_dynlink", configuration_has_plugins() ? "true" : "false"},
         {"naked_pointers", "false"},
         {"exec_magic_number", MAGIC("X")},
         {"cmi_magic_number", MAGIC("I")},
@@ -94,7 +98,7 @@ bool configuration_print(const char *name) {
 }
 
 void configuration_add_makefile(Buffer *out, const char *prefix) {
-    static const char *const constants[] = {
+    const char *const constants[] = {
         "OCAML_DEVELOPMENT_VERSION=false",
         "OCAML_VERSION_MAJOR=5",
         "OCAML_VERSION_MINOR=3",
@@ -128,7 +132,7 @@ void configuration_add_makefile(Buffer *out, const char *prefix) {
         "UNIXLIB=unix",
         "OTHERLIBRARIES=dynlink unix str systhreads",
         "NATIVE_COMPILER=true",
-        "NATDYNLINK=true",
+        configuration_has_plugins() ? "NATDYNLINK=true" : "NATDYNLINK=false",
         "SUPPORTS_SHARED_LIBRARIES=true",
         "SYSTHREAD_SUPPORT=true",
         "FLAMBDA=false",

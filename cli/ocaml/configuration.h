@@ -7,6 +7,9 @@
 #define CONFIGURATION_C_FLAGS "-O2 -fno-strict-aliasing -fwrapv -g -funwind-tables -fPIC -pthread"
 #define CONFIGURATION_CPP_FLAGS "-D_FILE_OFFSET_BITS=64"
 
+// Whether native programs can load plugins.
+bool configuration_has_plugins(void);
+
 // Prints every variable, or just the value of the one named. Returns false if there is none.
 bool configuration_print(const char *name);
 

@@ -109,7 +109,10 @@ static void make_empty_archives(Arena *arena, const char *folder, const char *na
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {
         BuildRequest request = {.output =
                                     arena_printf(arena, "%s/%s.%s", folder, name, extensions[i])};
-        if (!driver_archive(&request))
+        request.is_plugin = strcmp(extensions[i], "cmxs") == 0;
+        if (request.is_plugin && !configuration_has_plugins())
+            continue;
+        if (!(request.is_plugin ? driver_build : driver_archive)(&request))
             exit(EXIT_BAD_INPUT);
     }
     make_text(arena_printf(arena, "%s/%s.a", folder, name), "!<arch>\n");

@@ -27,14 +27,14 @@ static void finish_function(void *context, FlowFunction *function) {
     function->routine->is_compiled = true;
 }
 
-static const Symbol *add_frame_table(const Code *code, Image *data, const Symbol *code_start) {
+static const Symbol *add_frame_table(const Code *code, Image *data) {
     const Symbol *entries = image_add_table(data, NULL, code->frame_entries.items,
                                             code->frame_entries.count * sizeof(FrameEntry));
     const Symbol *descriptors = image_add_table(data, NULL, code->descriptors.items,
                                                 code->descriptors.count * sizeof(uint32_t));
     const Symbol *table = image_add_table(data, NULL, NULL, 0);
-    image_add_address(data, code_start);
-    image_add_reference(data, code_start, (int64_t)code->image.bytes.length, sizeof(void *));
+    image_add_address(data, code->start);
+    image_add_reference(data, code->start, (int64_t)code->image.bytes.length, sizeof(void *));
     image_add_address(data, entries);
     image_add_word(data, code->frame_entries.count);
     image_add_address(data, descriptors);
@@ -142,11 +142,11 @@ BytecodeOutput bytecode_compile(CoreProgram *program, Diagnostics *diagnostics, 
     program_init(&flow, program);
     Code code = {.image.program = &flow, .diagnostics = diagnostics, .dump = dump};
     sites_init(&code.sites, diagnostics->sources, program->names);
-    const Symbol *code_start = image_add_table(&code.image, NULL, NULL, 0);
+    code.start = image_add_table(&code.image, NULL, NULL, 0);
     Image data = {.program = &flow};
     const Routine *start = compile_in_order(&data, finish_function, &code);
     add_c_slots(&code, &data);
-    const Symbol *frames = add_frame_table(&code, &data, code_start);
+    const Symbol *frames = add_frame_table(&code, &data);
     const Symbol *whole = tables_add(&data, &code.sites, start, &(SymbolVec){&frames, 1});
 
     BytecodeOutput output = {0};

@@ -14,8 +14,13 @@ static uint32_t new_label(Encoder *encoder) {
 }
 
 static void patch(const Encoder *encoder, size_t operand, uint32_t label) {
-    memcpy(encoder->code->image.bytes.bytes + operand, &(int32_t){BYTECODE_IMAGE_START + label},
-           sizeof(int32_t));
+    Image *image = &encoder->code->image;
+    if (image->program->core->is_plugin)
+        VEC_PUSH(&image->program->arena, &image->references,
+                 (ImageReference){operand, sizeof(int32_t), encoder->code->start, label});
+    else
+        memcpy(image->bytes.bytes + operand, &(int32_t){BYTECODE_IMAGE_START + label},
+               sizeof(int32_t));
 }
 
 static void encode_destination(Encoder *encoder, const Edge *edge) {

@@ -8,6 +8,7 @@
 // The whole program's code.
 typedef struct {
     Image image;
+    const Symbol *start;
     SiteTable sites;
     Diagnostics *diagnostics;
     FILE *dump;

@@ -67,11 +67,13 @@ typedef struct {
     SourceUnitVec link_order; // of the sources that have code
     VEC(struct LinkedUnit *) linked; // the program's units, in order; see join.h
     TextVec c_files;
-    TextVec link_options; // the request's, and those of archives
+    TextVec link_options;      // the request's, and those of archives
+    TextVec offered_externals; // C functions that an open program has for plugins to call
+    Buffer manifest;           // of an open program; see open_program.h
     CoreProgram program;
     NativeOutput native;
     BytecodeOutput bytecode;
-    Buffer packed; // the whole of a bytecode executable
+    Buffer packed; // the whole of a bytecode executable, or of a plugin
 } Build;
 
 #define BUILD_FAIL(build, ...) diagnostics_error(&(build)->diagnostics, SPAN_NONE, __VA_ARGS__)
@@ -167,6 +169,10 @@ _Noreturn void link_report_missing(Build *build, const CoreExternal *external);
 // pack.c: from `build->bytecode` to the executable.
 
 void pack_bytecode(Build *build, const char *output);
+
+// plugin.c: from `build->native` or `build->bytecode` to a plugin.
+
+void plugin_write(Build *build, const char *output);
 
 // output.c: the executable appears whole or not at all.
 

@@ -2,6 +2,8 @@
 #include "compiler/driver/build.h"
 #include "compiler/driver/library.h"
 #include "compiler/link/join.h"
+#include "compiler/link/open_program.h"
+#include "compiler/native/target.h"
 #include "compiler/opt/opt.h"
 
 static bool wants_dump(const Build *build, const char *pass) {
@@ -55,13 +57,13 @@ static void generate_native(Build *build, const char *output) {
         VEC_EACH (shard, &build->native.shards)
             fputs(buffer_text(shard), stderr);
     }
-    link_native(build, output);
+    (request->is_plugin ? plugin_write : link_native)(build, output);
 }
 
 static void generate_bytecode(Build *build, const char *output) {
     FILE *dump = wants_dump(build, "flow") ? stderr : NULL;
     build->bytecode = bytecode_compile(&build->program, &build->diagnostics, dump);
-    pack_bytecode(build, output);
+    (build->request->is_plugin ? plugin_write : pack_bytecode)(build, output);
 }
 
 static void read_all_functions(const Build *build) {
@@ -72,6 +74,8 @@ static void read_all_functions(const Build *build) {
 
 static void compile(Build *build) {
     const BuildRequest *request = build->request;
+    if (request->is_plugin && !request->bytecode && !build->machine->target->object_form)
+        BUILD_FAIL(build, "Native plugins are for amd64 alone, not for %s", build->machine->name);
     program_order_sources(build);
     arena_free(&build->front_arena);
     core_program_init(&build->program, &build->arena, &build->names, build->machine->word_bytes);
@@ -89,6 +93,8 @@ static void compile(Build *build) {
     }
     arena_free(&build->link_arena);
     file_unmap_all(build);
+    if (build->program.is_plugin || build->program.loads_plugins)
+        open_program_limit_arities(&build->program);
     if (build->request->tracks_access) {
         opt_track_access(&build->program);
         inspect_core(build, "access");
@@ -125,6 +131,7 @@ void build_free(Build *build) {
         buffer_free(shard);
     buffer_free(&build->bytecode.image);
     buffer_free(&build->packed);
+    buffer_free(&build->manifest);
     buffer_free(&build->diagnostics.notes);
     source_set_free(&build->sources);
     name_table_free(&build->names);
@@ -144,7 +151,5 @@ bool build_run(const BuildRequest *request, const CompileJob *job, bool (*work)(
 }
 
 bool driver_build(const BuildRequest *request) {
-    if (request->is_plugin)
-        return driver_archive(request);
     return build_run(request, NULL, run_pipeline);
 }

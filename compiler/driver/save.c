@@ -54,6 +54,9 @@ void save_implementation(Build *build, SourceUnit *source, const Implementation 
     unit.is_vendored |= has_no_warnings(&build->warnings);
     unit.imports = check_imports(build, source);
     add_wanted_units(build, &unit);
+    VEC_EACH (name, &build->typer->externals)
+        VEC_PUSH(&build->arena, &unit.externals, *name);
+    build->typer->externals.count = 0;
     source->needs = lowered.needs;
     source->implementation = write_unit(build, &program, lowered, &unit);
     source->implementation.path = source->files.implementation;

@@ -131,7 +131,7 @@ void sources_collect(Build *build) {
         add_source(build, *path);
     VEC_EACH (source, &build->user_units)
         complete_unit(build, *source);
-    if (build->user_units.count + build->request->units.count == 0)
+    if (build->user_units.count + build->request->units.count == 0 && !build->request->is_plugin)
         BUILD_FAIL(build, "There is no OCaml source to compile");
 }
 

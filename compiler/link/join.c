@@ -3,6 +3,7 @@
 #include "compiler/driver/digests.h"
 #include "compiler/driver/library.h"
 #include "compiler/link/c_options.h"
+#include "compiler/link/open_program.h"
 
 // A unit that the command line offers.
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     VEC(Candidate) candidates;
     Map needed;           // the names that later units need, and that no unit has supplied yet
     Map chosen, standard; // from a name to its LinkedUnit
+    OpenProgram *open;    // NULL if the program is closed
 } Joiner;
 
 // Candidates
@@ -105,9 +107,13 @@ static void visit_unit(Joiner *joiner, LinkedUnit *unit,
 }
 
 static void note_needs(Joiner *joiner, LinkedUnit *unit) {
-    VEC_EACH (need, &unit->saved->needs)
+    CoreProgram *program = &joiner->build->program;
+    VEC_EACH (need, &unit->saved->needs) {
         if (!need->unit.is_standard && !pack_of(unit, need->unit))
             map_put(joiner->arena, &joiner->needed, need->unit.name, unit);
+        if (need->unit.is_standard && name_is(need->unit.name, "Dynlink"))
+            program->loads_plugins = !program->is_plugin;
+    }
 }
 
 // An archive's unit is linked only if a later one needs it.
@@ -151,6 +157,8 @@ static void check_digests(Joiner *joiner, LinkedUnit *unit) {
         UnitImport full = *import;
         full.unit.name = full_name(joiner, pack_of(unit->pack, import->unit), import->unit.name);
         digests_check(build, full, unit->path);
+        if (joiner->open)
+            open_program_note_interface(joiner->open, full);
     }
 }
 
@@ -175,7 +183,9 @@ static LinkedUnit *add_standard_unit(Joiner *joiner, Name name);
 static void add_standard_needs(Joiner *joiner, LinkedUnit *unit) {
     VEC_EACH (need, &unit->saved->needs)
         if (need->unit.is_standard)
-            need->module = add_standard_unit(joiner, need->unit.name)->saved->module;
+            need->module = joiner->build->program.is_plugin
+                               ? open_program_import(joiner->open, need->unit)
+                               : add_standard_unit(joiner, need->unit.name)->saved->module;
 }
 
 static void read_unit(Joiner *joiner, LinkedUnit *unit) {
@@ -185,6 +195,10 @@ static void read_unit(Joiner *joiner, LinkedUnit *unit) {
             continue;
         const LinkedUnit *pack = pack_of(unit, need->unit);
         const LinkedUnit *other = map_get(pack ? &pack->members : &joiner->chosen, need->unit.name);
+        if (!other && !pack && build->program.is_plugin) {
+            need->module = open_program_import(joiner->open, need->unit);
+            continue;
+        }
         if (!other || other->state != STEP_DONE)
             report_missing(joiner, unit, need->unit.name);
         need->module = other->saved->module;
@@ -196,6 +210,10 @@ static void read_unit(Joiner *joiner, LinkedUnit *unit) {
     build->program.uses_memtrace |= unit->saved->uses_memtrace;
     build->program.marshals_closures |= unit->saved->marshals_closures;
     unit->state = STEP_DONE;
+    if (joiner->open)
+        open_program_note_externals(joiner->open, unit->saved);
+    if (joiner->open && !unit->pack && unit->saved->module)
+        open_program_export(joiner->open, unit->saved);
     if (!unit->pack)
         VEC_PUSH(&build->arena, &build->linked, unit);
 }
@@ -227,14 +245,31 @@ static void visit_chosen(Joiner *joiner, void (*visit)(Joiner *joiner, LinkedUni
             visit_unit(joiner, candidate->chosen, visit);
 }
 
+// A plugin may use any of them.
+static void add_offered_units(Joiner *joiner) {
+    VEC_EACH (member, &joiner->build->library.archive.members)
+        if (member->kind == PART_IMPLEMENTATION && open_program_offers(member->name))
+            add_standard_unit(joiner, member->name);
+}
+
 void join_units(Build *build) {
+    CoreProgram *program = &build->program;
     Joiner joiner = {build, &build->link_arena, ARENA_NEW(&build->link_arena, CoreDestination)};
-    *joiner.destination = (CoreDestination){&build->program, build->request->bytecode};
+    *joiner.destination = (CoreDestination){program, build->request->bytecode};
+    program->is_plugin = build->request->is_plugin;
     offer_all(&joiner);
     choose(&joiner);
+    OpenProgram open = {build};
+    joiner.open = program->is_plugin || program->loads_plugins ? &open : NULL;
     visit_chosen(&joiner, check_digests);
-    LinkedUnit *ending = open_standard_unit(&joiner, name_of(&build->names, LIBRARY_EXIT_UNIT));
+    Name last = name_of(&build->names, LIBRARY_EXIT_UNIT);
+    LinkedUnit *ending = program->is_plugin ? NULL : open_standard_unit(&joiner, last);
     visit_chosen(&joiner, add_standard_needs);
+    if (program->loads_plugins)
+        add_offered_units(&joiner);
     visit_chosen(&joiner, read_unit);
-    read_unit(&joiner, ending);
+    if (ending)
+        read_unit(&joiner, ending);
+    if (joiner.open)
+        open_program_finish(&open);
 }

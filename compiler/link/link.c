@@ -158,8 +158,8 @@ static void run_linker(Build *build, TextVec options, const char *output, TextVe
     fputs(messages, stderr);
 }
 
-// The profiler sees malloc in a program that has C of its own, or calls some through Foreign. In a
-// static link, the interposer would have no malloc to pass the calls on to.
+// The profiler sees malloc in a program that has C of its own, or may reach some through Foreign or
+// a plugin. In a static link, the interposer would have no malloc to pass the calls on to.
 static bool wants_interposer(const Build *build) {
     VEC_EACH (option, &build->link_options)
         if (strcmp(*option, "-static") == 0 || strcmp(*option, "--static") == 0)
@@ -167,37 +167,53 @@ static bool wants_interposer(const Build *build) {
     VEC_EACH (external, &build->native.externals)
         if (name_is((*external)->name, "cria_foreign_call"))
             return true;
-    return build->c_files.count + build->link_options.count > 0;
+    return build->program.loads_plugins || build->c_files.count + build->link_options.count > 0;
 }
 
+static void add_words(Build *build, TextVec *list, const char *const *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(&build->arena, list, words[i]);
+}
+
+#define ADD_WORDS(build, list, ...)                                                                \
+    add_words(build, list, (const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})))
+
+// Has the linker take a function from an archive, though no object refers to it.
+static void ask_for(Build *build, TextVec *options, const char *function) {
+    ADD_WORDS(build, options, "-u", function);
+}
+
+// A program that loads plugins has all of the runtime, and exports it by name.
 void link_native(Build *build, const char *output) {
-    const char *options[] = {"-no-pie", "-Wl,--gc-sections", "-Wl,--as-needed"};
+    bool is_open = build->program.loads_plugins;
+    TextVec options = {0}, libraries = {0};
+    ADD_WORDS(build, &options, "-no-pie", "-Wl,--gc-sections");
+    ADD_WORDS(build, &options, is_open ? "-Wl,--export-dynamic,--no-as-needed" : "-Wl,--as-needed");
+    VEC_EACH (name, &build->offered_externals)
+        ask_for(build, &options, *name);
     const char *folder = arena_printf(&build->arena, "%s/%s", build->home, build->machine->name);
     const char *interposer = arena_printf(&build->arena, "%s/libcria_malloc.a", folder);
-    const char *libraries[] = {"-Wl,--undefined=malloc",
-                               interposer,
-                               "-Wl,--start-group",
-                               arena_printf(&build->arena, "%s/libcria_native.a", folder),
-                               link_runtime_file(build, "libcria", ".a"),
-                               "-Wl,--end-group",
-                               "-lm",
-                               "-lpthread"};
-    uint32_t first = wants_interposer(build) && access(interposer, R_OK) == 0 ? 0 : 2;
-    run_linker(build, (TextVec){options, COUNT_OF(options)}, output,
-               (TextVec){libraries + first, COUNT_OF(libraries) - first});
+    if (wants_interposer(build) && access(interposer, R_OK) == 0)
+        ADD_WORDS(build, &libraries, "-Wl,--undefined=malloc", interposer);
+    ADD_WORDS(build, &libraries, is_open ? "-Wl,--whole-archive" : "-Wl,--start-group",
+              arena_printf(&build->arena, "%s/libcria_native.a", folder),
+              link_runtime_file(build, "libcria", ".a"),
+              is_open ? "-Wl,--no-whole-archive" : "-Wl,--end-group", "-lm", "-lpthread");
+    run_linker(build, options, output, libraries);
 }
 
 const char *link_stubs(Build *build, const Map *in_vm) {
-    TextVec options = {0};
-    VEC_PUSH(&build->arena, &options, "-shared");
-    VEC_PUSH(&build->arena, &options, "-Wl,--no-as-needed");
-    // No object refers to the stubs, so the linker must be told to take them from archives.
+    TextVec options = {0}, libraries = {0};
+    ADD_WORDS(build, &options, "-shared", "-Wl,--no-as-needed");
     VEC_EACH (external, &build->bytecode.externals)
         if (!map_get(in_vm, (*external)->name))
-            VEC_PUSH(&build->arena, &options,
-                     arena_printf(&build->arena, "-u%s", (*external)->name->text));
-    const char *libraries[] = {"-lm"};
+            ask_for(build, &options, (*external)->name->text);
+    VEC_EACH (external, &build->native.externals)
+        ask_for(build, &options, (*external)->name->text);
+    VEC_EACH (name, &build->offered_externals)
+        ask_for(build, &options, *name);
+    ADD_WORDS(build, &libraries, "-lm");
     const char *output = scratch_file(build, ".so");
-    run_linker(build, options, output, (TextVec){libraries, COUNT_OF(libraries)});
+    run_linker(build, options, output, libraries);
     return output;
 }

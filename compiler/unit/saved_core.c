@@ -442,6 +442,8 @@ static void *code_implementation(Wire *wire, void *object) {
         wire_unit_name(wire, &need->unit);
         WIRE_FLAGS(wire, &need->is_optional);
     }
+    WIRE_EACH (name, wire, &unit->externals)
+        *name = wire_name(wire, *name);
     WIRE_EACH (member, wire, &unit->members) {
         member->name = wire_name(wire, member->name);
         WIRE_NUMBER(wire, member->digest);

@@ -27,6 +27,7 @@ typedef struct {
     bool uses_memtrace, marshals_closures; // as in CoreProgram
     UnitImportVec imports;
     VEC(SavedNeed) needs;
+    VEC(Name) externals;     // the C functions that it declares
     VEC(PackMember) members; // they run first, and their names mean them only inside the pack
 
     CoreBindingVec bindings;

@@ -1,13 +1,13 @@
 // Backtraces. An entry of a raw backtrace, and a slot of one, is a site number as an OCaml integer.
 #pragma once
-#include "runtime/core/process.h"
+#include "runtime/core/program.h"
 #include "runtime/core/thread.h"
 #include <stdio.h>
 
 enum { MAX_BACKTRACE = 1024 };
 
 static inline const Site *site_numbered(uint32_t number) {
-    return &cria_process.program->sites[number];
+    return program_site(number);
 }
 
 static inline const char *site_file_name(const Site *site) {

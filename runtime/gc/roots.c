@@ -1,5 +1,5 @@
 #include "runtime/gc/roots.h"
-#include "runtime/core/process.h"
+#include "runtime/core/program.h"
 #include "runtime/core/signals.h"
 #include "runtime/gc/finalisers.h"
 #include "runtime/gc/observer.h"
@@ -75,7 +75,7 @@ void roots_scan(RootScope scope, RootVisitor *visit) {
     // The remembered set has the top-level values that are young.
     if (scope == ROOTS_ALL)
         for (size_t i = 0; i < program->global_count; i++)
-            visit((value *)&program->globals[i]);
+            visit(program_global(i));
     thread_park();
     for (Thread *thread = thread_list; thread; thread = thread->next)
         cria_engine->scan_stack(thread, scope, visit, NULL);

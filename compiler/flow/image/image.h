@@ -17,7 +17,7 @@ typedef struct {
     int64_t addend;
 } ImageReference;
 
-// Labels and references are in order of their offsets. The start is 8-aligned.
+// Labels, and the references of data, are in order of their offsets. The start is 8-aligned.
 typedef struct {
     FlowProgram *program;
     Buffer bytes;

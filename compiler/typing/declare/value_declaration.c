@@ -151,6 +151,8 @@ SignatureItem declare_value(Typer *typer, const Env *env, const AstValueDecl *sy
     if (syntax->primitives.count) {
         value->kind = VALUE_PRIMITIVE;
         value->primitive = declare_external(typer, env, syntax, value->type);
+        if (value->primitive->name->text[0] != '%')
+            VEC_PUSH(typer->arena, &typer->externals, value->primitive->native_name);
     }
     return (SignatureItem){ITEM_VALUE, .ident = ident_new(typer, syntax->name.name, SCOPE_GLOBAL),
                            .span = syntax->span, .value = value};

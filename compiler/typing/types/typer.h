@@ -44,6 +44,8 @@ typedef struct Typer {
     uint32_t last_type_id, last_ident_stamp;
     uint32_t last_stamp; // tells one traversal's marks from another's
 
+    VEC(Name) externals; // the C functions that the sources have declared
+
     VEC(TrailEntry) trail;
     uint32_t open_snapshots;
 } Typer;

@@ -1,5 +1,5 @@
 #include "runtime/memprof/malloc/locations.h"
-#include "runtime/core/process.h"
+#include "runtime/core/program.h"
 #include "runtime/memprof/malloc/c_frames.h"
 #include <string.h>
 
@@ -21,7 +21,7 @@ static struct {
 } previous;
 
 static uint32_t special_code(uint32_t number) {
-    return (uint32_t)cria_process.program->site_count + number;
+    return (uint32_t)program_site_limit() + number;
 }
 
 void locations_reset(void) {
@@ -29,7 +29,7 @@ void locations_reset(void) {
     free(code_written);
     free(file_written);
     code_written = table_zeroed(special_code(SPECIAL_CODES), sizeof(bool));
-    file_written = table_zeroed(cria_process.program->file_count, sizeof(bool));
+    file_written = table_zeroed(program_file_limit(), sizeof(bool));
     previous.thread = NULL;
 }
 
@@ -50,9 +50,8 @@ static TraceFrame frame_of(TraceWriter *writer, const Site *site) {
 }
 
 static __attribute__((noinline)) void write_location(TraceWriter *writer, uint32_t code) {
-    const Program *program = cria_process.program;
     code_written[code] = true;
-    if (code >= program->site_count) {
+    if (code >= special_code(0)) {
         const char *name = code == special_code(CODE_LEFT_OUT) ? "(frames left out)" : "??";
         trace_write_location(writer, code, &(TraceFrame){name, "<unknown>", 1, 1, 1, true}, 1,
                              NULL);
@@ -60,9 +59,9 @@ static __attribute__((noinline)) void write_location(TraceWriter *writer, uint32
     }
     TraceFrame frames[TRACE_MAX_INLINED];
     size_t first = TRACE_MAX_INLINED;
-    for (uint32_t site = code; site != 0 && first > 0; site = program->sites[site].caller)
-        frames[--first] = frame_of(writer, &program->sites[site]);
-    uint32_t type = program->sites[code].type;
+    for (uint32_t site = code; site != 0 && first > 0; site = program_site(site)->caller)
+        frames[--first] = frame_of(writer, program_site(site));
+    uint32_t type = program_site(code)->type;
     trace_write_location(writer, code, frames + first, TRACE_MAX_INLINED - first,
                          type ? program_text(type) : NULL);
 }

@@ -1,5 +1,5 @@
 #include "runtime/memprof/retainers/paths.h"
-#include "runtime/core/process.h"
+#include "runtime/core/program.h"
 #include <stdio.h>
 
 // Past either of these a path ends in "...", which bounds memory on the richest of heaps.
@@ -63,7 +63,7 @@ static TraceStep describe(Step step) {
                            .name = program_text(program->global_names[number])};
     case STEP_STACK:
         return (TraceStep){.kind = TRACE_STEP_STACK,
-                           .name = number ? program_text(program->sites[number].function) : "??"};
+                           .name = number ? program_text(program_site(number)->function) : "??"};
     case STEP_RUNTIME:
         break;
     }

@@ -2,7 +2,7 @@
 // top-level values, then stacks, then the rest.
 #include "runtime/memprof/retainers/reach.h"
 #include "common/abi/values.h"
-#include "runtime/core/process.h"
+#include "runtime/core/program.h"
 #include "runtime/gc/ephemerons.h"
 #include "runtime/gc/roots.h"
 #include "runtime/gc/visited.h"
@@ -163,9 +163,8 @@ static void follow_root(value *root) {
 
 // Gives 0 for a frame that is all the library's.
 static void note_frame(uint32_t site) {
-    const Site *sites = cria_process.program->sites;
-    while (site != 0 && (sites[site].flags & SITE_IN_LIBRARY))
-        site = sites[site].caller;
+    while (site != 0 && (program_site(site)->flags & SITE_IN_LIBRARY))
+        site = program_site(site)->caller;
     TABLE_PUSH(locals, Val_long(site));
 }
 
@@ -214,7 +213,7 @@ static void unflag_block(Sample *sample) {
 }
 
 static void index_closures(const Program *program) {
-    if (closures.count == 0)
+    if (closures.count < program->closure_shape_count)
         for (size_t i = 0; i < program->closure_shape_count; i++)
             word_map_set(&closures, (uintptr_t)program->closure_shapes[i].code,
                          program->closure_shapes[i].first_field);
@@ -230,7 +229,7 @@ bool reach_walk(void) {
 
     for (size_t i = 0; i < program->global_count; i++) {
         root_step = make_step(STEP_GLOBAL, (uint32_t)i);
-        follow_root((value *)&program->globals[i]);
+        follow_root(program_global(i));
     }
     follow_all();
     thread_park();

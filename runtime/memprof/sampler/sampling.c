@@ -192,7 +192,7 @@ static inline Sample *draw_block(Consumer *consumer, const BlockGroup *group, si
     Sample *sample = new_sample(consumer, count, block->words - 1, SOURCE_NORMAL);
     sample->born_young = true;
     if (block->site && consumer->placed)
-        sample->tag = (uint8_t)cria_process.program->sites[block->site].tag;
+        sample->tag = program_site(block->site)->tag;
     consumer->born(sample, (Birthplace){block->site, group->blocks[0].site});
     return sample;
 }

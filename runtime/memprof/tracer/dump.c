@@ -1,5 +1,5 @@
 #include "runtime/memprof/tracer/dump.h"
-#include "runtime/core/process.h"
+#include "runtime/core/program.h"
 #include "runtime/memprof/control/service.h"
 #include "runtime/memprof/retainers/reach.h"
 #include "runtime/memprof/tracer/own_files.h"
@@ -37,7 +37,7 @@ static Consumer dumper = {.born = born};
 
 // Copies of one piece of source, made by inlining, share a row.
 static uint64_t child_key(uint32_t parent, uint32_t number) {
-    const Site *site = &cria_process.program->sites[number];
+    const Site *site = program_site(number);
     uint32_t parts[] = {parent, site->file, site->line, site->start_char, site->end_char};
     uint64_t key = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -60,12 +60,11 @@ static uint32_t add_to_child(uint32_t parent, uint32_t site, uint64_t samples) {
 static void add_sample(Sample *sample) {
     if (only_reached && !reach_path_of(sample))
         return;
-    const Site *sites = cria_process.program->sites;
     uint32_t row = 0;
     rows.items[0].samples += sample->count;
     for (uint32_t i = 0; i < sample->depth; i++)
         for (uint32_t site = sample->sites[i]; site && rows.items[row].level < depth_limit;
-             site = sites[site].caller)
+             site = program_site(site)->caller)
             row = add_to_child(row, site, sample->count);
     if (row == 0 && depth_limit > 0)
         add_to_child(0, 0, sample->count);
@@ -96,7 +95,7 @@ static void link_rows(void) {
 
 static void print_row(FILE *out, const Row *row) {
     const Program *program = cria_process.program;
-    const Site *site = &program->sites[row->site];
+    const Site *site = program_site(row->site);
     fprintf(out, "%7" PRIu64 " | %*s", row->samples, 2 * (int)(row->level - 1), "");
     if (row->site == 0)
         fputs("?\n", out);

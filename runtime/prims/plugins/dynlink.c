@@ -54,12 +54,12 @@ value cria_dynlink_import(value name, value index) {
 
 value cria_dynlink_manifest(value unit) {
     (void)unit;
-    return executable_manifest ? executable_manifest : caml_alloc_string(0);
+    return executable_manifest;
 }
 
 value cria_dynlink_modules(value unit) {
     (void)unit;
-    return executable.modules ? executable.modules : caml_ephe_create(Val_int(0));
+    return executable.modules;
 }
 
 static void add_image(const Plugin *plugin, value modules) {

@@ -1,0 +1,1 @@
+let () = Printf.printf "third calls the C of second: %d\n" (Second.negate 7)
