@@ -16,6 +16,7 @@
 #include "compiler/typing/env/type_print.h"
 #include "compiler/typing/relate/subtype.h"
 #include "compiler/typing/types/object_types.h"
+#include "compiler/typing/types/rows.h"
 #include "compiler/typing/types/trail.h"
 
 typedef struct {
@@ -234,6 +235,33 @@ static void generalize_member(const Group *group, const Member *member) {
         generalize_fully(&run, *part);
 }
 
+typedef struct {
+    const Group *group;
+    Span span;
+    Map seen;
+} Collapse;
+
+// A tag of `int & float` in a class's parameter could never be given, so its types must unify.
+static void collapse_conjunctions(void *context, Type *type) {
+    Collapse *collapse = context;
+    Typer *typer = collapse->group->typer;
+    type = type_repr(type);
+    if (map_get(&collapse->seen, type))
+        return;
+    map_put(typer->arena, &collapse->seen, type, type);
+    Row row = type->kind == TYPE_VARIANT ? row_of(typer, type) : (Row){0};
+    VEC_EACH (tag, &row.tags) {
+        TypeVec types = tag->field->types;
+        for (uint32_t i = 1; i < types.count; i++)
+            if (!type_unify(typer, collapse->group->env, types.items[0], types.items[i], NULL))
+                REJECT(typer, collapse->span,
+                       "The constraints of this class give the tag `%s two types, %s and %s",
+                       tag->name->text, type_text(typer, types.items[0]),
+                       type_text(typer, types.items[i]));
+    }
+    type_each_child(type, collapse_conjunctions, collapse);
+}
+
 static void check_closed(const Group *group, const Member *member) {
     Typer *typer = group->typer;
     const ClassDeclaration *class = member->class;
@@ -280,6 +308,9 @@ static SignatureItemVec finish_group(const Group *group) {
     DeclaredTypeVec objects = {0};
     VEC_EACH (member, &group->members) {
         member->class->stand_in = NULL;
+        Collapse collapse = {group, member->class->span};
+        VEC_EACH (param, &member->class->params)
+            collapse_conjunctions(&collapse, *param);
         generalize_member(group, member);
         VEC_PUSH(
             typer->arena, &objects,

@@ -94,6 +94,46 @@ const ModuleType *module_type_strengthen(Typer *typer, const Env *env, const Mod
                                module_type_strengthen(typer, env, type->result, applied, false));
 }
 
+// The modules that the types of a signature pass to functors.
+typedef struct {
+    Typer *typer;
+    Map seen, paths;
+} Arguments;
+
+static void note_arguments(Arguments *arguments, const Path *path) {
+    for (; path->kind != PATH_IDENT; path = path->parent) {
+        if (path->kind == PATH_APPLY) {
+            map_put(arguments->typer->arena, &arguments->paths, path->argument, path);
+            note_arguments(arguments, path->argument);
+        }
+    }
+}
+
+static void find_arguments(void *context, Type *type) {
+    Arguments *arguments = context;
+    type = type_repr(type);
+    if (map_get(&arguments->seen, type))
+        return;
+    map_put(arguments->typer->arena, &arguments->seen, type, type);
+    if (type->kind == TYPE_CONSTR)
+        note_arguments(arguments, type->constr.path);
+    type_each_child(type, find_arguments, arguments);
+}
+
+static void find_arguments_of_items(Arguments *arguments, const SignatureItemVec *items) {
+    VEC_EACH (item, items) {
+        TypeVec types = {0};
+        if (item->kind == ITEM_MODULE && item->module->kind == MODULE_TYPE_SIGNATURE)
+            find_arguments_of_items(arguments,
+                                    signature_items(arguments->typer, item->module->signature));
+        else if (item->kind != ITEM_MODULE && item->kind != ITEM_MODULE_TYPE)
+            core_item_types(arguments->typer, item, &types);
+        VEC_EACH (type, &types)
+            find_arguments(arguments, *type);
+    }
+}
+
+// An alias of a functor's argument stays, since the types that the functor gave depend on it.
 const ModuleType *module_type_without_aliases(Typer *typer, const Env *env,
                                               const ModuleType *type) {
     if (type->kind == MODULE_TYPE_ALIAS)
@@ -102,10 +142,16 @@ const ModuleType *module_type_without_aliases(Typer *typer, const Env *env,
         return type;
     const SignatureItemVec *items = signature_items(typer, type->signature);
     env = env_declare_items(typer, env, items);
+    Arguments arguments = {typer};
+    find_arguments_of_items(&arguments, items);
     SignatureItemVec result = {0};
     VEC_EACH (original, items) {
         SignatureItem item = *original;
-        if (item.kind == ITEM_MODULE) {
+        bool stays =
+            item.kind != ITEM_MODULE ||
+            (item.module->kind == MODULE_TYPE_ALIAS &&
+             map_get(&arguments.paths, env_normalize_module(typer, env, item.ident->path)));
+        if (!stays) {
             item.module = module_type_without_aliases(typer, env, item.module);
             item.is_absent = false;
         }

@@ -63,13 +63,20 @@ static TypeVec apply_annotation(PatternScope *scope, const ConstructorUse *use, 
     return arguments;
 }
 
+// Variables of the subject that plain unification can decide need not become existential.
+static bool decides_variables(const PatternScope *scope, Type *result, Type *expected) {
+    return type_free_variables(scope->typer, NULL, expected).count > 0 &&
+           type_try_unify(scope->typer, scope->env, result, expected);
+}
+
 static void unify_result(PatternScope *scope, const ConstructorUse *use, Type *result,
                          Type *expected) {
     Typer *typer = scope->typer;
     TypeMismatch mismatch;
     if (!use->constructor->is_generalized || scope->no_existentials)
         pattern_unify(scope, use->span, result, expected);
-    else if (!type_unify_gadt(typer, &scope->env, scope->equation_scope, result, expected,
+    else if (!decides_variables(scope, result, expected) &&
+             !type_unify_gadt(typer, &scope->env, scope->equation_scope, result, expected,
                               &mismatch))
         REJECT(typer, use->span, "%s",
                type_mismatch_text(typer, scope->env, &mismatch,

@@ -20,7 +20,7 @@ typedef struct {
     // Only while a GADT pattern is unified:
     int equation_scope;    // 0 otherwise
     bool assume_injective; // true for the outermost constructor, which is the GADT itself
-    bool learns_nothing;   // under a parameter that is not injective, where types may well differ
+
 } Relation;
 
 typedef bool RelateTypes(Relation *relation, Type *left, Type *right);

@@ -6,10 +6,30 @@ static bool in_gadt_pattern(const Relation *relation) {
     return relation->equation_scope > 0;
 }
 
+// A universal variable in an argument that a constraint takes apart, or NULL. OCaml does not let
+// the variables of the constraint stand for one.
+static Type *constrained_univar(const Relation *relation, const Type *type) {
+    const TypeDeclaration *declaration =
+        env_find_type(relation->typer, relation->env, type->constr.path);
+    if (!declaration || !declaration->manifest || declaration->is_private)
+        return NULL;
+    Type *univar = NULL;
+    for (uint32_t i = 0; !univar && i < declaration->params.count; i++)
+        if (!type_is_var(declaration->params.items[i]))
+            univar = type_find_free_univar(relation->typer, relation->env,
+                                           type->constr.arguments.items[i]);
+    return univar;
+}
+
 // NULL, after a failure, if the expansion would make the type ambiguous.
 static Type *expand_head(Relation *relation, Type *type) {
     bool ambiguous = false;
     for (Type *next; type->kind == TYPE_CONSTR; type = next) {
+        Type *univar = relation->univars ? constrained_univar(relation, type) : NULL;
+        if (univar) {
+            relation_check_escape(relation, (Escape){ESCAPE_UNIVAR, NULL, univar});
+            return NULL;
+        }
         next = type_expand_strictly(relation->typer, relation->env, type, &ambiguous);
         if (!next)
             break;

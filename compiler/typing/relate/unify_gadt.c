@@ -119,8 +119,6 @@ static bool add_equation(Relation *relation, Path *path, Type *type) {
 }
 
 bool gadt_equate(Relation *relation, Type *left, Type *right) {
-    if (relation->learns_nothing)
-        return reify(relation, left) && reify(relation, right);
     bool left_learns = can_learn_equation(relation, left);
     bool right_learns = can_learn_equation(relation, right);
     if (left_learns && right_learns)
@@ -133,28 +131,13 @@ bool gadt_equate(Relation *relation, Type *left, Type *right) {
            type_compatible(relation->typer, relation->env, left, right);
 }
 
-// The arguments need not be equal. If they can be made so, they are, which spares their variables.
-static bool unify_if_possible(Relation *relation, Type *left, Type *right) {
-    const Env *env = relation->env;
-    Snapshot snapshot = trail_snapshot(relation->typer);
-    relation->learns_nothing = true;
-    bool holds = unify_types(relation, left, right);
-    relation->learns_nothing = false;
-    (holds ? trail_keep : trail_undo)(relation->typer, snapshot);
-    if (holds)
-        return true;
-    relation_recover(relation);
-    relation->env = env;
-    return reify(relation, left) && reify(relation, right);
-}
-
+// Under a parameter that is not injective the arguments may well differ, so they teach nothing.
 bool gadt_unify_arguments(Relation *relation, Type *left, Type *right) {
     TypeVec ours = left->constr.arguments, theirs = right->constr.arguments;
     const Path *path = left->constr.path;
     const TypeDeclaration *declaration =
         env_find_type(relation->typer, relation->env, left->constr.path);
-    bool injective = relation->assume_injective || relation->learns_nothing ||
-                     path->kind == PATH_IDENT ||
+    bool injective = relation->assume_injective || path->kind == PATH_IDENT ||
                      (declaration && declaration->kind != DECL_ABSTRACT);
     relation->assume_injective = false;
     for (uint32_t i = 0; i < ours.count; i++) {
@@ -163,7 +146,7 @@ bool gadt_unify_arguments(Relation *relation, Type *left, Type *right) {
                           (declaration->variance[i] & VARIANCE_INJECTIVE)))
             holds = unify_types(relation, ours.items[i], theirs.items[i]);
         else
-            holds = unify_if_possible(relation, ours.items[i], theirs.items[i]);
+            holds = reify(relation, ours.items[i]) && reify(relation, theirs.items[i]);
         if (!holds)
             return false;
     }

@@ -178,7 +178,7 @@ static Type *fold_private_row(Typer *typer, Type *type) {
 static bool is_unchanging(const Type *type) {
     if (type->kind == TYPE_CONSTR)
         return type->constr.path->global && type->constr.arguments.count == 0 &&
-               type->level == LEVEL_GENERIC;
+               type->level == LEVEL_GENERIC && type->scope == 0;
     return type->kind == TYPE_VAR || type->kind == TYPE_UNIVAR;
 }
 
@@ -195,6 +195,7 @@ static Type *copy_type(void *context, Type *type) {
     if (source->kind == TYPE_VARIANT)
         return copy_variant(run, type);
     copy = type_new(typer, TYPE_VAR, LEVEL_GENERIC);
+    copy->scope = type->scope;
     copier_bind(&run->copier, type, copy);
     type_map_node(typer, copy, source, copy_type, run);
     if (copy->kind == TYPE_CONSTR)

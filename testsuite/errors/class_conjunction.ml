@@ -1,0 +1,1 @@
+class type ['a] tagged = object constraint 'a = [< `Size of char & bool ] end
