@@ -230,6 +230,8 @@ static Owner owner_of(Optimiser *opt, const CoreVar *var, Owner module) {
 
 static void add_binding(Optimiser *opt, Env *env, const CoreBinding *binding, Owner module) {
     const CoreVar *var = binding->var;
+    if (!var && binding->bound->kind == CORE_FUNCTION)
+        return; // its body may be unread
     if (!var) {
         Core *body = function_optimise_initialiser(opt, env, binding->bound);
         VEC_PUSH(&opt->arena, &opt->initialisers, (CoreBinding){NULL, body});

@@ -1,4 +1,5 @@
 (* Does what its arguments say. *)
+let _ = fun (unused : exn) -> unused
 let file name = Dynlink.adapt_filename (name ^ ".cma")
 
 let run_action (name, action) =
