@@ -18,7 +18,7 @@ int build_command(int argc, char **argv) {
         {&(OptionTable){.options = options}, &request}, {&compile_options, &request}, {0}};
     CommandLine line = options_parse(&request.arena, argc, argv, help, groups);
     compile_set_sources(&request, options_all_operands(&request.arena, line), argv[0]);
-    bool is_built = driver_build(&request);
+    bool is_built = compile_build(&request);
     arena_free(&request.arena);
     return is_built ? 0 : EXIT_BAD_INPUT;
 }

@@ -1,6 +1,7 @@
 #include "cli/compile.h"
 
 #include "cli/commands.h"
+#include "cli/project/project.h"
 #include "common/base/buffer.h"
 #include "compiler/link/machines.h"
 
@@ -22,9 +23,17 @@ static void set_target(void *field, const Option *option, const char *value) {
     option_set_text(field, option, value);
 }
 
+static const char *dune_profile = "release";
+
+static void set_profile(void *field, const Option *option, const char *value) {
+    (void)field, (void)option;
+    dune_profile = value;
+}
+
 #define FIELD(name) offsetof(BuildRequest, name)
 
 static const Option options[] = {
+    {"--profile", "NAME", "the profile that dune builds with (release)", set_profile},
     {"--open", "MODULE", "open MODULE at the start of each file", option_add_text, FIELD(opens)},
     {"--pp", "COMMAND", "pass each OCaml file through a preprocessor", option_set_text,
      FIELD(preprocessor)},
@@ -65,6 +74,16 @@ void compile_set_sources(BuildRequest *request, TextVec sources, const char *com
                    request->target);
 }
 
+bool compile_build(const BuildRequest *request) {
+    Arena arena = {0};
+    Project project;
+    bool is_built = project_open(&project, &arena, request)
+                        ? project_build(&project, request, dune_profile)
+                        : driver_build(request);
+    arena_free(&arena);
+    return is_built;
+}
+
 const char *compile_emulator(const BuildRequest *request) {
     const Machine *machine = machine_named(request->target);
     if (machine_is_host(machine))
@@ -90,7 +109,7 @@ char *compile_temporary(BuildRequest *request) {
                    strerror(errno));
     add_program_name(&path, request);
     request->output = path.bytes;
-    if (driver_build(request))
+    if (compile_build(request))
         return path.bytes;
     compile_remove_temporary(path.bytes);
     return NULL;

@@ -9,6 +9,9 @@ extern const OptionTable compile_options;
 // Makes these the request's sources. Refuses if there are none, or if its options conflict.
 void compile_set_sources(BuildRequest *request, TextVec sources, const char *command);
 
+// As driver_build does, but a dune project goes to dune.
+bool compile_build(const BuildRequest *request);
+
 // Builds the request in a new temporary folder, and returns the executable's path; or NULL, once
 // the error is printed. compile_remove_temporary deletes both and frees the path.
 char *compile_temporary(BuildRequest *request);

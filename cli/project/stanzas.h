@@ -1,0 +1,19 @@
+// What a project's dune files declare, as far as a glance shows: enough to choose an executable,
+// and to name every library that a failed build lacked. How anything is built is left to dune,
+// which also reports any fault in these files.
+#pragma once
+#include "common/base/vec.h"
+
+typedef enum { STANZA_LIBRARY, STANZA_EXECUTABLE, STANZA_TEST } StanzaKind;
+
+typedef struct {
+    StanzaKind kind;
+    const char *folder; // from the root: "" or "bin/"
+    TextVec names, public_names;
+    TextVec libraries; // that it uses, rewriters among them
+    bool is_vendored;
+} Stanza;
+
+typedef VEC(Stanza) Stanzas;
+
+Stanzas stanzas_find(Arena *arena, const char *root);
