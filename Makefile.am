@@ -97,6 +97,7 @@ cria: bin/cria runtime/libcria.a runtime/libcria_native.a runtime/cria-vm runtim
 		$(crialib_DATA)
 	@$(MKDIR_P) lib/cria
 	@ln -sfn "$(abs_srcdir)/stdlib" lib/cria/stdlib
+	@ln -sfn "$(abs_srcdir)/packaging/opam" lib/cria/opam
 	@ln -sfn "$(abs_srcdir)/packaging/toolchain" lib/cria/toolchain
 	@ln -sfn "$(abs_srcdir)/runtime/include" lib/cria/include
 	@ln -sfn ../../runtime lib/cria/$(CRIA_TARGET)

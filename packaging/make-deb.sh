@@ -18,7 +18,7 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f 1)
 Depends: libc6 (>= $libc), libdw1, libjansson4, zlib1g
-Recommends: gcc, libc6-dev, libffi8, libunwind8
+Recommends: ocaml-dune, gcc, libc6-dev, libffi8, libunwind8
 Suggests: gcc-aarch64-linux-gnu, gcc-arm-linux-gnueabihf, qemu-user
 Description: OCaml compiler and runtime with a memory profiler
  Cria compiles OCaml programs to native code or bytecode, and says which line

@@ -206,6 +206,16 @@ void script_add(Script *script, const char *path, const char *text) {
     add_file(script, path, text, false);
 }
 
+// Scripts find the compilers beside Sys.executable_name, as opam's own does.
+static void disguise_executable(Script *script) {
+    Arena *arena = script->context.arena;
+    Buffer text = {0};
+    buffer_printf(
+        &text, "module Sys = struct include Sys let executable_name = {path|%s/bin/ocaml|path} end",
+        tools_prefix(arena));
+    script_add(script, "ocaml", buffer_finish(&text, arena));
+}
+
 SyntaxTree script_finish(Script *script) {
     Arena *arena = script->context.arena;
     AstStructure phrases = script->items;
@@ -218,6 +228,8 @@ SyntaxTree script_finish(Script *script) {
                                         *name | 0x20, name + 1);
         if (access(path, F_OK) == 0)
             add_module(script, path, module->span);
+        else if (strcmp(name, "Sys") == 0)
+            disguise_executable(script);
     }
     VEC_EACH (item, &phrases)
         VEC_PUSH(arena, &script->items, *item);

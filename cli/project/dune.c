@@ -152,7 +152,8 @@ static const char *link_flags(Arena *arena, const BuildRequest *request) {
 }
 
 // The programs that dune builds and runs along the way are not the ones to be profiled.
-static TextVec environment_words(const Compiler *compiler, const char *flags) {
+static TextVec environment_words(const Compiler *compiler, const TextVec *folders,
+                                 const char *flags) {
     Arena *arena = compiler->arena;
     TextVec words = {0};
     tools_add_words(
@@ -164,6 +165,11 @@ static TextVec environment_words(const Compiler *compiler, const char *flags) {
             WORDS("-uOPAM_SWITCH_PREFIX", "-uOCAMLLIB", "-uCAML_LD_LIBRARY_PATH",
                   arena_printf(arena, "OCAMLFIND_CONF=%s/findlib.conf", compiler->toolchain),
                   tools_path_setting(arena, compiler->toolchain)));
+    // Debian's dune would otherwise look only in Debian's own folder.
+    Buffer path = {0};
+    VEC_EACH (folder, folders)
+        buffer_printf(&path, "%s%s", path.length > 0 ? ":" : "OCAMLPATH=", *folder);
+    VEC_PUSH(arena, &words, buffer_finish(&path, arena));
     VEC_PUSH(arena, &words, arena_printf(arena, "CRIA_FLAGS=%s", flags));
     return words;
 }
@@ -203,8 +209,9 @@ bool project_build(const Project *project, const BuildRequest *request, const ch
     const char *target = project->program
                              ? arena_printf(arena, "./%s%s.exe", project->folder, project->program)
                              : arena_printf(arena, "@%scheck", project->folder);
+    TextVec folders = library_folders(&compiler);
     Buffer output = {0};
-    Process dune = {environment_words(&compiler, flags), project->root, &output,
+    Process dune = {environment_words(&compiler, &folders, flags), project->root, &output,
                     .merges_errors = true};
     tools_add_words(arena, &dune.words, NULL,
                     WORDS("dune", "build", "--root", ".", "--build-dir", folder, "--profile",
@@ -215,7 +222,6 @@ bool project_build(const Project *project, const BuildRequest *request, const ch
     bool is_built = process_run(&dune) == 0;
     fputs(buffer_text(&output), stderr);
     if (!is_built) {
-        TextVec folders = library_folders(&compiler);
         project_print_remedy(project, buffer_text(&output), &folders, compiler.is_switch);
     } else if (!request->check_only) {
         copy_program(arena, arena_printf(arena, "%s/default/%s", folder, target),

@@ -17,6 +17,18 @@ static SourceUnit *find_source(Build *build, const SourceUnit *asker, Name name)
     return source == asker ? NULL : source;
 }
 
+// A file that nobody named hides no standard module: a folder of programs may well have a list.ml.
+// Under ocamlc, the build system says what there is.
+static SourceUnit *find_sibling(Build *build, SourceUnit *asker, Name name) {
+    if (build->request->tool ||
+        library_unit(build, name_printf(&build->names, "Stdlib__%s", name->text)))
+        return NULL;
+    SourceUnit *sibling = sources_add_sibling(build, asker, name);
+    if (sibling)
+        VEC_PUSH(&build->arena, &asker->mentions, sibling);
+    return sibling;
+}
+
 static Unit *find_unit(void *context, Name name, const Unit *asker) {
     Build *build = context;
     SourceUnit *source = NULL;
@@ -25,6 +37,8 @@ static Unit *find_unit(void *context, Name name, const Unit *asker) {
         source = source ? source : search_unit(build, name, SEARCH_VISIBLE);
     }
     source = source ? source : library_unit(build, name);
+    if (!source && asker && !asker->is_library)
+        source = find_sibling(build, asker->owner, name);
     return source ? &source->unit : NULL;
 }
 

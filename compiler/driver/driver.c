@@ -36,10 +36,12 @@ static void print_signature(Build *build, const SourceUnit *source) {
 static void check_sources(Build *build) {
     sources_collect(build);
     check_start(build);
-    VEC_EACH (source, &build->user_units) {
-        check_unit(build, *source);
-        if (build->request->print_signature && (*source)->typed)
-            print_signature(build, *source);
+    // Checking a unit may add its siblings.
+    for (uint32_t i = 0; i < build->user_units.count; i++) {
+        SourceUnit *source = build->user_units.items[i];
+        check_unit(build, source);
+        if (build->request->print_signature && source->typed)
+            print_signature(build, source);
     }
 }
 

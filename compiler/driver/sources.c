@@ -135,6 +135,25 @@ void sources_collect(Build *build) {
         BUILD_FAIL(build, "There is no OCaml source to compile");
 }
 
+SourceUnit *sources_add_sibling(Build *build, const SourceUnit *asker, Name name) {
+    static const char *const extensions[] = {"ml", "mli", "mll", "mly"};
+    const char *own =
+        asker->files.implementation ? asker->files.implementation : asker->files.interface;
+    if (!own || map_get(&build->user_units_by_name, name))
+        return NULL;
+    const int initials[] = {tolower((unsigned char)name->text[0]), name->text[0]};
+    for (size_t i = 0; i < COUNT_OF(initials) * COUNT_OF(extensions); i++) {
+        const char *path = arena_printf(&build->arena, "%.*s%c%s.%s", (int)(basename(own) - own),
+                                        own, initials[i % 2], name->text + 1, extensions[i / 2]);
+        if (file_is_regular(path))
+            add_ocaml_file(build, path);
+    }
+    SourceUnit *sibling = map_get(&build->user_units_by_name, name);
+    if (sibling)
+        complete_unit(build, sibling);
+    return sibling;
+}
+
 const char *sources_find_home(Build *build) {
     char self[PATH_MAX], home[PATH_MAX];
     if (!realpath("/proc/self/exe", self))

@@ -29,6 +29,8 @@ echo 'let () = print_string "started "' >quiet.ml
 ocamlc -a -o quiet.cma quiet.ml
 [ "$(echo '#load "quiet.cma";; print_int Sys.word_size;; #quit;; exit 1' | ocaml -stdin)" = 'started 64' ]
 
+[ "$(ocaml -e 'print_string Sys.executable_name')" = "$(realpath tools)/bin/ocaml" ]
+
 # refuses TEXT PHRASES
 refuses() {
   local status=0
