@@ -84,8 +84,8 @@ rm -r package
 put user/dune-project '(lang dune 2.9)'
 put user/dune '(executable (name main) (libraries store memtrace))'
 put user/main.ml 'let () = for i = 1 to 500_000 do' '  Store.add i done'
-"$CRIA" run user
+"$CRIA" build user
+grep -qaF switch/lib/store/store.ml main
 if grep -q 'CRIA_MEMPROF_ENABLED 1' "$BUILD/config.h"; then
-  "$CRIA" profile -o user.ctf user | grep '^main.ml:2 holds'
-  grep -qaF switch/lib/store/store.ml user.ctf
+  "$CRIA" profile user | grep '^main.ml:2 holds'
 fi
