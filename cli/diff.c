@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/reporting.h"
 
-enum { EXIT_GREW = 1, DIFF_ROWS = 10 };
+enum { DIFF_ROWS = 10 };
 
 static const char help[] =
     "Usage: cria diff [OPTION...] OLD NEW\n"
@@ -21,7 +21,7 @@ static void set_threshold(void *field, const Option *option, const char *value) 
 }
 
 static const Option options[] = {
-    {"--fail-above", "PERCENT", "exit with 1 if the total grew by more, beyond the sampling noise",
+    {"--fail-above", "PERCENT", "exit with 1 if a total grew by more, and 2 if that cannot be told",
      set_threshold, offsetof(Request, gate)},
     {"--format", "F", "text (the default), json, or html for the viewer", reporting_set_format,
      offsetof(Request, report.format)},
@@ -35,7 +35,7 @@ int diff_command(int argc, char **argv) {
     request.report.report.rows = DIFF_ROWS;
     OptionGroup own = {&(OptionTable){.options = options}, &request};
     request.report.traces = reporting_parse(&request.report, argc, argv, help, own);
-    bool passes = reporting_compare(&request.report, request.gate);
+    int status = reporting_compare(&request.report, request.gate);
     reporting_free(&request.report);
-    return passes ? 0 : EXIT_GREW;
+    return status;
 }

@@ -44,6 +44,12 @@ static void set_end(void *field, const Option *option, const char *value) {
         cli_refuse("%s takes a time above 0", option->name);
 }
 
+static void set_rate(void *field, const Option *option, const char *value) {
+    double rate = *(double *)field = option_number(option, value, "");
+    if (rate < 1e-12 || rate > 1)
+        cli_refuse("%s takes a rate from 1e-12 to 1, not '%s'", option->name, value);
+}
+
 static void set_moment(void *subject, const Option *option, const char *value) {
     ReportRequest *request = subject;
     set_end(&request->profile.to, option, value);
@@ -92,12 +98,20 @@ static const Option selection[] = {
      REPORT_FIELD(profile.focus)},
     {"--hide", "PATTERN", "count what matches as library, so that its callers are blamed",
      add_pattern, REPORT_FIELD(profile.hide)},
+    {"--show", "PATTERN", "count what matches as your own code, even in a library", add_pattern,
+     REPORT_FIELD(profile.show)},
+    {"--dump-rate", "R", "the sampling rate of a SIGUSR1 dump, which does not say it (1e-4)",
+     set_rate, REPORT_FIELD(profile.dump_rate)},
+    {"--with-arguments", NULL, "keep the program's arguments, which may hold secrets",
+     option_set_flag, REPORT_FIELD(profile.keeps_arguments)},
+    {"--with-sources", NULL, "keep whole source files in html, not only the lines near sites",
+     option_set_flag, REPORT_FIELD(report.with_sources)},
     {0},
 };
 
 const OptionTable reporting_selection_options = {
     "What to count:\n",
-    "A PATTERN is part of a name, or an extended regular expression. Both options may be "
+    "A PATTERN is part of a name, or an extended regular expression. Its option may be "
     "repeated.\n",
     selection,
 };
@@ -106,6 +120,8 @@ static const Option layout[] = {
     {"--top", "N", "list N rows (6)", reporting_set_rows, REPORT_FIELD(report)},
     {"--details", "N", "explain the first N sites in full (1)", set_count,
      REPORT_FIELD(report.details)},
+    {"--depth", "N", "list their callers as a tree, N calls deep", set_count,
+     REPORT_FIELD(report.depth)},
     {"--group-by", "G", "add up by line, function, file, type, retainer or process", set_grouping,
      REPORT_FIELD(report)},
     {"--color", "WHEN", "auto (on a terminal, unless NO_COLOR is set), always or never", set_colour,

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "common/base/buffer.h"
+#include "profiler/analysis/files.h"
 #include "profiler/c_programs/symbols.h"
 #include "profiler/output/words.h"
 
@@ -17,6 +18,7 @@ void reporting_free(ReportRequest *request) {
     symbols_free(request->profile.refine_context);
     patterns_free(&request->profile.focus);
     patterns_free(&request->profile.hide);
+    patterns_free(&request->profile.show);
     arena_free(&request->arena);
 }
 
@@ -42,7 +44,11 @@ void reporting_prepare(ReportRequest *request) {
     request->report.colour = request->colour == COLOUR_ALWAYS ||
                              (request->colour == COLOUR_AUTO && is_terminal(request) &&
                               is_capable && !(no_colour && *no_colour));
-    request->profile.stacks = request->format->stacks;
+    bool is_text = request->format->write == report_text;
+    request->profile.stacks =
+        is_text && request->report.depth ? STACKS_OF_LINES : request->format->stacks;
+    request->profile.keeps_arguments |= request->is_private || (is_text && !request->output);
+    request->report.with_sources |= request->is_private;
     request->profile.show_progress = isatty(STDERR_FILENO) && is_capable;
 }
 
@@ -58,7 +64,8 @@ static Destination open_output(const ReportRequest *request) {
     VEC_EACH (trace, &request->traces)
         if (request->output && is_same_file(*trace, request->output))
             cli_refuse("the report would replace its own input, %s", *trace);
-    if (!destination_open(&destination, request->output))
+    if (!destination_open(&destination, request->output) ||
+        (request->is_private && !destination_keep_private(&destination)))
         cli_refuse("cannot write %s: %s", request->output, strerror(errno));
     return destination;
 }
@@ -79,6 +86,7 @@ static void warn_of_unmatched(const char *option, const Patterns *patterns) {
 static void check_patterns(const ReportRequest *request) {
     warn_of_unmatched("--focus", &request->profile.focus);
     warn_of_unmatched("--hide", &request->profile.hide);
+    warn_of_unmatched("--show", &request->profile.show);
 }
 
 const char *reporting_shell_word(Arena *arena, const char *word) {
@@ -111,11 +119,9 @@ void reporting_run(ReportRequest *request) {
         cli_refuse("no trace is named; see 'cria %s --help'", request->command);
     reporting_prepare(request);
     Profile *profile = profile_new(&request->profile);
-    VEC_EACH (trace, &request->traces) {
-        const char *error = profile_add_trace(profile, *trace);
-        if (error)
-            cli_refuse("%s", error);
-    }
+    const char *error = profile_add_traces(profile, request->traces.items, request->traces.count);
+    if (error)
+        cli_refuse("%s", error);
     profile_finish(profile);
     check_patterns(request);
     if (profile->truncated && !request->format->write_diff)
@@ -128,16 +134,17 @@ void reporting_run(ReportRequest *request) {
     profile_free(profile);
 }
 
-// The peak is tested only on request, and the end only where it is exact: garbage in either
-// depends on when the collector happened to run.
+// The peak is tested only on request, since it depends on when the collector happened to run. So
+// does an end that is not exact; but a gate must not drop that test because one run lacks it.
 static void choose_metrics(Gate *gate, const ReportOptions *options, const Summary *runs) {
     gate->metrics[options->has_metric ? options->metric : METRIC_ALLOCATED] = true;
-    if (!options->has_metric && runs[0].end_is_exact && runs[1].end_is_exact &&
+    int exact_ends = runs[0].end_is_exact + runs[1].end_is_exact;
+    if (!options->has_metric && exact_ends >= (gate->has_threshold ? 1 : 2) &&
         (runs[0].total[METRIC_END].bytes > 0 || runs[1].total[METRIC_END].bytes > 0))
         gate->metrics[METRIC_END] = true;
 }
 
-bool reporting_compare(ReportRequest *request, Gate gate) {
+int reporting_compare(ReportRequest *request, Gate gate) {
     if (request->traces.count != 2)
         cli_refuse("a comparison takes two files, OLD and NEW; see 'cria %s --help'",
                    request->command);
@@ -160,8 +167,8 @@ bool reporting_compare(ReportRequest *request, Gate gate) {
     Destination destination = open_output(request);
     request->format->write_diff(&diff, &gate, &request->report, destination.stream);
     close_output(request, &destination);
-    bool passes = !gate_fails(&gate, &diff);
+    int status = gate_obstacle(&gate, &diff) ? EXIT_BAD_INPUT : gate_fails(&gate, &diff);
     profile_free(runs[0].profile);
     profile_free(runs[1].profile);
-    return passes;
+    return status;
 }

@@ -21,6 +21,7 @@ typedef struct {
     const char *output; // NULL for standard output
     const ReportFormat *format;
     ColourChoice colour;
+    bool is_private; // the output is for its owner alone, and so keeps arguments and whole sources
     ProfileOptions profile;
     ReportOptions report;
 } ReportRequest;
@@ -50,5 +51,6 @@ void reporting_prepare(ReportRequest *request);
 // Reads the traces and writes the report. A failure exits.
 void reporting_run(ReportRequest *request);
 
-// Compares the request's two traces or saved reports, and returns whether the gate passes.
-bool reporting_compare(ReportRequest *request, Gate gate);
+// Compares the request's two traces or saved reports. Returns the exit status: 1 if the gate fails,
+// and 2 if it cannot judge.
+int reporting_compare(ReportRequest *request, Gate gate);

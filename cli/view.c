@@ -74,6 +74,7 @@ static void open_in_browser(Arena *arena, const char *page) {
 static void view(ReportRequest *request, bool compares, bool opens) {
     if (strcmp(request->format->name, "html") != 0)
         cli_refuse("the viewer is html; for %s, use 'cria report'", request->format->name);
+    request->is_private = true;
     if (!request->output)
         request->output = make_temporary_page();
     if (compares)

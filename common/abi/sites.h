@@ -53,6 +53,11 @@ static inline bool form_is_refined(TypeForm general, TypeForm result) {
            form_element(result) != head;
 }
 
+// The library builds its strings as bytes, also those that it returns in a list or an array.
+static inline bool form_is_element_string(TypeForm general, TypeForm result) {
+    return form_head(general) == HEAD_BYTES && form_element(result) == HEAD_STRING;
+}
+
 // What sort of container a block is part of, which decides the advice on a leak under it.
 typedef enum {
     HOLDER_PLAIN,
@@ -60,6 +65,7 @@ typedef enum {
     HOLDER_TABLE, // a hash table, a map or a set
     HOLDER_LAZY,
     HOLDER_CONTINUATION,
+    HOLDER_REFERENCE,
 } HolderKind;
 
 // A text is the offset of a NUL-terminated string in the program's `texts`; offset 0 is "".

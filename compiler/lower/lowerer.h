@@ -23,6 +23,7 @@ struct Lowerer {
     Map caught;     // the CoreVars that hold an exception being handled
     Map core_types; // from a Type, outside GADT equations; and from a global Path to its id
     Map type_texts; // from a Type
+    Map top_names;  // from the path of a top-level value to its latest definition
     Map declared;   // from the Ident of a type or a module; see type_names.c
     Map shapes;     // from a constructor, a label or the names of the fields
     Map exceptions; // from the name of a predefined one to its CoreData

@@ -31,6 +31,28 @@ static void set_role(Lowerer *lower, Home home, CoreVar *var, CoreRole role, boo
     var->is_root = holds_data && !lower->unit->is_library;
 }
 
+// Two top-level values of one name are two roots, so the one that is hidden gets its line.
+static void tell_from_namesake(Lowerer *lower, CoreVar *var, Span span) {
+    typedef struct {
+        CoreVar *var;
+        Span span;
+    } Definition;
+    Definition *earlier = map_get(&lower->top_names, var->path);
+    if (earlier)
+        earlier->var->path =
+            name_printf(lower->program->names, "%s (line %u)", var->path->text,
+                        source_position(lower->typer->diagnostics->sources, earlier->span).line);
+    map_put(lower->scratch, &lower->top_names, var->path,
+            arena_copy(lower->scratch, &(Definition){var, span}, sizeof(Definition)));
+}
+
+static void name_root(Lowerer *lower, const TypedPattern *pattern) {
+    CoreVar *var = lower_variable(lower, pattern->var);
+    var->type_name = lower_type_name(lower, pattern->type);
+    if (var->is_root)
+        tell_from_namesake(lower, var, pattern->span);
+}
+
 static void lower_definitions(Lowerer *lower, Home home, const TypedBindings *group) {
     lower_bindings(lower, home.block, group, true);
     IdentVec idents = {0};
@@ -40,8 +62,7 @@ static void lower_definitions(Lowerer *lower, Home home, const TypedBindings *gr
         set_role(lower, home, lower_variable(lower, *ident), ROLE_MEMBER, true);
     VEC_EACH (binding, &group->bindings)
         if (binding->pattern->kind == TPAT_VAR && home.block->is_top)
-            lower_variable(lower, binding->pattern->var)->type_name =
-                lower_type_name(lower, binding->pattern->type);
+            name_root(lower, binding->pattern);
 }
 
 static Core *new_extension_slot(Lowerer *lower, Home home, const TypedExtension *extension) {

@@ -137,6 +137,10 @@ bool change_is_real(Change change) {
 }
 
 static int by_change(const void *left, const void *right, void *metric) {
+    bool is_real[] = {change_is_real(pair_change(left, *(Metric *)metric)),
+                      change_is_real(pair_change(right, *(Metric *)metric))};
+    if (is_real[0] != is_real[1])
+        return is_real[1] - is_real[0];
     double a = fabs(change_amount(pair_change(left, *(Metric *)metric)).bytes);
     double b = fabs(change_amount(pair_change(right, *(Metric *)metric)).bytes);
     const SummarySite *sites[] = {pair_site(left), pair_site(right)};
@@ -159,4 +163,33 @@ bool gate_fails(const Gate *gate, const Diff *diff) {
         if (gate_fails_on(gate, diff, metric))
             return true;
     return false;
+}
+
+const char *gate_obstacle(const Gate *gate, const Diff *diff) {
+    if (!gate->has_threshold)
+        return NULL;
+    Arena *arena = &diff->after->profile->arena;
+    const Summary *runs[] = {diff->before, diff->after};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        if (runs[i]->blind_spot)
+            return arena_printf(arena, "%s %s, so it covers only part of its run.", runs[i]->path,
+                                runs[i]->blind_spot);
+        if (gate->metrics[METRIC_END] && !runs[i]->end_is_exact && runs[1 - i]->end_is_exact)
+            return arena_printf(arena,
+                                "%s does not know what was reachable at its end, and %s does. "
+                                "--metric allocated compares what both know.",
+                                runs[i]->path, runs[1 - i]->path);
+        if (gate->metrics[METRIC_PEAK] && runs[i]->peak_has_garbage &&
+            !runs[1 - i]->peak_has_garbage)
+            return arena_printf(arena,
+                                "The peak of %s includes garbage, and that of %s does not. Make "
+                                "both with this release.",
+                                runs[i]->path, runs[1 - i]->path);
+    }
+    Change allocated = diff_total(diff, METRIC_ALLOCATED);
+    double noise = DIFF_DEVIATIONS * sqrt(change_amount(allocated).variance);
+    if (noise > allocated.before.bytes * MAX(gate->percent / 100, 1) && !change_is_real(allocated))
+        return "There are so few samples that even twice the memory would not show. Raise "
+               "MEMTRACE_RATE.";
+    return NULL;
 }

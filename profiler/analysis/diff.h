@@ -23,7 +23,7 @@ typedef struct {
 // Pairs up the sites, so that one whose line has moved is still one site. The memory is `after`'s.
 Diff diff_new(const Summary *before, const Summary *after);
 
-// By falling size of change.
+// Real changes first, and then by falling size.
 void diff_sort(Diff *diff, Metric metric);
 
 Change diff_total(const Diff *diff, Metric metric);
@@ -43,6 +43,9 @@ typedef struct {
 // Whether the total grew by more than the threshold, and by more than chance explains.
 bool gate_fails_on(const Gate *gate, const Diff *diff, Metric metric);
 bool gate_fails(const Gate *gate, const Diff *diff);
+
+// Why a gate with a threshold can neither pass nor fail these runs, as a sentence; or NULL.
+const char *gate_obstacle(const Gate *gate, const Diff *diff);
 
 static inline const SummarySite *pair_site(const SitePair *pair) {
     return pair->after ? pair->after : pair->before;

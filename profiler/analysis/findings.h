@@ -1,4 +1,4 @@
-// Findings: verdicts on the user sites that matter. docs/reports.adoc states the rules.
+// Findings: verdicts on the causes that matter. docs/reports.adoc states the rules.
 #pragma once
 #include "profiler/analysis/profile.h"
 
@@ -9,3 +9,5 @@ void findings_compute(Profile *profile);
 
 // The measure that a report should lead with.
 Metric findings_lead_metric(const Profile *profile);
+
+bool finding_has_site(const Finding *finding, const SiteProfile *site);

@@ -88,6 +88,11 @@ size_t input_read(void *context, uint8_t *bytes, size_t length) {
     return (size_t)got;
 }
 
+int input_next_byte(Input *input) {
+    int byte = gzgetc(input->file);
+    return byte < 0 ? byte : gzungetc(byte, input->file);
+}
+
 int input_peek(Input *input) {
     int byte = gzgetc(input->file);
     while (byte >= 0 && isspace(byte))

@@ -11,6 +11,9 @@ void input_close(Input *input);
 // A TraceInput.
 size_t input_read(void *context, uint8_t *bytes, size_t length);
 
+// The next byte, left unread; or -1.
+int input_next_byte(Input *input);
+
 // The next byte that is not white space, left unread; or -1.
 int input_peek(Input *input);
 

@@ -84,3 +84,29 @@ bool kept_reweigh(Kept *kept) {
     }
     return thinned;
 }
+
+typedef struct {
+    uint64_t group, born;
+    uint32_t index;
+} SampleOrder;
+
+static int by_group_and_birth(const void *left, const void *right) {
+    const SampleOrder *a = left;
+    const SampleOrder *b = right;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
+    return (a->born > b->born) - (a->born < b->born);
+}
+
+void kept_sort(Kept *kept, uint64_t (*group_of)(const Sample *sample)) {
+    SampleOrder *order = array_resize(NULL, kept->count, sizeof *order);
+    for (uint32_t i = 0; i < kept->count; i++)
+        order[i] = (SampleOrder){group_of(&kept->samples[i]), kept->samples[i].born_clock, i};
+    qsort(order, kept->count, sizeof *order, by_group_and_birth);
+    Sample *sorted = array_resize(NULL, kept->count, sizeof(Sample));
+    for (uint32_t i = 0; i < kept->count; i++)
+        sorted[i] = kept->samples[order[i].index];
+    free(kept->samples);
+    kept->samples = sorted;
+    free(order);
+}

@@ -48,3 +48,6 @@ void kept_free(Kept *kept);
 // Closes the gaps, and gives the kept samples the weight of those dropped. Returns whether any
 // were.
 bool kept_reweigh(Kept *kept);
+
+// After kept_reweigh: orders the samples by group, and each group by birth.
+void kept_sort(Kept *kept, uint64_t (*group_of)(const Sample *sample));

@@ -1,5 +1,6 @@
 #include "profiler/analysis/ledger.h"
 
+#include "profiler/analysis/holders.h"
 #include "profiler/analysis/kept.h"
 #include "profiler/analysis/live.h"
 
@@ -9,8 +10,9 @@ enum { SMALL_BLOCK = 256 }; // words
 
 typedef struct {
     const Retainer *retainer;
+    Moment seen; // by the walk that gave `retainer`
     TraceAccess access;
-    uint32_t next_free;
+    uint32_t other_roots, next_free;
 } Note;
 
 struct Ledger {
@@ -20,6 +22,8 @@ struct Ledger {
     uint32_t notes_used, note_capacity, first_free_note;
     uint64_t live, peak;                   // in samples
     double blocks_per_sample[SMALL_BLOCK]; // by size; it saves a division an event
+    uint64_t marking_clock;                // when the newest marking gave its verdict
+    bool is_exiting;
     LiveTable table;
 };
 
@@ -30,6 +34,7 @@ Ledger *ledger_new(Profile *profile, Process *process) {
     ledger->profile = profile;
     ledger->process = process;
     ledger->notes_used = 1;
+    ledger->marking_clock = UINT64_MAX;
     for (int words = 1; words < SMALL_BLOCK; words++)
         ledger->blocks_per_sample[words] = 1 / process->status.info.rate / words;
     return ledger;
@@ -70,10 +75,9 @@ static inline void catch_up_with_peak(const Process *process, Origin *origin) {
 static void allocate(Ledger *ledger, const LedgerEvent *event) {
     Process *process = ledger->process;
     Origin *origin = event->origin;
-    process->clock += event->samples;
+    process->clock += event->is_carried ? 0 : event->samples;
     if (!origin)
         return;
-    process->allocs++;
     Live *live = live_add(&ledger->table, event->id);
     *live = (Live){.id = event->id,
                    .born_time = event->time,
@@ -83,14 +87,22 @@ static void allocate(Ledger *ledger, const LedgerEvent *event) {
                    .samples = event->samples,
                    .thread = event->thread,
                    .source = event->source,
-                   .slack = event->slack};
+                   .slack = event->slack,
+                   .is_old = event->source != TRACE_MINOR || event->is_carried,
+                   .is_carried = event->is_carried,
+                   .is_later = event->is_later};
+    if (UNLIKELY(event->is_later))
+        return;
     Count count = count_of(ledger, live);
     catch_up_with_peak(process, origin);
-    count_add(&origin->counts[METRIC_ALLOCATED], count);
+    if (LIKELY(!event->is_carried)) {
+        process->allocs++;
+        count_add(&origin->counts[METRIC_ALLOCATED], count);
+    }
     count_add(&origin->counts[METRIC_END], count);
     SiteProfile *site = origin->user_site;
-    site->live += count.samples;
-    site->most_live_samples = MAX(site->most_live_samples, site->live);
+    site->live += live->samples;
+    site->most_live_here = MAX(site->most_live_here, site->live);
     ledger->live += count.samples;
     if (ledger->live > ledger->peak) {
         ledger->peak = ledger->live;
@@ -99,8 +111,9 @@ static void allocate(Ledger *ledger, const LedgerEvent *event) {
     }
 }
 
-static void promote(Ledger *ledger, Live *live) {
-    if (live->promoted)
+static void promote(Ledger *ledger, Live *live, bool is_later) {
+    live->is_old = true;
+    if (live->promoted || live->is_carried || is_later)
         return;
     live->promoted = true;
     ledger->process->promotes++;
@@ -108,39 +121,66 @@ static void promote(Ledger *ledger, Live *live) {
     count_add(&origin->counts[METRIC_PROMOTED], count_of(ledger, live));
 }
 
-static inline void retire(Ledger *ledger, const Live *live, uint64_t time, bool survived) {
+typedef enum { FATE_COLLECTED, FATE_SURVIVED, FATE_FORGOTTEN } Fate;
+
+// What reachable.c needs to know of a death. Memory outside the heap that goes at any time but a
+// marking's was freed, or went with a young block.
+static inline void note_verdict(const Ledger *ledger, Sample *sample, Fate fate, Moment seen) {
+    const Process *process = ledger->process;
+    uint32_t markings = process->markings.count;
+    bool by_marking = fate == FATE_COLLECTED && !ledger->is_exiting && sample->is_old;
+    sample->found_by = markings - (by_marking && markings);
+    sample->died_exactly =
+        fate == FATE_FORGOTTEN || (sample->source == TRACE_EXTERNAL &&
+                                   (origin_is_native(sample->origin) ||
+                                    (by_marking && process->clock != ledger->marking_clock)));
+    sample->lost_clock = seen.clock;
+    sample->lost_time = seen.time;
+}
+
+static inline void retire(Ledger *ledger, const Live *live, uint64_t time, Fate fate) {
+    static const Note no_note;
     const Process *process = ledger->process;
     double bytes = live->samples * process->sample_bytes;
     Sample *sample = kept_offer(ledger->profile->kept, live->id, live->samples, bytes,
-                                process->clock - live->born_clock, survived);
+                                process->clock - live->born_clock, fate == FATE_SURVIVED);
     if (!sample)
         return;
-    sample->origin = live->origin;
-    sample->bytes = bytes;
-    sample->blocks = count_of(ledger, live).blocks;
-    sample->samples = live->samples;
-    sample->size = size_of(ledger, live);
-    sample->born_time = live->born_time;
-    sample->died_time = MAX(time, live->born_time);
-    sample->born_clock = live->born_clock;
-    sample->died_clock = process->clock;
-    sample->thread = live->thread;
-    sample->source = live->source;
-    sample->promoted = live->promoted;
-    sample->survived = survived;
-    sample->retainer = live->note ? ledger->notes[live->note].retainer : NULL;
-    sample->access = live->note ? ledger->notes[live->note].access : (TraceAccess){0};
+    const Note *note = live->note ? &ledger->notes[live->note] : &no_note;
+    *sample = (Sample){.origin = live->origin,
+                       .retainer = note->retainer,
+                       .bytes = bytes,
+                       .blocks = count_of(ledger, live).blocks,
+                       .samples = live->samples,
+                       .size = size_of(ledger, live),
+                       .born_time = live->born_time,
+                       .died_time = MAX(time, live->born_time),
+                       .born_clock = live->born_clock,
+                       .died_clock = process->clock,
+                       .lost_time = MAX(time, live->born_time),
+                       .lost_clock = process->clock,
+                       .access = note->access,
+                       .other_roots = note->other_roots,
+                       .thread = live->thread,
+                       .source = live->source,
+                       .promoted = live->promoted,
+                       .survived = fate == FATE_SURVIVED,
+                       .is_old = live->is_old,
+                       .is_carried = live->is_carried,
+                       .is_later = live->is_later};
+    if (process->tells_garbage)
+        note_verdict(ledger, sample, fate, note->seen);
 }
 
-static void collect(Ledger *ledger, Live *live, uint64_t time) {
-    Origin *origin = live->origin;
-    Count count = count_of(ledger, live);
-    catch_up_with_peak(ledger->process, origin);
-    count_add(&origin->counts[METRIC_END], (Count){-count.samples, -count.blocks});
-    origin->user_site->live -= count.samples;
-    ledger->live -= count.samples;
-    ledger->process->collects++;
-    retire(ledger, live, time, false);
+static inline void discard(Ledger *ledger, Live *live) {
+    if (LIKELY(!live->is_later)) {
+        Origin *origin = live->origin;
+        Count count = count_of(ledger, live);
+        catch_up_with_peak(ledger->process, origin);
+        count_add(&origin->counts[METRIC_END], (Count){-count.samples, -count.blocks});
+        origin->user_site->live -= live->samples;
+        ledger->live -= count.samples;
+    }
     if (live->note) {
         ledger->notes[live->note].next_free = ledger->first_free_note;
         ledger->first_free_note = live->note;
@@ -154,11 +194,62 @@ void ledger_apply(Ledger *ledger, const LedgerEvent *event) {
         return;
     }
     Live *live = live_find(&ledger->table, event->id);
-    if (live && event->kind == TRACE_PROMOTE)
-        promote(ledger, live);
-    else if (live)
-        collect(ledger, live, event->time);
+    if (live && event->kind == TRACE_PROMOTE) {
+        promote(ledger, live, event->is_later);
+    } else if (live) {
+        ledger->process->collects += !event->is_later;
+        retire(ledger, live, event->time, FATE_COLLECTED);
+        discard(ledger, live);
+    }
 }
+
+void ledger_note_marking(Ledger *ledger) {
+    ledger->marking_clock = ledger->process->clock;
+    ledger->is_exiting = false;
+}
+
+void ledger_note_exit(Ledger *ledger) {
+    ledger->is_exiting = true;
+}
+
+// Rotation
+
+bool ledger_link(Ledger *ledger, uint64_t id, uint64_t earlier_id) {
+    Live *earlier = live_find(&ledger->table, earlier_id);
+    if (!earlier)
+        return false;
+    Live sample = *earlier;
+    live_remove(&ledger->table, earlier);
+    Live *repeat = live_find(&ledger->table, id);
+    if (repeat)
+        discard(ledger, repeat);
+    sample.id = id;
+    *live_add(&ledger->table, id) = sample;
+    return true;
+}
+
+void ledger_date(Ledger *ledger, uint64_t id, Moment born, uint64_t from) {
+    Live *live = live_find(&ledger->table, id);
+    if (!live || !live->is_carried)
+        return;
+    live->born_time = MIN(born.time, live->born_time);
+    live->born_clock = MIN(born.clock, (uint64_t)INT64_MAX);
+    ledger->process->clock = MAX(ledger->process->clock, live->born_clock);
+    if (born.time < from)
+        discard(ledger, live);
+}
+
+void ledger_forget_before(Ledger *ledger, uint64_t id, uint64_t time) {
+    size_t position = 0;
+    for (Live *live; (live = live_next(&ledger->table, &position));) {
+        if (live->id >= id)
+            continue;
+        retire(ledger, live, time, FATE_FORGOTTEN);
+        discard(ledger, live);
+    }
+}
+
+// Notes
 
 static Note *note_of(Ledger *ledger, uint64_t id) {
     Live *live = live_find(&ledger->table, id);
@@ -180,10 +271,16 @@ static Note *note_of(Ledger *ledger, uint64_t id) {
     return &ledger->notes[live->note];
 }
 
-void ledger_note_retainer(Ledger *ledger, uint64_t id, const Retainer *retainer) {
+void ledger_note_retainer(Ledger *ledger, uint64_t id, const Retainer *retainer, Moment walked) {
     Note *note = note_of(ledger, id);
     if (note)
-        note->retainer = retainer;
+        *note = (Note){retainer, walked, note->access};
+}
+
+void ledger_note_other_root(Ledger *ledger, uint64_t id, const Retainer *root) {
+    Note *note = note_of(ledger, id);
+    if (note && note->retainer && note->retainer->root != root)
+        note->other_roots = holders_add_root(ledger->profile, note->other_roots, root);
 }
 
 void ledger_note_access(Ledger *ledger, uint64_t id, const TraceAccess *access) {
@@ -196,15 +293,14 @@ void ledger_close(Ledger *ledger) {
     Process *process = ledger->process;
     size_t position = 0;
     for (const Live *live; (live = live_next(&ledger->table, &position));)
-        retire(ledger, live, process->duration, true);
+        retire(ledger, live, process->tells_garbage ? process->read.time : process->duration,
+               FATE_SURVIVED);
     for (uint32_t i = ledger->profile->origins.count; i-- > 0;) {
         Origin *origin = ledger->profile->origins.items[i];
         if (origin->process != process)
             break;
         catch_up_with_peak(ledger->process, origin);
-        SiteProfile *site = origin->user_site;
-        site->most_live += (double)site->most_live_samples * process->sample_bytes;
-        site->live = site->most_live_samples = 0;
+        site_close_process(origin->user_site, process->tells_garbage ? 0 : process->sample_bytes);
     }
     live_table_free(&ledger->table);
     free(ledger->notes);

@@ -57,10 +57,10 @@ void live_remove_old(LiveTable *table, Live *live) {
     table->first_free = index;
 }
 
-const Live *live_next(const LiveTable *table, size_t *position) {
+Live *live_next(LiveTable *table, size_t *position) {
     while (*position < (size_t)LIVE_RING + table->used) {
         size_t at = (*position)++;
-        const Live *live = at < LIVE_RING ? &table->ring[at] : &table->old[at - LIVE_RING];
+        Live *live = at < LIVE_RING ? &table->ring[at] : &table->old[at - LIVE_RING];
         if (live->origin)
             return live;
     }

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t note; // the ledger's
     uint16_t thread;
     uint8_t source : 4, slack : 4;
-    bool promoted;
+    bool promoted : 1, is_old : 1, is_carried : 1, is_later : 1; // as in a Sample
 } Live;
 
 // A zeroed LiveTable is empty and ready.
@@ -54,5 +54,5 @@ static inline void live_remove(LiveTable *table, Live *live) {
 }
 
 // The next sample from `*position` on, which starts at 0; or NULL.
-const Live *live_next(const LiveTable *table, size_t *position);
+Live *live_next(LiveTable *table, size_t *position);
 void live_table_free(LiveTable *table);

@@ -1,6 +1,6 @@
 #include "profiler/analysis/origins.h"
 
-#include "common/abi/sites.h"
+#include "common/abi/public_name.h"
 
 #include <stdlib.h>
 
@@ -84,6 +84,11 @@ static bool has_library_name(const char *function) {
     return strcmp(function, "Stdlib") == 0;
 }
 
+static bool frame_matches(const Frame *frame, Patterns *patterns) {
+    bool by_function = patterns_match(patterns, frame->function->text, frame->file->text);
+    return patterns_match(patterns, frame->name->text, frame->name->text) || by_function;
+}
+
 static Frame *intern_frame(Profile *profile, const TraceFrame *source) {
     Name function = name_of(&profile->names, source->function);
     Name file = name_of(&profile->names, source->file);
@@ -94,15 +99,20 @@ static Frame *intern_frame(Profile *profile, const TraceFrame *source) {
             frame->start_char == source->start_char && frame->end_char == source->end_char)
             return frame;
     Frame *frame = ARENA_NEW(&profile->arena, Frame);
+    char *name = public_name(arena_string(&profile->arena, function->text, function->length));
     *frame = (Frame){.function = function,
+                     .name = name_of(&profile->names, name),
                      .file = file,
                      .line = source->line,
                      .start_char = source->start_char,
                      .end_char = source->end_char,
                      .id = profile->frames.count};
-    frame->focused = patterns_match(&profile->options->focus, function->text, file->text);
-    frame->hidden = patterns_match(&profile->options->hide, function->text, file->text);
-    frame->library = frame->hidden || source->library || has_library_name(function->text);
+    ProfileOptions *options = profile->options;
+    frame->focused = frame_matches(frame, &options->focus);
+    bool is_shown = frame_matches(frame, &options->show);
+    frame->hidden = frame_matches(frame, &options->hide) && !is_shown;
+    frame->library =
+        frame->hidden || (!is_shown && (source->library || has_library_name(function->text)));
     map_put_int(&profile->arena, &profile->frame_index, key, frame);
     VEC_PUSH(&profile->arena, &profile->frames, frame);
     return frame;
@@ -119,6 +129,30 @@ static const Place *first_namesake(OriginFinder *finder, const Place *place) {
     return map_get_int(&finder->by_name_list, list);
 }
 
+static TypeHead head_of_text(const char *text, size_t length) {
+    static const char *const names[] = {[HEAD_FLOAT] = "float",
+                                        [HEAD_STRING] = "string",
+                                        [HEAD_BYTES] = "bytes",
+                                        [HEAD_LIST] = "list",
+                                        [HEAD_ARRAY] = "array"};
+    const char *space = memrchr(text, ' ', length);
+    const char *word = space ? space + 1 : text;
+    for (TypeHead head = HEAD_FLOAT; head <= HEAD_ARRAY; head++)
+        if (strlen(names[head]) == (size_t)(text + length - word) &&
+            strncmp(word, names[head], strlen(names[head])) == 0)
+            return head;
+    return *word == '\'' ? HEAD_UNKNOWN : HEAD_OTHER;
+}
+
+// Traces of the first release have only the text of a type.
+static TypeForm form_of_text(const char *text) {
+    const char *space = strrchr(text, ' ');
+    TypeHead head = head_of_text(text, strlen(text));
+    if (strstr(text, "->") && head != HEAD_LIST && head != HEAD_ARRAY)
+        return type_form(HEAD_FUNCTION, HEAD_UNKNOWN);
+    return type_form(head, space ? head_of_text(text, (size_t)(space - text)) : HEAD_UNKNOWN);
+}
+
 static Place *make_place(OriginFinder *finder, TraceLocation *location) {
     Profile *profile = finder->profile;
     if (location->address && profile->options->refine)
@@ -128,8 +162,13 @@ static Place *make_place(OriginFinder *finder, TraceLocation *location) {
     place->count = location->count;
     place->frames = ARENA_ARRAY(&profile->arena, Frame *, location->count);
     place->type = location->type ? name_of(&profile->names, location->type) : NULL;
+    place->form = location->form || !location->type ? location->form : form_of_text(location->type);
     for (uint32_t i = 0; i < location->count; i++) {
-        Frame *frame = place->frames[i] = intern_frame(profile, &location->frames[i]);
+        TraceFrame source = location->frames[i];
+        // What an attach found has no position. Each type of it is made a site of its own.
+        if (finder->process->was_attached && source.library && source.line == 0 && place->type)
+            source.start_char = source.end_char = place->type->id;
+        Frame *frame = place->frames[i] = intern_frame(profile, &source);
         place->focused |= frame->focused;
         if (!frame->library)
             place->user = frame;
@@ -227,49 +266,30 @@ static Frame *find_callee(const Profile *profile, const Key *key) {
     return key->callee ? place_in_key(profile, key->callee)->frames[0] : NULL;
 }
 
-static TypeHead head_of_text(const char *text, size_t length) {
-    static const char *const names[] = {[HEAD_FLOAT] = "float",
-                                        [HEAD_STRING] = "string",
-                                        [HEAD_BYTES] = "bytes",
-                                        [HEAD_LIST] = "list",
-                                        [HEAD_ARRAY] = "array"};
-    const char *space = memrchr(text, ' ', length);
-    const char *word = space ? space + 1 : text;
-    for (TypeHead head = HEAD_FLOAT; head <= HEAD_ARRAY; head++)
-        if (strlen(names[head]) == (size_t)(text + length - word) &&
-            strncmp(word, names[head], strlen(names[head])) == 0)
-            return head;
-    return *word == '\'' ? HEAD_UNKNOWN : HEAD_OTHER;
-}
-
-// Traces of the first release have only the text of a type.
-static TypeForm form_of_text(const char *text) {
-    const char *space = strrchr(text, ' ');
-    TypeHead head = head_of_text(text, strlen(text));
-    if (strstr(text, "->") && head != HEAD_LIST && head != HEAD_ARRAY)
-        return type_form(HEAD_FUNCTION, HEAD_UNKNOWN);
-    return type_form(head, space ? head_of_text(text, (size_t)(space - text)) : HEAD_UNKNOWN);
-}
-
-static Name find_type(const Profile *profile, const Key *key) {
+// The place whose type describes the block best, or NULL.
+static const Place *typed_place(const Profile *profile, const Key *key) {
     const Place *innermost = place_in_key(profile, key->innermost);
     const Place *user = place_in_key(profile, key->user);
     const Place *callee = place_in_key(profile, key->callee);
     // C frames have neither lines nor types. The call of C says what it returns.
     if (user && callee && !innermost->type && callee->count == 1 && callee->frames[0]->line == 0)
-        return user->type;
+        return user;
     if (!innermost || !innermost->type)
         return NULL;
-    bool is_refined =
-        user && user->type &&
-        form_is_refined(form_of_text(innermost->type->text), form_of_text(user->type->text));
-    return is_refined ? user->type : innermost->type;
+    return user && form_is_refined(innermost->form, user->form) ? user : innermost;
 }
 
-// The library builds its strings as bytes.
-static bool makes_strings(const Frame *callee) {
-    const char *name = callee ? callee->function->text : "";
-    return strncmp(name, "Stdlib__String.", 15) == 0 && !strstr(name, "bytes");
+static void find_type(Profile *profile, Origin *origin, const Key *key) {
+    const Place *typed = typed_place(profile, key);
+    const Place *user = place_in_key(profile, key->user);
+    if (!typed)
+        return;
+    origin->type = typed->type;
+    origin->form = typed->form;
+    if (user && form_is_element_string(typed->form, user->form)) {
+        origin->type = name_of(&profile->names, "string");
+        origin->form = type_form(HEAD_STRING, HEAD_UNKNOWN);
+    }
 }
 
 static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) {
@@ -283,16 +303,13 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
                          ? profile->spare_origins.items[--profile->spare_origins.count]
                          : ARENA_NEW(&profile->arena, Origin);
     *origin = (Origin){.process = finder->process, .stack = stack};
-    origin->type = find_type(profile, key);
+    find_type(profile, origin, key);
     origin->site = site_of(profile, &profile->sites, frame, &frame->as_site);
     origin->user_site = site_of(profile, &profile->user_sites, user, &user->as_user_site);
     if (key->user) {
         origin->callee = find_callee(profile, key);
         find_callers(profile, origin, key);
     }
-    if (origin->type && strncmp(origin->type->text, "bytes", 5) == 0 &&
-        makes_strings(origin->callee))
-        origin->type = name_printf(&profile->names, "string%s", origin->type->text + 5);
     VEC_PUSH(&profile->arena, &profile->origins, origin);
     return origin;
 }

@@ -1,7 +1,12 @@
 #include "profiler/analysis/profile.h"
 
 #include "profiler/analysis/findings.h"
+#include "profiler/analysis/holders.h"
 #include "profiler/analysis/kept.h"
+#include "profiler/analysis/memory.h"
+#include "profiler/analysis/native.h"
+#include "profiler/analysis/reachable.h"
+#include "profiler/analysis/scan.h"
 #include "profiler/analysis/scores.h"
 
 #include <math.h>
@@ -20,11 +25,14 @@ Profile *profile_new(ProfileOptions *options) {
     *profile = (Profile){.options = options};
     profile->kept = ARENA_NEW(&profile->arena, Kept);
     pairs_add_root(&profile->stacks);
+    pairs_add_root(&profile->root_sets);
     return profile;
 }
 
 void profile_free(Profile *profile) {
+    scan_finish(profile);
     kept_free(profile->kept);
+    pairs_free(&profile->root_sets);
     pairs_free(&profile->stacks);
     pairs_free(&profile->retainer_index);
     name_table_free(&profile->names);
@@ -50,46 +58,90 @@ Amount origin_amount(const Origin *origin, Metric metric) {
     const Process *process = origin->process;
     Count count = origin->counts[metric];
     double bytes = (double)count.samples * process->sample_bytes;
+    double thinning = metric >= METRIC_PEAK ? origin->thinning_variance[metric - METRIC_PEAK] : 0;
     return (Amount){.bytes = bytes,
-                    .variance = bytes * process->sample_bytes * (1 - process->status.info.rate),
+                    .variance =
+                        bytes * process->sample_bytes * (1 - process->status.info.rate) + thinning,
                     .blocks = count.samples ? count.blocks : 0,
                     .samples = count.samples};
 }
 
-Amount sample_amount(const Sample *sample, Metric metric) {
+bool origin_is_native(const Origin *origin) {
+    return origin->process->status.info.flags & TRACE_MALLOC_ONLY || type_is_malloc(origin->type) ||
+           type_is_mapping(origin->type);
+}
+
+bool sample_counts_in(const Sample *sample, Metric metric) {
     const Process *process = sample->origin->process;
-    bool counts[METRIC_COUNT] = {
-        [METRIC_ALLOCATED] = true,
-        [METRIC_PROMOTED] = sample->promoted,
-        [METRIC_PEAK] =
-            sample->born_clock <= process->peak_clock && sample->died_clock >= process->peak_clock,
-        [METRIC_END] = sample->survived,
-    };
-    if (!counts[metric])
-        return (Amount){0};
-    double each = sample->bytes / (double)sample->samples - process->status.info.word_bits / 8.0;
+    switch (metric) {
+    case METRIC_ALLOCATED:
+        return !sample->is_carried && !process->is_dump;
+    case METRIC_PROMOTED:
+        return sample->promoted;
+    case METRIC_PEAK:
+        return !sample->is_fleeting && sample->born_clock <= process->peak_clock &&
+               sample->lost_clock >= process->peak_clock;
+    case METRIC_END:
+        return sample->survived;
+    case METRIC_COUNT:
+        break;
+    }
+    UNREACHABLE();
+}
+
+Amount sample_whole(const Sample *sample) {
+    unsigned word_bits = sample->origin->process->status.info.word_bits;
+    double each = sample->bytes / (double)sample->samples - word_bits / 8.0;
     return (Amount){sample->bytes, sample->bytes * MAX(each, 0), sample->blocks, sample->samples};
+}
+
+Amount sample_amount(const Sample *sample, Metric metric) {
+    return sample_counts_in(sample, metric) ? sample_whole(sample) : (Amount){0};
 }
 
 // Finishing
 
-// Processes that ran together on one host share a timeline. Any other starts at 0.
-static void align_processes(Profile *profile) {
-    const Process *first = profile->processes.items[0];
+// A process whose trace merely stops may have gone on, holding what it had.
+static void find_ends(Profile *profile) {
+    double to = profile->options->to * 1e6;
     VEC_EACH (process, &profile->processes)
-        if ((*process)->status.info.start_time < first->status.info.start_time)
-            first = *process;
+        profile->duration = MAX(profile->duration, (*process)->offset + (*process)->read.time);
+    if (to > 0 && to < (double)profile->duration)
+        profile->duration = (uint64_t)(to + 0.5);
     VEC_EACH (each, &profile->processes) {
         Process *process = *each;
-        uint64_t delay = process->status.info.start_time - first->status.info.start_time;
-        if (process->status.info.host == first->status.info.host && delay <= first->duration)
-            process->offset = delay;
-        profile->duration = MAX(profile->duration, process->offset + process->duration);
+        process->end = process->status.truncated
+                           ? profile->duration
+                           : MIN(process->offset + process->duration, profile->duration);
     }
 }
 
+// At a moment that --to names, a process that has already ended holds nothing.
+static void forget_ended_processes(Profile *profile) {
+    if (profile->options->to == 0)
+        return;
+    VEC_EACH (origin, &profile->origins)
+        if ((*origin)->process->end < profile->duration)
+            (*origin)->counts[METRIC_END] = (Count){0};
+    for (uint32_t i = 0; i < profile->kept->count; i++) {
+        Sample *sample = &profile->kept->samples[i];
+        sample->survived &= sample->origin->process->end >= profile->duration;
+    }
+}
+
+// OCaml's own runtime exports these, so they have names even in a stripped executable.
+static bool has_ocaml_runtime(const Profile *profile) {
+    static const char *const entries[] = {"caml_main", "caml_startup_common", "caml_start_program",
+                                          "caml_c_call", "caml_call_gc"};
+    VEC_EACH (frame, &profile->frames)
+        for (size_t i = 0; i < COUNT_OF(entries); i++)
+            if (name_is((*frame)->function, entries[i]))
+                return true;
+    return false;
+}
+
 static void describe_processes(Profile *profile) {
-    profile->end_is_exact = profile->malloc_only = true;
+    profile->end_is_exact = profile->malloc_only = profile->tells_garbage = profile->is_dump = true;
     VEC_EACH (each, &profile->processes) {
         const Process *process = *each;
         profile->truncated |= process->status.truncated;
@@ -97,12 +149,19 @@ static void describe_processes(Profile *profile) {
         profile->tracks_access |= process->status.info.flags & TRACE_TRACKS_ACCESS;
         profile->end_is_exact &= process->end_is_exact;
         profile->malloc_only &= (process->status.info.flags & TRACE_MALLOC_ONLY) != 0;
+        profile->tells_garbage &= process->tells_garbage || process->is_dump ||
+                                  process->status.info.flags & TRACE_MALLOC_ONLY;
+        profile->is_dump &= process->is_dump;
     }
+    profile->is_other_ocaml =
+        profile->malloc_only && profile->processes.count == 1 && has_ocaml_runtime(profile);
 }
 
 static void sum_origins(Profile *profile) {
     VEC_EACH (each, &profile->origins) {
         Origin *origin = *each;
+        if (origin->process->is_dump)
+            origin->counts[METRIC_ALLOCATED] = (Count){0};
         profile->has_types |= origin->type != NULL;
         VEC_PUSH(&profile->arena, &origin->site->origins, origin);
         VEC_PUSH(&profile->arena, &origin->user_site->origins, origin);
@@ -134,123 +193,92 @@ static Metric telling_metric(const Profile *profile, const SiteProfile *site) {
     static const Metric live[] = {METRIC_END, METRIC_PEAK};
     for (size_t i = 0; i < COUNT_OF(live); i++) {
         Amount held = site->amounts[live[i]];
-        if (held.samples >= LEAST_SAMPLES &&
-            held.bytes >= profile->total[METRIC_PEAK].bytes / LEAST_SHARE)
+        bool is_all_known = held.samples > site->amounts[METRIC_ALLOCATED].samples;
+        if (is_all_known || (held.samples >= LEAST_SAMPLES &&
+                             held.bytes >= profile->total[METRIC_PEAK].bytes / LEAST_SHARE))
             return live[i];
     }
     return METRIC_ALLOCATED;
 }
 
 // `tally` has a zero for each name, and is left so.
-static Name main_type(const SiteProfile *site, Metric metric, double *tally) {
+static void choose_type(SiteProfile *site, Metric metric, double *tally) {
     Name best = NULL;
     double untyped = 0;
     VEC_EACH (origin, &site->origins) {
         Name type = (*origin)->type;
         *(type ? &tally[type->id] : &untyped) += origin_amount(*origin, metric).bytes;
-        if (type && (!best || tally[type->id] > tally[best->id]))
+        if (type && (!best || tally[type->id] > tally[best->id])) {
             best = type;
+            site->form = (*origin)->form;
+        }
     }
-    if (best && tally[best->id] < untyped)
-        best = NULL;
+    site->type = best && tally[best->id] >= untyped ? best : NULL;
+    site->form = site->type ? site->form : 0;
     VEC_EACH (origin, &site->origins)
         if ((*origin)->type)
             tally[(*origin)->type->id] = 0;
-    return best;
+}
+
+// A site may have been met only past --to. One with kept samples stays, since they point to it.
+static void drop_empty_sites(SiteVec *sites) {
+    uint32_t count = 0;
+    VEC_EACH (site, sites) {
+        bool has_samples = (*site)->sample_count > 0;
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            has_samples |= (*site)->amounts[metric].samples > 0;
+        if (has_samples)
+            sites->items[count++] = *site;
+    }
+    sites->count = count;
 }
 
 static void sort_sites(Profile *profile, SiteVec *sites) {
+    drop_empty_sites(sites);
     if (sites->count)
         qsort(sites->items, sites->count, sizeof(SiteProfile *), by_allocation);
     double *tally = ARENA_ARRAY(&profile->arena, double, profile->names.count);
     for (uint32_t i = 0; i < sites->count; i++) {
         SiteProfile *site = sites->items[i];
         site->index = i;
-        site->type = main_type(site, telling_metric(profile, site), tally);
+        choose_type(site, telling_metric(profile, site), tally);
+        site->most_live = MAX(site->most_live, MAX(site->amounts[METRIC_PEAK].bytes,
+                                                   site->amounts[METRIC_END].bytes));
     }
 }
 
-typedef struct {
-    uint64_t group, born;
-    uint32_t index;
-} SampleOrder;
-
-static int by_site_and_birth(const void *left, const void *right) {
-    const SampleOrder *a = left;
-    const SampleOrder *b = right;
-    if (a->group != b->group)
-        return a->group < b->group ? -1 : 1;
-    return (a->born > b->born) - (a->born < b->born);
+static uint64_t site_and_process(const Sample *sample) {
+    return (uint64_t)sample->origin->user_site->index << 32 | sample->origin->process->index;
 }
 
 static void group_samples(Profile *profile) {
     Kept *kept = profile->kept;
-    profile->thinned = kept_reweigh(kept);
-    SampleOrder *order = array_resize(NULL, kept->count, sizeof *order);
-    for (uint32_t i = 0; i < kept->count; i++) {
-        const Origin *origin = kept->samples[i].origin;
-        uint64_t group = (uint64_t)origin->user_site->index << 32 | origin->process->index;
-        order[i] = (SampleOrder){group, kept->samples[i].born_clock, i};
-    }
-    qsort(order, kept->count, sizeof *order, by_site_and_birth);
-    profile->samples = array_resize(NULL, kept->count, sizeof(Sample));
+    kept_sort(kept, site_and_process);
+    profile->samples = kept->samples;
     profile->sample_count = kept->count;
-    VEC_EACH (site, &profile->user_sites)
-        (*site)->samples = profile->samples; // even an empty range needs a start
-    for (uint32_t i = 0; i < kept->count; i++) {
-        profile->samples[i] = kept->samples[order[i].index];
-        SiteProfile *site = profile->samples[i].origin->user_site;
-        if (site->sample_count++ == 0)
-            site->samples = &profile->samples[i];
+    const Sample *next = profile->samples;
+    VEC_EACH (site, &profile->user_sites) {
+        (*site)->samples = next;
+        next += (*site)->sample_count;
     }
-    free(kept->samples);
-    kept->samples = profile->samples;
-    free(order);
-}
-
-// If most of a site's blocks came and went between two walks, the few seen do not speak for it.
-static bool walks_saw_enough(const SiteProfile *site) {
-    double seen = 0;
-    for (uint32_t i = 0; i < site->sample_count; i++)
-        seen += site->samples[i].retainer ? site->samples[i].bytes : 0;
-    return seen >= site->most_live / 5;
-}
-
-// The root that holds the most comes first, and then the commonest path from it: a tree has many
-// paths, each with few bytes. `tally` has a zero for each retainer, and is left so.
-static const Retainer *main_retainer(const SiteProfile *site, double *tally) {
-    const Sample *end = site->samples + site->sample_count;
-    const Retainer *root = NULL;
-    const Retainer *best = NULL;
-    for (int round = 0; round < 2; round++) {
-        root = best;
-        best = NULL;
-        for (const Sample *sample = site->samples; sample != end; sample++) {
-            if (!sample->retainer || (root && sample->retainer->root != root))
-                continue;
-            const Retainer *path = root ? sample->retainer : sample->retainer->root;
-            tally[path->id] += sample->bytes;
-            if (!best || tally[path->id] > tally[best->id])
-                best = path;
-        }
-        for (const Sample *sample = site->samples; sample != end; sample++)
-            if (sample->retainer)
-                tally[sample->retainer->id] = tally[sample->retainer->root->id] = 0;
-    }
-    return best;
 }
 
 void profile_finish(Profile *profile) {
     ASSERT(profile->processes.count > 0);
-    align_processes(profile);
+    scan_finish(profile);
+    find_ends(profile);
     describe_processes(profile);
+    profile->thinned = kept_reweigh(profile->kept);
+    reachable_settle(profile);
+    forget_ended_processes(profile);
     sum_origins(profile);
+    for (uint32_t i = 0; i < profile->kept->count; i++)
+        profile->kept->samples[i].origin->user_site->sample_count++;
     sort_sites(profile, &profile->sites);
     sort_sites(profile, &profile->user_sites);
     group_samples(profile);
-    double *tally = ARENA_ARRAY(&profile->arena, double, profile->retainers.count);
-    VEC_EACH (site, &profile->user_sites)
-        (*site)->retainer = walks_saw_enough(*site) ? main_retainer(*site, tally) : NULL;
+    memory_account(profile);
+    holders_choose(profile);
     scores_compute(profile);
     findings_compute(profile);
 }

@@ -62,7 +62,7 @@ static Name process_label(Profile *profile, const Process *process) {
 static Group *group_of_origin(Profile *profile, Grouper *grouper, const Origin *origin,
                               Grouping grouping) {
     const Frame *frame = origin->user_site->frame;
-    Name name = grouping == GROUP_BY_FUNCTION ? frame->function
+    Name name = grouping == GROUP_BY_FUNCTION ? frame->name
                 : grouping == GROUP_BY_TYPE   ? origin->type
                                               : frame->file;
     if (!name)
@@ -110,7 +110,7 @@ GroupVec profile_callers(Profile *profile, const SiteProfile *site, Metric metri
         if (!caller)
             continue;
         Group *group = group_of(profile, &grouper, caller->id, 0);
-        group->label = caller->function;
+        group->label = caller->name;
         group->frame = caller;
         add_origin(group, *origin);
     }
@@ -160,14 +160,58 @@ const Origin *site_main_origin(const SiteProfile *site, Metric metric) {
     return best;
 }
 
+// The user's frames around an origin's site, innermost first. Recursion is one frame.
+static uint32_t list_callers(const Profile *profile, const Origin *origin, const Frame **callers,
+                             uint32_t room) {
+    Name previous = NULL;
+    uint32_t count = 0;
+    for (uint32_t stack = origin->stack; stack; stack = profile->stacks.items[stack].first) {
+        const Place *place = profile->places.items[profile->stacks.items[stack].second];
+        for (uint32_t i = place->count; i-- > 0 && count < room;) {
+            const Frame *frame = place->frames[i];
+            if (frame->library || frame->function == previous)
+                continue;
+            if (previous)
+                callers[count++] = frame;
+            previous = frame->function;
+        }
+    }
+    return count;
+}
+
+CallerTree site_caller_tree(Profile *profile, const SiteProfile *site, Metric metric,
+                            uint32_t depth) {
+    CallerTree tree = {0};
+    Pairs numbers = {0};
+    const Frame *callers[MOST_CALLER_DEPTH];
+    pairs_add_root(&numbers);
+    VEC_PUSH(&profile->arena, &tree, (Caller){site->frame, .amount = site->amounts[metric]});
+    VEC_EACH (origin, &site->origins) {
+        uint32_t count =
+            list_callers(profile, *origin, callers, MIN(depth, (uint32_t)MOST_CALLER_DEPTH));
+        for (uint32_t i = 0, node = 0; i < count; i++) {
+            uint32_t callee = node;
+            node = pairs_number(&numbers, callee, callers[i]->id);
+            if (node == tree.count)
+                VEC_PUSH(&profile->arena, &tree, (Caller){callers[i], callee});
+            amount_add(&tree.items[node].amount, origin_amount(*origin, metric));
+        }
+    }
+    pairs_free(&numbers);
+    return tree;
+}
+
 // From 0 to just under 1.
 static double position_on(const Profile *profile, Axis axis, const Sample *sample, bool at_death) {
     const Process *process = sample->origin->process;
     if (axis == AXIS_CLOCK) // a block is live while its own bytes pass
-        return (double)(at_death ? sample->died_clock : sample->born_clock - sample->samples) /
+        return (double)(at_death ? sample->lost_clock
+                                 : sample->born_clock - MIN(sample->samples, sample->born_clock)) /
                ((double)process->clock + 1);
-    return (double)(process->offset + (at_death ? sample->died_time : sample->born_time)) /
-           ((double)profile->duration + 1);
+    uint64_t time = at_death && sample->survived
+                        ? process->end
+                        : process->offset + (at_death ? sample->lost_time : sample->born_time);
+    return (double)time / ((double)profile->duration + 1);
 }
 
 void profile_timeline(const Profile *profile, const SiteProfile *site, Axis axis, double *live,
@@ -177,6 +221,8 @@ void profile_timeline(const Profile *profile, const SiteProfile *site, Axis axis
     memset(live, 0, count * sizeof *live);
     for (uint32_t i = 0; i < sample_count; i++) {
         const Sample *sample = &samples[i];
+        if (sample->is_fleeting)
+            continue;
         size_t born = (size_t)(position_on(profile, axis, sample, false) * (double)count);
         size_t died = (size_t)(position_on(profile, axis, sample, true) * (double)count);
         live[MIN(born, count - 1)] += sample->bytes;

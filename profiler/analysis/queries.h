@@ -30,6 +30,20 @@ SiteVec profile_ranking(Profile *profile, Metric metric);
 // An origin with the callers that account for most of the site.
 const Origin *site_main_origin(const SiteProfile *site, Metric metric);
 
+enum { MOST_CALLER_DEPTH = 100 };
+
+typedef struct {
+    const Frame *frame;
+    uint32_t callee; // its index in the tree
+    Amount amount;
+} Caller;
+
+typedef VEC(Caller) CallerTree; // the site comes first, and callees before their callers
+
+// The site's callers among the user's functions, up to `depth` of them. It needs STACKS_OF_LINES.
+CallerTree site_caller_tree(Profile *profile, const SiteProfile *site, Metric metric,
+                            uint32_t depth);
+
 typedef enum { AXIS_TIME, AXIS_CLOCK } Axis;
 
 // The bytes live at the ends of `count` equal stretches of the run, for one site or (NULL) for all.

@@ -1,11 +1,38 @@
 #include "profiler/analysis/summary.h"
 
-#include "profiler/analysis/scan.h"
+#include "profiler/analysis/files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
 #include <math.h>
 #include <stdio.h>
+
+static const char *process_blind_spot(const Process *process) {
+    bool saw_the_window = process->duration < process->read.time;
+    if (process->ending.reason == ENDING_LIMIT && !saw_the_window)
+        return "was ended by CRIA_TRACE_LIMIT";
+    if (process->status.truncated && !saw_the_window)
+        return "is truncated";
+    if (process->missing_files || (process->ending.reason == ENDING_ROTATION && !saw_the_window))
+        return "lacks some of its rotated files";
+    if (process->was_attached)
+        return "began when the program was already running";
+    if (process->is_dump)
+        return "is a dump";
+    if (process->status.info.flags & TRACE_OWN_ALLOCATOR)
+        return "is of a program with its own allocator";
+    if (process_left_work_to_children(process))
+        return "misses the child processes that did the work";
+    return NULL;
+}
+
+const char *profile_blind_spot(const Profile *profile) {
+    VEC_EACH (process, &profile->processes)
+        if (process_blind_spot(*process))
+            return process_blind_spot(*process);
+    return NULL;
+}
 
 static void summarise_profile(Summary *summary) {
     Profile *profile = summary->profile;
@@ -13,6 +40,10 @@ static void summarise_profile(Summary *summary) {
     memcpy(summary->total, profile->total, sizeof summary->total);
     summary->truncated = profile->truncated;
     summary->end_is_exact = profile->end_is_exact;
+    summary->peak_has_garbage = !profile->tells_garbage;
+    summary->blind_spot = profile_blind_spot(profile);
+    VEC_EACH (process, &profile->processes)
+        summary->has_unseen_children |= (*process)->unseen_children > 0;
     VEC_EACH (each, &profile->user_sites) {
         const Frame *frame = (*each)->frame;
         SummarySite site = {
@@ -47,6 +78,22 @@ static Amount saved_amount(const json_t *object, const char *prefix, double samp
     return amount;
 }
 
+// In version 1, only a program without a collector has a peak without garbage.
+static void read_caveats(Summary *summary, const json_t *report) {
+    const json_t *garbage = json_object_get(report, "peak_includes_garbage");
+    const json_t *processes = json_object_get(report, "processes");
+    summary->truncated = json_is_true(json_object_get(report, "truncated"));
+    summary->end_is_exact = json_is_false(json_object_get(report, "live_at_end_includes_garbage"));
+    summary->peak_has_garbage = garbage ? json_is_true(garbage) : !summary->end_is_exact;
+    for (size_t i = 0; i < json_array_size(processes); i++) {
+        const json_t *process = json_array_get(processes, i);
+        summary->peak_has_garbage |= !garbage && json_object_get(process, "gc");
+        summary->has_unseen_children |= saved_number(process, "untraced_children") > 0;
+    }
+    const char *blind_spot = saved_text(summary->profile, report, "partial");
+    summary->blind_spot = *blind_spot ? blind_spot : summary->truncated ? "is truncated" : NULL;
+}
+
 static const char *summarise_report(Summary *summary, const json_t *report) {
     Profile *profile = summary->profile;
     const json_t *sites = json_object_get(report, "user_sites");
@@ -59,8 +106,7 @@ static const char *summarise_report(Summary *summary, const json_t *report) {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
         summary->total[metric] = saved_amount(
             report, metric == METRIC_PEAK ? "peak_live" : metric_fields[metric], sample_bytes);
-    summary->truncated = json_is_true(json_object_get(report, "truncated"));
-    summary->end_is_exact = json_is_false(json_object_get(report, "live_at_end_includes_garbage"));
+    read_caveats(summary, report);
     for (size_t i = 0; i < json_array_size(sites); i++) {
         const json_t *saved = json_array_get(sites, i);
         SummarySite site = {
@@ -81,7 +127,8 @@ static size_t read_for_jansson(void *bytes, size_t length, void *input) {
 static const char *load_report(Summary *summary, Input *input) {
     Arena *arena = &summary->profile->arena;
     const ProfileOptions *options = summary->profile->options;
-    if (options->focus.count || options->hide.count || options->from > 0 || options->to > 0)
+    if (options->focus.count || options->hide.count || options->show.count || options->from > 0 ||
+        options->to > 0)
         return arena_printf(arena, "%s: a saved report cannot be filtered; give its trace instead",
                             summary->path);
     json_error_t error;
@@ -110,10 +157,10 @@ const char *summary_load(Summary *summary, const char *path, ProfileOptions *opt
     bool is_report = first == '{';
     const char *error =
         is_report ? load_report(summary, input)
-        : first >= ' ' && first <= '~'
+        : first >= ' ' && first <= '~' && !isdigit(first)
             ? arena_printf(&summary->profile->arena,
                            "%s: this is neither a trace nor a report saved as JSON", path)
-            : profile_scan(summary->profile, input, path);
+            : profile_add_input(summary->profile, input, path);
     input_close(input);
     if (!is_report && !error)
         summarise_profile(summary);

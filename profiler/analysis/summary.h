@@ -4,7 +4,7 @@
 #include "profiler/analysis/profile.h"
 
 // In a JSON report. It rises only if a field changes its meaning, not when one is added.
-enum { REPORT_FORMAT_VERSION = 1 };
+enum { REPORT_FORMAT_VERSION = 2 };
 
 typedef struct {
     const char *function, *file;
@@ -18,8 +18,12 @@ typedef struct {
     Profile *profile; // owns the memory; it has no processes if the summary is of a saved report
     VEC(SummarySite) sites;
     Amount total[METRIC_COUNT];
-    bool truncated, end_is_exact;
+    bool truncated, end_is_exact, peak_has_garbage, has_unseen_children;
+    const char *blind_spot; // or NULL
 } Summary;
 
 // Returns NULL, or one line on what is wrong. Either way, the caller frees `summary->profile`.
 const char *summary_load(Summary *summary, const char *path, ProfileOptions *options);
+
+// Why the profile covers only part of its run, as a phrase such as "is truncated"; or NULL.
+const char *profile_blind_spot(const Profile *profile);

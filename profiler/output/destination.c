@@ -36,6 +36,10 @@ bool destination_open(Destination *destination, const char *path) {
     return destination->stream != NULL;
 }
 
+bool destination_keep_private(Destination *destination) {
+    return !destination->temporary || fchmod(fileno(destination->stream), 0600) == 0;
+}
+
 void destination_abandon(Destination *destination) {
     int cause = errno;
     if (destination->stream && destination->stream != stdout)

@@ -13,5 +13,8 @@ typedef struct {
 bool destination_open(Destination *destination, const char *path);
 bool destination_commit(Destination *destination);
 
+// Call it before writing: only its owner can read the file, whatever it was before.
+bool destination_keep_private(Destination *destination);
+
 // Leaves the file as it was.
 void destination_abandon(Destination *destination);

@@ -1,4 +1,5 @@
 // A comparison of two runs, as text and as JSON.
+#include "profiler/output/advice.h"
 #include "profiler/output/json.h"
 #include "profiler/output/page.h"
 #include "profiler/output/words.h"
@@ -28,7 +29,7 @@ static const char *where(Arena *arena, const SitePair *pair) {
         return site->function;
     bool moved = pair->before && pair->before->line != site->line;
     return arena_printf(arena, "%s:%" PRIu32 " %s%s", basename(site->file), site->line,
-                        words_function(site->function),
+                        words_function(arena, site->function),
                         moved ? arena_printf(arena, " (was line %" PRIu32 ")", pair->before->line)
                               : "");
 }
@@ -54,7 +55,9 @@ static void put_totals(Page *page, const Diff *diff) {
         Change total = diff_total(diff, metric);
         TableRow row = change_row(page->arena, total, measures[metric]);
         row.cells[5] = change_is_real(total) ? NULL : "within the noise";
-        if (total.before.bytes > 0 || total.after.bytes > 0)
+        bool is_alike = metric != METRIC_PEAK ||
+                        diff->before->peak_has_garbage == diff->after->peak_has_garbage;
+        if (is_alike && (total.before.bytes > 0 || total.after.bytes > 0))
             VEC_PUSH(page->arena, &rows, row);
     }
     if (rows.count)
@@ -100,13 +103,10 @@ static const char *culprit(Arena *arena, Diff *diff, Metric metric) {
     return "";
 }
 
-static void put_verdict(Page *page, Diff *diff, const Gate *gate, Metric metric) {
-    Arena *arena = page->arena;
+static const char *diff_sentence(Diff *diff, const Gate *gate, Metric metric) {
+    Arena *arena = &diff->after->profile->arena;
     Change total = diff_total(diff, metric);
     double bytes = change_amount(total).bytes;
-    const char *verdict = !gate->has_threshold                ? ""
-                          : gate_fails_on(gate, diff, metric) ? "FAIL: "
-                                                              : "OK: ";
     const char *size =
         total.before.bytes > 0 ? signed_percent(arena, total) + 1 : words_bytes(arena, total.after);
     const char *what = change_is_real(total)
@@ -115,22 +115,51 @@ static void put_verdict(Page *page, Diff *diff, const Gate *gate, Metric metric)
     const char *limit = gate->has_threshold && change_is_real(total) && bytes > 0
                             ? arena_printf(arena, ", against a limit of %g%%", gate->percent)
                             : "";
-    page_wrap(page, gate_fails_on(gate, diff, metric) ? INK_BAD : INK_BOLD, 0,
-              arena_printf(arena, "%sBytes %s %s%s.%s", verdict, measures[metric], what, limit,
-                           change_is_real(total) && bytes > 0 ? culprit(arena, diff, metric) : ""));
+    return arena_printf(arena, "Bytes %s %s%s.%s", measures[metric], what, limit,
+                        change_is_real(total) && bytes > 0 ? culprit(arena, diff, metric) : "");
+}
+
+static void put_verdicts(Page *page, Diff *diff, const Gate *gate) {
+    const char *obstacle = gate_obstacle(gate, diff);
+    if (obstacle)
+        page_wrap(page, INK_BAD, 0, arena_printf(page->arena, "CANNOT JUDGE: %s", obstacle));
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        bool fails = gate_fails_on(gate, diff, metric);
+        const char *verdict = !gate->has_threshold || obstacle ? "" : fails ? "FAIL: " : "OK: ";
+        if (gate->metrics[metric])
+            page_wrap(
+                page, fails ? INK_BAD : INK_BOLD, 0,
+                arena_printf(page->arena, "%s%s", verdict, diff_sentence(diff, gate, metric)));
+    }
+}
+
+// What keeps the two runs from being alike, or whole.
+static NoteVec caveats(const Diff *diff) {
+    Arena *arena = &diff->after->profile->arena;
+    const Summary *runs[] = {diff->before, diff->after};
+    NoteVec notes = {0};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        const char *fault =
+            runs[i]->blind_spot
+                ? arena_printf(arena, "%s, so it covers only part of its run", runs[i]->blind_spot)
+            : runs[i]->has_unseen_children
+                ? "has child processes that were not traced, and so are not compared"
+            : runs[i]->peak_has_garbage && !runs[1 - i]->peak_has_garbage
+                ? "counts garbage in its peak, so the two peaks are not alike"
+                : NULL;
+        if (fault)
+            VEC_PUSH(arena, &notes, arena_printf(arena, "%s %s.", runs[i]->path, fault));
+    }
+    return notes;
 }
 
 static void put_notes(Page *page, const Diff *diff, const Gate *gate) {
     page_end_line(page);
     page_wrap(page, INK_FAINT, 0,
               "± is the 95% sampling error; a change counts once it is twice that.");
-    const Summary *runs[] = {diff->before, diff->after};
-    for (size_t i = 0; i < COUNT_OF(runs); i++)
-        if (runs[i]->truncated)
-            page_wrap(page, INK_WARNING, 0,
-                      arena_printf(page->arena,
-                                   "%s is truncated, so it covers only part of its run.",
-                                   runs[i]->path));
+    NoteVec notes = caveats(diff);
+    VEC_EACH (note, &notes)
+        page_wrap(page, INK_WARNING, 0, *note);
     for (Metric metric = 0; metric < METRIC_COUNT && gate->has_threshold; metric++) {
         Change total = diff_total(diff, metric);
         double noise = DIFF_DEVIATIONS * sqrt(change_amount(total).variance);
@@ -148,9 +177,7 @@ static void put_notes(Page *page, const Diff *diff, const Gate *gate) {
 
 void diff_text(Diff *diff, const Gate *gate, const ReportOptions *options, FILE *out) {
     Page page = {out, &diff->after->profile->arena, options->width, .colour = options->colour};
-    for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-        if (gate->metrics[metric])
-            put_verdict(&page, diff, gate, metric);
+    put_verdicts(&page, diff, gate);
     page_end_line(&page);
     put_totals(&page, diff);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -167,10 +194,11 @@ static void put_change(JsonWriter *json, Change change) {
     write_bool(json, "significant", change_is_real(change));
 }
 
-static void put_pair(JsonWriter *json, const SitePair *pair, Change change) {
+static void put_pair(JsonWriter *json, Arena *arena, const SitePair *pair, Change change) {
     const SummarySite *site = pair_site(pair);
     write_object(json, NULL);
     write_string(json, "function", site->function);
+    write_string(json, "name", words_function(arena, site->function));
     write_string(json, "file", site->file);
     if (pair->after)
         write_integer(json, "line", site->line);
@@ -183,23 +211,33 @@ static void put_pair(JsonWriter *json, const SitePair *pair, Change change) {
 }
 
 void json_put_diff(JsonWriter *json, Diff *diff, const Gate *gate) {
+    Arena *arena = &diff->after->profile->arena;
+    const char *obstacle = gate_obstacle(gate, diff);
+    NoteVec notes = caveats(diff);
     write_integer(json, "format_version", REPORT_FORMAT_VERSION);
     write_string(json, "old", diff->before->path);
     write_string(json, "new", diff->after->path);
     write_bool(json, "truncated", diff->before->truncated || diff->after->truncated);
     if (gate->has_threshold)
-        write_bool(json, "failed", gate_fails(gate, diff));
+        write_bool(json, "failed", obstacle || gate_fails(gate, diff));
+    if (obstacle)
+        write_string(json, "cannot_judge", obstacle);
+    write_array(json, "notes");
+    VEC_EACH (note, &notes)
+        write_string(json, NULL, *note);
+    write_array_end(json);
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         if (!gate->metrics[metric])
             continue;
         diff_sort(diff, metric);
         write_object(json, metric_names[metric]);
+        write_string(json, "headline", diff_sentence(diff, gate, metric));
         put_change(json, diff_total(diff, metric));
         write_array(json, "user_sites");
         VEC_EACH (pair, &diff->pairs) {
             Change change = pair_change(pair, metric);
             if (change.before.bytes > 0 || change.after.bytes > 0)
-                put_pair(json, pair, change);
+                put_pair(json, arena, pair, change);
         }
         write_array_end(json);
         write_object_end(json);

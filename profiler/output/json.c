@@ -2,11 +2,13 @@
 #include "profiler/output/json.h"
 
 #include "profiler/analysis/findings.h"
+#include "profiler/analysis/memory.h"
 #include "profiler/analysis/native.h"
 #include "profiler/analysis/scores.h"
 #include "profiler/analysis/sources.h"
 #include "profiler/output/advice.h"
 #include "profiler/output/native.h"
+#include "profiler/output/words.h"
 
 enum { TIMELINE_POINTS = 100, SITE_TIMELINE_POINTS = 20, SITE_TIMELINES = 20, MAX_CALLERS = 10 };
 
@@ -29,6 +31,7 @@ static void put_amounts(JsonWriter *json, const Amount *amounts, bool are_totals
 
 static void put_frame(JsonWriter *json, const Frame *frame) {
     write_string(json, "function", frame->function->text);
+    write_string(json, "name", frame->name->text);
     write_string(json, "file", frame->file->text);
     write_integer(json, "line", frame->line);
     write_integer(json, "start_char", frame->start_char);
@@ -43,21 +46,22 @@ static void put_set(JsonWriter *json, const char *key, unsigned set, const char 
     write_array_end(json);
 }
 
-static void put_steps(JsonWriter *json, const Retainer *retainer) {
+static void put_path(JsonWriter *json, const char *key, const Retainer *retainer) {
+    write_array(json, key);
     for (uint32_t depth = 1; depth <= retainer->depth; depth++) {
         const Retainer *step = retainer;
         while (step->depth > depth)
             step = step->parent;
         write_string(json, NULL, step->name->text);
     }
+    write_array_end(json);
 }
 
 void json_put_answers(JsonWriter *json, const SiteProfile *site) {
-    if (site->retainer) {
-        write_array(json, "retained_by");
-        put_steps(json, site->retainer);
-        write_array_end(json);
-    }
+    if (site->type)
+        write_string(json, "type", site->type->text);
+    if (site->retainer)
+        put_path(json, "retained_by", site->retainer);
     write_rounded(json, "most_live_bytes", site->most_live);
     if (site->sample_count) {
         write_real(json, "mean_lifetime_s", site->mean_lifetime, 3);
@@ -113,10 +117,10 @@ static void put_sites(JsonWriter *json, Profile *profile, bool of_user) {
         write_object(json, NULL);
         put_frame(json, (*site)->frame);
         put_amounts(json, (*site)->amounts, false);
-        if ((*site)->type)
-            write_string(json, "type", (*site)->type->text);
         if (of_user)
             put_user_details(json, profile, *site);
+        else if ((*site)->type)
+            write_string(json, "type", (*site)->type->text);
         write_object_end(json);
     }
     write_array_end(json);
@@ -135,6 +139,22 @@ static void put_groups(JsonWriter *json, Profile *profile, const char *key, Grou
     write_array_end(json);
 }
 
+static void put_cause(JsonWriter *json, const Finding *finding) {
+    write_array(json, "user_sites");
+    VEC_EACH (site, &finding->sites)
+        write_integer(json, NULL, (*site)->index);
+    write_array_end(json);
+    if (!finding->structure)
+        return;
+    put_path(json, "structure", finding->structure);
+    write_array(json, "roots");
+    VEC_EACH (root, &finding->roots)
+        write_string(json, NULL, (*root)->name->text);
+    write_array_end(json);
+    if (finding->retained_bytes > 0)
+        write_rounded(json, "retained_bytes", finding->retained_bytes);
+}
+
 static void put_findings(JsonWriter *json, Profile *profile) {
     write_array(json, "findings");
     VEC_EACH (finding, &profile->findings) {
@@ -143,6 +163,7 @@ static void put_findings(JsonWriter *json, Profile *profile) {
         write_string(json, "kind", finding_names[finding->kind]);
         put_frame(json, finding->site->frame);
         write_integer(json, "user_site", finding->site->index);
+        put_cause(json, finding);
         write_rounded(json, "bytes", finding->bytes);
         write_string(json, "metric", metric_names[finding->metric]);
         write_string(json, "evidence", words.evidence);
@@ -153,11 +174,11 @@ static void put_findings(JsonWriter *json, Profile *profile) {
 }
 
 static void put_heap(JsonWriter *json, const Process *process) {
-    if (process->heap.count == 0)
+    if (process->most_heap_bytes + process->most_resident_bytes == 0)
         return;
     write_integer(json, "most_heap_bytes", (int64_t)process->most_heap_bytes);
     write_integer(json, "most_resident_bytes", (int64_t)process->most_resident_bytes);
-    const TraceHeap *last = &VEC_LAST(&process->heap).heap;
+    const TraceHeap *last = &process->last_heap;
     if (last->allocated_words == 0)
         return;
     write_object(json, "gc");
@@ -166,6 +187,53 @@ static void put_heap(JsonWriter *json, const Process *process) {
     write_integer(json, "minor_collections", (int64_t)last->minor_collections);
     write_integer(json, "major_collections", (int64_t)last->major_collections);
     write_object_end(json);
+}
+
+static void put_memory(JsonWriter *json, const MemoryPoint *memory) {
+    if (!memory->has_parts)
+        return;
+    write_object(json, "memory");
+    write_rounded(json, "resident_bytes", memory->resident);
+    for (MemoryPart part = 0; part < PART_COUNT; part++) {
+        char key[64];
+        snprintf(key, sizeof key, "%s_bytes", memory_part_names[part]);
+        write_rounded(json, key, memory->parts[part]);
+    }
+    write_object_end(json);
+}
+
+static void put_collector(JsonWriter *json, Profile *profile) {
+    enum { MOST_PROMOTERS = 5 };
+    TraceCollector collector = memory_collector(profile);
+    if (collector.cpu_time == 0)
+        return;
+    double spent = (double)(collector.minor_time + collector.major_time);
+    write_object(json, "collector");
+    write_real(json, "minor_s", (double)collector.minor_time / 1e6, 8);
+    write_real(json, "major_s", (double)collector.major_time / 1e6, 8);
+    write_real(json, "cpu_s", (double)collector.cpu_time / 1e6, 8);
+    write_real(json, "share", MIN(spent / (double)collector.cpu_time, 1), 3);
+    write_real(json, "longest_pause_s", (double)collector.longest_pause / 1e6, 8);
+    write_integer(json, "space_overhead", (int64_t)collector.space_overhead);
+    SiteVec promoters = profile_ranking(profile, METRIC_PROMOTED);
+    write_array(json, "promoting_sites");
+    for (uint32_t i = 0; i < promoters.count && i < MOST_PROMOTERS; i++)
+        write_integer(json, NULL, promoters.items[i]->index);
+    write_array_end(json);
+    write_object_end(json);
+}
+
+static void put_ending(JsonWriter *json, const Process *process) {
+    static const char *const reasons[] = {"exit", "signal", "exec", "request", "rotation", "limit"};
+    TraceEnding ending = process->ending;
+    bool is_known = process->status.from_cria && !process->is_dump &&
+                    (!process->status.truncated || ending.reason == ENDING_LIMIT);
+    if (is_known && ending.reason < COUNT_OF(reasons))
+        write_string(json, "ended_by", reasons[ending.reason]);
+    if (ending.reason == ENDING_SIGNAL)
+        write_integer(json, "signal", (int64_t)ending.signal);
+    write_integer(json, "files", process->files);
+    write_integer(json, "untraced_children", process->unseen_children);
 }
 
 static void put_process(JsonWriter *json, const Process *process) {
@@ -188,6 +256,7 @@ static void put_process(JsonWriter *json, const Process *process) {
     write_real(json, "duration_s", (double)process->duration / 1e6, 12);
     write_real(json, "peak_time_s", (double)process->peak_time / 1e6, 12);
     write_bool(json, "truncated", process->status.truncated);
+    put_ending(json, process);
     put_amounts(json, process->total, true);
     put_heap(json, process);
     native_put_resident_json(json, &process->resident);
@@ -250,6 +319,15 @@ void json_put_overview(JsonWriter *json, Profile *profile, Metric metric) {
     native_put_resident_json(json, &resident);
     native_put_verdicts_json(json, profile, NULL);
     write_bool(json, "live_at_end_includes_garbage", !profile->end_is_exact);
+    write_bool(json, "peak_includes_garbage", !profile->tells_garbage);
+    if (profile->tells_garbage)
+        put_amount(json, "garbage_at_peak", profile->garbage_at_peak);
+    put_memory(json, &profile->memory);
+    put_collector(json, profile);
+    if (profile_blind_spot(profile))
+        write_string(json, "partial", profile_blind_spot(profile));
+    if (words_selection(profile))
+        write_string(json, "selection", words_selection(profile));
     write_bool(json, "thinned", profile->thinned);
     NoteVec notes = advice_notes(profile, metric);
     write_array(json, "notes");

@@ -13,8 +13,10 @@ typedef struct {
     uint32_t rows;    // of the text report's table
     bool has_rows;    // the user chose how many
     uint32_t details; // sites that it explains in full
+    uint32_t depth;   // of the callers that it lists for those; 0 for the two in their headings
     uint32_t width;
     bool colour;
+    bool with_sources;   // a page has whole files, not only the lines around sites
     bool follows_output; // the program's own, from which a blank line sets the text apart
     const char *traces;  // as the user would name them to another command; NULL if they are gone
 } ReportOptions;
@@ -31,3 +33,6 @@ typedef void DiffWriter(Diff *diff, const Gate *gate, const ReportOptions *optio
 
 // The last needs two traces with whole stacks.
 DiffWriter diff_text, diff_json, diff_html;
+
+// The page of a census, from its JSON report. With `older`, it compares two.
+void census_html(const char *json, const char *older, FILE *out);

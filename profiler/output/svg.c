@@ -93,7 +93,7 @@ static void put_box(Picture *picture, uint32_t node) {
         is_users ? 160 + 4 * shade : 198 + shade, is_users ? 84 + 2 * shade : 226);
     if (width > 4 * CHARACTER_WIDTH) {
         fprintf(picture->out, "<text x=\"%.1f\" y=\"%u\">", x + 3, y + ROW - 5);
-        put_text(picture, words_function(label), (size_t)((width - 5) / CHARACTER_WIDTH));
+        put_text(picture, words_function(&arena, label), (size_t)((width - 5) / CHARACTER_WIDTH));
         fputs("</text>", picture->out);
     }
     fputs("</g>\n", picture->out);

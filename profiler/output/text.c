@@ -25,18 +25,24 @@ static void put_sites(Report *report) {
 
 // The foot
 
-// Each kind of finding is explained once, for its largest site.
+// Churn is explained once, for its largest site.
 static void put_other_findings(Report *report) {
     Page *page = &report->page;
     int room = MORE_FINDINGS;
+    bool has_churn = false;
+    for (uint32_t i = 0; i < report->profile->findings.count; i++)
+        has_churn |=
+            report->is_explained[i] && report->profile->findings.items[i].kind == FINDING_CHURN;
     VEC_EACH (finding, &report->profile->findings) {
-        if (report->kinds_explained & 1U << finding->kind || room-- <= 0)
+        bool is_churn = finding->kind == FINDING_CHURN;
+        if (report->is_explained[finding - report->profile->findings.items] ||
+            (is_churn && has_churn) || room-- <= 0)
             continue;
-        report->kinds_explained |= 1U << finding->kind;
+        has_churn |= is_churn;
         FindingWords words = advice_for_finding(report->profile, finding);
         page_end_line(page);
         page_put(page, INK_PLAIN, "Also ");
-        page_put(page, INK_WARNING, "%s", words.title);
+        page_put(page, INK_WARNING, "%s", finding_titles[finding->kind]);
         page_put(page, INK_PLAIN, ": ");
         page_put(page, INK_PLACE, "%s",
                  words_fit(report->arena, text_where(report, finding->site), page_room(page)));
@@ -59,7 +65,7 @@ static void put_other_extreme(Report *report) {
     const SiteProfile *site = ranking.items[0];
     Amount amount = site->amounts[metric];
     bool is_said = amount.samples == site->amounts[report->metric].samples;
-    if (site->findings || is_said || amount.samples < FINDING_MIN_SAMPLES)
+    if (profile->is_dump || site->findings || is_said || amount.samples < FINDING_MIN_SAMPLES)
         return;
     page_wrap(&report->page, INK_PLAIN, 0,
               arena_printf(report->arena, "%s most: %s, %s %s (%s).",
@@ -77,7 +83,7 @@ static void put_foot(Report *report) {
     NoteVec notes = advice_notes(report->profile, report->metric);
     VEC_EACH (note, &notes)
         page_wrap(page, INK_PLAIN, 0, *note);
-    if (report->options->traces && report->profile->total[METRIC_ALLOCATED].samples) {
+    if (report->options->traces && report->profile->user_sites.count) {
         page_put(page, INK_FAINT, "Explore: ");
         page_put(page, INK_PLAIN, "cria view %s", report->options->traces);
         page_end_line(page);
@@ -97,6 +103,7 @@ void report_text(Profile *profile, const ReportOptions *options, FILE *out) {
                      .profile = profile,
                      .arena = &profile->arena,
                      .options = options,
+                     .is_explained = ARENA_ARRAY(&profile->arena, bool, profile->findings.count),
                      .metric =
                          options->has_metric ? options->metric : findings_lead_metric(profile)};
     if (options->follows_output)

@@ -11,20 +11,19 @@ typedef struct {
     Arena *arena;
     const ReportOptions *options;
     Metric metric;
-    unsigned kinds_explained; // a bit set of findings
+    bool *is_explained; // by finding
 } Report;
 
 // text_totals.c
 
 void text_put_totals(Report *report);
 
-// Live bytes over the run, of one site or with NULL of all.
-const char *text_plot(Report *report, const SiteProfile *site, size_t bars);
+// Live bytes over the run, of one finding's sites or with NULL of all.
+const char *text_plot(Report *report, const Finding *finding, size_t bars);
 
 // text_site.c
 
 void text_put_site(Report *report, const SiteProfile *site, uint32_t number);
-bool text_has_holder(const SiteProfile *site);
 
 // text_tables.c
 

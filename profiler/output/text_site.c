@@ -1,5 +1,6 @@
 // One site of the text report in full: its source, its blocks, what holds them, and the findings.
 #include "common/base/buffer.h"
+#include "profiler/analysis/findings.h"
 #include "profiler/analysis/sources.h"
 #include "profiler/output/advice.h"
 #include "profiler/output/text.h"
@@ -8,14 +9,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { VALUE_COLUMN = 12, SITE_PLOT = 8 }; // characters
-
-// A site of short-lived blocks has a holder only by the luck of the walk's moment.
-bool text_has_holder(const SiteProfile *site) {
-    return site->retainer && (site->findings & ~(1U << FINDING_CHURN) ||
-                              site->most_live > site->amounts[METRIC_ALLOCATED].bytes / 5 ||
-                              site->amounts[METRIC_END].bytes > site->most_live / 2);
-}
+enum { VALUE_COLUMN = 12, SITE_PLOT = 8, MOST_INDENT = 12 }; // characters
 
 static void put_label(Report *report, Ink ink, const char *label) {
     page_pad(&report->page, LABEL_COLUMN);
@@ -36,12 +30,12 @@ static void put_site_heading(Report *report, const SiteProfile *site, const Orig
     page_put(page, INK_BOLD, "%" PRIu32 ". %s", number, words_bytes_and_error(arena, amount));
     page_put(page, INK_PLAIN, " %s (%s)   ", words_metric(report->profile, report->metric),
              words_share(arena, amount.bytes, report->profile->total[report->metric].bytes));
-    page_put(page, INK_PLACE, "%s ", frame_position(report->profile, site->frame, true)->text);
-    page_put(
-        page, INK_PLAIN, "%s",
-        words_fit(arena, words_function(site->frame->function->text), MAX(page_room(page), 40U)));
-    for (int i = 0; i < ORIGIN_CALLERS && origin->callers[i]; i++) {
-        const char *caller = words_fit(arena, origin->callers[i]->function->text, 50);
+    if (!site_predates_trace(site))
+        page_put(page, INK_PLACE, "%s ", frame_position(report->profile, site->frame, true)->text);
+    page_put(page, INK_PLAIN, "%s",
+             words_fit(arena, site->frame->name->text, MAX(page_room(page), 40U)));
+    for (int i = 0; !report->options->depth && i < ORIGIN_CALLERS && origin->callers[i]; i++) {
+        const char *caller = words_fit(arena, origin->callers[i]->name->text, 50);
         if (page->column + words_width(caller) + 3 > page->width) {
             page_end_line(page);
             page_pad(page, VALUE_COLUMN - 1);
@@ -111,21 +105,55 @@ static void put_blocks(Report *report, const SiteProfile *site, const Origin *or
     if (type_is_malloc(site->type))
         buffer_add_text(&text, " from malloc");
     if (origin->callee && !name_is(origin->callee->function, "Stdlib"))
-        buffer_printf(&text, ", made in %s",
-                      words_fit(arena, words_function(origin->callee->function->text), 50));
+        buffer_printf(&text, ", made in %s", words_fit(arena, origin->callee->name->text, 50));
     put_field(report, has_type ? "type" : "blocks", buffer_finish(&text, arena));
+}
+
+// Each caller with a twentieth of the site's bytes or more, the largest first, and under it its
+// own.
+static void put_callers_of(Report *report, CallerTree *tree, uint32_t callee, size_t level) {
+    Page *page = &report->page;
+    double whole = tree->items[0].amount.bytes;
+    for (;;) {
+        Caller *largest = NULL;
+        for (Caller *caller = tree->items + 1; caller < tree->items + tree->count; caller++)
+            if (caller->callee == callee &&
+                (!largest || caller->amount.bytes > largest->amount.bytes))
+                largest = caller;
+        if (!largest || largest->amount.bytes < whole / 20)
+            return;
+        page_pad(page, VALUE_COLUMN + 2 * MIN(level, (size_t)MOST_INDENT));
+        page_put(page, INK_PLAIN, "%4s ", words_share(report->arena, largest->amount.bytes, whole));
+        page_put(page, INK_PLACE, "%s ",
+                 frame_position(report->profile, largest->frame, true)->text);
+        page_put(page, INK_PLAIN, "%s",
+                 words_fit(report->arena, largest->frame->name->text, page_room(page)));
+        page_end_line(page);
+        largest->callee = UINT32_MAX;
+        put_callers_of(report, tree, (uint32_t)(largest - tree->items), level + 1);
+    }
+}
+
+static void put_callers(Report *report, const SiteProfile *site) {
+    CallerTree tree =
+        site_caller_tree(report->profile, site, report->metric, report->options->depth);
+    put_label(report, INK_FAINT, "callers");
+    put_callers_of(report, &tree, 0, 0);
+    if (report->page.column)
+        page_wrap(&report->page, INK_PLAIN, VALUE_COLUMN,
+                  tree.count > 1 ? "many, each with under 5%" : "none");
 }
 
 static void put_finding(Report *report, const Finding *finding) {
     FindingWords words = advice_for_finding(report->profile, finding);
-    put_label(report, INK_WARNING, words.title);
+    put_label(report, INK_WARNING, finding_titles[finding->kind]);
     if (finding->kind == FINDING_GROWING || finding->kind == FINDING_PEAK)
-        page_put(&report->page, INK_PLACE, "%s ", text_plot(report, finding->site, SITE_PLOT));
+        page_put(&report->page, INK_PLACE, "%s ", text_plot(report, finding, SITE_PLOT));
     if (report->page.column > VALUE_COLUMN)
         page_put(&report->page, INK_PLAIN, " ");
     page_wrap(&report->page, INK_PLAIN, VALUE_COLUMN, words.evidence);
     page_wrap(&report->page, INK_PLAIN, VALUE_COLUMN, words.advice);
-    report->kinds_explained |= 1U << finding->kind;
+    report->is_explained[finding - report->profile->findings.items] = true;
 }
 
 void text_put_site(Report *report, const SiteProfile *site, uint32_t number) {
@@ -133,8 +161,11 @@ void text_put_site(Report *report, const SiteProfile *site, uint32_t number) {
     page_end_line(&report->page);
     put_site_heading(report, site, origin, number);
     put_source(report, site->frame);
-    put_blocks(report, site, origin);
-    if (text_has_holder(site))
+    if (!report->profile->is_dump)
+        put_blocks(report, site, origin);
+    if (report->options->depth)
+        put_callers(report, site);
+    if (site->retainer)
         put_field(report, "held by", words_path(report->arena, site->retainer));
     if (site->access.bytes > 0)
         put_field(report, "scores",
@@ -144,6 +175,7 @@ void text_put_site(Report *report, const SiteProfile *site, uint32_t number) {
                                site->access.usage, site->lifetime_score,
                                site->access.useful_lifetime));
     VEC_EACH (finding, &report->profile->findings)
-        if (finding->site == site)
+        if (finding_has_site(finding, site) &&
+            !report->is_explained[finding - report->profile->findings.items])
             put_finding(report, finding);
 }

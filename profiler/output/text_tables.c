@@ -12,17 +12,17 @@ static const char *column_title(const Profile *profile, Metric metric) {
     return metric == METRIC_END ? words + strlen("live ") : words;
 }
 
-static Metric second_metric(Metric metric) {
-    return metric == METRIC_ALLOCATED ? METRIC_PEAK : METRIC_ALLOCATED;
+static Metric second_metric(const Report *report) {
+    return report->metric == METRIC_ALLOCATED || report->profile->is_dump ? METRIC_PEAK
+                                                                          : METRIC_ALLOCATED;
 }
 
-static const char *finding_titles(Report *report, const SiteProfile *site) {
+static const char *titles_of_findings(Report *report, const SiteProfile *site) {
     const char *titles = NULL;
-    VEC_EACH (finding, &report->profile->findings) {
-        if (finding->site != site)
-            continue;
-        const char *title = advice_for_finding(report->profile, finding).title;
-        titles = titles ? arena_printf(report->arena, "%s, %s", titles, title) : title;
+    for (FindingKind kind = 0; kind < FINDING_COUNT; kind++) {
+        const char *title = finding_titles[kind];
+        if (site->findings & 1U << kind)
+            titles = titles ? arena_printf(report->arena, "%s, %s", titles, title) : title;
     }
     return titles;
 }
@@ -30,18 +30,18 @@ static const char *finding_titles(Report *report, const SiteProfile *site) {
 // Without a line, the position is a native module, and says less than the function.
 const char *text_where(Report *report, const SiteProfile *site) {
     const Frame *frame = site->frame;
-    if (frame->line == 0 && strstr(frame->function->text, "+0x"))
+    if (site_predates_trace(site) || (frame->line == 0 && strstr(frame->function->text, "+0x")))
         return frame->function->text;
     if (frame->line == 0)
         return arena_printf(report->arena, "%s (%s)", frame->function->text,
                             basename(frame->file->text));
     return arena_printf(report->arena, "%s %s",
                         frame_position(report->profile, site->frame, true)->text,
-                        words_function(site->frame->function->text));
+                        frame->name->text);
 }
 
 static TableRow figures_row(Report *report, uint32_t number, const Amount *amounts) {
-    Amount second = amounts[second_metric(report->metric)];
+    Amount second = amounts[second_metric(report)];
     return (TableRow){{arena_printf(report->arena, "%" PRIu32 ".", number),
                        words_bytes_and_error(report->arena, amounts[report->metric]),
                        second.samples ? words_bytes(report->arena, second) : "-"}};
@@ -78,7 +78,7 @@ void text_put_site_table(Report *report, SiteVec sites, uint32_t first) {
     TableColumn columns[] = {
         {"", INK_PLAIN, true},
         {column_title(profile, report->metric), INK_PLAIN, true},
-        {column_title(profile, second_metric(report->metric)), INK_PLAIN, true},
+        {column_title(profile, second_metric(report)), INK_PLAIN, true},
         {"where", INK_PLACE, false, 28},
         {"type", INK_PLAIN, false, 12},
         {"held by", INK_PLAIN, false, 20},
@@ -95,9 +95,9 @@ void text_put_site_table(Report *report, SiteVec sites, uint32_t first) {
         TableRow row = figures_row(report, i + 1, site->amounts);
         row.cells[3] = text_where(report, site);
         row.cells[4] = site->type ? bare_type(site->type) : NULL;
-        if (text_has_holder(site))
+        if (site->retainer)
             row.cells[5] = site->retainer->root->name->text;
-        row.cells[6] = finding_titles(report, site);
+        row.cells[6] = titles_of_findings(report, site);
         VEC_PUSH(report->arena, &rows, row);
     }
     if (first < sites.count)
@@ -112,7 +112,7 @@ void text_put_group_table(Report *report, Grouping grouping) {
     TableColumn columns[] = {
         {"", INK_PLAIN, true},
         {column_title(profile, report->metric), INK_PLAIN, true},
-        {column_title(profile, second_metric(report->metric)), INK_PLAIN, true},
+        {column_title(profile, second_metric(report)), INK_PLAIN, true},
         {"share", INK_PLAIN, true},
         {grouping_names[grouping], INK_PLACE, false, 28},
     };

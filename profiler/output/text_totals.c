@@ -1,5 +1,8 @@
 // The head of the text report: the totals, and the sampling that they rest on.
 #include "common/base/buffer.h"
+#include "profiler/analysis/dump.h"
+#include "profiler/analysis/findings.h"
+#include "profiler/analysis/memory.h"
 #include "profiler/output/native.h"
 #include "profiler/output/text.h"
 #include "profiler/output/words.h"
@@ -8,14 +11,20 @@
 
 enum { POINTS_PER_BAR = 8 };
 
-// A site's plot illustrates a finding, so like the findings it goes by the clock.
-const char *text_plot(Report *report, const SiteProfile *site, size_t bars) {
-    double points[LONGEST_PLOT * POINTS_PER_BAR];
+// A finding's plot goes by the clock, like its rule.
+const char *text_plot(Report *report, const Finding *finding, size_t bars) {
+    double points[LONGEST_PLOT * POINTS_PER_BAR] = {0};
     double heights[LONGEST_PLOT] = {0};
+    size_t count = bars * POINTS_PER_BAR;
     double top = 0;
-    profile_timeline(report->profile, site, site ? AXIS_CLOCK : AXIS_TIME, points,
-                     bars * POINTS_PER_BAR);
-    for (size_t i = 0; i < bars * POINTS_PER_BAR; i++) {
+    for (uint32_t k = 0; k < (finding ? finding->sites.count : 1); k++) {
+        double own[COUNT_OF(points)];
+        profile_timeline(report->profile, finding ? finding->sites.items[k] : NULL,
+                         finding && !report->profile->is_dump ? AXIS_CLOCK : AXIS_TIME, own, count);
+        for (size_t i = 0; i < count; i++)
+            points[i] += own[i];
+    }
+    for (size_t i = 0; i < count; i++) {
         heights[i / POINTS_PER_BAR] = MAX(heights[i / POINTS_PER_BAR], points[i]);
         top = MAX(top, points[i]);
     }
@@ -78,11 +87,11 @@ static void put_memory_line(Report *report) {
 
 static void put_sampling_line(Report *report) {
     const Profile *profile = report->profile;
-    const ProfileOptions *options = profile->options;
     double rate = profile->processes.items[0]->status.info.rate;
     VEC_EACH (process, &profile->processes)
         rate = (*process)->status.info.rate == rate ? rate : 0;
-    uint64_t samples = profile->total[METRIC_ALLOCATED].samples;
+    uint64_t samples =
+        MAX(profile->total[METRIC_ALLOCATED].samples, profile->total[METRIC_END].samples);
     Buffer line = {0};
     buffer_printf(&line, "%" PRIu64 " sample%s at ", samples, samples == 1 ? "" : "s");
     buffer_printf(&line, rate > 0 ? "%s a word" : "%s",
@@ -90,12 +99,8 @@ static void put_sampling_line(Report *report) {
     if (profile->processes.count > 1)
         buffer_printf(&line, " from %" PRIu32 " traces, whose peaks are added",
                       profile->processes.count);
-    if (options->from > 0)
-        buffer_printf(&line, ", from %g s", options->from);
-    if (options->to > 0)
-        buffer_printf(&line, ", up to %g s", options->to);
-    for (uint32_t i = 0; i < options->focus.count; i++)
-        buffer_printf(&line, "%s %s", i ? " or" : ", through", options->focus.items[i].text);
+    if (words_selection(report->profile))
+        buffer_printf(&line, ", %s", words_selection(report->profile));
     if (samples)
         buffer_add_text(&line,
                         rate < 1 ? "; ± is the 95% sampling error" : ", so counts are exact");
@@ -115,22 +120,86 @@ static void put_malloc_line(Report *report) {
     page_end_line(&report->page);
 }
 
-void text_put_totals(Report *report) {
+// Native programs have an account of their own.
+static void put_resident_parts(Report *report) {
+    static const char *const words[PART_COUNT] = {
+        "live",      "garbage", "free heap",      "minor heap", "stacks",     "channels",
+        "Bigarrays", "malloc",  "code and files", "profiler",   "unexplained"};
+    const MemoryPoint *memory = &report->profile->memory;
+    if (!memory->has_parts || report->profile->malloc_only)
+        return;
+    Buffer line = {0};
+    const char *separator = "";
+    buffer_printf(&line, "Of %s resident:", words_size(report->arena, memory->resident));
+    for (MemoryPart part = 0; part < PART_COUNT; part++) {
+        if (memory->parts[part] <= memory->resident / 50)
+            continue;
+        buffer_printf(&line, "%s %s %s", separator, words_size(report->arena, memory->parts[part]),
+                      words[part]);
+        separator = ",";
+    }
+    buffer_add_char(&line, '.');
+    page_wrap(&report->page, INK_PLAIN, 0, buffer_finish(&line, report->arena));
+}
+
+static void put_collector(Report *report) {
+    Profile *profile = report->profile;
+    Arena *arena = report->arena;
+    TraceCollector collector = memory_collector(profile);
+    double spent = (double)(collector.minor_time + collector.major_time);
+    if (collector.cpu_time == 0 || spent == 0)
+        return;
+    Buffer line = {0};
+    buffer_printf(&line, "The collector took %s of the CPU time, and paused for %s at most.",
+                  words_share(arena, spent, MAX((double)collector.cpu_time, spent)),
+                  words_seconds(arena, (double)collector.longest_pause / 1e6));
+    SiteVec promoters = profile_ranking(profile, METRIC_PROMOTED);
+    Amount promoted = profile->total[METRIC_PROMOTED];
+    if (promoted.samples >= FINDING_MIN_SAMPLES)
+        buffer_printf(
+            &line, " Of the %s that it promoted, %s made %s.", words_bytes(arena, promoted),
+            frame_position(profile, promoters.items[0]->frame, true)->text,
+            words_share(arena, promoters.items[0]->amounts[METRIC_PROMOTED].bytes, promoted.bytes));
+    page_wrap(&report->page, INK_PLAIN, 0, buffer_finish(&line, arena));
+}
+
+static const char *remark_on_peak(Report *report) {
+    const Profile *profile = report->profile;
+    if (!profile->tells_garbage)
+        return profile->end_is_exact ? " (may include garbage)" : "";
+    if (profile->garbage_at_peak.bytes <= profile->total[METRIC_PEAK].bytes / 20)
+        return "";
+    return arena_printf(report->arena, " (and %s of garbage)",
+                        words_bytes(report->arena, profile->garbage_at_peak));
+}
+
+static void put_amounts_line(Report *report) {
     const Profile *profile = report->profile;
     const Amount *total = profile->total;
     Arena *arena = report->arena;
-    if (total[METRIC_ALLOCATED].samples) {
-        const char *garbage = profile->end_is_exact ? " (may include garbage)" : "";
+    if (!profile->is_dump)
         put_figure(report, "allocated", words_bytes(arena, total[METRIC_ALLOCATED]), "");
-        put_figure(report, "peak", words_bytes(arena, total[METRIC_PEAK]),
-                   profile->malloc_only ? "" : garbage);
-        put_figure(report, words_metric(profile, METRIC_END), words_bytes(arena, total[METRIC_END]),
-                   profile->end_is_exact ? "" : " (both may include garbage)");
+    put_figure(report, "peak", words_bytes(arena, total[METRIC_PEAK]), remark_on_peak(report));
+    put_figure(report, words_metric(profile, METRIC_END), words_bytes(arena, total[METRIC_END]),
+               profile->end_is_exact    ? ""
+               : profile->tells_garbage ? " (as of the last marking)"
+                                        : " (both may include garbage)");
+    if (profile->is_dump)
+        put_figure(report, "dumps",
+                   arena_printf(arena, "%" PRIu64, profile->duration / DUMP_INTERVAL + 1), "");
+    else
         put_figure(report, "", words_seconds(arena, (double)profile->duration / 1e6), "");
-        page_end_line(&report->page);
+    page_end_line(&report->page);
+}
+
+void text_put_totals(Report *report) {
+    if (report->profile->user_sites.count) {
+        put_amounts_line(report);
         put_malloc_line(report);
         put_memory_line(report);
     }
+    put_resident_parts(report);
     native_put_totals(report);
+    put_collector(report);
     put_sampling_line(report);
 }

@@ -1,5 +1,6 @@
 #include "profiler/output/words.h"
 
+#include "common/abi/public_name.h"
 #include "common/base/buffer.h"
 
 #include <ctype.h>
@@ -86,13 +87,30 @@ const char *words_rate(Arena *arena, double rate) {
 const char *words_metric(const Profile *profile, Metric metric) {
     static const char *const words[] = {"allocated", "promoted", "live at the peak",
                                         "live at exit"};
-    bool stops_early = profile->truncated || profile->options->to > 0 || !profile->end_is_exact;
-    return metric == METRIC_END && stops_early ? "live at the end" : words[metric];
+    if (metric != METRIC_END)
+        return words[metric];
+    if (profile->is_dump)
+        return "live at the last dump";
+    bool has_exited = !profile->truncated && profile->options->to == 0 && profile->end_is_exact;
+    VEC_EACH (process, &profile->processes)
+        has_exited &= (*process)->ending.reason <= ENDING_SIGNAL;
+    return has_exited ? words[metric] : "live at the end";
 }
 
-const char *words_function(const char *function) {
-    return strncmp(function, "Stdlib__", 8) == 0 && isupper((uint8_t)function[8]) ? function + 8
-                                                                                  : function;
+const char *words_selection(Profile *profile) {
+    const ProfileOptions *options = profile->options;
+    Buffer text = {0};
+    if (options->from > 0)
+        buffer_printf(&text, ", from %g s", options->from);
+    if (options->to > 0)
+        buffer_printf(&text, ", up to %g s", options->to);
+    for (uint32_t i = 0; i < options->focus.count; i++)
+        buffer_printf(&text, "%s %s", i ? " or" : ", through", options->focus.items[i].text);
+    return text.length ? buffer_finish(&text, &profile->arena) + strlen(", ") : NULL;
+}
+
+const char *words_function(Arena *arena, const char *function) {
+    return public_name(arena_string(arena, function, strlen(function)));
 }
 
 const char *words_path(Arena *arena, const Retainer *retainer) {
@@ -178,13 +196,27 @@ static const char *without_modules(Arena *arena, const char *text) {
     return buffer_finish(&result, arena);
 }
 
+// A leading position such as "main.ml:12 " stays, if there is room for more.
+static const char *keep_the_end(Arena *arena, const char *text, size_t width) {
+    enum { LEAST_END = 8 };
+    size_t first = strcspn(text, " ");
+    const char *colon = memchr(text, ':', first);
+    const char *position = "";
+    if (text[first] && colon && isdigit((uint8_t)colon[1]) && first + LEAST_END < width)
+        position = arena_string(arena, text, first + 1);
+    size_t room = width - MIN(words_width(position) + 1, width);
+    for (size_t left = words_width(text); left > room; left--)
+        text += words_character_length(text);
+    return arena_printf(arena, "%s…%s", position, text);
+}
+
 const char *words_fit(Arena *arena, const char *text, size_t width) {
     text = words_printable(arena, text);
     if (words_width(text) > width && strstr(text, "::"))
         text = without_template_arguments(arena, text);
     if (words_width(text) > width)
         text = without_modules(arena, text);
-    return words_cut(arena, text, width);
+    return words_width(text) > width ? keep_the_end(arena, text, width) : text;
 }
 
 const char *words_cut(Arena *arena, const char *text, size_t width) {

@@ -15,7 +15,10 @@ const char *words_rate(Arena *arena, double rate); // "1e-4"
 const char *words_metric(const Profile *profile, Metric metric);
 
 // Without the "Stdlib__" that users do not write.
-const char *words_function(const char *function);
+const char *words_function(Arena *arena, const char *function);
+
+// "from 2 s, through Cache", if the options leave out some of the samples; or NULL.
+const char *words_selection(Profile *profile);
 
 // The steps from the root, joined by " > ".
 const char *words_path(Arena *arena, const Retainer *retainer);
@@ -30,8 +33,8 @@ const char *words_printable(Arena *arena, const char *text);
 size_t words_width(const char *text);
 
 // Printable, and at most `width` characters: template arguments go first, then the modules in a
-// name of C++ or Rust, then the end.
+// name of C++ or Rust, then the start, since the end of a name says most.
 const char *words_fit(Arena *arena, const char *text, size_t width);
 
-// The same for source text, which loses only its end.
+// The same for source text, which loses its end.
 const char *words_cut(Arena *arena, const char *text, size_t width);

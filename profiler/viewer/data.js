@@ -97,6 +97,11 @@ function prepareRun(raw) {
     count: raw.samples.node.length,
     parent: new Int32Array(raw.nodes.up).map((up, node) => node - up),
     root,
+    sources: raw.sources.map((source) => {
+      const lines = /** @type {string[]} */ ([]);
+      for (const [number, text] of Object.entries(source.lines)) lines[+number - 1] = text;
+      return { ...source, lines: Array.from(lines, (text) => text ?? "") };
+    }),
     answers: new Map(raw.sites.map((site) => [site.frame, site])),
   };
 }

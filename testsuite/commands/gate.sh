@@ -54,3 +54,19 @@ refuses 'not a report' diff other.json same.ctf
 refuses 'cannot be filtered' diff baseline.json same.ctf --focus Work
 refuses 'two files' diff old.ctf
 refuses "not 'much'" diff old.ctf same.ctf --fail-above much
+
+# The gate passes nothing that it has not seen.
+head -c 20000 same.ctf >cut.ctf
+"$CRIA" report cut.ctf --format json -o cut.json
+for pair in 'old.ctf cut.ctf' 'cut.ctf old.ctf' 'old.ctf cut.json'; do
+  # shellcheck disable=SC2086
+  exits 2 "$CRIA" diff $pair --fail-above 10
+  says 'is truncated, so it covers only part of its run'
+  [ "$(grep -c '^OK' out)" = 0 ]
+done
+exits 2 "$CRIA" diff old.ctf cut.ctf --fail-above 10 --format json
+says '"failed": true'
+exits 0 "$CRIA" diff old.ctf cut.ctf
+MEMTRACE=few.ctf MEMTRACE_RATE=1e-6 ./after 500000
+exits 2 "$CRIA" diff few.ctf few.ctf --fail-above 10
+says 'so few samples'

@@ -5,7 +5,7 @@ mv staged/usr "moved é"
 cria="$PWD/moved é/bin/cria"
 
 "$cria" profile "moved é/share/doc/cria/examples/sessions.ml" >report
-grep -q '^sessions.ml:26 holds' report
+grep -q '^1\..* sessions.ml:26 ' report
 echo 'let () = print_string "ran"' >hello.ml
 [ "$("$cria" run --bytecode hello.ml)" = ran ]
 for target in $CROSS_TARGETS; do

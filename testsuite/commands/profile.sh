@@ -52,3 +52,15 @@ ML
 exits 0 "$CRIA" profile --rate 0.01 -o labels.ctf labels.ml
 holds "[(s['line'], s['type']) for s in r['user_sites'] if s['live_at_end_bytes'] > 3e5] ==
   [(2, 'string'), (1, 'string')]" labels.ctf
+
+# Files that are meant for sharing hold no arguments, and no source far from a site.
+{ echo 'let password = "swordfish"'; seq 9 | sed 's/.*/(* & *)/'; echo 'let kept = List.init 9999 succ'; } >secret.ml
+exits 0 "$CRIA" profile --rate 0.01 secret.ml -- --token=hunter2
+secrets() { "$CRIA" report secret.ctf "$@" | grep -o 'hunter2\|swordfish\|List.init 9999' | LC_ALL=C sort -u | xargs; }
+[ "$(secrets --format json --group-by process)" = 'List.init 9999' ]
+[ "$(secrets --format html)" = 'List.init 9999' ]
+[ "$(secrets --format json --with-arguments)" = 'List.init 9999 hunter2' ]
+[ "$(secrets --format html --with-sources)" = 'List.init 9999 swordfish' ]
+echo old >page.html
+"$CRIA" view --no-open -o page.html secret.ctf
+[ "$(stat -c %a page.html) $(grep -o 'hunter2\|swordfish' page.html | xargs)" = '600 hunter2 swordfish' ]

@@ -4,6 +4,7 @@
 // script for the writer: its trace is well formed, and its figures are wild.
 #include "common/base/buffer.h"
 #include "common/trace/writer.h"
+#include "profiler/analysis/files.h"
 #include "profiler/output/report.h"
 #include "testsuite/fuzz/fuzz.h"
 

@@ -1,5 +1,6 @@
 #include "common/base/buffer.h"
 #include "profiler/analysis/diff.h"
+#include "profiler/analysis/files.h"
 #include "profiler/analysis/kept.h"
 #include "profiler/analysis/queries.h"
 #include "profiler/output/words.h"

@@ -53,6 +53,9 @@ static const CorePlace *typed_place(const CorePlace *place, unsigned flags) {
         return place;
     if (!place->type)
         return flags & SITE_ALLOCATES ? place : user;
+    static const CorePlace string = {.type = "string", .form = HEAD_STRING};
+    if (form_is_element_string(place->form, user->form))
+        return &string;
     return form_is_refined(place->form, user->form) ? user : place;
 }
 
