@@ -43,6 +43,21 @@ static void stop_after(void *field, const Option *flag, const char *pass) {
     option_set_text(field, flag, pass);
 }
 
+// "5.2", "+effect" or "4.14+effect": the keywords of that version, and those that are added.
+static void choose_keywords(void *field, const Option *flag, const char *text) {
+    SourceDialect *dialect = field;
+    char *rest = (char *)text;
+    long version = 503;
+    if (*text && *text != '+') {
+        long major = strtol(text, &rest, 10), minor = *rest == '.' ? strtol(rest + 1, &rest, 10) : -1;
+        version = major < 0 || minor < 0 ? 0 : 100 * MIN(major, 99) + MIN(minor, 99);
+    }
+    if (version < 200)
+        flags_refuse("%s takes a version from 2.0 on, as in 5.2+effect, not '%s'", flag->name, text);
+    dialect->effect_is_name = version < 503 && !strstr(rest, "+effect");
+    dialect->nonrec_is_name = version < 402 && !strstr(rest, "+nonrec");
+}
+
 static void choose_runtime(void *field, const Option *flag, const char *variant) {
     (void)field;
     if (strcmp(variant, "d") == 0)
@@ -122,7 +137,7 @@ static const Option common_flags[] = {
     {"-for-pack", "<module>", "Compile for -pack", option_set_text, REQUEST(for_pack)},
     {"-pp", "<command>", "Filter each source's text", option_set_text, REQUEST(preprocessor)},
     {"-ppx", "<command>", "Rewrite each syntax tree", option_add_text, REQUEST(rewriters)},
-    {"-keywords", "<version+list>", "Choose the keywords", option_set_text, REQUEST(keywords)},
+    {"-keywords", "<version+list>", "Choose the keywords", choose_keywords, REQUEST(syntax)},
     {"-w", "<list>", "Turn warnings on and off", change_warnings, OWN(warnings)},
     {"-warn-error", "<list>", "Make warnings errors, or not", change_warnings, OWN(warnings)},
     SET("-no-alias-deps", "An alias needs nothing of its target", REQUEST(lazy_aliases)),
@@ -137,7 +152,7 @@ static const Option common_flags[] = {
     SET("-unboxed-types", "Unbox every type that can be", REQUEST(unboxed_types)),
     CLEAR("-no-unboxed-types", "-unboxed-types", REQUEST(unboxed_types)),
     SET("-noassert", "Leave assertions out", REQUEST(omits_assertions)),
-    SET("-unsafe", "Index arrays and strings unchecked", REQUEST(omits_bound_checks)),
+    SET("-unsafe", "Index arrays and strings unchecked", REQUEST(syntax.indexes_unchecked)),
     SET("-bin-annot", "Write a .cmt file, which is empty", OWN(writes_cmt)),
     SET("-annot", "Write an .annot file, which is empty", OWN(writes_annot)),
     SET("-dtypes", "The same as -annot", OWN(writes_annot)),

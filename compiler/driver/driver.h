@@ -2,6 +2,7 @@
 #pragma once
 #include "common/base/vec.h"
 #include "compiler/source/warnings.h"
+#include "compiler/source/source.h"
 
 // A zeroed request has every default.
 typedef struct {
@@ -22,11 +23,11 @@ typedef struct {
     const char *tool;         // what rewriters are told is running, or NULL
     TextVec rewriters;        // shell commands that rewrite syntax trees, in order
     const char *for_pack;     // the module that the unit will be packed into, or NULL
-    const char *keywords;     // as OCaml's -keywords takes them, or NULL
+    SourceDialect syntax;
     bool recursive_types, loose_labels; // OCaml's -rectypes and -nolabels
     bool strict_sequence, unboxed_types;
     bool lazy_aliases, omits_stdlib;           // -no-alias-deps and -nopervasives
-    bool omits_assertions, omits_bound_checks; // -noassert and -unsafe
+    bool omits_assertions; // -noassert
     bool link_all;                             // takes every unit of an archive, needed or not
     bool omits_c_libraries;                    // those that archives ask for
     bool is_plugin; // makes a file for Dynlink, in place of an executable

@@ -57,6 +57,7 @@ static void parse_text(Job *job) {
     if (job->is_original)
         source_set_path(sources, file, input->path);
     file->is_library = input->is_library;
+    file->dialect = input->dialect;
     parse_file(job->context, file, input->is_script, job->tree);
 }
 

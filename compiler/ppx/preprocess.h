@@ -10,6 +10,7 @@ typedef struct {
     bool is_interface;
     bool is_library; // see SourceFile
     bool is_script;  // it may have directives: see parse_script
+    SourceDialect dialect;
 
     // Shell commands. The first is given the file; the others, in order, a tree and where to put
     // it.

@@ -18,6 +18,12 @@ typedef struct {
     uint32_t checksum; // of that file
 } LineDirective;
 
+// What OCaml's flags change in the way that a text is parsed.
+typedef struct {
+    bool indexes_unchecked; // -unsafe: a.(i) is Array.unsafe_get a i
+    bool effect_is_name, nonrec_is_name; // -keywords, for a version that lacked them
+} SourceDialect;
+
 typedef struct {
     const char *name; // as messages and backtraces print it
     const char *path; // that it was read from, absolute and free of links; or NULL
@@ -27,6 +33,7 @@ typedef struct {
     uint32_t checksum; // site_file_checksum of the file at `path`
     uint32_t base;     // the offset of text[0]
     bool is_library;   // part of Cria's own library: it gets no warnings, and profiles look past it
+    SourceDialect dialect;
     VEC(uint32_t) line_starts; // indexes into `text`
     VEC(LineDirective) directives;
 } SourceFile;

@@ -77,6 +77,7 @@ static void start(Parser *parser, SourceFile *file) {
     Tokens tokens = lex_file(&parser->scratch, parser->names, parser->diagnostics, file);
     parser->token = parser->first = tokens.items;
     parser->last = &VEC_LAST(&tokens);
+    parser->indexes_unchecked = file->dialect.indexes_unchecked;
 }
 
 static void finish(Parser *parser) {

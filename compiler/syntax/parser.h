@@ -15,6 +15,7 @@ typedef struct {
     uint32_t depth;   // of the phrase being read
     uint32_t deepest; // of any part of it read so far
     uint32_t module_depth;
+    bool indexes_unchecked;
     AstNames variables; // type constructors to read as variables: see parse_method_annotation
 } Parser;
 
