@@ -1,0 +1,90 @@
+# ocamlc and ocamlopt obey a flag that changes meaning, or refuse it.
+# shellcheck source=testsuite/toolchain.sh
+. "$TESTSUITE/toolchain.sh"
+
+# runs TEXT SOURCE FLAG...
+runs() {
+  echo "$2" >source.ml
+  ocamlc "${@:3}" source.ml -o program
+  prints "$1" ./program
+}
+
+# infers TEXT SOURCE FLAG...
+infers() {
+  echo "$2" >source.ml
+  prints "$1" ocamlc -i "${@:3}" source.ml
+}
+
+checks='let () = print_string (try assert (1 = 2); "off" with Assert_failure _ -> "on")'
+runs on "$checks"
+runs off "$checks" -noassert
+OCAMLPARAM=_,noassert=1 runs off "$checks"
+OCAMLPARAM=_,noassert=0,O3=1 runs on "$checks" -noassert
+printf '%s\r\n' -noassert >words; runs off "$checks" -args words
+printf '%s\0' -w -a -noassert >words; runs off "$checks" -args0 words
+
+indexes='module Array = struct let get _ _ = "checked" let unsafe_get _ _ = "unchecked" end
+         let () = print_string ().(0)'
+runs checked "$indexes"
+runs unchecked "$indexes" -unsafe
+
+boxes='type a = A of int type b = B of int [@@boxed]
+       let () = Printf.printf "%b %b" (Obj.is_int (Obj.repr (A 1))) (Obj.is_int (Obj.repr (B 1)))'
+runs 'false false' "$boxes"
+runs 'true false' "$boxes" -unboxed-types
+
+infers "val f : (unit -> 'a) -> int" 'let f g = g (); 1'
+infers 'val f : (unit -> unit) -> int' 'let f g = g (); 1' -strict-sequence
+infers "val cell : '_weak1 list ref" 'let cell = ref []'
+runs 1 'let effect = 1 let () = print_int effect' -keywords 5.2
+refuses 'Syntax error' ocamlc -i -keywords 5.2+effect source.ml
+infers 'val n : int' 'let n = length []' -open List
+echo 'let () = print_int 1' >source.ml
+refuses 'Unbound value print_int' ocamlc -c -nopervasives source.ml
+
+# The flags hold for one unit, whose types others may then use.
+echo 'let rec swallow n = print_int n; swallow' >cycles.ml
+refuses 'Error' ocamlc -c cycles.ml
+ocamlc -c -rectypes cycles.ml
+runs 12 'let _ = [ Cycles.swallow; Cycles.swallow 1 2 ]' -w -5 cycles.cmo
+
+# A warning that is an error leaves no output.
+echo 'let f = function true -> 1' >partial.ml
+refuses 'Error (warning 8' ocamlc -c -warn-error +8 partial.ml
+[ ! -e partial.cmo ]; [ ! -e partial.cmi ]
+ocamlc -c -w @8 -warn-error -a partial.ml 2>message; grep -F 'Warning 8' message
+
+# The output names the unit, and -intf-suffix says that an interface has been compiled.
+mkdir out
+echo 'let name = __MODULE__ let secret = 1' >x.pp.ml
+echo 'val name : string' >x.sig
+ocamlc -bin-annot -c -o out/lib__X.cmi -intf x.sig
+refuses 'Could not find the .cmi file' ocamlopt -c -intf-suffix .ml -o out/lib__X.cmx -impl x.pp.ml
+ocamlopt -c -I out -intf-suffix .ml -o out/lib__X.cmx -impl x.pp.ml
+prints 'lib__X.cmi lib__X.cmti lib__X.cmx lib__X.o' sh -c 'cd out && echo *'
+echo 'let () = print_string Lib__X.name' >source.ml
+ocamlopt -I out lib__X.cmx source.ml; prints Lib__X ./a.out
+echo 'let n = Lib__X.secret' >source.ml
+refuses 'Unbound value Lib__X.secret' ocamlc -c -I out source.ml
+ocamlc -stop-after parsing source.ml
+
+refuses 'does not support -output-obj' ocamlopt -output-obj source.ml
+refuses 'does not support -no-app-funct' ocamlc -no-app-funct source.ml
+refuses "unknown option '-shared'" ocamlc -shared source.ml
+refuses '-o needs a value' ocamlc -o
+refuses 'does not know what to do with x.sig' ocamlc x.sig
+
+echo 'let () = ()' >source.ml
+CRIA_FLAGS='--dump opt' ocamlopt source.ml 2>message; [ -s message ]
+CRIA_FLAGS=--none refuses 'no option --none' ocamlopt source.ml
+
+# What build tools ask.
+prints 5.3.0 ocamlopt.opt -version
+prints "$(pwd -P)/the toolchain/lib/ocaml" ocamlc -where
+prints "$(ocamlc -where)" ocamlc -config-var standard_library
+ocamlc -config | grep -x 'ext_dll: .so'
+ocamlopt -help | grep -F '  -for-pack <module>  '
+[ -f "$(ocamlc -where)/caml/mlvalues.h" ]
+
+mkdir -p other/bin; touch other/bin/ocamlc
+refuses 'belongs to another OCaml' "$CRIA" toolchain other
