@@ -11,6 +11,7 @@ static Part write_unit(Build *build, CoreProgram *program, LoweredUnit lowered,
                        Implementation *unit) {
     unit->word_bytes = program->word_bytes;
     unit->uses_memtrace = program->uses_memtrace;
+    unit->uses_malloc = program->uses_malloc;
     unit->marshals_closures = program->marshals_closures;
     unit->bindings = lowered.bindings;
     unit->module = lowered.module;

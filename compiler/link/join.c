@@ -207,6 +207,7 @@ static void read_unit(Joiner *joiner, LinkedUnit *unit) {
                              unit->is_installed ? file_folder_of(build, unit->path) : NULL);
     VEC_EACH (binding, &unit->saved->bindings)
         VEC_PUSH(build->program.arena, &build->program.top, *binding);
+    build->program.uses_malloc |= unit->saved->uses_malloc;
     build->program.uses_memtrace |= unit->saved->uses_memtrace;
     build->program.marshals_closures |= unit->saved->marshals_closures;
     unit->state = STEP_DONE;

@@ -164,10 +164,8 @@ static bool wants_interposer(const Build *build) {
     VEC_EACH (option, &build->link_options)
         if (strcmp(*option, "-static") == 0 || strcmp(*option, "--static") == 0)
             return false;
-    VEC_EACH (external, &build->native.externals)
-        if (name_is((*external)->name, "cria_foreign_call"))
-            return true;
-    return build->program.loads_plugins || build->c_files.count + build->link_options.count > 0;
+    return build->program.uses_malloc || build->program.loads_plugins ||
+           build->c_files.count + build->link_options.count > 0;
 }
 
 static void add_words(Build *build, TextVec *list, const char *const *words, size_t count) {

@@ -15,23 +15,14 @@ CoreVec lower_exprs(Lowerer *lower, TypedExprVec exprs) {
     return lowered;
 }
 
-static bool starts_tracing(const Lowerer *lower, const Path *path, const Address *address) {
-    const Unit *unit = address->parent ? address->parent->root->unit : NULL;
-    return unit && unit->is_library && !lower->unit->is_library &&
-           name_is(unit->name, "Memtrace") && name_is(path->name, "trace_if_requested");
-}
-
 static Core *lower_ident(Lowerer *lower, const TypedExpr *expr) {
     const ValueDescription *value = expr->ident.value;
-    Unit *home = expr->ident.path->ident->unit;
-    if (value->kind == VALUE_PRIMITIVE && home && value->primitive->name->text[0] != '%')
-        home->is_wanted = true; // it may register what the C function needs
+    lower->program->uses_memtrace |= value->needs_memtrace;
+    lower->program->uses_malloc |= value->needs_malloc;
     if (value->kind == VALUE_PRIMITIVE)
         return lower_primitive_closure(
             lower, &(PrimitiveUse){value->primitive, expr->type, expr->env, expr->span});
     const Address *address = env_value_address(lower->typer, expr->env, expr->ident.path);
-    if (starts_tracing(lower, expr->ident.path, address))
-        lower->program->uses_memtrace = true;
     return lower_address(lower, address, expr->span);
 }
 

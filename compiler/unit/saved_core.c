@@ -436,7 +436,7 @@ static void *code_implementation(Wire *wire, void *object) {
     WIRE_NUMBER(wire, unit->digest);
     WIRE_NUMBER(wire, unit->word_bytes);
     WIRE_FLAGS(wire, &unit->link_all, &unit->is_vendored, &unit->uses_memtrace,
-               &unit->marshals_closures);
+               &unit->marshals_closures, &unit->uses_malloc);
     wire_imports(wire, &unit->imports);
     WIRE_EACH (need, wire, &unit->needs) {
         wire_unit_name(wire, &need->unit);

@@ -24,7 +24,7 @@ typedef struct {
     unsigned word_bytes;
     bool link_all;
     bool is_vendored;
-    bool uses_memtrace, marshals_closures; // as in CoreProgram
+    bool uses_memtrace, uses_malloc, marshals_closures; // as in CoreProgram
     UnitImportVec imports;
     VEC(SavedNeed) needs;
     VEC(Name) externals;     // the C functions that it declares

@@ -235,6 +235,7 @@ static const ValueDescription *code_value(Wire *wire, const ValueDescription *ob
     ValueDescription *value = WIRE_OBJECT(wire, ValueDescription, object);
     if (WIRE_CHOICE(wire, value->kind, VALUE_PRIMITIVE) == VALUE_PRIMITIVE)
         value->primitive = code_external(wire, value->primitive);
+    WIRE_FLAGS(wire, &value->needs_memtrace, &value->needs_malloc);
     value->type = code_type(wire, value->type);
     value->span = wire_span(wire, value->span);
     return value;

@@ -54,7 +54,7 @@ val string_opt : string option typ
 val bytes : bytes typ
 (** A buffer that C fills, for arguments only. It is copied out before the call and back after. *)
 
-val funptr : ('a -> 'b) fn -> ('a -> 'b) typ
+val funptr : ('a -> 'b) fn -> ('a -> 'b) typ [@@cria.needs "malloc"]
 (** A function pointer. C may call an OCaml argument only during the call; for longer, see {!keep}.
     If it raises, C gets zero from it and from every later call, and the exception is raised again
     when C returns. *)
@@ -71,6 +71,7 @@ val variadic : 'a fn -> 'a fn
     follows is not [float] or narrower than [int]. *)
 
 val foreign : ?from:string -> ?release_lock:bool -> string -> ('a -> 'b) fn -> 'a -> 'b
+[@@cria.needs "malloc"]
 (** The function of this name, in the shared library [from] or else in those already loaded. With
     [release_lock], other threads run during a call; give it to a function that blocks, or that
     waits for callbacks from threads of its own.

@@ -5,6 +5,7 @@
 
 val trace_if_requested :
   ?if_started:[ `Fail | `Ignore ] -> ?context:string -> ?sampling_rate:float -> unit -> unit
+[@@cria.needs "memtrace"]
 (** Traces until exit into the file that [MEMTRACE] names, if any. [MEMTRACE_RATE] wins over
     [sampling_rate]. A bad variable or file gets a warning, and the program runs untraced.
 

@@ -144,8 +144,18 @@ static const External *declare_external(Typer *typer, const Env *env, const AstV
     return external;
 }
 
+static void read_needs(Typer *typer, const AstValueDecl *syntax, ValueDescription *value) {
+    const AstAttribute *attribute = ast_find_attribute(&syntax->attributes, "cria.needs");
+    Name feature = attribute ? ast_payload_word(&attribute->payload) : NULL;
+    value->needs_memtrace = name_is(feature, "memtrace");
+    value->needs_malloc = name_is(feature, "malloc");
+    if (attribute && !value->needs_memtrace && !value->needs_malloc)
+        REJECT(typer, attribute->span, "A value can need \"memtrace\" or \"malloc\"");
+}
+
 SignatureItem declare_value(Typer *typer, const Env *env, const AstValueDecl *syntax) {
     ValueDescription *value = ARENA_NEW(typer->arena, ValueDescription);
+    read_needs(typer, syntax, value);
     value->type = type_scheme_from_syntax(typer, env, syntax->type);
     value->span = syntax->span;
     if (syntax->primitives.count) {

@@ -252,6 +252,9 @@ static Entry *lookup_dynamic(Typer *typer, const Env *env, NameSpace space, AstP
 
 FoundValue env_lookup_value(Typer *typer, const Env *env, AstPath name) {
     const Entry *entry = lookup_dynamic(typer, env, SPACE_VALUE, name);
+    const External *primitive = entry->item.value->primitive;
+    if (primitive && primitive->name->text[0] != '%' && entry->path->ident->unit)
+        entry->path->ident->unit->is_wanted = true; // it may register what the C function needs
     return (FoundValue){entry->path, entry->item.value};
 }
 

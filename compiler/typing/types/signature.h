@@ -50,6 +50,7 @@ typedef struct {
     struct ObjectScope *object;       // instance variables, self and ancestors
     const struct ClassType *ancestor; // VALUE_ANCESTOR
     bool is_mutable;                  // VALUE_INSTANCE_VARIABLE
+    bool needs_memtrace, needs_malloc; // [@@cria.needs]: see the uses_* of CoreProgram
 } ValueDescription;
 
 // Types
