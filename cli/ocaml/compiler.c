@@ -264,6 +264,8 @@ static int compiler_main(int argc, char **argv, bool is_native) {
         .warnings = warnings_default(), .interface_suffix = ".mli", .is_native = is_native};
     invocation.request.first_warnings = &invocation.warnings;
     invocation.request.tool = is_native ? "ocamlopt" : "ocamlc";
+    setenv("CAMLORIGIN", "$CAMLORIGIN",
+           true); // so it survives flags_split, for the link to replace
     compiler_flags_parse(&invocation, argc, argv);
     bool succeeded = run(&invocation);
     arena_free(&invocation.request.arena);

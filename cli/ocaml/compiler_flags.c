@@ -49,11 +49,13 @@ static void choose_keywords(void *field, const Option *flag, const char *text) {
     char *rest = (char *)text;
     long version = 503;
     if (*text && *text != '+') {
-        long major = strtol(text, &rest, 10), minor = *rest == '.' ? strtol(rest + 1, &rest, 10) : -1;
+        long major = strtol(text, &rest, 10),
+             minor = *rest == '.' ? strtol(rest + 1, &rest, 10) : -1;
         version = major < 0 || minor < 0 ? 0 : 100 * MIN(major, 99) + MIN(minor, 99);
     }
     if (version < 200)
-        flags_refuse("%s takes a version from 2.0 on, as in 5.2+effect, not '%s'", flag->name, text);
+        flags_refuse("%s takes a version from 2.0 on, as in 5.2+effect, not '%s'", flag->name,
+                     text);
     dialect->effect_is_name = version < 503 && !strstr(rest, "+effect");
     dialect->nonrec_is_name = version < 402 && !strstr(rest, "+nonrec");
 }

@@ -345,7 +345,7 @@ typedef struct {
     VEC(CoreShape) shapes; // shape 0 has no fields
     uint32_t var_count, join_count, data_count;
     bool tracks_access, has_native_stubs;
-    bool uses_memtrace;            // it calls Memtrace.trace_if_requested
+    bool uses_memtrace; // it calls Memtrace.trace_if_requested
     bool uses_malloc; // it calls C that it was not linked with, whose mallocs a profile should see
     bool marshals_closures;        // it names Marshal.Closures
     bool is_plugin, loads_plugins; // either way, it meets code that the compiler has not seen

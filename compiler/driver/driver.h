@@ -1,8 +1,8 @@
 // The compiler as a whole: from source files and compiled units to an executable.
 #pragma once
 #include "common/base/vec.h"
-#include "compiler/source/warnings.h"
 #include "compiler/source/source.h"
+#include "compiler/source/warnings.h"
 
 // A zeroed request has every default.
 typedef struct {
@@ -26,11 +26,11 @@ typedef struct {
     SourceDialect syntax;
     bool recursive_types, loose_labels; // OCaml's -rectypes and -nolabels
     bool strict_sequence, unboxed_types;
-    bool lazy_aliases, omits_stdlib;           // -no-alias-deps and -nopervasives
-    bool omits_assertions; // -noassert
-    bool link_all;                             // takes every unit of an archive, needed or not
-    bool omits_c_libraries;                    // those that archives ask for
-    bool is_plugin; // makes a file for Dynlink, in place of an executable
+    bool lazy_aliases, omits_stdlib; // -no-alias-deps and -nopervasives
+    bool omits_assertions;           // -noassert
+    bool link_all;                   // takes every unit of an archive, needed or not
+    bool omits_c_libraries;          // those that archives ask for
+    bool is_plugin;                  // makes a file for Dynlink, in place of an executable
     bool check_only, print_signature;
     bool unoptimised, tracks_access;
     bool bytecode;

@@ -13,7 +13,7 @@ SyntaxTree *input_parse(Build *build, const SourceUnit *source, bool is_interfac
                          .is_interface = is_interface,
                          .is_library = source->unit.is_library,
                          .dialect = request->syntax,
-.preprocessor = text ? NULL : request->preprocessor,
+                         .preprocessor = text ? NULL : request->preprocessor,
                          .rewriters = request->rewriters,
                          .tool = request->tool ? request->tool : "cria",
                          .include_folders = request->include_folders,

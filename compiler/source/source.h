@@ -20,7 +20,7 @@ typedef struct {
 
 // What OCaml's flags change in the way that a text is parsed.
 typedef struct {
-    bool indexes_unchecked; // -unsafe: a.(i) is Array.unsafe_get a i
+    bool indexes_unchecked;              // -unsafe: a.(i) is Array.unsafe_get a i
     bool effect_is_name, nonrec_is_name; // -keywords, for a version that lacked them
 } SourceDialect;
 

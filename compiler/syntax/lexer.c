@@ -370,7 +370,8 @@ static Name reserve(Lexer *lexer, const char *spelling, TokenKind kind) {
 static void reserve_spellings(Lexer *lexer) {
     SourceDialect dialect = lexer->file->dialect;
     for (int kind = 0; kind < TOKEN_KIND_COUNT; kind++)
-        if (spellings[kind] && !(kind == TOKEN_EFFECT && dialect.effect_is_name) && !(kind == TOKEN_NONREC && dialect.nonrec_is_name))
+        if (spellings[kind] && !(kind == TOKEN_EFFECT && dialect.effect_is_name) &&
+            !(kind == TOKEN_NONREC && dialect.nonrec_is_name))
             lexer->spellings[kind] = reserve(lexer, spellings[kind], (TokenKind)kind);
     for (size_t i = 0; i < COUNT_OF(irregular_operators); i++)
         reserve(lexer, irregular_operators[i].spelling, irregular_operators[i].kind);

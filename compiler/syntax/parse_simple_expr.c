@@ -319,7 +319,8 @@ static void parse_builtin_index(Parser *parser, Chain *chain) {
     }
     static const char *const functions[2][2] = {{"get", "set"}, {"unsafe_get", "unsafe_set"}};
     bool is_unchecked = parser->indexes_unchecked && !name_is(module->name, by_rank[0]);
-    call_indexer(parser, chain, qualify(parser, module, functions[is_unchecked][value != NULL]), indexes, value);
+    call_indexer(parser, chain, qualify(parser, module, functions[is_unchecked][value != NULL]),
+                 indexes, value);
 }
 
 // .%(i; j), from the operator. `module` may be NULL.

@@ -62,7 +62,7 @@ refuses 'Unbound module Low' ocamlopt -c -I high -H low top.ml
 # that are only interfaces, and other packs.
 mkdir inner
 (
-  cd inner
+  cd inner || exit
   echo 'type t = Wrapped of int' >kinds.mli
   echo 'exception Oops let () = print_string "inner " let value = Kinds.Wrapped 40' >a.ml
   echo 'let value = match A.value with Kinds.Wrapped n -> n let hidden = ()' >b.ml

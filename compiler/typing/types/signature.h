@@ -46,10 +46,10 @@ typedef struct {
     ValueKind kind;
     Type *type; // a scheme
     Span span;
-    const External *primitive;        // VALUE_PRIMITIVE
-    struct ObjectScope *object;       // instance variables, self and ancestors
-    const struct ClassType *ancestor; // VALUE_ANCESTOR
-    bool is_mutable;                  // VALUE_INSTANCE_VARIABLE
+    const External *primitive;         // VALUE_PRIMITIVE
+    struct ObjectScope *object;        // instance variables, self and ancestors
+    const struct ClassType *ancestor;  // VALUE_ANCESTOR
+    bool is_mutable;                   // VALUE_INSTANCE_VARIABLE
     bool needs_memtrace, needs_malloc; // [@@cria.needs]: see the uses_* of CoreProgram
 } ValueDescription;
 
