@@ -102,7 +102,6 @@ static void choose_program(Request *request, char **arguments) {
         cli_refuse("cannot run %s: %s", arguments[0], strerror(errno));
     Executable executable = executable_inspect(launch->executable);
     launch->is_crias = executable.is_crias;
-    launch->links_allocator = executable.links_allocator;
     if (executable.obstacle && !launch->follows)
         cli_refuse("cannot profile %s: %s", arguments[0], executable.obstacle);
     if (executable.obstacle)

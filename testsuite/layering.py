@@ -59,13 +59,18 @@ def references(build, files):
         sys.exit(f"too few symbols in {build}: is it built?")
     for user, symbol in sorted(uses):
         # The tools and the runtime are separate programs, and malloc and its kin are also libc's.
-        found = [file for file in definers.get(symbol, ()) if file.parts[:2] != INTERPOSER]
+        found = [file for file in definers.get(symbol, ()) if file not in STAND_INS]
         near = [file for file in found if file.parts[0] == user.parts[0]]
         for used in near or found:
             yield user, used, f"uses {symbol}"
 
 
-INTERPOSER = ("common", "malloc")
+STAND_INS = {
+    Path("common/malloc/interposer.c"),
+    Path("common/malloc/mapping_calls.c"),
+    Path("profiler/preload/exec.c"),
+    Path("profiler/preload/exits.c"),
+}
 
 
 def fault_of(places, user, used):

@@ -1,7 +1,7 @@
 // Stands in for malloc and its family, and passes each call on to the allocator that the program
 // would have had. An allocation that is not sampled costs a thread-local countdown, and its free
 // one lookup. C++'s new and Rust's allocator reach these functions by themselves.
-#include "common/malloc/recorder.h"
+#include "common/malloc/interposer.h"
 #include "common/trace/sampler.h"
 
 #include <dlfcn.h>
@@ -11,19 +11,20 @@
 #include <time.h>
 #include <unistd.h>
 
-// Weak, so that a program may define its own.
-#define EXPORTED __attribute__((visibility("default"), weak))
 #define OUT_OF_LINE __attribute__((noinline))
-#define CALLER __builtin_return_address(0)
 
 // A thread's requests are one stream of bytes, cut into words for the sampler. So sizes that are
 // not whole words are counted without bias.
 static _Thread_local struct {
     size_t gap; // the next sample is on this byte, from 1; 0 if it is yet to be drawn
     unsigned epoch;
+    unsigned fast_epoch; // the same; but where calls may nest, another, which shuts the fast path
+    uintptr_t counted;   // the block of an inner call, inverted so that it points to nothing
     bool has_sampler;
     Sampler sampler;
 } thread;
+
+static bool may_nest;
 
 static void first_free(void *block);
 
@@ -57,6 +58,7 @@ static bool find_next(void) {
     next.valloc = dlsym(RTLD_NEXT, "valloc");
     next.pvalloc = dlsym(RTLD_NEXT, "pvalloc");
     next.dlclose = dlsym(RTLD_NEXT, "dlclose");
+    mapping_calls_find_next();
     __atomic_store_n(&next.free, dlsym(RTLD_NEXT, "free"), __ATOMIC_RELEASE);
     is_finding = false;
     return true;
@@ -68,8 +70,16 @@ static void first_free(void *block) {
 }
 
 // Later, dlsym could clear an error that the program has yet to read, or wait for a lock.
-__attribute__((constructor)) static void find_next_early(void) {
+__attribute__((constructor)) void interposer_find_next(void) {
     find_next();
+}
+
+uintptr_t interposer_next_malloc(void) {
+    return (uintptr_t)next.malloc;
+}
+
+void interposer_expect_nesting(void) {
+    may_nest = true;
 }
 
 static inline unsigned current_epoch(void) {
@@ -91,6 +101,7 @@ static uint64_t choose_seed(void) {
 // While nothing is traced it calls no library: a sanitizer may not be ready for that.
 static void start_sampling(void) {
     thread.epoch = __atomic_load_n(&recorder_epoch, __ATOMIC_ACQUIRE);
+    thread.fast_epoch = may_nest ? ~thread.epoch : thread.epoch;
     double rate = thread.epoch ? recorder_rate() : 0;
     if (rate > 0)
         sampler_init(&thread.sampler, rate, choose_seed());
@@ -130,29 +141,58 @@ OUT_OF_LINE static void *observe(void *block, size_t size, void *caller) {
     return block;
 }
 
-static inline bool passes(size_t size) {
-    if (UNLIKELY(size >= thread.gap || thread.epoch != current_epoch()))
+static inline bool passes_in(unsigned epoch, size_t size) {
+    if (UNLIKELY(size >= thread.gap || epoch != current_epoch()))
         return false;
     thread.gap -= size;
     return true;
 }
 
-static inline bool may_be_sample(const void *block) {
-    return UNLIKELY(filter_may_have_neighbour(&recorder_filter, block));
+static inline bool passes(size_t size) {
+    return passes_in(thread.fast_epoch, size);
 }
 
-OUT_OF_LINE static void observe_free(void *block) {
+void interposer_begin(void) {
+    thread.counted = 0;
+}
+
+static bool begin(void) {
+    interposer_begin();
+    return find_next();
+}
+
+void *interposer_allocated(void *block, size_t size, void *caller) {
+    if (thread.counted == ~(uintptr_t)block)
+        return block;
+    if (!passes_in(thread.epoch, size))
+        observe(block, size, caller);
+    thread.counted = ~(uintptr_t)block;
+    return block;
+}
+
+OUT_OF_LINE static void observe_free(void *block, size_t before) {
     if (!block || !filter_may_have(&recorder_filter, block) || recorder_is_inside)
         return;
     int cause = errno;
     recorder_is_inside = true;
-    recorder_freed(block);
+    recorder_freed(block, before);
     recorder_is_inside = false;
     errno = cause;
 }
 
+void interposer_freeing(void *block) {
+    observe_free(block, SIZE_MAX);
+}
+
+// A free and an allocation, even in place. A failure is neither, but a size of 0 may only free.
+void *interposer_reallocated(void *old, size_t serial, void *block, size_t size, void *caller) {
+    if ((block || size == 0) && interposer_may_have_sampled(old))
+        observe_free(old, serial);
+    return interposer_allocated(block, size, caller);
+}
+
 OUT_OF_LINE static void *malloc_slowly(size_t size, void *caller) {
-    return find_next() ? observe(next.malloc(size), size, caller) : NULL;
+    return begin() ? interposer_allocated(next.malloc(size), size, caller) : NULL;
 }
 
 static void *sampled_malloc(size_t size) {
@@ -160,19 +200,19 @@ static void *sampled_malloc(size_t size) {
 }
 
 OUT_OF_LINE static void free_slowly(void *block) {
-    observe_free(block);
+    interposer_freeing(block);
     next.free(block);
 }
 
 static void sampled_free(void *block) {
-    if (may_be_sample(block))
+    if (interposer_may_have_sampled(block))
         free_slowly(block);
     else
         next.free(block);
 }
 
-EXPORTED void *malloc(size_t size) __attribute__((alias("sampled_malloc")));
-EXPORTED void free(void *ptr) __attribute__((alias("sampled_free")));
+INTERPOSED void *malloc(size_t size) __attribute__((alias("sampled_malloc")));
+INTERPOSED void free(void *ptr) __attribute__((alias("sampled_free")));
 
 bool interposer_is_whole(void) {
     // Volatile, since the compiler takes an alias for its target.
@@ -181,50 +221,51 @@ bool interposer_is_whole(void) {
     return linked_malloc == sampled_malloc && linked_free == sampled_free;
 }
 
-EXPORTED void *calloc(size_t nmemb, size_t size) {
+INTERPOSED void *calloc(size_t nmemb, size_t size) {
     if (passes(nmemb * size))
         return next.calloc(nmemb, size);
-    return find_next() ? observe(next.calloc(nmemb, size), nmemb * size, CALLER) : NULL;
+    return begin() ? interposer_allocated(next.calloc(nmemb, size), nmemb * size, CALLER) : NULL;
 }
 
-// A free and an allocation, even in place.
-EXPORTED void *realloc(void *ptr, size_t size) {
-    if (may_be_sample(ptr))
-        observe_free(ptr);
-    if (passes(size))
+INTERPOSED void *realloc(void *ptr, size_t size) {
+    if (!interposer_may_have_sampled(ptr) && passes(size))
         return next.realloc(ptr, size);
-    return find_next() ? observe(next.realloc(ptr, size), size, CALLER) : NULL;
+    size_t serial = interposer_serial();
+    return begin() ? interposer_reallocated(ptr, serial, next.realloc(ptr, size), size, CALLER)
+                   : NULL;
 }
 
-EXPORTED void *memalign(size_t alignment, size_t size) {
-    return find_next() ? observe(next.memalign(alignment, size), size, CALLER) : NULL;
+INTERPOSED void *memalign(size_t alignment, size_t size) {
+    return begin() ? interposer_allocated(next.memalign(alignment, size), size, CALLER) : NULL;
 }
 
-EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
-    return find_next() ? observe(next.aligned_alloc(alignment, size), size, CALLER) : NULL;
+INTERPOSED void *aligned_alloc(size_t alignment, size_t size) {
+    return begin() ? interposer_allocated(next.aligned_alloc(alignment, size), size, CALLER) : NULL;
 }
 
-EXPORTED int posix_memalign(void **memptr, size_t alignment, size_t size) {
-    int failure = find_next() ? next.posix_memalign(memptr, alignment, size) : ENOMEM;
+INTERPOSED int posix_memalign(void **memptr, size_t alignment, size_t size) {
+    int failure = begin() ? next.posix_memalign(memptr, alignment, size) : ENOMEM;
     if (!failure)
-        observe(*memptr, size, CALLER);
+        interposer_allocated(*memptr, size, CALLER);
     return failure;
 }
 
-EXPORTED void *valloc(size_t size) {
-    return find_next() ? observe(next.valloc(size), size, CALLER) : NULL;
+INTERPOSED void *valloc(size_t size) {
+    return begin() ? interposer_allocated(next.valloc(size), size, CALLER) : NULL;
 }
 
-EXPORTED void *pvalloc(size_t size) {
-    return find_next() ? observe(next.pvalloc(size), size, CALLER) : NULL;
+INTERPOSED void *pvalloc(size_t size) {
+    return begin() ? interposer_allocated(next.pvalloc(size), size, CALLER) : NULL;
 }
 
-EXPORTED int dlclose(void *handle) {
+INTERPOSED int dlclose(void *handle) {
     int failure = find_next() ? next.dlclose(handle) : -1;
     if (!recorder_is_inside && current_epoch()) {
+        int cause = errno;
         recorder_is_inside = true;
         recorder_forget_addresses();
         recorder_is_inside = false;
+        errno = cause;
     }
     return failure;
 }

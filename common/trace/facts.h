@@ -93,6 +93,7 @@ typedef enum {
     RESIDENT_UNEXPLAINED, // the rest of the anonymous memory
     RESIDENT_SHARED,
     RESIDENT_FILES, // code, and files that the program mapped
+    RESIDENT_PROFILER,
     RESIDENT_PARTS,
 } ResidentPart;
 

@@ -35,43 +35,30 @@ const char *executable_find(Arena *arena, const char *name) {
     return NULL;
 }
 
-static bool defines_malloc(Elf *elf, Elf_Scn *section, size_t names) {
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
-        const char *name = elf_strptr(elf, names, symbol.st_name);
-        if (symbol.st_shndx != SHN_UNDEF && name && strcmp(name, "malloc") == 0)
-            return true;
-    }
-    return false;
-}
+typedef struct {
+    bool has_sanitizer, is_library;
+} Linkage;
 
-bool executable_names_allocator(const char *libraries) {
-    return strstr(libraries, "malloc") != NULL;
-}
-
-static void note_libraries(Executable *executable, Elf *elf, Elf_Scn *section, size_t names) {
+static void note_dynamic_entries(Linkage *linkage, Elf *elf, Elf_Scn *section, size_t names) {
     static const char *const sanitizers[] = {"libasan.", "libhwasan.", "liblsan.", "libtsan.",
                                              "libclang_rt.asan"};
     GElf_Dyn entry;
     for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
         const char *name =
             entry.d_tag == DT_NEEDED ? elf_strptr(elf, names, entry.d_un.d_val) : NULL;
-        executable->links_allocator |= name && executable_names_allocator(name);
+        linkage->is_library |= entry.d_tag == DT_SONAME;
         for (size_t k = 0; name && k < COUNT_OF(sanitizers); k++)
-            executable->has_own_allocator |= strstr(name, sanitizers[k]) == name;
+            linkage->has_sanitizer |= strstr(name, sanitizers[k]) == name;
     }
 }
 
-static void inspect_sections(Executable *executable, Elf *elf) {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header))
-            continue;
-        if (header.sh_type == SHT_DYNSYM)
-            executable->has_own_allocator |= defines_malloc(elf, section, header.sh_link);
-        if (header.sh_type == SHT_DYNAMIC)
-            note_libraries(executable, elf, section, header.sh_link);
-    }
+static Linkage inspect_linkage(Elf *elf) {
+    Linkage linkage = {0};
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNAMIC)
+            note_dynamic_entries(&linkage, elf, section, header.sh_link);
+    return linkage;
 }
 
 static Executable inspect_elf(Elf *elf, const struct stat *status) {
@@ -88,8 +75,8 @@ static Executable inspect_elf(Elf *elf, const struct stat *status) {
     }
     if (executable.is_crias)
         return executable;
-    inspect_sections(&executable, elf);
-    if (!is_dynamic)
+    Linkage linkage = inspect_linkage(elf);
+    if (!is_dynamic && !linkage.is_library) // the loader itself is a library that needs no loader
         executable.obstacle = "it is statically linked, so malloc cannot be watched; link it "
                               "dynamically";
     else if ((status->st_mode & S_ISUID && status->st_uid != getuid()) ||
@@ -98,9 +85,8 @@ static Executable inspect_elf(Elf *elf, const struct stat *status) {
                               "profile a copy without those bits";
     else if (gelf_getclass(elf) != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32))
         executable.obstacle = "it is for another word size than this build of Cria";
-    else if (executable.has_own_allocator)
-        executable.obstacle = "it has its own allocator built in, or a sanitizer's; build it with "
-                              "the system's malloc";
+    else if (linkage.has_sanitizer)
+        executable.obstacle = "it has a sanitizer's allocator; build it without the sanitizer";
     return executable;
 }
 

@@ -3,16 +3,12 @@
 #include "common/base/arena.h"
 
 typedef struct {
-    bool is_crias, has_own_allocator;
-    bool links_allocator; // a shared library such as jemalloc, which the interposer can watch
+    bool is_crias;
     const char *obstacle; // NULL, or why the interposer cannot see its allocations
 } Executable;
 
 // A script, or a file that cannot be read, has no obstacle.
 Executable executable_inspect(const char *path);
-
-// Whether the name of a library, or a list of them, is that of an allocator.
-bool executable_names_allocator(const char *libraries);
 
 // The file that execvp would run, or NULL with errno set.
 const char *executable_find(Arena *arena, const char *name);

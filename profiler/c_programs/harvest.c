@@ -1,19 +1,16 @@
 #include "profiler/c_programs/harvest.h"
 
-#include "common/base/buffer.h"
 #include "common/base/name.h"
 #include "common/trace/reader.h"
 #include "profiler/analysis/input.h"
-#include "profiler/c_programs/executable.h"
 #include "profiler/output/destination.h"
-#include "profiler/preload/protocol.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
 typedef struct {
     Symbols *symbols;
-    bool is_native; // so every location is an address
+    bool is_native; // so a location without a type is an address (monitor/session.h)
     Arena arena;
     NameTable files; // those already written
     TraceWriter *writer;
@@ -22,24 +19,6 @@ typedef struct {
 
 static bool write_to_stream(void *stream, const uint8_t *bytes, size_t length) {
     return fwrite(bytes, 1, length, stream) == length;
-}
-
-// Returns false if the process left no writer, so that the interposer did not trace it.
-static bool recover_last_events(const char *raw, uint64_t end_time, bool is_running) {
-    Buffer path = {0};
-    Buffer saved = {0};
-    buffer_printf(&path, "%s" PRELOAD_WRITER_SUFFIX, raw);
-    bool found = buffer_add_file(&saved, path.bytes) && saved.length == sizeof(SharedWriter);
-    SharedWriter *shared = (SharedWriter *)saved.bytes;
-    FILE *trace = found && !is_running && !shared->busy ? fopen(raw, "ae") : NULL;
-    if (trace) {
-        trace_writer_redirect(&shared->writer, write_to_stream, trace);
-        trace_writer_finish(&shared->writer, end_time);
-        fclose(trace);
-    }
-    buffer_free(&path);
-    buffer_free(&saved);
-    return found;
 }
 
 static void note_source(Rewrite *rewrite, const TraceFrame *frame, const char *module) {
@@ -56,7 +35,7 @@ static void copy_location(Rewrite *rewrite, TraceLocation *location) {
     size_t count = 0;
     if (location->address)
         count = symbols_refine(rewrite->symbols, raw, location->address, found);
-    else if (rewrite->is_native && location->count)
+    else if (rewrite->is_native && location->count && !location->type)
         count =
             symbols_resolve(rewrite->symbols, raw->file, strtoull(raw->function, NULL, 16), found);
     for (size_t i = 0; i < count; i++)
@@ -140,8 +119,6 @@ static bool rewrite_with_names(Symbols *symbols, const char *path, FILE *out) {
     if (rewrites) {
         TraceInfo info = status->info;
         Rewrite rewrite = {.symbols = symbols, .is_native = info.flags & TRACE_MALLOC_ONLY};
-        if (rewrite.is_native && executable_inspect(info.executable).has_own_allocator)
-            info.flags |= TRACE_OWN_ALLOCATOR;
         rewrite.writer = ARENA_NEW(&rewrite.arena, TraceWriter);
         trace_writer_start(rewrite.writer, &info, write_to_stream, out);
         for (; more; more = trace_read(reader, &item))
@@ -169,10 +146,8 @@ static bool copy_unchanged(const char *path, FILE *out) {
     return found;
 }
 
-bool harvest_trace(Symbols *symbols, const char *raw, bool is_running, uint64_t end_time,
-                   FILE *out) {
-    bool is_native = recover_last_events(raw, end_time, is_running);
-    return rewrite_with_names(symbols, raw, out) || (!is_native && copy_unchanged(raw, out));
+bool harvest_trace(Symbols *symbols, const char *raw, FILE *out) {
+    return rewrite_with_names(symbols, raw, out) || copy_unchanged(raw, out);
 }
 
 void harvest_in_place(const char *path) {

@@ -1,21 +1,31 @@
 #include "profiler/c_programs/launch.h"
 
-#include "profiler/c_programs/executable.h"
 #include "profiler/c_programs/harvest.h"
+#include "profiler/monitor/monitor.h"
+#include "profiler/monitor/threads.h"
 #include "profiler/output/destination.h"
-#include "profiler/preload/protocol.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+
+// All empty for a program of Cria's that is left to trace itself.
+typedef struct {
+    const char *folder;
+    Monitor *monitor;
+    Symbols *symbols;
+    uint64_t most_resident; // of the program or a child that it waited for
+} Watch;
 
 static const char *failure(Launch *launch, const char *action, const char *path) {
     return arena_printf(launch->arena, "cannot %s %s: %s", action, path, strerror(errno));
@@ -49,29 +59,19 @@ static void set_preload(Launch *launch, const char *folder) {
     if (strpbrk(library, " :") && symlink(library, link) == 0)
         library = link;
     const char *others = getenv("LD_PRELOAD");
-    // An allocator's own operator new would pass the interposer by, and libstdc++'s calls malloc.
-    if (launch->links_allocator || (others && executable_names_allocator(others)))
-        library = arena_printf(launch->arena, "%s:libstdc++.so.6", library);
     if (others && *others)
         library = arena_printf(launch->arena, "%s:%s", library, others);
     setenv("LD_PRELOAD", library, true);
-    // A descendant built with AddressSanitizer would refuse to start behind another library.
     const char *options = getenv("ASAN_OPTIONS");
     setenv("ASAN_OPTIONS",
-           arena_printf(launch->arena, "verify_asan_link_order=0:%s", options ? options : ""),
-           true);
-    setenv(PRELOAD_FOLDER, folder, true);
-    setenv(PRELOAD_RATE, launch->rate, true);
-    if (launch->follows)
-        unsetenv(PRELOAD_ONLY_PID);
-    else
-        setenv(PRELOAD_ONLY_PID, arena_printf(launch->arena, "%d", (int)getpid()), true);
+           arena_printf(launch->arena, PRELOAD_ASAN_OPTION ":%s", options ? options : ""), true);
 }
 
-_Noreturn static void become_program(Launch *launch, const char *folder, int errors) {
+_Noreturn static void become_program(Launch *launch, const Watch *watch, int errors) {
     unsetenv("MEMTRACE");
-    if (folder) {
-        set_preload(launch, folder);
+    if (watch->monitor) {
+        set_preload(launch, watch->folder);
+        monitor_enrol(watch->monitor);
     } else {
         setenv("MEMTRACE", launch->trace, true);
         setenv("MEMTRACE_RATE", launch->rate, true);
@@ -83,18 +83,41 @@ _Noreturn static void become_program(Launch *launch, const char *folder, int err
 
 // Running
 
+// The monitor stops threads for a moment, and they are reported here if it has not waited for them.
+static bool has_ended(Launch *launch, Watch *watch, pid_t child) {
+    struct rusage usage;
+    int status;
+    for (pid_t id;
+         (id = wait4(watch->monitor ? -1 : child, &status, WNOHANG | __WALL, &usage)) != 0;) {
+        if (id > 0 && WIFSTOPPED(status)) {
+            threads_release_late(id, status);
+        } else if (id == child || id < 0) {
+            launch->wait_status = id < 0 ? 0 : status;
+            watch->most_resident = id < 0 ? 0 : (uint64_t)usage.ru_maxrss * 1024;
+            return true;
+        }
+    }
+    return false;
+}
+
 // What the terminal sends has reached the program already, as one of the foreground group.
-static void wait_and_pass_signals(pid_t child, const sigset_t *signals, int *status) {
-    while (waitpid(child, status, WNOHANG) == 0) {
+static void wait_and_pass_signals(Launch *launch, Watch *watch, pid_t child,
+                                  const sigset_t *signals) {
+    while (!has_ended(launch, watch, child)) {
+        if (watch->monitor)
+            monitor_work(watch->monitor);
         siginfo_t info;
-        int number = sigwaitinfo(signals, &info);
-        if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL && info.si_pid != child)
-            kill(child, number);
+        int number = sigtimedwait(signals, &info, watch->monitor ? &(struct timespec){0} : NULL);
+        if (number <= 0 || number == SIGCHLD || info.si_code == SI_KERNEL || info.si_pid == child)
+            continue;
+        if (watch->monitor)
+            monitor_before_signal(watch->monitor, number);
+        kill(child, number);
     }
 }
 
 // Returns the child's id once it has ended, or -1 with errno set if it could not start.
-static pid_t run_child(Launch *launch, const char *folder) {
+static pid_t run_child(Launch *launch, Watch *watch) {
     int errors[2];
     if (pipe2(errors, O_CLOEXEC) != 0)
         return -1;
@@ -110,14 +133,14 @@ static pid_t run_child(Launch *launch, const char *folder) {
     pid_t child = fork();
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &original, NULL);
-        become_program(launch, folder, errors[1]);
+        become_program(launch, watch, errors[1]);
     }
     int cause = errno;
     close(errors[1]);
     bool started = child > 0 && read(errors[0], &cause, sizeof cause) == 0;
     close(errors[0]);
     if (child > 0)
-        wait_and_pass_signals(child, &signals, &launch->wait_status);
+        wait_and_pass_signals(launch, watch, child, &signals);
     while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
         continue; // these were meant for the program
     sigprocmask(SIG_SETMASK, &original, NULL);
@@ -127,34 +150,17 @@ static pid_t run_child(Launch *launch, const char *folder) {
 
 // Gathering
 
-static uint64_t time_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-}
-
-// An orphan that nobody has waited for is a zombie, and has ended all the same.
-static bool is_running(Launch *launch, pid_t pid) {
-    char text[512] = "";
-    FILE *status = fopen(arena_printf(launch->arena, "/proc/%d/stat", (int)pid), "re");
-    if (!status)
-        return false;
-    const char *state = fgets(text, sizeof text, status) ? strrchr(text, ')') : NULL;
-    fclose(status);
-    return state && strncmp(state, ") Z", 3) != 0;
-}
-
-// `end_time` is 0 for a descendant.
-static const char *gather(Launch *launch, Symbols *symbols, const char *folder, pid_t pid,
-                          uint64_t end_time) {
-    const char *raw = arena_printf(launch->arena, "%s/%d", folder, (int)pid);
-    const char *path =
-        end_time ? launch->trace : arena_printf(launch->arena, "%s.%d", launch->trace, (int)pid);
+static const char *gather(Launch *launch, Symbols *symbols, RawTrace raw, bool is_first) {
+    const char *path = is_first ? launch->trace
+                                : arena_printf(launch->arena, "%s.%d", launch->trace, (int)raw.pid);
+    // The system may use an id again, and a namespace has ids of its own.
+    VEC_EACH (written, &launch->traces)
+        if (strcmp(*written, path) == 0)
+            path = arena_printf(launch->arena, "%s-%" PRIu32, path, launch->traces.count);
     Destination destination;
     if (!destination_open(&destination, path))
         return failure(launch, "write", path);
-    if (!harvest_trace(symbols, raw, !end_time && is_running(launch, pid), end_time,
-                       destination.stream)) {
+    if (!harvest_trace(symbols, raw.path, destination.stream)) {
         destination_abandon(&destination);
         return NULL;
     }
@@ -168,26 +174,57 @@ static int is_number(const struct dirent *entry) {
     return !entry->d_name[strspn(entry->d_name, "0123456789")];
 }
 
-static const char *gather_all(Launch *launch, const char *folder, pid_t first) {
-    Symbols *symbols = symbols_new();
-    const char *error = gather(launch, symbols, folder, first, time_now());
+// Programs of Cria's write their own, which replace that of the program that ran them by exec.
+static void add_own_traces(Launch *launch, const char *folder, RawTraces *traces) {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, is_number, versionsort);
     for (int i = 0; i < count; i++) {
-        pid_t pid = (pid_t)strtol(entries[i]->d_name, NULL, 10);
-        if (!error && pid != first)
-            error = gather(launch, symbols, folder, pid, 0);
+        RawTrace own = {(pid_t)strtol(entries[i]->d_name, NULL, 10),
+                        arena_printf(launch->arena, "%s/%s", folder, entries[i]->d_name)};
+        RawTrace *replaced = NULL;
+        VEC_EACH (trace, traces)
+            replaced = trace->pid == own.pid ? trace : replaced;
+        if (replaced)
+            *replaced = own;
+        else
+            VEC_PUSH(launch->arena, traces, own);
         free(entries[i]);
     }
     free(entries);
-    symbols_free(symbols);
+}
+
+static const char *gather_all(Launch *launch, Symbols *symbols, RawTraces traces, pid_t first) {
+    const RawTrace *leader = NULL;
+    VEC_EACH (trace, &traces)
+        leader = !leader && trace->pid == first ? trace : leader;
+    const char *error = leader ? gather(launch, symbols, *leader, true) : NULL;
+    VEC_EACH (trace, &traces)
+        if (!error && trace != leader)
+            error = gather(launch, symbols, *trace, false);
     return error;
+}
+
+static const char *name_variable(void *symbols, const char *module, uint64_t offset) {
+    return symbols_find_variable(symbols, module, offset);
+}
+
+static const char *watch_and_gather(Launch *launch, Watch *watch) {
+    watch->monitor =
+        monitor_start(launch->arena, &(MonitorOptions){watch->folder, launch->rate, launch->follows,
+                                                       name_variable, watch->symbols});
+    if (!watch->monitor)
+        return failure(launch, "write in", launch->temporary);
+    pid_t child = run_child(launch, watch);
+    const char *error = child < 0 ? failure(launch, "run", launch->arguments[0]) : NULL;
+    RawTraces traces = monitor_finish(watch->monitor, watch->most_resident);
+    add_own_traces(launch, watch->folder, &traces);
+    return error ? error : gather_all(launch, watch->symbols, traces, child);
 }
 
 const char *launch_run(Launch *launch) {
     // A program of Cria's would put its process id in place of "%p".
     if (launch->is_crias && !launch->follows && !strstr(launch->trace, "%p")) {
-        if (run_child(launch, NULL) < 0)
+        if (run_child(launch, &(Watch){0}) < 0)
             return failure(launch, "run", launch->arguments[0]);
         harvest_in_place(launch->trace);
         VEC_PUSH(launch->arena, &launch->traces, launch->trace);
@@ -198,9 +235,9 @@ const char *launch_run(Launch *launch) {
     const char *folder = make_folder(launch);
     if (!folder)
         return failure(launch, "make a folder in", launch->temporary);
-    pid_t child = run_child(launch, folder);
-    const char *error = child < 0 ? failure(launch, "run", launch->arguments[0])
-                                  : gather_all(launch, folder, child);
+    Watch watch = {folder, .symbols = symbols_new()};
+    const char *error = watch_and_gather(launch, &watch);
+    symbols_free(watch.symbols);
     remove_folder(folder);
     return error;
 }

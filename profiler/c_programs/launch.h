@@ -7,7 +7,6 @@ typedef struct {
     char **arguments;       // they end with NULL
     const char *executable; // the file to run
     bool is_crias;          // it traces itself
-    bool links_allocator;
     const char *trace, *rate;
     bool follows;          // descendants write TRACE.PID
     const char *preload;   // the interposer's path

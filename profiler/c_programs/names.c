@@ -34,14 +34,16 @@ static bool starts_with_any(const char *text, const char *const *prefixes) {
 }
 
 bool native_is_library(const char *module, const char *source, const char *function) {
-    static const char *const modules[] = {"libc.so",     "libc-",    "libstdc++", "libc++",
-                                          "libgcc_s.so", "ld-linux", "libstd-",   NULL};
+    static const char *const modules[] = {"libc.so",     "libc-",       "libstdc++", "libc++",
+                                          "libgcc_s.so", "ld-linux",    "libstd-",   "libjemalloc",
+                                          "libmimalloc", "libtcmalloc", NULL};
     static const char *const folders[] = {"/usr/include/",        "/usr/local/include/",
                                           "/usr/lib/gcc/",        "/usr/lib/llvm",
                                           "/usr/bin/../lib/gcc/", "/rustc/",
                                           "/rust/deps/",          NULL};
-    static const char *const allocators[] = {"operator new", "__rust", "__rdl_",
-                                             "caml_stat_",   "_start", NULL};
+    static const char *const allocators[] = {
+        "operator new", "__rust", "__rdl_",     "caml_stat_", "je_",
+        "_rjem_",       "_mi_",   "tcmalloc::", "_start",     NULL};
     static const char *const spaces[] = {
         "std::", "__gnu_cxx::", "alloc::", "core::", "hashbrown::", NULL};
     const char *slash = strrchr(module, '/');

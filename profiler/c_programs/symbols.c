@@ -34,7 +34,8 @@ typedef struct {
     Dwfl *session;
     Dwarf_Addr bias;      // from the debug information's addresses to the module's
     const char *build_id; // in hexadecimal, or NULL
-    Ranges units, symbols;
+    Dwarf_Addr start;     // of its first page
+    Ranges units, symbols, variables;
     Map functions; // a unit's DIE to its Ranges, once needed
 } NativeModule;
 
@@ -119,12 +120,15 @@ static void index_module(Arena *arena, NativeModule *module, Dwfl_Module *source
         GElf_Sym symbol;
         GElf_Addr start;
         const char *name = dwfl_module_getsym_info(source, i, &symbol, &start, NULL, NULL, NULL);
-        if (name && *name && symbol.st_size && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
-            VEC_PUSH(arena, &module->symbols,
+        int type = name && *name && symbol.st_size ? GELF_ST_TYPE(symbol.st_info) : STT_NOTYPE;
+        if (type == STT_FUNC || type == STT_OBJECT)
+            VEC_PUSH(arena, type == STT_FUNC ? &module->symbols : &module->variables,
                      (Range){start, start + symbol.st_size, .symbol = name});
     }
     sort_ranges(&module->units);
     sort_ranges(&module->symbols);
+    sort_ranges(&module->variables);
+    dwfl_module_info(source, NULL, &module->start, NULL, NULL, NULL, NULL, NULL);
 }
 
 // The path comes from a trace, and so may name a pipe or a device. What lies inside another file is
@@ -143,9 +147,24 @@ static int open_module(const char *path, uint64_t offset) {
     return copy;
 }
 
+// libdw's search would end by asking the servers that DEBUGINFOD_URLS names, which tells them what
+// the user runs. The variable is hidden only meanwhile, since the profiled program may want it.
+static int find_local_debug_file(Dwfl_Module *module, void **user, const char *name,
+                                 Dwarf_Addr base, const char *path, const char *link,
+                                 GElf_Word checksum, char **found) {
+    static const char variable[] = "DEBUGINFOD_URLS";
+    char *servers = getenv(variable) ? strdup(getenv(variable)) : NULL;
+    unsetenv(variable);
+    int file = dwfl_standard_find_debuginfo(module, user, name, base, path, link, checksum, found);
+    if (servers)
+        setenv(variable, servers, true);
+    free(servers);
+    return file;
+}
+
 static NativeModule *module_of(Symbols *symbols, const char *path, uint64_t offset) {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .find_debuginfo = find_local_debug_file,
                                              .section_address = dwfl_offline_section_address};
     Name key = name_printf(&symbols->names, "%" PRIu64 " %s", offset, path);
     NativeModule *module = map_get(&symbols->modules, key);
@@ -168,12 +187,21 @@ static NativeModule *module_of(Symbols *symbols, const char *path, uint64_t offs
 
 // Debug information
 
+// With split DWARF a unit has only its ranges and lines, and the rest is in a .dwo file.
+static Dwarf_Die entries_of(Dwarf_Die *unit) {
+    Dwarf_Die split = {0};
+    uint8_t type;
+    dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+    return type == DW_UT_skeleton && split.addr ? split : *unit;
+}
+
 static Range *find_function(Arena *arena, NativeModule *module, Dwarf_Die *unit,
                             Dwarf_Addr address) {
     Ranges *functions = map_get(&module->functions, unit->addr);
     if (!functions) {
         functions = ARENA_NEW(arena, Ranges);
-        index_functions(arena, functions, unit, 0);
+        Dwarf_Die entries = entries_of(unit);
+        index_functions(arena, functions, &entries, 0);
         sort_ranges(functions);
         map_put(arena, &module->functions, unit->addr, functions);
     }
@@ -239,11 +267,12 @@ static size_t debug_frames(Arena *arena, NativeModule *module, Dwarf_Addr addres
     Dwarf_Die *unit = range ? &range->die : NULL;
     Range *function = unit ? find_function(arena, module, unit, address) : NULL;
     Dwarf_Files *files;
-    if (!function || dwarf_getsrcfiles(unit, &files, NULL) != 0)
+    if ((!function && !(unit && symbol)) || dwarf_getsrcfiles(unit, &files, NULL) != 0)
         return 0;
-    Dwarf_Die scope = function->die;
+    Dwarf_Die scope = function ? function->die : *unit; // as when a .dwo file is missing
     size_t count = 1;
-    frames[0] = (TraceFrame){.function = function_name(arena, &scope, symbol)};
+    frames[0] = (TraceFrame){.function = function ? function_name(arena, &scope, symbol)
+                                                  : native_demangle(arena, symbol)};
     for (; count < TRACE_MAX_INLINED && find_inlined(&scope, address, &scope, 0); count++) {
         const char *file = dwarf_filesrc(files, number_of(&scope, DW_AT_call_file), NULL, NULL);
         set_position(&frames[count - 1], source_path(arena, unit, file),
@@ -292,6 +321,12 @@ size_t symbols_refine(Symbols *symbols, const TraceFrame *frame, const TraceAddr
     frames[0].function = native_demangle(&symbols->arena, frame->function);
     frames[0].library |= native_is_library(frame->file, NULL, frames[0].function);
     return 1;
+}
+
+const char *symbols_find_variable(Symbols *symbols, const char *module, uint64_t offset) {
+    NativeModule *native = module_of(symbols, module, 0);
+    const Range *variable = find_range(&native->variables, native->start + offset);
+    return variable ? native_demangle(&symbols->arena, variable->symbol) : NULL;
 }
 
 // Debug information has no checksum, so a source older than the module counts as the one built.

@@ -1,5 +1,5 @@
 // From an address in a native module to source frames, through libdw. Separate debug files are
-// found in the usual places.
+// found in the usual places on this machine, and never fetched.
 #pragma once
 #include "common/base/arena.h"
 #include "common/trace/writer.h"
@@ -19,6 +19,9 @@ size_t symbols_resolve(Symbols *symbols, const char *module, uint64_t address,
 // result is that frame, demangled.
 size_t symbols_refine(Symbols *symbols, const TraceFrame *frame, const TraceAddress *address,
                       TraceFrame frames[TRACE_MAX_INLINED]);
+
+// The variable at an offset from the module's first page, or NULL.
+const char *symbols_find_variable(Symbols *symbols, const char *module, uint64_t offset);
 
 // Whether a report may quote the source of a frame that was resolved in `module`.
 bool symbols_find_source(Symbols *symbols, const TraceFrame *frame, const char *module,

@@ -18,6 +18,7 @@ static const struct {
     [RESIDENT_UNEXPLAINED] = {"unexplained", "unexplained_bytes"},
     [RESIDENT_SHARED] = {"shared", "shared_bytes"},
     [RESIDENT_FILES] = {"of code and mapped files", "files_bytes"},
+    [RESIDENT_PROFILER] = {"for the profiler", "profiler_bytes"},
 };
 
 static void put_resident(Report *report) {

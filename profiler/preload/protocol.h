@@ -1,24 +1,137 @@
-// What `cria profile` and the malloc interposer agree on. Both come from one build, so none of
-// this is a stable format.
+// What `cria profile` and the preloaded library agree on. Both come from one build, so none of this
+// is a stable format.
 //
-// Each traced process appends packets to FOLDER/PID, and keeps its writer in the mapped file
-// FOLDER/PID.writer. However the process ends, by a crash, _exit or SIGKILL, `cria` finds the last
-// events there: the interposer needs no signal handler, thread or exit hook.
+// They share one mapped file: a *board*, and then a *channel* for each traced process. A process
+// posts events to its channel's ring, and `cria` does the rest: it writes the trace, keeps the
+// clock, and looks at the process from outside. So the process holds no descriptor, needs no rights
+// once it has started, and loses nothing however it ends.
 #pragma once
-#include "common/trace/writer.h"
+#include "common/malloc/mapping_calls.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define PRELOAD_LIBRARY "cria-preload.so"
-#define PRELOAD_WRITER_SUFFIX ".writer"
+#define PRELOAD_BOARD "CRIA_PRELOAD" // the environment variable that has the file's path
 
-// Environment variables.
-#define PRELOAD_FOLDER "CRIA_PRELOAD_FOLDER"
-#define PRELOAD_RATE "CRIA_PRELOAD_RATE"
-#define PRELOAD_ONLY_PID "CRIA_PRELOAD_PID" // unset when descendants are traced too
+// A descendant built with AddressSanitizer would otherwise refuse to start behind another library.
+#define PRELOAD_ASAN_OPTION "verify_asan_link_order=0"
 
-// Until `cria` resolves them, a frame's file is its module, and its function is a hexadecimal
-// address in the module's own terms, inside the call instruction.
+enum {
+    LARGEST_PAGE = 1 << 16,
+    BOARD_BYTES = LARGEST_PAGE,
+    RING_BYTES = 1 << 18,
+    CHANNEL_BYTES = LARGEST_PAGE + RING_BYTES,
+    MOST_CHANNELS = 1 << 15,
+    MOST_FRAMES = 256,
+    MOST_HOOKS = 256,
+    MOST_EVENT_BYTES = PATH_MAX + 256,
+};
 
 typedef struct {
-    volatile bool busy; // in the middle of an event, so the writer's buffer cannot be used
-    TraceWriter writer;
-} SharedWriter;
+    pthread_mutex_t presence; // robust, and held by `cria` for as long as it listens
+    uint32_t bell;            // a futex that `cria` sleeps on
+    uint32_t channel_count;   // that the file has room for; a futex
+    bool cannot_grow;
+    bool follows;      // descendants are traced too
+    bool has_untraced; // a descendant was not
+    pid_t first_pid;
+    double rate;
+    char rate_text[64];
+    char folder[PATH_MAX]; // a program of Cria's writes its own trace, to FOLDER/PID
+    bool is_taken[MOST_CHANNELS];
+} Board;
+
+// An entry point of an allocator that the interposer cannot stand in for.
+typedef enum { HOOK_ALLOCATE, HOOK_REALLOCATE, HOOK_STORE, HOOK_DUPLICATE, HOOK_FREE } HookVerb;
+
+// An old block, or the place for the new one with HOOK_STORE, is the first argument.
+typedef struct {
+    uint8_t verb;
+    uint8_t size_at; // the index of the argument that is the size
+    bool has_count;  // the argument after it multiplies it
+} HookShape;
+
+typedef struct {
+    uintptr_t address; // in the module's own terms
+    uint32_t length;
+    HookShape shape;
+} HookRequest;
+
+typedef struct {
+    _Alignas(64) uint32_t head; // bytes that threads have claimed, ever
+    _Alignas(64) uint32_t tail; // bytes that `cria` has dealt with and zeroed; a futex
+    bool is_awaited;
+    uint32_t hook_count; // the answer to EVENT_FIND_HOOKS
+    HookRequest hooks[MOST_HOOKS];
+    _Alignas(64) uint8_t ring[RING_BYTES];
+} Channel;
+
+_Static_assert(sizeof(Board) <= BOARD_BYTES && sizeof(Channel) <= CHANNEL_BYTES, "they must fit");
+
+typedef enum {
+    EVENT_UNFINISHED, // a thread is writing it
+    EVENT_HELLO,      // with the program's name
+    EVENT_MODULE,     // with its name, before any stack that goes through it
+    EVENT_FORGET_MODULES,
+    EVENT_FIND_HOOKS, // in the module that has an address
+    EVENT_NO_HOOKS,   // with the reason
+    EVENT_NO_UNWINDER,
+    EVENT_THREAD,
+    EVENT_ALLOCATED, // with return addresses, innermost first
+    EVENT_FREED,
+    EVENT_MAPPING, // likewise
+    EVENT_EXEC,    // with the new program's name
+    EVENT_EXEC_FAILED,
+    EVENT_EXIT,
+} EventKind;
+
+typedef struct {
+    uint32_t length; // with what follows, which pads it to a multiple of 8
+    uint32_t kind;
+    uint64_t time; // microseconds of CLOCK_MONOTONIC
+    uint32_t thread;
+    union {
+        struct {
+            pid_t pid, parent;
+            uintptr_t executable; // an address in it
+            bool is_fork, has_sanitizer;
+        } hello;
+        struct {
+            uintptr_t start, end, base;
+        } module;
+        struct {
+            uintptr_t address;
+            size_t size;
+            uint64_t samples;
+        } block;
+        struct {
+            pid_t thread_id;
+            uintptr_t stack_pointer; // the registers are saved above it
+        } exit;
+        MappingCall mapping;
+        uintptr_t address; // for EVENT_THREAD, of its control block, at the top of its stack
+    };
+} Event;
+
+static inline size_t channel_offset(uint32_t index) {
+    return BOARD_BYTES + (size_t)index * CHANNEL_BYTES;
+}
+
+static inline uint64_t event_time_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+// Sleeps while the word is as it was seen, but for less than a second.
+static inline void futex_wait(uint32_t *word, uint32_t seen, long milliseconds) {
+    syscall(SYS_futex, word, FUTEX_WAIT, seen, &(struct timespec){0, milliseconds * 1000000});
+}
+
+static inline void futex_wake(uint32_t *word) {
+    syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX);
+}

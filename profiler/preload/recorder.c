@@ -1,217 +1,156 @@
 // The recorder of the library that `cria profile` preloads into native programs. It decides whether
-// this process is traced, and writes its samples.
-#include "common/malloc/recorder.h"
+// this process is traced, and posts its samples and mappings.
+#include "profiler/preload/recorder.h"
 
+#include "common/malloc/interposer.h"
 #include "common/trace/marker.h"
-#include "common/trace/sampler.h"
-#include "profiler/preload/protocol.h"
+#include "profiler/preload/bindings.h"
+#include "profiler/preload/channel.h"
+#include "profiler/preload/hooks.h"
 #include "profiler/preload/table.h"
 #include "profiler/preload/unwind.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <link.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
-#include <time.h>
-#include <unistd.h>
-
-enum { MAX_FRAMES = 256, HEAP_INTERVAL = 20000 }; // the latter in microseconds
 
 unsigned recorder_epoch = 1;
 _Thread_local bool recorder_is_inside;
 AddressFilter recorder_filter;
+size_t recorder_serial;
 
 static struct {
+    // Guards the live samples. Only malloc and free take it, as they take the allocator's.
     pthread_mutex_t lock;
+    AddressTable live; // by inverted address, which the scan at exit does not take for a pointer
     bool has_started;
-    double rate;
+    Board *board;
+    char board_path[PATH_MAX];
     pid_t pid;
-    bool *is_own; // a child finds it false, which saves asking for the pid; or NULL
-    char folder[PATH_MAX - 32], path[PATH_MAX], executable[PATH_MAX];
-    SharedWriter *shared; // NULL unless this process writes a trace
-    uint64_t clock_offset, next_heap_time;
-    AddressTable live, codes;
-    uint32_t code_count, thread_count;
-} recorder = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    uint32_t thread_count;
+} recorder;
 
 static _Thread_local uint32_t thread_number; // plus one
 
-static uint64_t read_clock(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+Board *recorder_board(void) {
+    return recorder.board;
 }
 
-static uint64_t time_now(void) {
-    return read_clock(CLOCK_MONOTONIC) + recorder.clock_offset;
-}
-
-// No descriptor stays open: the program may close or reuse any that it does not know.
-static bool append_packet(void *context, const uint8_t *bytes, size_t length) {
-    int file = open(context, O_WRONLY | O_APPEND | O_CLOEXEC);
-    bool written = file >= 0 && write(file, bytes, length) == (ssize_t)length;
-    if (file >= 0)
-        close(file);
-    return written;
-}
-
-static size_t read_small_file(const char *path, char *text, size_t room) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file >= 0 ? read(file, text, room - 1) : 0;
-    if (file >= 0)
-        close(file);
-    text[MAX(length, 0)] = '\0';
-    return (size_t)MAX(length, 0);
+const char *recorder_board_path(void) {
+    return recorder.board_path;
 }
 
 // Starting
 
 static bool is_cria_program(void) {
     const ElfW(Phdr) *segments = (const void *)getauxval(AT_PHDR);
-    uintptr_t base = 0;
-    for (size_t i = 0; i < getauxval(AT_PHNUM); i++) {
-        if (segments[i].p_type == PT_PHDR)
-            base = (uintptr_t)segments - segments[i].p_vaddr;
+    for (size_t i = 0; i < getauxval(AT_PHNUM); i++)
         if (segments[i].p_type == PT_NOTE &&
-            trace_has_marker((const void *)(base + segments[i].p_vaddr), segments[i].p_memsz))
+            trace_has_marker((const void *)(_r_debug.r_map->l_addr + segments[i].p_vaddr),
+                             segments[i].p_memsz))
             return true;
-    }
     return false;
 }
 
+static bool has_sanitizer(void) {
+    extern const char sanitizer[] __asm__("__sanitizer_get_allocated_size") __attribute__((weak));
+    return sanitizer != NULL;
+}
+
 static bool is_chosen(void) {
-    const char *only = getenv(PRELOAD_ONLY_PID);
-    return *recorder.folder && (!only || strtol(only, NULL, 10) == getpid());
+    return recorder.board && (recorder.board->follows || recorder.board->first_pid == getpid());
 }
 
-// After an exec, the files of the program that this process ran before are still there.
-static void name_files(char *writer_path, size_t room) {
-    snprintf(recorder.path, sizeof recorder.path, "%s/%d", recorder.folder, (int)recorder.pid);
-    snprintf(writer_path, room, "%s" PRELOAD_WRITER_SUFFIX, recorder.path);
-    unlink(recorder.path);
-    unlink(writer_path);
-}
-
-static SharedWriter *create_files(void) {
-    char writer_path[PATH_MAX + 16];
-    name_files(writer_path, sizeof writer_path);
-    int trace = open(recorder.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (trace < 0)
-        return NULL;
-    close(trace);
-    int file = open(writer_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0)
-        return NULL;
-    // Space is claimed now: on a full disk, a store to a hole in a mapped file is a SIGBUS.
-    void *memory =
-        posix_fallocate(file, 0, sizeof(SharedWriter)) == 0
-            ? mmap(NULL, sizeof(SharedWriter), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-            : MAP_FAILED;
-    close(file);
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
-static void mark_own_memory(void) {
-    if (!recorder.is_own) {
-        void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        recorder.is_own =
-            page != MAP_FAILED && madvise(page, 1, MADV_WIPEONFORK) == 0 ? page : NULL;
-    }
-    if (recorder.is_own)
-        *recorder.is_own = true;
-}
-
-static void start_trace(void) {
-    static char command[TRACE_MAX_NAME];
-    char host[HOST_NAME_MAX + 1] = "";
+static void say_hello(bool is_fork) {
     recorder.pid = getpid();
-    recorder.shared = is_chosen() && !is_cria_program() ? create_files() : NULL;
-    if (!recorder.shared)
+    if (!is_chosen() || !channel_claim()) {
+        recorder.board->has_untraced = true;
         return;
-    mark_own_memory();
-    size_t length = read_small_file("/proc/self/cmdline", command, sizeof command);
-    for (size_t i = 0; i + 1 < length; i++)
-        command[i] = command[i] ? command[i] : ' ';
-    if (readlink("/proc/self/exe", recorder.executable, sizeof recorder.executable - 1) < 0)
-        strcpy(recorder.executable, "??");
-    gethostname(host, sizeof host - 1);
-    recorder.clock_offset = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_MONOTONIC);
-    TraceInfo info = {.rate = recorder.rate,
-                      .word_bits = sizeof(void *) * CHAR_BIT,
-                      .pid = (uint64_t)recorder.pid,
-                      .start_time = time_now(),
-                      .executable = recorder.executable,
-                      .host = host,
-                      .flags = TRACE_MALLOC_ONLY,
-                      .parent_pid = (uint64_t)getppid(),
-                      .command = command};
-    recorder.shared->busy = true;
-    trace_writer_start(&recorder.shared->writer, &info, append_packet, recorder.path);
-    recorder.shared->busy = false;
+    }
+    Event hello = {.kind = EVENT_HELLO,
+                   .hello = {recorder.pid, getppid(), (uintptr_t)_r_debug.r_map->l_ld, is_fork,
+                             has_sanitizer()}};
+    channel_ask(&hello, program_invocation_name, strlen(program_invocation_name) + 1);
 }
 
-// The first call starts the trace.
-static double rate_of_trace(void) {
+// A library's constructor may allocate before this one's has run.
+static void start(void) {
+    if (LIKELY(__atomic_load_n(&recorder.has_started, __ATOMIC_ACQUIRE)) || !environ)
+        return;
     pthread_mutex_lock(&recorder.lock);
-    if (!recorder.has_started) {
-        recorder.has_started = true;
-        const char *folder = getenv(PRELOAD_FOLDER);
-        const char *rate = getenv(PRELOAD_RATE);
-        if (folder && rate && sampler_parse_rate(rate, &recorder.rate))
-            snprintf(recorder.folder, sizeof recorder.folder, "%s", folder);
-        start_trace();
+    const char *path = recorder.has_started ? NULL : getenv(PRELOAD_BOARD);
+    if (path && strlen(path) < sizeof recorder.board_path) {
+        recorder.board = channel_open_board(strcpy(recorder.board_path, path));
+        if (recorder.board && !is_cria_program())
+            say_hello(false);
     }
-    double rate = recorder.shared ? recorder.rate : 0;
+    __atomic_store_n(&recorder.has_started, true, __ATOMIC_RELEASE);
     pthread_mutex_unlock(&recorder.lock);
-    return rate;
 }
 
 // A sanitizer calls malloc before the C library's functions, which it wraps, can be used. Its
-// program gets an empty trace, by which the report names it.
+// program gets an empty trace, with a note.
+static bool is_recording(void) {
+    if (has_sanitizer())
+        return false;
+    start();
+    return channel_is_open();
+}
+
 double recorder_rate(void) {
-    extern const char sanitizer[] __asm__("__sanitizer_get_allocated_size") __attribute__((weak));
-    return sanitizer ? 0 : rate_of_trace();
+    return is_recording() ? recorder.board->rate : 0;
+}
+
+// Each thread asks for the rate again, or stops asking.
+static void begin_epoch(void) {
+    __atomic_store_n(&recorder_epoch, is_recording() ? recorder_epoch + 1 : 0, __ATOMIC_RELEASE);
 }
 
 // A program of Cria's has a better tracer of its own, and only needs telling where to write.
 static void hand_over(void) {
-    char writer_path[PATH_MAX + 16];
-    name_files(writer_path, sizeof writer_path);
-    if (!getenv(PRELOAD_ONLY_PID))
-        snprintf(recorder.path, sizeof recorder.path, "%s/%%p", recorder.folder);
-    setenv("MEMTRACE", recorder.path, true);
-    setenv("MEMTRACE_RATE", getenv(PRELOAD_RATE), true);
+    static char path[PATH_MAX + 16];
+    if (!is_chosen()) {
+        recorder.board->has_untraced = true;
+        return;
+    }
+    if (recorder.board->follows)
+        snprintf(path, sizeof path, "%s/%%p", recorder.board->folder);
+    else
+        snprintf(path, sizeof path, "%s/%d", recorder.board->folder, (int)getpid());
+    setenv("MEMTRACE", path, true);
+    setenv("MEMTRACE_RATE", recorder.board->rate_text, true);
 }
 
-// Another thread may have held the lock at the fork, with the tables half changed: they are
-// dropped unread, and their memory and the filter's counts with them only if the lock was free.
-static void restart(void) {
+// Another thread may have held the lock at the fork, with the table half changed: it is then
+// dropped unread, and the filter's old counts only slow some frees.
+static void forget_samples(void) {
     if (pthread_mutex_trylock(&recorder.lock) == 0) {
         for (size_t i = 0; i < recorder.live.capacity; i++)
             if (recorder.live.slots[i].address)
-                filter_change(&recorder_filter, (void *)recorder.live.slots[i].address, -1);
+                filter_change(&recorder_filter, (void *)~recorder.live.slots[i].address, -1);
         address_table_clear(&recorder.live);
-        address_table_clear(&recorder.codes);
     }
-    recorder.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    recorder.live = recorder.codes = (AddressTable){0};
-    recorder.code_count = recorder.thread_count = thread_number = 0;
-    munmap(recorder.shared, sizeof(SharedWriter));
-    start_trace();
-    recorder_epoch = recorder.shared ? recorder_epoch + 1 : 0;
+    pthread_mutex_init(&recorder.lock, NULL);
+    recorder.live = (AddressTable){0};
 }
 
-// The child of a fork inherits no live samples.
+// The child of a fork inherits no live samples. If a signal handler forked in the middle of an
+// event, the child is left untraced, with all as it was.
 static void restart_in_child(void) {
+    if (recorder_is_inside || !recorder.board->follows) {
+        recorder.board->has_untraced = true;
+        recorder_epoch = 0;
+        return;
+    }
     int cause = errno;
     recorder_is_inside = true;
-    if (recorder.shared)
-        restart();
+    channel_drop();
+    forget_samples();
+    unwind_restart();
+    recorder.thread_count = thread_number = 0;
+    say_hello(true);
+    begin_epoch();
     recorder_is_inside = false;
     errno = cause;
 }
@@ -220,110 +159,93 @@ static void restart_in_child(void) {
 __attribute__((constructor)) static void finish_loading(void) {
     int cause = errno;
     recorder_is_inside = true;
-    if (rate_of_trace() > 0)
-        unwind_load();
-    else if (is_chosen() && is_cria_program())
+    start();
+    if (is_recording()) {
+        if (!unwind_load())
+            channel_post(&(Event){.kind = EVENT_NO_UNWINDER}, NULL, 0);
+        hooks_install();
+        bindings_capture_deep_lookups();
+        pthread_atfork(NULL, NULL, restart_in_child);
+    } else if (recorder.board && is_cria_program()) {
         hand_over();
-    pthread_atfork(NULL, NULL, restart_in_child);
+    }
+    begin_epoch();
     recorder_is_inside = false;
     errno = cause;
 }
 
 // Events
 
-// A child of _Fork or of a raw clone runs no fork handler, and shares its parent's writer.
-static TraceWriter *begin_event(int *cancel_state) {
-    if (!recorder.shared || !(recorder.is_own ? *recorder.is_own : getpid() == recorder.pid))
-        return NULL;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, cancel_state);
-    pthread_mutex_lock(&recorder.lock);
-    recorder.shared->busy = true;
-    return &recorder.shared->writer;
-}
-
-static void end_event(int cancel_state) {
-    __atomic_store_n(&recorder.shared->busy, false, __ATOMIC_RELEASE);
-    pthread_mutex_unlock(&recorder.lock);
-    pthread_setcancelstate(cancel_state, NULL);
-}
-
-static uint32_t code_of(TraceWriter *writer, void *address) {
-    static char path[PATH_MAX];
-    AddressSlot *known = address_table_find(&recorder.codes, (uintptr_t)address);
-    if (known)
-        return (uint32_t)known->number;
-    char *call = (char *)address - 1;
-    Module module = {"<unknown>", 0};
-    TraceFrame frame = {.file = module.path};
-    if (unwind_find_module(call, &module))
-        frame.file = !*module.path                                        ? recorder.executable
-                     : *module.path != '/' && realpath(module.path, path) ? path
-                                                                          : module.path;
-    char offset[24] = "";
-    char *digits = offset + sizeof offset - 1;
-    for (uintptr_t rest = (uintptr_t)call - module.base; rest; rest /= 16)
-        *--digits = "0123456789abcdef"[rest % 16];
-    frame.function = digits;
-    trace_write_location(writer, ++recorder.code_count, &frame, 1, NULL);
-    address_table_add(&recorder.codes, (uintptr_t)address, recorder.code_count);
-    return recorder.code_count;
-}
-
-static void note_resident_size(TraceWriter *writer, uint64_t time) {
-    char text[128];
-    if (time < recorder.next_heap_time || !read_small_file("/proc/self/statm", text, sizeof text))
+void recorder_tell(Event *event, const char *text) {
+    if (recorder_is_inside || !channel_is_open() || getpid() != recorder.pid)
         return;
-    recorder.next_heap_time = time + HEAP_INTERVAL;
-    uint64_t pages = strtoull(text + strcspn(text, " "), NULL, 10);
-    trace_write_heap(writer, time, &(TraceHeap){.resident_bytes = pages * getauxval(AT_PAGESZ)});
+    int cause = errno;
+    recorder_is_inside = true;
+    channel_ask(event, text, strlen(text) + 1);
+    recorder_is_inside = false;
+    errno = cause;
 }
 
-static void forget_block(TraceWriter *writer, void *block) {
-    AddressSlot *slot = address_table_find(&recorder.live, (uintptr_t)block);
-    if (!slot)
+static uint32_t own_number(void) {
+    if (UNLIKELY(!thread_number)) {
+        thread_number = __atomic_add_fetch(&recorder.thread_count, 1, __ATOMIC_RELAXED);
+        channel_post(&(Event){.kind = EVENT_THREAD, .address = (uintptr_t)pthread_self()}, NULL, 0);
+    }
+    return thread_number - 1;
+}
+
+static void post_with_stack(Event *event, Stack *stack) {
+    channel_post(event, stack->addresses, stack->depth * sizeof *stack->addresses);
+    unwind_release(stack);
+}
+
+static void end_sample(void *block, size_t before) {
+    AddressSlot *slot = address_table_find(&recorder.live, ~(uintptr_t)block);
+    if (!slot || slot->number >= before)
         return;
-    trace_write_collect(writer, time_now(), slot->number);
+    channel_post(&(Event){.kind = EVENT_FREED, .address = (uintptr_t)block}, NULL, 0);
     address_table_remove(&recorder.live, slot);
     filter_change(&recorder_filter, block, -1);
 }
 
 void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller) {
-    static uint32_t stack[MAX_FRAMES];
-    void *addresses[MAX_FRAMES];
-    if (!recorder.shared)
+    if (!channel_is_open())
         return;
-    size_t depth = unwind_stack(caller, addresses, MAX_FRAMES);
-    int cancel_state;
-    TraceWriter *writer = begin_event(&cancel_state);
-    if (!writer)
-        return;
-    forget_block(writer, block); // its last owner was freed unseen, by a signal handler perhaps
-    for (size_t i = 0; i < depth; i++)
-        stack[depth - 1 - i] = code_of(writer, addresses[i]);
-    if (!thread_number)
-        thread_number = ++recorder.thread_count;
-    uint64_t time = time_now();
-    note_resident_size(writer, time);
-    trace_write_thread(writer, thread_number - 1);
-    uint64_t id = trace_write_malloc(writer, time, size, samples, stack, depth);
-    if (address_table_add(&recorder.live, (uintptr_t)block, id))
+    Event event = {.kind = EVENT_ALLOCATED,
+                   .thread = own_number(),
+                   .block = {(uintptr_t)block, size, samples}};
+    Stack *stack = unwind_stack(caller);
+    pthread_mutex_lock(&recorder.lock);
+    end_sample(block, SIZE_MAX); // its last owner was freed unseen, or is still in realloc
+    post_with_stack(&event, stack);
+    if (address_table_add(&recorder.live, ~(uintptr_t)block, recorder_serial))
         filter_change(&recorder_filter, block, 1);
-    end_event(cancel_state);
+    __atomic_store_n(&recorder_serial, recorder_serial + 1, __ATOMIC_RELAXED);
+    pthread_mutex_unlock(&recorder.lock);
 }
 
-void recorder_freed(void *block) {
-    int cancel_state;
-    TraceWriter *writer = begin_event(&cancel_state);
-    if (!writer)
+void recorder_freed(void *block, size_t before) {
+    if (!channel_is_open())
         return;
-    forget_block(writer, block);
-    end_event(cancel_state);
+    pthread_mutex_lock(&recorder.lock);
+    end_sample(block, before);
+    pthread_mutex_unlock(&recorder.lock);
+}
+
+void recorder_mapped(MappingCall *call, void *caller) {
+    if (!is_recording())
+        return;
+    mapping_call_measure(call);
+    Event event = {.kind = EVENT_MAPPING, .mapping = *call};
+    if (call->verb != MAPPING_MAP) {
+        channel_post(&event, NULL, 0);
+        return;
+    }
+    event.thread = own_number();
+    post_with_stack(&event, unwind_stack(caller));
 }
 
 void recorder_forget_addresses(void) {
-    int cancel_state;
-    if (!begin_event(&cancel_state))
-        return;
-    address_table_clear(&recorder.codes);
-    end_event(cancel_state);
+    if (channel_is_open())
+        unwind_check_modules();
 }

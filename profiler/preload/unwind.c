@@ -1,102 +1,247 @@
 #include "profiler/preload/unwind.h"
 
-#include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <link.h>
+#include "profiler/preload/channel.h"
+#include "profiler/preload/frame_rules.h"
+
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/mman.h>
+#include <ucontext.h>
 
-enum { LOW_DESCRIPTORS = 120, MOST_OWN_FRAMES = 8 };
+enum {
+    RULE_SLOTS = 1 << 16,
+    RULE_PROBES = 4,
+    PAGE_SLOTS = 1024,
+    SMALLEST_PAGE = 4096,
+    LARGEST_GUESSED_FRAME = 1 << 20,
+    MOST_STEPS = 2 * MOST_FRAMES,
+    LENT_STACKS = 1024,
+};
 
-static int (*unw_backtrace)(void **addresses, int room);
+// Only the holder of the lock writes one, and it clears the address first.
+typedef struct {
+    uintptr_t address;
+    uint64_t rule;
+} RuleSlot;
 
-static int (*next_sigprocmask)(int how, const sigset_t *set, sigset_t *old);
+typedef struct {
+    uintptr_t ip, sp, fp;
+    uintptr_t readable_page;
+    bool has_guessed; // so the registers may be anything
+    unsigned steps;
+    Stack *stack;
+} Walk;
 
-// libunwind blocks and unblocks all signals twice for each address that is new to it, which is most
-// of its cost in a large program. So they stay blocked from its first request to the end of a
-// stack.
-static _Thread_local struct {
-    bool is_unwinding, has_blocked;
-    sigset_t program_mask;
-} thread;
+static RuleSlot rules[RULE_SLOTS + RULE_PROBES];
+static uintptr_t readable_pages[PAGE_SLOTS];
+static uintptr_t own_start, own_end;
+static bool is_loaded;
 
-// Or else a signal handler of the program's is calling.
-static bool is_in_libunwind(void *address) {
-    Module module;
-    return unwind_find_module(address, &module) && strstr(module.path, "/libunwind");
+static struct {
+    bool is_lent[LENT_STACKS];
+    Stack stacks[LENT_STACKS];
+} pool;
+
+// For learning rules. Its holder has its signals blocked, and waits for nothing but `cria`.
+static struct {
+    pthread_mutex_t lock;
+    ucontext_t program, own;
+    Walk *walk;
+    _Alignas(16) char stack[FRAME_RULES_STACK_BYTES];
+} learner; // zeros are an unlocked mutex, and keep the stack out of the file
+
+// The cache of rules
+
+// Neighbours stay together, so a small program touches few pages.
+static RuleSlot *first_slot(uintptr_t address) {
+    return &rules[(address / 16 + address / (16 * RULE_SLOTS) * 40503) % RULE_SLOTS];
 }
 
-__attribute__((visibility("default"))) int sigprocmask(int how, const sigset_t *set,
-                                                       sigset_t *oset) {
-    if (thread.has_blocked)
-        return 0;
-    if (thread.is_unwinding && how == SIG_SETMASK && is_in_libunwind(__builtin_return_address(0))) {
-        thread.has_blocked = pthread_sigmask(how, set, &thread.program_mask) == 0;
-        return 0;
+static bool find_rule(uintptr_t address, FrameRule *rule) {
+    RuleSlot *slot = first_slot(address);
+    for (int i = 0; i < RULE_PROBES; i++, slot++) {
+        if (__atomic_load_n(&slot->address, __ATOMIC_ACQUIRE) != address)
+            continue;
+        rule->bits = __atomic_load_n(&slot->rule, __ATOMIC_ACQUIRE);
+        return __atomic_load_n(&slot->address, __ATOMIC_RELAXED) == address;
     }
-    if (next_sigprocmask)
-        return next_sigprocmask(how, set, oset);
-    int failure = pthread_sigmask(how, set, oset);
-    errno = failure ? failure : errno;
-    return failure ? -1 : 0;
+    return false;
 }
 
-__attribute__((constructor)) static void find_sigprocmask(void) {
-    next_sigprocmask = dlsym(RTLD_NEXT, "sigprocmask");
+static void keep_rule(uintptr_t address, FrameRule rule) {
+    static unsigned turn;
+    RuleSlot *first = first_slot(address), *slot = first;
+    while (slot < first + RULE_PROBES && slot->address)
+        slot++;
+    if (slot == first + RULE_PROBES)
+        slot = first + turn++ % RULE_PROBES;
+    __atomic_store_n(&slot->address, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&slot->rule, rule.bits, __ATOMIC_RELEASE);
+    __atomic_store_n(&slot->address, address, __ATOMIC_RELEASE);
 }
 
-void unwind_load(void) {
-    // Debian's libunwind exports _Unwind_RaiseException: in the global scope, it would take over
-    // C++ exceptions.
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    int (*backtrace)(void **, int) = library ? dlsym(library, "unw_backtrace") : NULL;
-    if (!backtrace)
-        return;
-    // Its first use opens a pipe for good. Programs claim low descriptors by number, so those are
-    // kept taken meanwhile.
-    int taken[LOW_DESCRIPTORS];
-    int count = 0;
-    for (int next = open("/", O_PATH | O_CLOEXEC); next >= 0; next = dup(next)) {
-        taken[count++] = next;
-        if (count == LOW_DESCRIPTORS)
-            break;
-    }
-    bool at_limit = count < LOW_DESCRIPTORS;
-    for (int i = 0; at_limit && i < 2 && count > 0; i++)
-        close(taken[--count]);
-    void *address;
-    backtrace(&address, 1);
-    while (count > 0)
-        close(taken[--count]);
-    __atomic_store_n(&unw_backtrace, backtrace, __ATOMIC_RELEASE);
+// A module is announced when a rule in it is learnt, so the two are forgotten together.
+static void forget_rules(void) {
+    char *start = (char *)rules, *end = start + sizeof rules;
+    char *inner = start + -(uintptr_t)start % LARGEST_PAGE;
+    size_t length = (size_t)(end - inner) / LARGEST_PAGE * LARGEST_PAGE;
+    if (madvise(inner, length, MADV_DONTNEED) != 0) // as after mlockall
+        length = 0;
+    memset(start, 0, (size_t)(inner - start));
+    memset(inner + length, 0, (size_t)(end - inner) - length);
+    modules_forget();
 }
 
-size_t unwind_stack(void *caller, void **addresses, size_t room) {
-    int (*backtrace)(void **, int) = __atomic_load_n(&unw_backtrace, __ATOMIC_ACQUIRE);
-    thread.is_unwinding = true;
-    int count = backtrace ? backtrace(addresses, (int)room) : 0;
-    thread.is_unwinding = false;
-    if (thread.has_blocked) {
-        thread.has_blocked = false;
-        pthread_sigmask(SIG_SETMASK, &thread.program_mask, NULL);
-    }
-    for (int own = 0; own < count && own < MOST_OWN_FRAMES; own++) {
-        if (addresses[own] == caller) {
-            memmove(addresses, addresses + own, (size_t)(count - own) * sizeof *addresses);
-            return (size_t)(count - own);
-        }
-    }
-    addresses[0] = caller;
-    return 1;
-}
+// Walking
 
-// Unlike dladdr, this takes no lock that a thread inside dlopen, and so inside malloc, could hold.
-bool unwind_find_module(void *address, Module *module) {
-    struct dl_find_object found;
-    if (_dl_find_object(address, &found) != 0)
+static bool load(Walk *walk, uintptr_t address, uintptr_t *word) {
+    uintptr_t page = address / SMALLEST_PAGE, *slot = &readable_pages[page % PAGE_SLOTS];
+    if (address % sizeof *word || page == 0)
         return false;
-    *module = (Module){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr};
+    if (UNLIKELY(page != walk->readable_page)) {
+        bool is_known = !walk->has_guessed && __atomic_load_n(slot, __ATOMIC_RELAXED) == page;
+        if (!is_known && !address_is_readable(address))
+            return false;
+        if (!is_known && !walk->has_guessed)
+            __atomic_store_n(slot, page, __ATOMIC_RELAXED);
+        walk->readable_page = page;
+    }
+    *word = *(const uintptr_t *)address;
     return true;
+}
+
+static uintptr_t without_signature(uintptr_t return_address) {
+#ifdef __aarch64__
+    return_address &= ((uintptr_t)1 << 48) - 1;
+#endif
+    return return_address;
+}
+
+static inline bool step(Walk *walk, FrameRule rule) {
+    if (rule.sp_base == BASE_NONE || (rule.is_guess && walk->fp - walk->sp > LARGEST_GUESSED_FRAME))
+        return false;
+    walk->has_guessed |= rule.is_guess;
+    uintptr_t sp = (rule.sp_base == BASE_SP ? walk->sp : walk->fp) + (uintptr_t)rule.sp_offset;
+    // Only a signal's frame, which loads it, may lead to another stack.
+    if (rule.sp_is_loaded ? !load(walk, sp, &sp) : sp <= walk->sp)
+        return false;
+    const uintptr_t bases[] = {[BASE_SP] = walk->sp, [BASE_FP] = walk->fp, [BASE_CALLER_SP] = sp};
+    if (!load(walk, bases[rule.ip_base] + (uintptr_t)rule.ip_offset, &walk->ip) ||
+        (rule.fp_base && !load(walk, bases[rule.fp_base] + (uintptr_t)rule.fp_offset, &walk->fp)))
+        return false;
+    walk->ip = without_signature(walk->ip);
+    walk->sp = sp;
+    return walk->ip >= SMALLEST_PAGE;
+}
+
+// False if it stops at a frame whose rule is not in the cache.
+static bool walk_on(Walk *shared) {
+    Walk walk = *shared;
+    Stack *stack = walk.stack;
+    FrameRule rule;
+    do {
+        if (!find_rule(walk.ip, &rule)) {
+            *shared = walk;
+            return false;
+        }
+        if (walk.ip - own_start >= own_end - own_start)
+            stack->addresses[stack->depth++] = walk.ip;
+    } while (stack->depth < MOST_FRAMES && ++walk.steps < MOST_STEPS && step(&walk, rule));
+    return true;
+}
+
+// Learning
+
+static void learn_and_walk(void) {
+    Walk *walk = learner.walk;
+    while (!walk_on(walk)) {
+        Module module;
+        bool is_in_module = module_find(walk->ip - 1, &module);
+        if (is_in_module)
+            module_announce(&module);
+        keep_rule(walk->ip, frame_rule_of(walk->ip, is_in_module ? &module : NULL));
+    }
+}
+
+static void announce_caller(void) {
+    Module module;
+    if (module_find(learner.walk->stack->addresses[0] - 1, &module))
+        module_announce(&module);
+}
+
+static void forget_if_changed(void) {
+    if (!modules_have_changed())
+        return;
+    forget_rules();
+    channel_post(&(Event){.kind = EVENT_FORGET_MODULES}, NULL, 0);
+}
+
+// The thread may be on a coroutine's small stack. No handler may run on the other, nor stop the
+// thread there for a collector that then maps memory.
+__attribute__((noinline)) static void run_as_learner(void (*work)(void), Walk *walk) {
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    pthread_mutex_lock(&learner.lock);
+    if (!learner.own.uc_link)
+        getcontext(&learner.own);
+    learner.walk = walk;
+    learner.own.uc_stack = (stack_t){.ss_sp = learner.stack, .ss_size = sizeof learner.stack};
+    learner.own.uc_link = &learner.program;
+    makecontext(&learner.own, work, 0);
+    swapcontext(&learner.program, &learner.own);
+    pthread_mutex_unlock(&learner.lock);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+bool unwind_load(void) {
+    Module own;
+    if (!module_find((uintptr_t)unwind_load, &own) || !frame_rules_load())
+        return false;
+    own_start = own.start;
+    own_end = own.end;
+    __atomic_store_n(&is_loaded, true, __ATOMIC_RELEASE);
+    return true;
+}
+
+void unwind_check_modules(void) {
+    run_as_learner(forget_if_changed, NULL);
+}
+
+void unwind_restart(void) {
+    if (pthread_mutex_trylock(&learner.lock) != 0)
+        frame_rules_recover();
+    pthread_mutex_init(&learner.lock, NULL);
+    memset(pool.is_lent, 0, sizeof pool.is_lent);
+    forget_rules();
+}
+
+// Stacks
+
+static Stack *borrow_stack(void) {
+    for (;; sched_yield())
+        for (size_t i = 0; i < LENT_STACKS; i++)
+            if (!__atomic_exchange_n(&pool.is_lent[i], true, __ATOMIC_ACQUIRE))
+                return &pool.stacks[i];
+}
+
+void unwind_release(Stack *stack) {
+    __atomic_store_n(&pool.is_lent[stack - pool.stacks], false, __ATOMIC_RELEASE);
+}
+
+// The walk starts from the frame of this function's caller.
+__attribute__((noinline)) Stack *unwind_stack(void *caller) {
+    Walk walk = {.ip = without_signature((uintptr_t)__builtin_return_address(0)),
+                 .sp = (uintptr_t)__builtin_dwarf_cfa(),
+                 .fp = *(const uintptr_t *)__builtin_frame_address(0),
+                 .stack = borrow_stack()};
+    walk.stack->depth = 0;
+    if (__atomic_load_n(&is_loaded, __ATOMIC_ACQUIRE) && !walk_on(&walk))
+        run_as_learner(learn_and_walk, &walk);
+    if (walk.stack->depth == 0) {
+        walk.stack->addresses[walk.stack->depth++] = without_signature((uintptr_t)caller);
+        run_as_learner(announce_caller, &walk);
+    }
+    return walk.stack;
 }

@@ -1,18 +1,23 @@
-// Native call stacks, through libunwind.
+// Native call stacks. A walk takes no lock and little of the thread's stack, as long as the rules
+// of its frames (frame_rules.h) are in the cache. It checks each address before it reads there.
 #pragma once
-#include "common/base/macros.h"
+#include "profiler/preload/protocol.h"
 
-// Not from inside malloc: it loads a library.
-void unwind_load(void);
-
-// The return addresses from `caller` outwards, innermost first. Until libunwind is loaded, or if it
-// cannot be, that is `caller` alone.
-size_t unwind_stack(void *caller, void **addresses, size_t room);
+// Not from inside malloc: it loads a library. False if that fails.
+bool unwind_load(void);
 
 typedef struct {
-    const char *path; // as the loader has it: "" for the executable
-    uintptr_t base;
-} Module;
+    size_t depth;
+    uintptr_t addresses[MOST_FRAMES]; // innermost first
+} Stack;
 
-// False for code in no module, such as a JIT compiler's.
-bool unwind_find_module(void *address, Module *module);
+// The return addresses outside this library, whose modules `cria` then knows. Until libunwind is
+// loaded, that is `caller` alone. The result is lent until unwind_release.
+Stack *unwind_stack(void *caller);
+void unwind_release(Stack *stack);
+
+// After dlclose.
+void unwind_check_modules(void);
+
+// In a child of fork, for a new trace.
+void unwind_restart(void);

@@ -66,9 +66,12 @@ cc -static empty.c -o static
 echo 'void *__libc_malloc(unsigned long); void *malloc(unsigned long n) { return __libc_malloc(n); }' |
   cc -rdynamic empty.c -x c - -o own
 refuses 'statically linked' profile -- ./static
-refuses 'its own allocator' profile -- ./own
 exits 0 profile --follow -- sh -c './own; true'
-says "in place of the system's malloc: own."
+says 'The allocator of own was not fully watched'
+cc -fsanitize=address empty.c -o sanitized
+refuses "a sanitizer's allocator" profile -- ./sanitized
+exits 0 profile -- env -i ASAN_OPTIONS=detect_leaks=0 ./sanitized
+says "sanitized has a sanitizer's allocator"
 refuses 'cannot run ./absent' profile -- ./absent
 printf '#!/absent\n' >broken && chmod +x broken
 refuses 'cannot run ./broken' profile -- ./broken

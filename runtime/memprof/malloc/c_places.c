@@ -14,7 +14,7 @@
 #define EXECUTABLE "/proc/self/exe"
 #define BYTECODE_STUBS "/proc/self/fd/" // how the VM loads them, out of the executable
 
-enum { FIRST_CODE = TRACE_FIRST_CARRIER / 2 + TRACE_CACHE_SLOTS / 2, MAX_ID_BYTES = 32 };
+enum { MAX_ID_BYTES = 32 };
 
 // An executable or a library.
 typedef struct Module {
@@ -167,7 +167,7 @@ static void write_place(const CPlace *place, Module *module, TraceWriter *writer
 uint32_t c_place_code(CPlace *place, TraceWriter *writer) {
     if (place->code)
         return place->code;
-    place->code = FIRST_CODE + codes_given++;
+    place->code = C_PLACES_FIRST_CODE + codes_given++;
     if (place->module)
         write_place(place, place->module, writer);
     else

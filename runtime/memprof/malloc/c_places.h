@@ -3,6 +3,8 @@
 #pragma once
 #include "common/trace/writer.h"
 
+enum { C_PLACES_FIRST_CODE = TRACE_FIRST_CARRIER / 2 + TRACE_CACHE_SLOTS / 2 };
+
 typedef struct CPlace CPlace;
 
 // One thread at a time may call these three, which need no runtime lock.

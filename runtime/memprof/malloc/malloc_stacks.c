@@ -1,5 +1,5 @@
 #include "runtime/memprof/malloc/malloc_stacks.h"
-#include "common/malloc/recorder.h"
+#include "common/malloc/interposer.h"
 #include "runtime/core/engine.h"
 #include "runtime/core/process.h"
 #include "runtime/memprof/malloc/c_frames.h"
@@ -8,6 +8,7 @@
 #include <string.h>
 
 #pragma weak interposer_is_whole
+#pragma weak interposer_next_malloc
 
 enum { MOST_STEPS = 4096 };
 
@@ -40,6 +41,14 @@ static bool is_in_library(uintptr_t address, const char *name_start) {
 static bool is_plumbing(uintptr_t address) {
     return malloc_stack_is_in_c_heap(address) || is_in_library(address, "libc.so") ||
            is_in_library(address, "ld-linux");
+}
+
+bool malloc_stack_may_map(void *caller) {
+    struct dl_find_object own, allocator;
+    return !is_runtime((uintptr_t)caller) &&
+           !(c_frames_find_object((uintptr_t)caller, &own) &&
+             c_frames_find_object(interposer_next_malloc(), &allocator) &&
+             own.dlfo_link_map == allocator.dlfo_link_map);
 }
 
 static bool is_bytecode(void) {

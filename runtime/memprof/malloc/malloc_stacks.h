@@ -14,6 +14,10 @@ typedef struct {
 // From inside malloc, on any thread. False if the memory is the runtime's own.
 bool malloc_stack_find(MallocStack *stack, void *caller);
 
+// False for the runtime's own calls of mmap and its family, and for those of the allocator, whose
+// arenas the runtime's memory shares.
+bool malloc_stack_may_map(void *caller);
+
 // Whether the address is in caml_stat_alloc or its like.
 bool malloc_stack_is_in_c_heap(uintptr_t address);
 

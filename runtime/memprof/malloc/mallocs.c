@@ -4,7 +4,7 @@
 // A block is *open* until its thread next reaches a safe point: till then its stub may yet declare
 // it (declared.h). The queue waits for an open block, but only for a while.
 #include "runtime/memprof/malloc/mallocs.h"
-#include "common/malloc/recorder.h"
+#include "common/malloc/interposer.h"
 #include "runtime/core/actions.h"
 #include "runtime/core/process.h"
 #include "runtime/memprof/malloc/c_frames.h"
@@ -12,16 +12,22 @@
 #include "runtime/memprof/malloc/declared.h"
 #include "runtime/memprof/malloc/locations.h"
 #include "runtime/memprof/malloc/malloc_stacks.h"
+#include "runtime/memprof/malloc/stub_mappings.h"
 #include "runtime/memprof/sampler/clock.h"
 #include <string.h>
 
 #pragma weak interposer_is_whole
+#pragma weak mapping_call_measure
 
 enum { PATIENCE_MICROSECONDS = 400 * 1000, MOST_EVENTS = 1 << 21 };
 
+// A sampled block; or a call of mmap or its family, which has one event and no address.
 typedef struct {
     void *address; // NULL once it is freed or declared
-    size_t size;
+    void *first_address;
+    bool is_mapping;
+    MappingCall mapping;
+    size_t size, serial;
     uint64_t samples, time, id;
     uintptr_t call;
     uint32_t thread;
@@ -34,7 +40,7 @@ typedef struct {
 } Block;
 
 typedef struct {
-    Block *block; // it lasts until its end is written
+    Block *block; // it lasts until its last event is written
     uint64_t time;
     bool is_end;
 } Event;
@@ -44,6 +50,7 @@ typedef TABLE(Event) Events;
 unsigned recorder_epoch;
 _Thread_local bool recorder_is_inside;
 AddressFilter recorder_filter;
+size_t recorder_serial;
 
 static struct {
     pthread_mutex_t mutex; // guards the rest, the filter and the places
@@ -104,11 +111,13 @@ static void end_block(Block *block) {
     TABLE_PUSH(shared.queue, (Event){block, clock_now(), true});
 }
 
-static bool end_block_at(const void *address) {
+static bool end_block_at(const void *address, size_t before) {
     const WordEntry *entry = word_map_find(&shared.live, (uintptr_t)address);
-    if (entry)
-        end_block((Block *)entry->content);
-    return entry;
+    Block *block = entry ? (Block *)entry->content : NULL;
+    if (!block || block->serial >= before)
+        return false;
+    end_block(block);
+    return true;
 }
 
 // Writing
@@ -122,6 +131,12 @@ static void write_birth(Block *block) {
         locations_define(trace.writer, stack[depth++] = block->sites.items[i]);
     for (size_t i = block->place_count; i-- > 0;)
         stack[depth++] = c_place_code(block->places[i], trace.writer);
+    if (block->is_mapping) {
+        stub_mappings_apply(trace.epoch + block->time, &block->mapping,
+                            &(MappingStack){block->thread, stack, depth});
+        return;
+    }
+    stub_mappings_note_block(trace.epoch + block->time, block->first_address);
     trace_write_thread(trace.writer, block->thread);
     block->id = trace_write_malloc(trace.writer, trace.epoch + block->time, block->size,
                                    block->samples, stack, depth);
@@ -135,7 +150,7 @@ static void write_event(const Event *event) {
         write_birth(block);
     if (event->is_end && block->is_written)
         trace_write_collect(trace.writer, trace.epoch + event->time, block->id);
-    if (event->is_end)
+    if (event->is_end || block->is_mapping)
         free_block(block);
 }
 
@@ -156,9 +171,12 @@ static void write_events(uint64_t patience) {
         memmove(queue->items, queue->items + shared.first, queue->count * sizeof(Event));
         shared.first = 0;
     }
+    bool is_up_to_date = shared.first == queue->count;
     pthread_mutex_unlock(&shared.mutex);
     for (size_t i = 0; i < due.count; i++)
         write_event(&due.items[i]);
+    if (is_up_to_date)
+        stub_mappings_measure(trace.epoch + now, patience == 0);
     due.count = 0;
     recorder_is_inside = was_inside;
 }
@@ -208,6 +226,8 @@ static void close_call(void) {
     for (size_t i = 0; i < blocks.count; i++) {
         Block *block = blocks.items[i];
         block->is_open = false;
+        if (block->is_mapping) // every one is seen, so it stands for no others
+            continue;
         block->is_declared = block->is_declared || declared_claim_part(block->call, block->size);
         if (block->is_declared)
             end_block(block);
@@ -277,21 +297,28 @@ static void add_places(Block *block, const MallocStack *stack) {
         block->places[i] = c_place_of(stack->count ? stack->addresses[i] : (uintptr_t)malloc + 2);
 }
 
+static void add_to_live(Block *block) {
+    end_block_at(block->address, SIZE_MAX); // its last owner was freed unseen, or is in realloc
+    block->serial = __atomic_fetch_add(&recorder_serial, 1, __ATOMIC_RELAXED);
+    word_map_set(&shared.live, (uintptr_t)block->address, (uintptr_t)block);
+    filter_change(&recorder_filter, block->address, 1);
+}
+
 // False if the trace has ended, or the lock's holder has let too many events gather.
 static bool add_block(Block *block, const MallocStack *stack) {
     bool has_room = shared.queue.count - shared.first < MOST_EVENTS;
     shared.has_overflowed |= !has_room;
     if (shared.rate == 0 || !has_room)
         return false;
-    end_block_at(block->address); // its last owner was freed unseen, by a signal handler perhaps
-    add_places(block, stack);
+    if (block->address)
+        add_to_live(block);
+    if (stack)
+        add_places(block, stack);
     block->time = clock_now();
     if (block->is_open && !self.has_open)
         self.open_time = block->time;
     self.has_open |= block->is_open;
     self.lacks_sites |= block->parked != NULL;
-    word_map_set(&shared.live, (uintptr_t)block->address, (uintptr_t)block);
-    filter_change(&recorder_filter, block->address, 1);
     TABLE_PUSH(shared.queue, (Event){block, block->time});
     return true;
 }
@@ -305,33 +332,47 @@ static void flush_if_late(void) {
     trace.flush_time = clock_now();
 }
 
-void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller) {
-    MallocStack stack;
-    Block *sampled = malloc_stack_find(&stack, caller) ? malloc(sizeof *sampled) : NULL;
-    if (!sampled)
+// Only what gives memory up may have no stack.
+static void record(const Block *content, const MallocStack *stack) {
+    Block *block = malloc(sizeof *block);
+    if (!block)
         return;
-    *sampled = (Block){block,
-                       size,
-                       samples,
-                       .call = stack.call,
-                       .thread = own_number(),
-                       .is_open = stack.call != 0};
-    if (stack.frame && thread_has_lock())
-        sampled->sites = malloc_stack_sites(&stack);
-    else if (stack.frame)
-        sampled->parked = thread_self();
+    *block = *content;
+    block->thread = own_number();
+    block->call = stack ? stack->call : 0;
+    block->is_open = block->call != 0;
+    if (stack && stack->frame && thread_has_lock())
+        block->sites = malloc_stack_sites(stack);
+    else if (stack && stack->frame)
+        block->parked = thread_self();
     bool was_inside = lock();
-    if (!add_block(sampled, &stack))
-        free_block(sampled);
+    if (!add_block(block, stack))
+        free_block(block);
     unlock(was_inside);
     actions_request(ACTION_MALLOCS);
     if (thread_has_lock())
         flush_if_late();
 }
 
-void recorder_freed(void *block) {
+void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller) {
+    MallocStack stack;
+    if (malloc_stack_find(&stack, caller))
+        record(&(Block){block, block, .size = size, .samples = samples}, &stack);
+}
+
+void recorder_mapped(MappingCall *call, void *caller) {
+    MallocStack stack;
+    bool is_new = call->verb == MAPPING_MAP;
+    if (!malloc_stack_may_map(caller) || (is_new && !malloc_stack_find(&stack, caller)))
+        return;
+    mapping_call_measure(call);
+    record(&(Block){.is_mapping = true, .mapping = *call, .size = call->end - call->start},
+           is_new ? &stack : NULL);
+}
+
+void recorder_freed(void *block, size_t before) {
     bool was_inside = lock();
-    if (end_block_at(block))
+    if (end_block_at(block, before))
         actions_request(ACTION_MALLOCS);
     unlock(was_inside);
 }
@@ -361,6 +402,7 @@ void mallocs_start(TraceWriter *writer, double rate, uint64_t epoch) {
     c_frames_load_unwinder();
     actions_set_handler(ACTION_MALLOCS, at_safe_point);
     declared_start(rate);
+    stub_mappings_start(writer, rate);
     trace.writer = writer;
     trace.epoch = epoch;
     bool was_inside = lock();
@@ -386,7 +428,7 @@ void mallocs_stop(void) {
                      "kept the runtime lock");
     bool was_inside = lock();
     for (size_t i = shared.first; i < shared.queue.count; i++)
-        if (shared.queue.items[i].is_end)
+        if (shared.queue.items[i].is_end || shared.queue.items[i].block->is_mapping)
             free_block(shared.queue.items[i].block);
     for (size_t i = 0; i < shared.live.capacity; i++) {
         Block *block = shared.live.entries[i].key ? (Block *)shared.live.entries[i].content : NULL;
@@ -398,6 +440,7 @@ void mallocs_stop(void) {
     word_map_free(&shared.live);
     TABLE_FREE(shared.queue);
     c_places_clear(true);
+    stub_mappings_stop(true);
     stop_sampling();
     unlock(was_inside);
 }
@@ -409,5 +452,6 @@ void mallocs_abandon(void) {
     shared.live = (WordMap){0};
     shared.queue = (Events){0};
     c_places_clear(false);
+    stub_mappings_stop(false);
     stop_sampling();
 }

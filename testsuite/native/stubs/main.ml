@@ -10,6 +10,9 @@ external declared_whole : unit -> handle = "declared_whole"
 external declared_late : unit -> handle = "declared_late"
 external leak_beside_bigarray : unit -> handle = "leak_beside_bigarray"
 external large_string : unit -> string = "large_string"
+external map_half_used : unit -> unit = "map_half_used"
+external map_briefly : unit -> unit = "map_briefly"
+external map_declared : unit -> handle = "map_declared"
 
 let text = String.make 999 'x'
 let handles = ref []
@@ -21,6 +24,9 @@ let[@inline never] whole () = handles := declared_whole () :: !handles
 let[@inline never] late () = handles := declared_late () :: !handles
 let[@inline never] beside () = handles := leak_beside_bigarray () :: !handles
 let[@inline never] in_heap () = ignore (Sys.opaque_identity (large_string ()))
+let[@inline never] half_used () = map_half_used (); ()
+let[@inline never] briefly () = map_briefly (); ()
+let[@inline never] mapped () = handles := map_declared () :: !handles
 let repeat count f = for _ = 1 to count do f () done
 
 let all () =
@@ -33,6 +39,7 @@ let all () =
 let () =
   (match Sys.argv.(1) with
    | "all" -> all ()
+   | "map" -> List.iter (repeat 20) [ half_used; briefly; mapped ]
    | "late" -> late ()
    | "fork" -> if Unix.fork () = 0 then repeat 10_000 noalloc else (repeat 10_000 plain; ignore (Unix.wait ()))
    | _ -> while not (Sys.file_exists "stop") do repeat 100 plain; Unix.sleepf 0.01 done);

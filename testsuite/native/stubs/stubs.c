@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { SMALL = 1000, LARGE = 1000000, PARTS = 10 };
@@ -96,4 +97,27 @@ value leak_beside_bigarray(value unit CAMLunused) {
 
 value large_string(value unit CAMLunused) {
     return caml_alloc_string(LARGE);
+}
+
+static char *map_and_touch(size_t touched) {
+    char *pages = mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(pages, 1 << 20, MADV_NOHUGEPAGE);
+    return memset(pages, 1, touched);
+}
+
+value map_half_used(value unit) {
+    kept = map_and_touch(1 << 19);
+    return unit;
+}
+
+value map_briefly(value unit) {
+    munmap(map_and_touch(1 << 20), 1 << 20);
+    return unit;
+}
+
+value map_declared(value unit) {
+    (void)unit;
+    static const struct custom_operations operations = {"mapped"};
+    kept = map_and_touch(1 << 20);
+    return caml_alloc_custom_mem(&operations, sizeof(void *), 1 << 20);
 }

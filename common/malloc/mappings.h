@@ -1,0 +1,43 @@
+// The mappings of one process, written to its trace by their resident bytes.
+//
+// A mapping is in the trace as external samples with the stack of its mmap: as many at each moment
+// as its resident bytes come to at the trace's rate. So every report counts it as it counts blocks.
+// The innermost location of the stack has the type that tells the mapping's kind.
+//
+// A mapping in which a sampled block turns up is an allocator's *arena*, and so are the others from
+// the same call. An arena has no samples, since its blocks have their own.
+#pragma once
+#include "common/malloc/mapping_calls.h"
+#include "common/trace/writer.h"
+
+typedef struct Mappings Mappings;
+
+// The MAPPING_KINDS location codes from `first_code` on are the result's to define.
+Mappings *mappings_new(TraceWriter *writer, double rate, uint32_t first_code);
+void mappings_free(Mappings *mappings);
+
+typedef struct {
+    uint32_t thread;
+    const uint32_t *codes; // outermost first
+    size_t depth;
+} MappingStack;
+
+// Only MAPPING_MAP needs a stack.
+void mappings_apply(Mappings *mappings, uint64_t time, const MappingCall *call,
+                    const MappingStack *stack);
+
+void mappings_note_block(Mappings *mappings, uint64_t time, uintptr_t address);
+
+// Returns the resident bytes of a part of a mapping, or MAPPING_UNMEASURED.
+typedef size_t MappingMeasure(void *context, uintptr_t start, uintptr_t end, MappingKind kind,
+                              bool is_arena);
+
+// Measures every mapping, and brings the trace up to date.
+void mappings_measure(Mappings *mappings, uint64_t time, MappingMeasure *measure, void *context);
+
+// Reads an open /proc/PID/pagemap. Returns MAPPING_UNMEASURED if it cannot.
+size_t mappings_bytes_present(int pagemap, uintptr_t start, uintptr_t end);
+
+// Bits of an entry of that file.
+#define PAGEMAP_PRESENT (UINT64_C(1) << 63)
+#define PAGEMAP_SWAPPED (UINT64_C(1) << 62)

@@ -1,0 +1,22 @@
+// Finds the entry points of jemalloc, mimalloc and tcmalloc in a file's symbol tables.
+#pragma once
+#include "common/base/map.h"
+#include "common/base/name.h"
+#include "common/base/vec.h"
+#include "profiler/preload/protocol.h"
+
+typedef struct {
+    VEC(HookRequest) hooks;
+    bool is_unknown; // it defines malloc, and is none of those
+} Allocator;
+
+// What is known so far. A zeroed one is ready.
+typedef struct {
+    Arena arena;
+    NameTable keys;
+    Map by_key;
+} Allocators;
+
+// A file that cannot be read has no allocator.
+const Allocator *allocators_inspect(Allocators *allocators, const char *path);
+void allocators_free(Allocators *allocators);

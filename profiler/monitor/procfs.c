@@ -1,0 +1,139 @@
+#include "profiler/monitor/procfs.h"
+
+#include "common/base/buffer.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { KIB = 1024, LARGEST_GUARD = 1 << 16 };
+
+int procfs_open(pid_t pid, const char *name) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+static bool read_file(Buffer *text, pid_t pid, const char *name) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
+    return buffer_add_file(text, path) && text->length > 0;
+}
+
+static uint64_t field(const char *text, const char *label, int radix) {
+    const char *line = strstr(text, label);
+    return line ? strtoull(line + strlen(label), NULL, radix) : 0;
+}
+
+// A first thread that has left is a zombie, though the others run on.
+bool procfs_status(pid_t pid, ProcessStatus *status) {
+    Buffer buffer = {0};
+    const char *text = read_file(&buffer, pid, "status") ? buffer.bytes : "";
+    *status = (ProcessStatus){.anonymous = field(text, "\nRssAnon:", 10) * KIB,
+                              .shared = field(text, "\nRssShmem:", 10) * KIB,
+                              .files = field(text, "\nRssFile:", 10) * KIB,
+                              .most_resident = field(text, "\nVmHWM:", 10) * KIB,
+                              .handled_signals =
+                                  field(text, "\nSigCgt:", 16) | field(text, "\nSigIgn:", 16),
+                              .threads = (unsigned)field(text, "\nThreads:", 10)};
+    buffer_free(&buffer);
+    return status->most_resident > 0 || status->threads > 1;
+}
+
+const char *procfs_command(Arena *arena, pid_t pid) {
+    Buffer text = {0};
+    bool found = read_file(&text, pid, "cmdline");
+    for (size_t i = 0; i + 1 < text.length; i++)
+        text.bytes[i] = text.bytes[i] ? text.bytes[i] : ' ';
+    const char *command = buffer_finish(&text, arena);
+    return found ? command : NULL;
+}
+
+// Regions
+
+// "START-END rwxp OFFSET DEVICE INODE   NAME"
+static Region parse_region(char *line) {
+    Region region = {.start = strtoul(line, &line, 16)};
+    region.end = strtoul(line + 1, &line, 16);
+    if (strnlen(line, 5) == 5) {
+        region.is_readable = line[1] == 'r';
+        region.is_writable = line[2] == 'w';
+        region.is_shared = line[4] == 's';
+    }
+    for (int i = 0; i < 4; i++) {
+        line += strspn(line, " ");
+        line += strcspn(line, " ");
+    }
+    region.name = line + strspn(line, " ");
+    return region;
+}
+
+static void parse_size(const char *line, const char *label, uint64_t *bytes) {
+    if (*line == *label && strncmp(line, label, strlen(label)) == 0)
+        *bytes = field(line, label, 10) * KIB;
+}
+
+Regions procfs_regions(Arena *arena, pid_t pid, bool with_sizes) {
+    Regions regions = {0};
+    Buffer buffer = {0};
+    read_file(&buffer, pid, with_sizes ? "smaps" : "maps");
+    char *rest = buffer_finish(&buffer, arena);
+    for (char *line; (line = strsep(&rest, "\n")) && *line;) {
+        if (*line < 'A' || *line > 'Z') {
+            Region region = parse_region(line);
+            // The file is read in pieces while the process runs, so a line may overlap the last.
+            if (regions.count)
+                region.start = MAX(region.start, VEC_LAST(&regions).end);
+            region.end = MAX(region.end, region.start);
+            VEC_PUSH(arena, &regions, region);
+        } else if (regions.count) {
+            parse_size(line, "Rss:", &VEC_LAST(&regions).resident);
+            parse_size(line, "Anonymous:", &VEC_LAST(&regions).anonymous);
+            parse_size(line, "Swap:", &VEC_LAST(&regions).swapped);
+        }
+    }
+    return regions;
+}
+
+Region *regions_from(const Regions *regions, uintptr_t address) {
+    uint32_t low = 0;
+    for (uint32_t high = regions->count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (regions->items[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return regions->count ? regions->items + low : NULL;
+}
+
+Region *regions_find(const Regions *regions, uintptr_t address) {
+    Region *region = regions_from(regions, address);
+    return region && region < regions->items + regions->count && region->start <= address ? region
+                                                                                          : NULL;
+}
+
+static const Region *just_before(const Regions *regions, const Region *region) {
+    return region > regions->items && region[-1].end == region->start ? region - 1 : NULL;
+}
+
+// Variables that start as zeros lie in an anonymous region, straight after the others.
+const Region *region_data_owner(const Regions *regions, const Region *region) {
+    const Region *before = just_before(regions, region);
+    if (!*region->name && before && before->is_writable)
+        region = before;
+    if (*region->name != '/' || region->is_shared)
+        return NULL;
+    while (region > regions->items && strcmp(region[-1].name, region->name) == 0)
+        region--;
+    return region;
+}
+
+bool region_is_stack(const Regions *regions, const Region *region) {
+    const Region *guard = just_before(regions, region);
+    return strcmp(region->name, "[stack]") == 0 ||
+           (!*region->name && guard && !*guard->name && !guard->is_readable &&
+            guard->end - guard->start <= LARGEST_GUARD);
+}

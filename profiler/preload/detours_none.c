@@ -1,0 +1,8 @@
+// For targets whose instructions Cria cannot move.
+#include "profiler/preload/detours.h"
+
+bool detour_prepare(Detour *detour, uint8_t *function, size_t length, const void *wrapper,
+                    const void *argument) {
+    (void)detour, (void)function, (void)length, (void)wrapper, (void)argument;
+    return false;
+}

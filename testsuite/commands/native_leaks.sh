@@ -1,0 +1,24 @@
+# At exit, lost blocks are told from reachable ones, whose holders are named.
+# shellcheck source=testsuite/reports.sh
+. "$TESTSUITE/reports.sh"
+holders='{s["function"]: s["retained_by"][0] for s in r["user_sites"] if s["live_at_end_bytes"] > 3e6}'
+expected='{"in_global": "cache", "behind_large_block": "table", "in_waiting_thread": "a thread\x27s stack",
+  "in_mapping": "mapped or thread-local memory", "lost_by_thread": "nothing (lost)",
+  "lost_by_main": "nothing (lost)"}'
+
+for level in -O0 -O2; do
+  cc -D_GNU_SOURCE $level -g -pthread -fno-ipa-icf "$TESTSUITE/native/holders.c" -o holders
+  for ending in '' exit; do
+    exits 0 "$CRIA" profile --rate 2e-3 -o t.ctf -- ./holders ${ending:+"$ending"}
+    holds "$holders == $expected and near(r['lost_bytes'], 10.4e6)
+      and near(r['reachable_at_exit_bytes'], 21.8e6) or print($holders)" t.ctf
+  done
+done
+says 'Loses most: holders.c'
+
+# SIGTERM ends a trace as an exit does, and the program dies of it.
+"$CRIA" profile --rate 2e-3 -o t.ctf -- ./holders readyXXXXXX >out 2>err &
+until compgen -G 'ready*' >/dev/null; do sleep 0.05; done
+kill -TERM $!
+exits 143 wait $!
+holds "not r['truncated'] and ${holders}['in_global'] == 'cache' and r['lost_bytes'] > 4e6" t.ctf

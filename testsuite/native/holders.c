@@ -1,0 +1,76 @@
+// Leaves lists of 5 MB at exit, each held in another way, and two that are lost.
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define NOINLINE __attribute__((noinline))
+
+typedef struct Node {
+    struct Node *next, *previous;
+    char payload[84];
+} Node;
+
+// Each function that makes a list is then a site of its own.
+#define DEFINE_LIST(name)                                                                          \
+    NOINLINE static Node *name(void) {                                                             \
+        Node *head = NULL;                                                                         \
+        for (int i = 0; i < 50000; i++) {                                                          \
+            Node *node = calloc(1, sizeof(Node));                                                  \
+            node->next = head;                                                                     \
+            if (head)                                                                              \
+                head->previous = node;                                                             \
+            head = node;                                                                           \
+        }                                                                                          \
+        return head;                                                                               \
+    }
+
+DEFINE_LIST(in_global)
+DEFINE_LIST(behind_large_block)
+DEFINE_LIST(in_mapping)
+DEFINE_LIST(in_waiting_thread)
+DEFINE_LIST(lost_by_thread)
+DEFINE_LIST(lost_by_main)
+
+char *volatile cache; // points into its node
+static Node *volatile *volatile table;
+static sem_t is_ready;
+
+static void *hold_and_wait(void *unused) {
+    Node *volatile list = in_waiting_thread();
+    sem_post(&is_ready);
+    while (list)
+        pause();
+    return unused;
+}
+
+static void *lose(void *unused) {
+    Node *volatile list = lost_by_thread();
+    return list ? unused : NULL;
+}
+
+int main(int argc, char **argv) {
+    pthread_t waiter, loser;
+    sem_init(&is_ready, 0, 0);
+    pthread_create(&waiter, NULL, hold_and_wait, NULL);
+    sem_wait(&is_ready);
+    pthread_create(&loser, NULL, lose, NULL);
+    pthread_join(loser, NULL);
+    cache = in_global()->payload;
+    table = calloc(1 << 17, sizeof *table);
+    table[100000] = behind_large_block();
+    Node *volatile *pages =
+        mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    *pages = in_mapping();
+    if (!lost_by_main())
+        return 1;
+    if (argc > 1 && strcmp(argv[1], "exit") == 0)
+        exit(0);
+    if (argc > 1) {
+        close(mkstemp(argv[1]));
+        pause();
+    }
+    return 0;
+}
