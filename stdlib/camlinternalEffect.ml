@@ -1,11 +1,5 @@
-(* The runtime only suspends as far as the innermost handler. To forward an effect, that handler
-   suspends in its turn, and resumes its own continuation with whatever it is resumed with. *)
-
-type frames
-
-(* [inner] has the frames of the handlers that forwarded the effect, for call stacks. *)
-type request = { operation : Obj.t eff; inner : frames list }
-type outcome = Returned of Obj.t | Raised of exn | Suspended of frames * request
+(* Every switch between fibers is the one call of [switch] in [transfer]. So a fiber that is not
+   running waits there, and the processor predicts the return. *)
 
 type 'a handler = {
   returned : Obj.t -> 'a;
@@ -18,75 +12,82 @@ type resumption =
   | Raise of exn
   | Raise_with of exn * Printexc.raw_backtrace
 
-(* Outermost first, and empty once it has been resumed. *)
-type 'a suspension = { mutable stack : frames list; handler : 'a handler }
+(* What a handler receives. It is either the job of its fiber, which holds first the work and then
+   the outcome, or a continuation, whose [frames] are not one of these numbers. A continuation holds
+   the effect on its way to a handler, and then that handler. *)
+type suspension = { mutable frames : int; mutable content : Obj.t }
+
+let starting = 0
+let has_returned = 1
+let has_raised = 2
+let taken = 3
+
+type request = Start | Perform | Forward | Resume | Discontinue | Discontinue_again | Finish
 
 exception Unhandled : 'a eff -> exn
 exception Continuation_already_resumed
 
-external start : ('a -> Obj.t) -> 'a -> outcome = "cria_effect_start"
-external resume_frames : frames -> Obj.t -> outcome = "cria_effect_resume"
-external resume_raising : frames -> exn -> bool -> outcome = "cria_effect_resume_raising"
-external is_handled : unit -> bool = "cria_effect_is_handled" [@@noalloc]
-external suspend_frames : request -> Obj.t = "cria_effect_suspend"
-external call_stack_of : frames list -> int -> Printexc.raw_backtrace = "cria_effect_call_stack"
+external switch : request -> suspension -> Obj.t -> Obj.t = "cria_fiber_switch"
+external call_stack : ('a, 'b) continuation -> int -> Printexc.raw_backtrace = "cria_fiber_call_stack"
 external restore_backtrace : exn -> Printexc.raw_backtrace -> unit = "caml_restore_raw_backtrace"
-external suspension : ('a, 'b) continuation -> 'b suspension = "%identity"
-external continuation : 'b suspension -> ('a, 'b) continuation = "%identity"
+external suspension : ('a, 'b) continuation -> suspension = "%identity"
 
-(* Unlike other C functions, this one comes back with no register preserved, so its caller must
-   have nothing to keep. *)
-let[@inline never] suspend request = suspend_frames request
+let nothing = Obj.repr ()
+let unhandled = Obj.repr [%extension_constructor Unhandled]
+
+(* With [nothing] for a handler, it waits to be resumed. *)
+let[@inline never] rec transfer request subject payload (handler : Obj.t) : Obj.t =
+  let received = switch request subject payload in
+  if Obj.is_int handler then received
+  else
+    let message : suspension = Obj.obj received and cases : Obj.t handler = Obj.obj handler in
+    let { frames; content } = message in
+    if frames land lnot taken <> 0 then begin
+      message.content <- handler;
+      cases.performed (Obj.obj content) (Obj.obj received)
+    end
+    else if frames = starting then run_fiber message
+    else if frames = has_returned then cases.returned content
+    else if frames = has_raised then cases.raised (Obj.obj content)
+    else raise Continuation_already_resumed
+
+and[@inline never] run_fiber job =
+  let work : unit -> Obj.t = Obj.obj job.content in
+  job.content <- nothing;
+  (match work () with
+  | result -> job.content <- result; job.frames <- has_returned
+  | exception error -> job.content <- Obj.repr error; job.frames <- has_raised);
+  transfer Finish job nothing nothing
 
 let perform operation =
-  if is_handled () then Obj.obj (suspend { operation = Obj.magic operation; inner = [] })
-  else raise (Unhandled operation)
+  Obj.obj (transfer Perform { frames = taken; content = Obj.repr operation } unhandled nothing)
 
-let dispatch handler = function
-  | Returned result -> handler.returned result
-  | Raised error -> handler.raised error
-  | Suspended (frames, { operation; inner }) ->
-      handler.performed operation (continuation { stack = frames :: inner; handler })
+let run work handler =
+  Obj.obj (transfer Start { frames = starting; content = Obj.repr work } nothing (Obj.repr handler))
 
-let run f argument handler = dispatch handler (start f argument)
-
-let handle body returned raised performed =
-  run (Obj.magic body) () { returned = Obj.magic returned; raised; performed }
-
-let take k =
-  let suspended = suspension k in
-  match suspended.stack with
-  | [] -> raise Continuation_already_resumed
-  | frames :: _ ->
-      suspended.stack <- [];
-      frames
-
-let continue k result = dispatch (suspension k).handler (resume_frames (take k) (Obj.repr result))
-
-let resume_under k resumption handler =
-  let frames = take k in
-  dispatch handler
-    (match resumption with
-    | Return result -> resume_frames frames result
-    | Raise error -> resume_raising frames error false
-    | Raise_with (error, backtrace) ->
-        restore_backtrace error backtrace;
-        resume_raising frames error true)
-
-let resume k resumption = resume_under k resumption (suspension k).handler
+let handle body returned raised performed = run body { returned = Obj.magic returned; raised; performed }
 
 let forward operation k =
-  let { stack; handler } = suspension k in
-  if not (is_handled ()) then resume k (Raise (Unhandled operation))
-  else
-    match suspend { operation; inner = stack } with
-    | result -> continue k result
-    | exception error -> dispatch handler (resume_raising (take k) error true)
+  let suspended = suspension k in
+  let handler = suspended.content in
+  suspended.content <- Obj.repr operation;
+  Obj.obj (transfer Forward suspended unhandled handler)
+
+let continue k result = Obj.obj (transfer Resume (suspension k) (Obj.repr result) (suspension k).content)
+
+let resume_under k resumption handler =
+  let switch_with request payload = Obj.obj (transfer request (suspension k) payload (Obj.repr handler)) in
+  match resumption with
+  | Return result -> switch_with Resume result
+  | Raise error -> switch_with Discontinue (Obj.repr error)
+  | Raise_with (error, backtrace) ->
+      restore_backtrace error backtrace;
+      switch_with Discontinue_again (Obj.repr error)
+
+let resume k resumption = resume_under k resumption (Obj.obj (suspension k).content)
 
 type _ eff += Begin : Obj.t eff
 
 let fiber f =
-  let wait_then_apply () = Obj.repr (f (Obj.obj (perform Begin))) in
-  run wait_then_apply () { returned = Obj.obj; raised = raise; performed = (fun _ k -> Obj.magic k) }
-
-let call_stack k limit = call_stack_of (List.rev (suspension k).stack) limit
+  let wait_then_apply () = f (Obj.obj (perform Begin)) in
+  run wait_then_apply { returned = Obj.obj; raised = raise; performed = (fun _ k -> Obj.magic k) }

@@ -16,7 +16,7 @@ exception Continuation_already_resumed
 
 val perform : 'a eff -> 'a
 
-val run : ('a -> Obj.t) -> 'a -> 'b handler -> 'b
+val run : (unit -> 'a) -> 'b handler -> 'b
 (** Applies a function under a handler. *)
 
 val handle :

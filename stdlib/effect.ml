@@ -37,14 +37,14 @@ module Deep = struct
   }
 
   let match_with f argument { retc; exnc; effc } =
-    Internal.run (Obj.magic f) argument (handler_of retc exnc effc)
+    Internal.run (fun () -> f argument) (handler_of retc exnc effc)
 
   type 'a effect_handler = { effc : 'b. 'b t -> (('b, 'a) continuation -> 'a) option }
 
   external reraise : exn -> 'a = "%reraise"
 
   let try_with f argument { effc } =
-    Internal.run (Obj.magic f) argument (handler_of Fun.id reraise effc)
+    Internal.run (fun () -> f argument) (handler_of Fun.id reraise effc)
 
   let get_callstack = Internal.call_stack
 end

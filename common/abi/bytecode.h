@@ -25,7 +25,6 @@ enum {
     // The image is mapped here, and the VM is linked above it. So every address fits an operand.
     BYTECODE_IMAGE_START = 0x100000,
     BYTECODE_IMAGE_END = 0x60000000,
-    BYTECODE_MAX_REGISTERS = 100000, // fits the room under the stack limit
     BYTECODE_MAX_C_ARGUMENTS = 30,
     BYTECODE_MAX_C_FLOATS = 8,
 };

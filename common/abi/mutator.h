@@ -11,7 +11,9 @@
 #define MUTATOR_YOUNG_START 5      // a block is young if its address, less this...
 #define MUTATOR_YOUNG_BYTES 6      // ...is below this, unsigned
 #define MUTATOR_BACKTRACE_ACTIVE 7 // not 0 while raises record backtraces
-#define MUTATOR_EXTRA_ARGUMENTS 8  // the arguments beyond the registers, 8 bytes each
+#define MUTATOR_STACK_FLOOR 8      // the stack limit, when that does not ask for an action
+#define MUTATOR_C_STACK 9          // where C's next frame goes, on the thread's own stack
+#define MUTATOR_EXTRA_ARGUMENTS 10 // the arguments beyond the registers, 8 bytes each
 #define MUTATOR_EXTRA_ARGUMENT_COUNT 256
 
 // Frames
@@ -23,6 +25,13 @@
 // any alignment, since a path that needs no frame has one of no words. Nothing points into a frame.
 // A callee preserves no register. The collector may swap a return address for a stub's, so code
 // never reads one.
+//
+// Stacks
+//
+// OCaml frames lie on small stacks that move as they grow. Under its limit, each has room for
+// STACK_UNCHECKED_BYTES of frames, and for the few words that the runtime's entries push. Code
+// makes a stack check before it calls what may use any amount. A function that with its other
+// callees may use more than the room starts by comparing what it needs with MUTATOR_STACK_FLOOR.
 //
 // Handlers
 //
@@ -51,8 +60,7 @@
 //   scratch      x16, x17, x30, d31       r9, r12, lr, d14, d15
 //
 // A function that opens a frame stores its return address where amd64 would have it, and a path
-// without a frame opens one of a single word to call the runtime. Around a call to C, the stack
-// pointer is lowered, to leave the return address under the frame. The stack is 8-aligned on arm.
+// without a frame opens one of a single word to call the runtime. The stack is 8-aligned on arm.
 // The entries below take in the first two scratch registers what amd64 passes in r10 and r11.
 //
 // Executables are not position-independent. Emitted code uses these entries of the runtime:
@@ -70,12 +78,17 @@
 //   cria_raise, cria_reraise
 //                     Called, with a descriptor, to raise rax while backtraces are active.
 //   cria_bound_error  Called, with a descriptor, to raise Invalid_argument "index out of bounds".
-//
-// Around a call to C that may allocate or raise, emitted code stores r15 in MUTATOR_YOUNG_POINTER
-// and the frame's base in MUTATOR_EXIT_STACK, and afterwards reloads r15. If C takes arguments on
-// the stack, they are the lowest words of the frame. C runs on the same stack, in the room that
-// the runtime keeps under the stack limit: 1 MiB beyond STACK_UNCHECKED_BYTES.
+//   cria_grow_stack   Called before a function opens its frame, to bring the stack's floor down to
+//                     the address in r11 (the first scratch register). Preserves the other
+//                     registers and the extra arguments, and is no safe point. It may raise.
+//   cria_call_c       Called, with a descriptor, to call the C function in r11 on the thread's own
+//                     stack. It returns to the frame at MUTATOR_EXIT_STACK, which is how C switches
+//                     from one stack to another.
+//   cria_call_c_with_stack
+//                     The same, when the lowest r10 bytes of the frame are arguments for C's stack.
+//                     They are a whole number of pairs of words.
 //
 // The runtime also defines the static blocks caml_exn_NAME of the predefined exceptions, and the
 // custom operations caml_int32_ops, caml_int64_ops and caml_nativeint_ops.
-#define STACK_UNCHECKED_BYTES (64 << 10) // what OCaml frames may use under the stack limit
+#define STACK_UNCHECKED_BYTES 160
+#define STACK_RUNTIME_BYTES 64

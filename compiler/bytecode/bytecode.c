@@ -17,12 +17,6 @@ static void finish_function(void *context, FlowFunction *function) {
         fprintf(code->dump, "%s\n", buffer_text(&text));
         buffer_free(&text);
     }
-    const CoreFunction *source = function->routine->source;
-    if (encoder.frame_words > BYTECODE_MAX_REGISTERS)
-        diagnostics_error(code->diagnostics,
-                          source && source->place ? source->place->span : SPAN_NONE,
-                          "Bytecode cannot keep more than %d values at once in one function",
-                          BYTECODE_MAX_REGISTERS);
     encode_function(&encoder);
     function->routine->is_compiled = true;
 }

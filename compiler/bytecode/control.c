@@ -1,4 +1,5 @@
 // Lays out a function: its blocks, and the jumps between them.
+#include "common/abi/mutator.h"
 #include "compiler/bytecode/encoder.h"
 
 enum { SPARSEST_TABLE = 8, SMALLEST_TABLE = 3 };
@@ -289,6 +290,16 @@ static void resolve_patches(Encoder *encoder) {
     }
 }
 
+// The frame, its return address, and the arguments that a call puts under it.
+static int64_t stack_bytes(const Encoder *encoder) {
+    uint32_t most_arguments = 0;
+    EACH_BLOCK (block, encoder->function)
+        EACH_INST (inst, block)
+            if (flow_is(inst, CALLS) || flow_is_tail_call(inst))
+                most_arguments = MAX(most_arguments, inst->count);
+    return 8 * ((int64_t)encoder->frame_words + 1 + most_arguments);
+}
+
 static void encode_entry(Encoder *encoder) {
     const Routine *routine = encoder->function->routine;
     encode_op(encoder, OP_UNREACHABLE); // keeps the entry's descriptor apart from the one before
@@ -296,6 +307,11 @@ static void encode_entry(Encoder *encoder) {
     uint32_t site =
         sites_number(&encoder->code->sites, routine->source ? routine->source->place : NULL, 0, 0);
     encode_safe_point(encoder, &encoder->live_at_start[0], site, NULL);
+    int64_t excess = stack_bytes(encoder) - STACK_UNCHECKED_BYTES;
+    if (excess > 0) {
+        encode_op(encoder, OP_ENSURE_STACK);
+        encode_number(encoder, excess);
+    }
 }
 
 void encode_function(Encoder *encoder) {

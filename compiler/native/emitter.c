@@ -141,7 +141,8 @@ static bool emit_polling_jump(Emitter *emitter, const Inst *poll, const Block *n
 static void emit_inst(Emitter *emitter, const Inst *inst) {
     if (inst->op != FLOW_POLL)
         assembly_mark_place(emitter->assembly, inst->place);
-    if (inst->op == FLOW_RESERVE || inst->op == FLOW_POLL || inst->op == FLOW_CHECK_STACK) {
+    if (inst->op == FLOW_RESERVE || inst->op == FLOW_POLL || inst->op == FLOW_CHECK_STACK ||
+        inst->op == FLOW_ENSURE_STACK) {
         SlowPath path = emitter_add_slow_path(emitter, inst);
         emitter->target->emit_limit_test(emitter, inst, true, path.start);
         emitter_define_label(emitter, path.resume);

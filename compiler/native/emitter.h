@@ -56,6 +56,11 @@ int64_t emitter_reserved_bytes(const Emitter *emitter, const Inst *reserve);
 // ARGUMENT_OVERFLOW_SYMBOL.
 int64_t emitter_argument_offset(const Emitter *emitter, const Inst *inst, bool *overflows);
 
+// The bytes of the arguments that a call to C passes on the stack, in whole pairs of words.
+static inline int64_t emitter_c_stack_bytes(const Emitter *emitter, const Inst *call) {
+    return ((int64_t)call->stack_words + call->stack_words % 2) * emitter->target->word_bytes;
+}
+
 // The function of the runtime that a FLOW_RAISE calls while backtraces are active.
 static inline const char *emitter_raise_entry(const Inst *raise) {
     return raise->number == RAISE_NEW ? "cria_raise" : "cria_reraise";

@@ -53,8 +53,18 @@ static void run_pass(const Compiler *compiler, FlowFunction *function, const Pas
         flow_verify(function, pass->name);
 }
 
+// A function that may outgrow the unchecked room makes its own, and then asks none of its callers.
+static uint32_t fit_in_unchecked_room(FlowFunction *function, uint32_t stack_bytes) {
+    if (stack_bytes <= STACK_UNCHECKED_BYTES)
+        return stack_bytes;
+    Inst *ensure = flow_new_inst(function, FLOW_ENSURE_STACK, KIND_NONE, NULL, 0);
+    ensure->number = stack_bytes - STACK_UNCHECKED_BYTES;
+    flow_insert_before(function->entry->first, ensure);
+    return function->word_bytes;
+}
+
 // A call to unbounded code follows a stack check, but a tail call does not.
-static void summarise(const FlowFunction *function) {
+static void summarise(FlowFunction *function) {
     uint32_t deepest = 0;
     bool is_bounded = true;
     bool returns = false;
@@ -70,8 +80,9 @@ static void summarise(const FlowFunction *function) {
         }
     }
     Routine *routine = function->routine;
-    routine->stack_bytes = deepest + (function->frame_words + 1) * function->word_bytes;
-    routine->has_bounded_stack = is_bounded && routine->stack_bytes <= STACK_UNCHECKED_BYTES / 2;
+    routine->stack_bytes = fit_in_unchecked_room(function, deepest + (function->frame_words + 1) *
+                                                                         function->word_bytes);
+    routine->has_bounded_stack = is_bounded;
     routine->never_returns = !returns;
     routine->is_compiled = true;
 }

@@ -30,7 +30,7 @@ void actions_refresh_limits(void) {
     Mutator *mutator = this_mutator;
     mutator->quiet_young_limit = MAX(mutator->collector_limit, mutator->sampler_limit);
     mutator->young_limit = mutator->quiet_young_limit;
-    mutator->stack_limit = mutator->thread->stack_limit;
+    mutator->stack_limit = mutator->stack_floor;
     // A request may have come just before those stores.
     atomic_thread_fence(memory_order_seq_cst);
     if (atomic_load(&requested) != 0)

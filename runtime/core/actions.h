@@ -40,5 +40,13 @@ static inline value actions_run(void) {
     return actions_run_some(~0U);
 }
 
-// Derives the limits that code tests from the collector's, the sampler's and the thread's.
+// Follows a move to another stack. Only a request that another processor makes at that very moment
+// can be missed by stack checks, and it still stands in the minor limit.
+static inline void actions_set_stack_floor(Mutator *mutator, uintptr_t floor) {
+    mutator->stack_limit = mutator->stack_floor = floor;
+    if (UNLIKELY(mutator->young_limit == UINTPTR_MAX))
+        mutator->stack_limit = UINTPTR_MAX;
+}
+
+// Derives the limits that code tests from the collector's, the sampler's and the stack's.
 void actions_refresh_limits(void);

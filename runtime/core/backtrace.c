@@ -3,18 +3,18 @@
 #include <caml/backtrace.h>
 
 void backtrace_make_entries(Sites *sites, size_t first, size_t limit) {
-    static Sites entries;
-    entries.count = 0;
+    Sites *entries = &this_mutator->thread->entries;
+    entries->count = 0;
     for (size_t i = first; i < sites->count; i++) {
-        TABLE_PUSH(entries, sites->items[i]);
+        TABLE_PUSH(*entries, sites->items[i]);
         for (uint32_t site = sites->items[i]; site_numbered(site)->caller;
              site = site_numbered(site)->caller)
             if (!site_inlined_into(site))
-                TABLE_PUSH(entries, site_numbered(site)->caller);
+                TABLE_PUSH(*entries, site_numbered(site)->caller);
     }
     sites->count = first;
-    for (size_t i = 0; i < entries.count && sites->count < limit; i++)
-        TABLE_PUSH(*sites, entries.items[i]);
+    for (size_t i = 0; i < entries->count && sites->count < limit; i++)
+        TABLE_PUSH(*sites, entries->items[i]);
 }
 
 void backtrace_record(value exception, bool again) {

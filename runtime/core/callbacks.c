@@ -8,8 +8,7 @@
 
 static value apply(value function, int count, const value *arguments) {
     Thread *thread = this_mutator->thread;
-    // Code makes no stack check before it calls C, so this is the one for recursion through C.
-    if (this_mutator->exit_stack && (uintptr_t)this_mutator->exit_stack < thread->stack_limit)
+    if (!thread_may_enter(thread))
         return Make_exception_result((value)caml_exn_Stack_overflow);
     struct caml_root_group *outer_roots = thread->entry_roots;
     thread->entry_roots = caml_local_roots;

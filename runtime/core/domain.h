@@ -3,8 +3,9 @@
 #pragma once
 #include "runtime/core/mutator.h"
 
-typedef struct {
-    Mutator mutator; // first, for domain_self
+typedef struct Domain {
+    Mutator mutator;             // first, for domain_self
+    struct DomainStacks *stacks; // the engine's
 } Domain;
 
 extern Domain first_domain;

@@ -13,13 +13,8 @@ typedef enum {
 
 // The functions that take no thread work on the running one, which is at a safe point.
 typedef struct {
-    // Gives a new thread a stack, unless there is no memory for one. A `foreign` thread is the
-    // calling one, which C code started, and stays on the stack that it has.
-    bool (*create_stack)(Thread *thread, bool foreign);
-    void (*destroy_stack)(Thread *thread);
-
-    // Runs `body` on the thread's stack. Needs no lock.
-    void (*host)(Thread *thread, void (*body)(Thread *thread));
+    // Makes a new domain's `stacks`, unless there is no memory for that.
+    bool (*prepare_domain)(Domain *domain);
 
     // Applies a function to 1 to PROGRAM_APPLY_COUNT arguments, and catches what it raises.
     value (*apply)(value function, int count, const value *arguments);
@@ -39,10 +34,23 @@ typedef struct {
     // thread's last call. Returns how many it left out. Its time follows how much has changed.
     size_t (*list_new_sites)(Sites *sites);
 
-    // Sets the thread's `stack_limit` from the settings, as far as its stack allows.
-    void (*limit_stack)(Thread *thread);
+    // The same as `scan_stack` with ROOTS_ALL, for the frames of a block of Cont_tag.
+    void (*scan_continuation)(value continuation, RootVisitor *visit, FrameVisitor *enter);
 
-    // Gives back the memory of a parked thread's stack that deeper calls once used.
+    // Shades those frames, unless this cycle has done so. Returns the work that it took.
+    size_t (*mark_continuation)(value continuation);
+
+    // Visits the frames of the continuations that a domain has made since the last minor
+    // collection, which are among its roots.
+    void (*scan_young_continuations)(Domain *domain, RootVisitor *visit);
+
+    // Visits the frames of all continuations, between cycles.
+    void (*scan_all_continuations)(RootVisitor *visit);
+
+    // Frees the frames of the continuations that marking has not reached.
+    void (*free_dropped_continuations)(void);
+
+    // Gives back the memory of a parked thread's stacks that deeper calls once used.
     void (*trim_stack)(Thread *thread);
 } Engine;
 

@@ -11,7 +11,7 @@
 #define MUTATOR_OVERWRITTEN_NEXT MUTATOR_PRIVATE(2)
 #define MUTATOR_OVERWRITTEN_END MUTATOR_PRIVATE(3)
 #define MUTATOR_SAVED_REGISTERS MUTATOR_PRIVATE(4)
-#define MUTATOR_MARK_TOP MUTATOR_PRIVATE(5)
+#define MUTATOR_LAST_NOTE MUTATOR_PRIVATE(5)
 
 #ifndef __ASSEMBLER__
 #include "common/base/macros.h"
@@ -27,6 +27,8 @@ typedef struct {
     value *exit_stack;
     uintptr_t young_start, young_bytes;
     uintptr_t backtrace_active;
+    uintptr_t stack_floor;
+    void *c_stack;
     uint64_t extra_arguments[MUTATOR_EXTRA_ARGUMENT_COUNT];
 
     // The write barrier's two logs (gc/barrier.h). The second is NULL unless marking is under way.
@@ -34,7 +36,7 @@ typedef struct {
     value *overwritten_next, *overwritten_end;
 
     value *saved_registers; // of the frame at `exit_stack`, if it is in a slow path
-    void *mark_top;         // the note of the youngest mark on the stack
+    void *last_note;        // the note of the youngest bookmark on the stack
 
     // What `young_limit` is when no action waits: the higher of the two that follow. C tests this
     // one, since it runs no actions when it allocates.

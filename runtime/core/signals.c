@@ -97,7 +97,9 @@ static value run_handlers(void) {
 
 void signals_reserve(int number, void (*catcher)(int number)) {
     reserved = number;
-    sigaction(number, &(struct sigaction){.sa_handler = catcher, .sa_flags = SA_RESTART}, NULL);
+    sigaction(number,
+              &(struct sigaction){.sa_handler = catcher, .sa_flags = SA_RESTART | SA_ONSTACK},
+              NULL);
     signals_block_reserved(true);
 }
 

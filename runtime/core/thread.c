@@ -22,13 +22,16 @@ static struct {
 } lock = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 void thread_init(Thread *thread) {
-    *thread = (Thread){.turn = PTHREAD_COND_INITIALIZER};
+    *thread = (Thread){.domain = domain_self(), .turn = PTHREAD_COND_INITIALIZER};
     caml_units(thread->values, THREAD_VALUE_COUNT);
 }
 
 void thread_destroy(Thread *thread) {
     TABLE_FREE(thread->backtrace);
     TABLE_FREE(thread->call_stack);
+    TABLE_FREE(thread->listed);
+    TABLE_FREE(thread->sampled);
+    TABLE_FREE(thread->entries);
     pthread_cond_destroy(&thread->turn);
 }
 
@@ -65,7 +68,9 @@ bool thread_has_lock(void) {
 void thread_park(void) {
     Thread *thread = this_mutator->thread;
     thread->handler = this_mutator->handler;
-    thread->mark_top = this_mutator->mark_top;
+    thread->last_note = this_mutator->last_note;
+    thread->c_stack = this_mutator->c_stack;
+    thread->stack_floor = this_mutator->stack_floor;
     thread->exit_stack = this_mutator->exit_stack;
     thread->saved_registers = this_mutator->saved_registers;
     thread->local_roots = caml_local_roots;
@@ -74,7 +79,9 @@ void thread_park(void) {
 static void resume(Thread *thread) {
     this_mutator->thread = thread;
     this_mutator->handler = thread->handler;
-    this_mutator->mark_top = thread->mark_top;
+    this_mutator->last_note = thread->last_note;
+    this_mutator->c_stack = thread->c_stack;
+    this_mutator->stack_floor = thread->stack_floor;
     this_mutator->exit_stack = thread->exit_stack;
     this_mutator->saved_registers = thread->saved_registers;
     if (thread_switch_hook)
@@ -85,6 +92,7 @@ static void resume(Thread *thread) {
 
 void thread_become_first(Thread *thread) {
     self = lock.holder = thread;
+    thread_open_signal_stack(thread);
     thread_enlist(thread);
     resume(thread);
 }

@@ -1,7 +1,7 @@
 // Threads, and the runtime lock under which they take turns. The lock costs nothing until a second
 // thread exists. It is handed over in order of arrival, in blocking sections and at safe points.
 #pragma once
-#include "runtime/core/mutator.h"
+#include "runtime/core/domain.h"
 #include "runtime/core/table.h"
 #include <caml/memory.h>
 #include <pthread.h>
@@ -20,20 +20,25 @@ enum {
 struct Thread {
     Thread *next;    // in `thread_list`
     uint32_t number; // 0 for the first
+    Domain *domain;
 
     // Its part of the mutator state, valid while it is parked.
-    void *handler, *mark_top;
+    void *handler, *last_note, *c_stack;
+    uintptr_t stack_floor;
     value *exit_stack, *saved_registers;
     struct caml_root_group *local_roots;
 
     struct caml_root_group *entry_roots; // the local roots when C last called OCaml
-    uintptr_t stack_limit;
-    void *stack; // the engine's
+    unsigned entry_count;                // of its calls from C to OCaml that are under way
+    uintptr_t c_stack_limit;             // 0 until those nest deeply
+    struct Fiber *fiber;                 // the engine's: the stack of its youngest OCaml frames
+    void *signal_stack;
     value values[THREAD_VALUE_COUNT];
 
     Sites backtrace;
-    Sites call_stack;          // outermost first, as of the tracer's last sample
-    bool in_sampling_callback; // so profilers written in OCaml do not see its allocations
+    Sites listed, sampled, entries; // scratch, for a stack that is being listed
+    Sites call_stack;               // outermost first, as of the tracer's last sample
+    bool in_sampling_callback;      // so profilers written in OCaml do not see its allocations
     struct Sample *first_birth, *last_birth; // its allocations whose callbacks are due
     void (*before_raise)(void);              // lets go of what the running primitive holds, or NULL
 
@@ -49,6 +54,13 @@ extern void (*thread_switch_hook)(void);
 
 void thread_init(Thread *thread);
 void thread_destroy(Thread *thread);
+
+// A system thread calls these itself, before it first runs OCaml code and after it last has.
+void thread_open_signal_stack(Thread *thread);
+void thread_close_signal_stack(Thread *thread);
+
+// Whether the calling thread's own stack has room for another call from C to OCaml.
+bool thread_may_enter(Thread *thread);
 
 // These two need the lock.
 void thread_enlist(Thread *thread);

@@ -14,12 +14,17 @@
 // minor collection is cheaper.
 enum { MAX_REMEMBERED_FILL = 4096 };
 
-static void observe(value block, AllocationSource source) {
+void allocate_observe(value block, uintnat words, AllocationSource source) {
     if (!heap_observer)
         return;
-    heap_observer->allocated(block, Whsize_val(block), source);
+    heap_observer->allocated(block, words, source);
     heap_observer->set_limit();
     actions_refresh_limits();
+}
+
+static void observe(value block, AllocationSource source) {
+    if (UNLIKELY(heap_observer))
+        allocate_observe(block, Whsize_val(block), source);
 }
 
 static value take_young(mlsize_t fields, tag_t tag) {

@@ -2,7 +2,7 @@
 // every block is sampled. A primitive that makes a large block should end with
 // caml_process_pending_actions_with_root, so that its profiling callback runs at once.
 #pragma once
-#include "runtime/core/mutator.h"
+#include "runtime/gc/observer.h"
 #include <caml/custom.h>
 
 // A young block of 1 to Max_young_wosize fields, uninitialised, or 0 if that would take the slow
@@ -30,6 +30,9 @@ value allocate_block(mlsize_t fields, tag_t tag);
 
 // A block of tag 0 with `content`, which it keeps alive itself, in every field.
 value allocate_filled(mlsize_t fields, value content);
+
+// Offers words to the profiler: a new block's, or with SOURCE_CUSTOM those that it owns outside.
+void allocate_observe(value block, uintnat words, AllocationSource source);
 
 // A Printexc.raw_backtrace. The entries run innermost first, and must not change while it
 // allocates.

@@ -66,6 +66,7 @@ static void update_fields(value block) {
 static void update_pointers(void) {
     roots_scan(ROOTS_ALL, update);
     heap_each_block(update_fields);
+    cria_engine->scan_all_continuations(update);
     ephemerons_scan_weak(update);
     finalisers_scan_weak(update);
     custom_scan_weak(update);

@@ -1,7 +1,5 @@
 #include "runtime/gc/custom.h"
-#include "runtime/core/actions.h"
 #include "runtime/gc/allocate.h"
-#include "runtime/gc/collector.h"
 #include "runtime/gc/cycle.h"
 #include "runtime/gc/mark.h"
 #include "runtime/gc/minor.h"
@@ -24,19 +22,13 @@ static size_t kept, next;
 
 static TABLE(const struct custom_operations *) registered;
 
-static void count_outside(uintnat words) {
-    major_cycle.outside_words += words;
-    if (collector_has_work())
-        actions_request(ACTION_COLLECT);
-}
-
 // Memory that a young block owns hurries the major collector only if the block survives.
 static void adopt(value block, uintnat outside_words) {
     bool has_finaliser = Custom_ops_val(block)->finalize != NULL;
     if (!is_young_block(block)) {
         if (has_finaliser)
             TABLE_PUSH(old, block);
-        count_outside(outside_words);
+        cycle_count_outside(outside_words);
     } else if (has_finaliser || outside_words > 0) {
         TABLE_PUSH(young, (YoungCustom){block, outside_words});
         young_outside_words += outside_words;
@@ -48,11 +40,8 @@ static void adopt(value block, uintnat outside_words) {
 void batch_adopt_custom(value block, mlsize_t outside_bytes) {
     uintnat words = Wsize_bsize(outside_bytes);
     adopt(block, words);
-    if (heap_observer && words > 0) {
-        heap_observer->allocated(block, words, SOURCE_CUSTOM);
-        heap_observer->set_limit();
-        actions_refresh_limits();
-    }
+    if (words > 0)
+        allocate_observe(block, words, SOURCE_CUSTOM);
 }
 
 static value allocate_custom(const struct custom_operations *operations, uintnat bytes) {
@@ -85,7 +74,7 @@ value caml_alloc_custom_mem(const struct custom_operations *operations, uintnat 
 }
 
 void caml_adjust_gc_speed(mlsize_t used, mlsize_t max) {
-    count_outside(share_as_words(used, max));
+    cycle_count_outside(share_as_words(used, max));
 }
 
 value caml_alloc_final(mlsize_t words, final_fun finalise, mlsize_t used, mlsize_t max) {

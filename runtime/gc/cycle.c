@@ -2,6 +2,7 @@
 // end. So a cycle starts early enough to keep that within the allowance. Sweeping is nearly free
 // and marking runs fast, which leaves most of the allowance to the time between cycles.
 #include "runtime/gc/cycle.h"
+#include "runtime/core/actions.h"
 #include "runtime/core/process.h"
 #include "runtime/gc/barrier.h"
 #include "runtime/gc/custom.h"
@@ -44,7 +45,8 @@ static uint64_t clock_now(void) {
 // slots, the mark stack and the growth of the minor heap.
 uintnat cycle_allowance(void) {
     uint64_t percent = MIN(cria_process.settings.overhead, MOST_OVERHEAD);
-    uint64_t share = (uint64_t)(major_cycle.live_words + root_count) * percent * 3 / 400;
+    uint64_t share = (uint64_t)(major_cycle.live_words + major_cycle.stack_words + root_count) *
+                     percent * 3 / 400;
     return (uintnat)MIN(MAX(share, LEAST_ALLOWANCE), (uint64_t)Max_long);
 }
 
@@ -63,6 +65,12 @@ bool cycle_is_behind(void) {
     return major_cycle.phase != PHASE_IDLE && work_owed() >= SLICE_WORK / 8;
 }
 
+void cycle_count_outside(uintnat words) {
+    major_cycle.outside_words += words;
+    if (cycle_is_due() || cycle_is_behind())
+        actions_request(ACTION_COLLECT);
+}
+
 static void shade_root(value *root) {
     root_count++;
     mark_shade(*root);
@@ -72,6 +80,7 @@ static void start_marking(void) {
     CAMLassert(minor_is_empty());
     started_at = clock_now();
     work_done = 0;
+    major_cycle.started++;
     root_count = mark_live_words = 0;
     finalisers_found = ephemerons_cleaned = false;
     major_cycle.phase = PHASE_MARK;
@@ -100,6 +109,7 @@ static void start_cleaning(void) {
     major_cycle.phase = PHASE_CLEAN;
     verify_marks();
     finalisers_after_marking();
+    cria_engine->free_dropped_continuations();
     if (heap_observer)
         heap_observer->after_marking();
 }

@@ -14,6 +14,8 @@ typedef enum {
 typedef struct {
     Phase phase;
     uint64_t direct_words, outside_words; // allocated in the major heap, and outside the heap
+    uint32_t started;                     // wraps round
+    uintnat stack_words;                  // of the continuations that the last marking found
     uint64_t completed, forced, compactions;
     uintnat live_words; // as the last marking found
 } Cycle;
@@ -22,6 +24,9 @@ extern Cycle major_cycle;
 
 // The words that may be allocated from one cycle to the next.
 uintnat cycle_allowance(void);
+
+// Hurries the cycle for memory that is taken outside the heap.
+void cycle_count_outside(uintnat words);
 
 // Whether a cycle should start, which needs an empty minor heap.
 bool cycle_is_due(void);

@@ -2,6 +2,8 @@
 // queue until its block has had time to arrive. The stack takes what the queue has no room for.
 #include "runtime/gc/mark.h"
 
+#include "runtime/core/engine.h"
+
 enum {
     QUEUE_SIZE = 256,
     QUEUE_LEAD = 64,  // with fewer waiting, the stack is drawn on first
@@ -16,6 +18,7 @@ uintnat mark_live_words;
 void (*mark_watcher)(value block);
 
 static TABLE(FieldRange) stack;
+static TABLE(value) continuations; // marked, but for their frames
 static value queue[QUEUE_SIZE];
 static size_t queue_head, queue_tail;
 
@@ -36,6 +39,10 @@ static inline FieldRange fields_of(value block, header_t header) {
                         Op_val(block) + Wosize_hd(header)};
 }
 
+static __attribute__((noinline)) void postpone_frames(value continuation) {
+    TABLE_PUSH(continuations, continuation);
+}
+
 void mark_shade(value v) {
     if (Is_long(v) || is_young_address((uintptr_t)v))
         return;
@@ -45,6 +52,8 @@ void mark_shade(value v) {
     mark_live_words += Whsize_hd(header);
     if (mark_watcher)
         mark_watcher(v);
+    if (Tag_hd(header) == Cont_tag)
+        postpone_frames(v);
     if (Tag_hd(header) < No_scan_tag)
         TABLE_PUSH(stack, fields_of(v, header));
 }
@@ -72,9 +81,15 @@ bool mark_drain(intnat *budget) {
                 mark_watcher(block);
             if (Tag_hd(header) >= No_scan_tag)
                 continue;
+            if (UNLIKELY(Tag_hd(header) == Cont_tag))
+                postpone_frames(block);
             range = fields_of(block, header);
         } else if (stack.count > 0) {
             range = stack.items[--stack.count];
+        } else if (continuations.count > 0) {
+            value continuation = continuations.items[--continuations.count];
+            left -= (intnat)cria_engine->mark_continuation(continuation);
+            continue;
         } else {
             break;
         }
@@ -98,10 +113,11 @@ bool mark_drain(intnat *budget) {
     queue_tail = tail;
     mark_live_words += live_words;
     *budget = left;
-    return head == tail && stack.count == 0;
+    return head == tail && stack.count == 0 && continuations.count == 0;
 }
 
 void mark_finish(void) {
     if (stack.capacity > MAX_RANGE)
         TABLE_FREE(stack);
+    TABLE_FREE(continuations);
 }

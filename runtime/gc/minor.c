@@ -174,11 +174,13 @@ void minor_collect(void) {
     minor_heap.requested = false;
     if (minor_is_empty()) {
         barrier_forget_remembered();
+        cria_engine->scan_young_continuations(domain_self(), minor_promote);
         return;
     }
     uint64_t promoted_before = minor_heap.promoted_words;
     promote_remembered();
     roots_scan(ROOTS_YOUNG, minor_promote);
+    cria_engine->scan_young_continuations(domain_self(), minor_promote);
     ephemerons_promote_data();
 
     ephemerons_after_minor();

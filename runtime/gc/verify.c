@@ -92,6 +92,8 @@ void verify_reachable(bool marked) {
         checked_words += Whsize_val(holder);
         for (mlsize_t i = header_first_value(Hd_val(holder)); i < Wosize_val(holder); i++)
             check(&Field(holder, i));
+        if (Tag_val(holder) == Cont_tag)
+            cria_engine->scan_continuation(holder, check, NULL);
     }
     word_map_free(&chunks);
     word_map_free(&large_blocks);

@@ -13,6 +13,12 @@
         .cfi_startproc
         .endm
 
+// One that changes stacks. Debuggers allow that only of a signal's frame.
+        .macro crossing name
+        function \name
+        .cfi_signal_frame
+        .endm
+
         .macro end name
         .cfi_endproc
         .size \name, . - \name
@@ -33,11 +39,27 @@
         .cfi_adjust_cfa_offset \bytes
         .endm
 
-// Hands the state over to C, from a routine that OCaml code has just called.
-        .macro leave_ocaml scratch
-        movq %r15, STATE(MUTATOR_YOUNG_POINTER)
-        leaq 8(%rsp), \scratch
-        movq \scratch, STATE(MUTATOR_EXIT_STACK)
+// Moves to C's stack, from a routine that OCaml code has just called, and changes no register. The
+// red zone keeps the return address from signals meanwhile.
+        .macro leave_stack
+        leaq 8(%rsp), %rsp
+        .cfi_def_cfa_offset 0
+        movq %rsp, STATE(MUTATOR_EXIT_STACK)
+        movq STATE(MUTATOR_C_STACK), %rsp
+        .endm
+
+// Lets unwinders find the OCaml frame, through a register that C preserves.
+        .macro link_stacks register
+        movq STATE(MUTATOR_EXIT_STACK), \register
+        .cfi_def_cfa \register, 0
+        .endm
+
+// Returns to the youngest OCaml frame, wherever that now is.
+        .macro return_to_ocaml
+        movq STATE(MUTATOR_EXIT_STACK), %rsp
+        .cfi_def_cfa %rsp, 0
+        grow_stack 8
+        ret
         .endm
 
         .macro jump_to_handler
@@ -71,38 +93,71 @@
         \move \offset(%rsp), \register
         .endm
 
-// Calls C from a stack of any alignment.
-        .macro call_aligned target
-        movq %rsp, %rbx
-        .cfi_def_cfa_register %rbx
-        andq $-16, %rsp
-        call \target
-        movq %rbx, %rsp
-        .cfi_def_cfa_register %rsp
+        .macro save_on_c_stack
+        leave_stack
+        subq $SAVED_BYTES, %rsp
+        each_register save
+        link_stacks %rbx
         .endm
 
-function cria_slow_path
-        grow_stack SAVED_BYTES
-        each_register save
+        .macro leave_for_c
+        movq %r15, STATE(MUTATOR_YOUNG_POINTER)
+        leaq 8(%rsp), %r15
+        .cfi_def_cfa %r15, 0
+        movq %r15, STATE(MUTATOR_EXIT_STACK)
+        movq STATE(MUTATOR_C_STACK), %rsp
+        .endm
+
+        .macro call_c_and_return
+        call *%r11
+        movq STATE(MUTATOR_YOUNG_POINTER), %r15
+        return_to_ocaml
+        .endm
+
+        .text
+        .globl engine_calls_start, engine_calls_end
+engine_calls_start:
+
+crossing cria_call_c
+        leave_for_c
+        call_c_and_return
+end cria_call_c
+
+crossing cria_call_c_with_stack
+        leave_for_c
+1:      pushq -8(%r15,%r10)
+        subq $8, %r10
+        jnz 1b
+        call_c_and_return
+end cria_call_c_with_stack
+
+engine_calls_end:
+
+crossing cria_slow_path
+        save_on_c_stack
         movq %rsp, STATE(MUTATOR_SAVED_REGISTERS)
         movq %r15, STATE(MUTATOR_YOUNG_POINTER)
-        leaq SAVED_BYTES+8(%rsp), %rax
-        movq %rax, STATE(MUTATOR_EXIT_STACK)
-        call_aligned native_slow_path
+        call native_slow_path
         movq STATE(MUTATOR_YOUNG_POINTER), %r15
         each_register restore
-        grow_stack -SAVED_BYTES
-        ret
+        return_to_ocaml
 end cria_slow_path
 
-// Calls the C function in r10, and preserves every register.
-function call_preserving
-        grow_stack SAVED_BYTES
-        each_register save
-        call_aligned *%r10
+crossing cria_grow_stack
+        save_on_c_stack
+        movq %r15, STATE(MUTATOR_YOUNG_POINTER)
+        movq %r11, %rdi
+        call native_grow_stack
         each_register restore
-        grow_stack -SAVED_BYTES
-        ret
+        return_to_ocaml
+end cria_grow_stack
+
+// Calls the C function in r10, and preserves every register.
+crossing call_preserving
+        save_on_c_stack
+        call *%r10
+        each_register restore
+        return_to_ocaml
 end call_preserving
 
 // field_store of gc/barrier.h.
@@ -165,24 +220,26 @@ function cria_raise
         jmp .Lrecord
 end cria_raise
 
-function cria_reraise
+crossing cria_reraise
         movl $1, %esi
 .Lrecord:
-        leave_ocaml %rdi
+        leave_for_c
         movq %rax, %r12
         movq %rax, %rdi
-        call_aligned backtrace_record
+        call backtrace_record
         movq %r12, %rax
+        movq STATE(MUTATOR_YOUNG_POINTER), %r15
         jump_to_handler
 end cria_reraise
 
-function cria_bound_error
-        leave_ocaml %rdi
-        call_aligned caml_array_bound_error
+crossing cria_bound_error
+        leave_for_c
+        call caml_array_bound_error
+        ud2
 end cria_bound_error
 
 function engine_raise
-        leaq first_domain(%rip), %r14
+        movq %rsi, %r14
         movq STATE(MUTATOR_YOUNG_POINTER), %r15
         movq %rdi, %rax
         jump_to_handler
@@ -193,91 +250,50 @@ function engine_call
         push_word %\register
         .cfi_rel_offset %\register, 0
         .endr
-        push_word %rcx
-        leaq first_domain(%rip), %r14
-        push_word STATE(MUTATOR_SAVED_REGISTERS)
-        push_word STATE(MUTATOR_EXIT_STACK)
-        leaq engine_call_handler(%rip), %rax
-        push_word %rax
-        grow_stack 8
-        movq STATE(MUTATOR_HANDLER), %rax
-        subq %rsp, %rax
-        movq %rax, (%rsp)
-        movq %rsp, STATE(MUTATOR_HANDLER)
+        movq %rcx, %r14
+        push_word STATE(MUTATOR_C_STACK)
+        movq %rsp, STATE(MUTATOR_C_STACK)
         movq STATE(MUTATOR_YOUNG_POINTER), %r15
         movq %rdi, %r11
         movq %rsi, %r10
         movq (%rdx), %rax
         movq 8(%rdx), %rbx
         movq 16(%rdx), %rdi
+        .cfi_remember_state
+        .cfi_undefined %rip
+        movq STATE(MUTATOR_HANDLER), %rsp
         call *%r11
         .globl engine_call_return
 engine_call_return:
-        movq (%rsp), %r11
-        addq %r11, STATE(MUTATOR_HANDLER)
-.Lleave:
-        .cfi_remember_state
+        movq STATE(MUTATOR_C_STACK), %rsp
+        .cfi_restore_state
         movq %r15, STATE(MUTATOR_YOUNG_POINTER)
-        grow_stack -16
-        pop_word STATE(MUTATOR_EXIT_STACK)
-        pop_word STATE(MUTATOR_SAVED_REGISTERS)
-        grow_stack -8
+        pop_word STATE(MUTATOR_C_STACK)
         .irp register, r15, r14, r13, r12, rbp, rbx
         pop_word %\register
         .endr
         ret
-        .cfi_restore_state
+        .cfi_undefined %rip
         .globl engine_call_handler
 engine_call_handler:
         orq $2, %rax
-        jmp .Lleave
+        jmp engine_call_return
 end engine_call
 
-// A function has returned through a mark. Notes of younger marks, which raises jumped over, go too.
+// A function has returned through a bookmark. Notes of younger bookmarks, which raises jumped over, go too.
 // The byte before it is for unwinders, which look up the address before a return address.
-function mark_stub
+function bookmark_stub
         .cfi_undefined %rip
         nop
-        .globl engine_mark_return
-engine_mark_return:
+        .globl engine_bookmark_return
+engine_bookmark_return:
         leaq -8(%rsp), %r10
-        movq STATE(MUTATOR_MARK_TOP), %r11
+        movq STATE(MUTATOR_LAST_NOTE), %r11
 1:      subq $8*NOTE_WORDS, %r11
         cmpq %r10, 8*(NOTE_WORDS+NOTE_SLOT)(%r11)
         jne 1b
-        movq %r11, STATE(MUTATOR_MARK_TOP)
+        movq %r11, STATE(MUTATOR_LAST_NOTE)
         jmp *8*(NOTE_WORDS+NOTE_RETURN_ADDRESS)(%r11)
-end mark_stub
-
-function engine_resume
-        .cfi_undefined %rip
-        addq $8, %rsp
-        .globl engine_fetch_return
-engine_fetch_return:
-        movq %rsp, %r11
-        movq 8*ENTRY_PROMPT(%r11), %r10
-        subq 8*PROMPT_NEXT_BYTES(%r10), %rsp
-        subq $SAVED_BYTES+16, %rsp
-        each_register save
-        movq %r15, STATE(MUTATOR_YOUNG_POINTER)
-        movq %r11, %rdi
-        call native_fetch_frames
-        each_register restore
-        addq $SAVED_BYTES+16, %rsp
-        jmp *-8(%rsp)
-end engine_resume
-
-function engine_switch_stack
-        push_word %rbp
-        .cfi_rel_offset %rbp, 0
-        movq %rsp, %rbp
-        .cfi_def_cfa_register %rbp
-        movq %rdx, %rsp
-        call *%rsi
-        movq %rbp, %rsp
-        .cfi_def_cfa_register %rsp
-        pop_word %rbp
-        ret
-end engine_switch_stack
+end bookmark_stub
 
         .section .note.GNU-stack, "", @progbits

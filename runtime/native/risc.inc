@@ -6,9 +6,6 @@
 #define STATE(slot) [MUTATOR, #WORD * (slot)]
 #define AT(base, index) [base, #WORD * (index)]
 
-// An entry record, with a word to keep the stack aligned.
-#define ENTRY_BYTES (6 * WORD)
-
         .macro function name
         .text
         .globl \name
@@ -16,6 +13,12 @@
         .p2align 4
 \name:
         .cfi_startproc
+        .endm
+
+// One that changes stacks. Debuggers allow that only of a signal's frame.
+        .macro crossing name
+        function \name
+        .cfi_signal_frame
         .endm
 
         .macro end name
@@ -47,11 +50,33 @@
         .cfi_restore LINK
         .endm
 
-// Hands the state over to C, from a routine that OCaml code has called and that has such a frame.
-        .macro leave_ocaml bytes
+// Moves to C's stack, from a routine that OCaml code has just called. YOUNG, which C preserves, is
+// left with the base of the OCaml frame, for unwinders.
+        .macro leave_for_c
+        open_frame 0
         str YOUNG, STATE(MUTATOR_YOUNG_POINTER)
-        add SCRATCH, sp, #\bytes + 2 * WORD
-        str SCRATCH, STATE(MUTATOR_EXIT_STACK)
+        add YOUNG, sp, #2 * WORD
+        .cfi_def_cfa YOUNG, 0
+        str YOUNG, STATE(MUTATOR_EXIT_STACK)
+        ldr LINK, STATE(MUTATOR_C_STACK)
+        mov sp, LINK
+        .endm
+
+        .macro save_on_c_stack
+        leave_for_c
+        sub sp, sp, #SAVED_BYTES
+        each_register str
+        .endm
+
+// Returns to the youngest OCaml frame, wherever that now is.
+        .macro return_to_ocaml
+        ldr YOUNG, STATE(MUTATOR_EXIT_STACK)
+        ldr LINK, [YOUNG, #-WORD]
+        mov sp, YOUNG
+        .cfi_def_cfa sp, 0
+        .cfi_restore LINK
+        ldr YOUNG, STATE(MUTATOR_YOUNG_POINTER)
+        RETURN
         .endm
 
         .macro pop_handler
@@ -88,27 +113,52 @@
         cmp A1, SCRATCH
         .endm
 
-function cria_slow_path
-        open_frame SAVED_BYTES
-        each_register str
+        .text
+        .globl engine_calls_start, engine_calls_end
+engine_calls_start:
+
+crossing cria_call_c
+        leave_for_c
+        CALL_TO ADDRESS
+        return_to_ocaml
+end cria_call_c
+
+crossing cria_call_c_with_stack
+        leave_for_c
+        sub sp, sp, SCRATCH
+1:      subs SCRATCH, SCRATCH, #WORD
+        ldr LINK, [YOUNG, SCRATCH]
+        str LINK, [sp, SCRATCH]
+        bne 1b
+        CALL_TO ADDRESS
+        return_to_ocaml
+end cria_call_c_with_stack
+
+engine_calls_end:
+
+crossing cria_slow_path
+        save_on_c_stack
         mov SCRATCH, sp
         str SCRATCH, STATE(MUTATOR_SAVED_REGISTERS)
-        leave_ocaml SAVED_BYTES
         bl native_slow_path
-        ldr YOUNG, STATE(MUTATOR_YOUNG_POINTER)
         each_register ldr
-        close_frame SAVED_BYTES
-        RETURN
+        return_to_ocaml
 end cria_slow_path
 
+crossing cria_grow_stack
+        save_on_c_stack
+        mov A0, SCRATCH
+        bl native_grow_stack
+        each_register ldr
+        return_to_ocaml
+end cria_grow_stack
+
 // Calls the C function in SCRATCH, and preserves every register.
-function call_preserving
-        open_frame SAVED_BYTES
-        each_register str
+crossing call_preserving
+        save_on_c_stack
         CALL_TO SCRATCH
         each_register ldr
-        close_frame SAVED_BYTES
-        RETURN
+        return_to_ocaml
 end call_preserving
 
 // field_store of gc/barrier.h.
@@ -157,124 +207,83 @@ function cria_raise
         b .Lrecord
 end cria_raise
 
-function cria_reraise
+crossing cria_reraise
         mov A1, #1
 .Lrecord:
-        open_frame 0
-        leave_ocaml 0
+        leave_for_c
         mov KEPT, A0
         bl backtrace_record
         mov A0, KEPT
+        ldr YOUNG, STATE(MUTATOR_YOUNG_POINTER)
         jump_to_handler
 end cria_reraise
 
-function cria_bound_error
-        open_frame 0
-        leave_ocaml 0
+crossing cria_bound_error
+        leave_for_c
         bl caml_array_bound_error
+        nop
 end cria_bound_error
 
 function engine_raise
-        load_address MUTATOR, first_domain
+        mov MUTATOR, A1
         ldr YOUNG, STATE(MUTATOR_YOUNG_POINTER)
         jump_to_handler
 end engine_raise
 
+// The spare word of its frame keeps C's stack pointer as the last entry left it.
 function engine_call
         open_frame C_SAVED_BYTES
         each_c_register str
-        grow_stack ENTRY_BYTES
-        load_address MUTATOR, first_domain
-        str A3, AT(sp, ENTRY_PROMPT)
-        ldr A3, STATE(MUTATOR_SAVED_REGISTERS)
-        str A3, AT(sp, ENTRY_SAVED_REGISTERS)
-        ldr A3, STATE(MUTATOR_EXIT_STACK)
-        str A3, AT(sp, ENTRY_EXIT_STACK)
-        load_address A3, engine_call_handler
-        str A3, AT(sp, 1)
-        mov SCRATCH, sp
-        ldr A3, STATE(MUTATOR_HANDLER)
-        sub A3, A3, SCRATCH
-        str A3, AT(sp, 0)
-        str SCRATCH, STATE(MUTATOR_HANDLER)
+        mov MUTATOR, A3
+        ldr A3, STATE(MUTATOR_C_STACK)
+        str A3, [sp, #C_SAVED_BYTES]
+        mov A3, sp
+        str A3, STATE(MUTATOR_C_STACK)
         ldr YOUNG, STATE(MUTATOR_YOUNG_POINTER)
         mov SCRATCH, A0
         mov CLOSURE, A1
         ldr A0, AT(A2, 0)
         ldr A1, AT(A2, 1)
         ldr A2, AT(A2, 2)
+        ldr A3, STATE(MUTATOR_HANDLER)
+        .cfi_remember_state
+        .cfi_undefined LINK
+        mov sp, A3
         CALL_TO SCRATCH
         .globl engine_call_return
 engine_call_return:
-        pop_handler
-.Lleave:
-        .cfi_remember_state
+        ldr A3, STATE(MUTATOR_C_STACK)
+        mov sp, A3
+        .cfi_restore_state
         str YOUNG, STATE(MUTATOR_YOUNG_POINTER)
-        ldr A3, AT(sp, ENTRY_EXIT_STACK)
-        str A3, STATE(MUTATOR_EXIT_STACK)
-        ldr A3, AT(sp, ENTRY_SAVED_REGISTERS)
-        str A3, STATE(MUTATOR_SAVED_REGISTERS)
-        shrink_stack ENTRY_BYTES
+        ldr A3, [sp, #C_SAVED_BYTES]
+        str A3, STATE(MUTATOR_C_STACK)
         each_c_register ldr
         close_frame C_SAVED_BYTES
         RETURN
-        .cfi_restore_state
+        .cfi_undefined LINK
         .globl engine_call_handler
 engine_call_handler:
         orr A0, A0, #2
-        b .Lleave
+        b engine_call_return
 end engine_call
 
-// A function has returned through a mark. Notes of younger marks, which raises jumped over, go too.
+// A function has returned through a bookmark. Notes of younger bookmarks, which raises jumped over, go too.
 // The instruction before it is for unwinders, which look up the address before a return address.
-function mark_stub
+function bookmark_stub
         .cfi_undefined LINK
         nop
-        .globl engine_mark_return
-engine_mark_return:
-        ldr SCRATCH, STATE(MUTATOR_MARK_TOP)
+        .globl engine_bookmark_return
+engine_bookmark_return:
+        ldr SCRATCH, STATE(MUTATOR_LAST_NOTE)
 1:      ldr ADDRESS, AT(SCRATCH, NOTE_SLOT)
         ldr LINK, AT(SCRATCH, NOTE_RETURN_ADDRESS)
         sub SCRATCH, SCRATCH, #WORD * NOTE_WORDS
         add ADDRESS, ADDRESS, #WORD
         cmp sp, ADDRESS
         bne 1b
-        str SCRATCH, STATE(MUTATOR_MARK_TOP)
+        str SCRATCH, STATE(MUTATOR_LAST_NOTE)
         JUMP_TO LINK
-end mark_stub
-
-function engine_resume
-        .cfi_undefined LINK
-        nop
-        .globl engine_fetch_return
-engine_fetch_return:
-        mov ADDRESS, sp
-        ldr SCRATCH, AT(sp, ENTRY_PROMPT)
-        ldr SCRATCH, AT(SCRATCH, PROMPT_NEXT_BYTES)
-        sub sp, sp, SCRATCH
-        sub sp, sp, #SAVED_BYTES + 2 * WORD
-        each_register str
-        str YOUNG, STATE(MUTATOR_YOUNG_POINTER)
-        mov A0, ADDRESS
-        bl native_fetch_frames
-        each_register ldr
-        close_frame SAVED_BYTES
-        JUMP_TO LINK
-end engine_resume
-
-function engine_switch_stack
-        open_frame 0
-        str KEPT, AT(sp, 0)
-        .cfi_rel_offset KEPT, 0
-        mov KEPT, sp
-        .cfi_def_cfa_register KEPT
-        mov sp, A2
-        CALL_TO A1
-        mov sp, KEPT
-        .cfi_def_cfa_register sp
-        ldr KEPT, AT(sp, 0)
-        close_frame 0
-        RETURN
-end engine_switch_stack
+end bookmark_stub
 
         .section .note.GNU-stack, "", %progbits

@@ -43,12 +43,12 @@ value caml_restore_raw_backtrace(value exception, value trace) {
 }
 
 value caml_get_current_callstack(value limit) {
-    static Sites sites;
-    sites.count = 0;
+    Sites *sites = &this_mutator->thread->listed;
+    sites->count = 0;
     size_t most = (size_t)MAX(Long_val(limit), 0);
-    cria_engine->list_sites(&sites, most, false);
-    backtrace_make_entries(&sites, 0, most);
-    return backtrace_of_sites(sites.items, sites.count);
+    cria_engine->list_sites(sites, most, false);
+    backtrace_make_entries(sites, 0, most);
+    return backtrace_of_sites(sites->items, sites->count);
 }
 
 value caml_raw_backtrace_length(value trace) {

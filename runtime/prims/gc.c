@@ -178,7 +178,6 @@ value caml_gc_set(value control) {
     settings->overhead = (uintnat)MAX(Long_val(Field(control, CONTROL_SPACE_OVERHEAD)), 1);
     settings->verbosity = Unsigned_long_val(Field(control, CONTROL_VERBOSE));
     settings->stack_words = Unsigned_long_val(Field(control, CONTROL_STACK_LIMIT));
-    cria_engine->limit_stack(this_mutator->thread);
     for (size_t i = 0; i < COUNT_OF(custom_settings); i++)
         custom_settings[i] = Long_val(Field(control, CONTROL_FIRST_CUSTOM + i));
     uintnat minor_words = (uintnat)MAX(Long_val(Field(control, CONTROL_MINOR_HEAP_SIZE)), 1);

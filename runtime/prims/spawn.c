@@ -8,22 +8,14 @@
 #include <caml/threads.h>
 #include <string.h>
 
-// A thread leaves its system stack at once, for the engine's.
-enum { SYSTEM_STACK_BYTES = 128 << 10 };
-
-static Thread *new_thread(bool foreign) {
+static Thread *new_thread(void) {
     Thread *thread = malloc(sizeof *thread);
-    if (!thread)
-        return NULL;
-    thread_init(thread);
-    if (cria_engine->create_stack(thread, foreign))
-        return thread;
-    free(thread);
-    return NULL;
+    if (thread)
+        thread_init(thread);
+    return thread;
 }
 
 static void free_thread(Thread *thread) {
-    cria_engine->destroy_stack(thread);
     thread_destroy(thread);
     free(thread);
 }
@@ -52,18 +44,21 @@ static void run_work(Thread *thread) {
     CAMLreturn0;
 }
 
-static void run_function(Thread *thread) {
-    thread_acquire(thread, false);
-    run_work(thread);
+// Needs the lock, and gives it up.
+static void end_thread(Thread *thread) {
     announce_end(thread);
     thread_delist(thread);
     thread_release();
+    thread_close_signal_stack(thread);
+    thread_forget_self();
+    free_thread(thread);
 }
 
 static void *thread_main(void *thread) {
-    cria_engine->host(thread, run_function);
-    thread_forget_self();
-    free_thread(thread);
+    thread_open_signal_stack(thread);
+    thread_acquire(thread, false);
+    run_work(thread);
+    end_thread(thread);
     return NULL;
 }
 
@@ -71,7 +66,6 @@ static int start_system_thread(Thread *thread) {
     pthread_t id;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, SYSTEM_STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     int error = pthread_create(&id, &attributes, thread_main, thread);
     pthread_attr_destroy(&attributes);
@@ -79,7 +73,7 @@ static int start_system_thread(Thread *thread) {
 }
 
 value cria_thread_start(value descriptor, value work) {
-    Thread *thread = new_thread(false);
+    Thread *thread = new_thread();
     if (!thread)
         caml_raise_out_of_memory();
     thread->values[THREAD_DESCRIPTOR] = descriptor;
@@ -138,9 +132,10 @@ value caml_domain_dls_set(value state) {
 int caml_c_thread_register(void) {
     if (!thread_lock_is_shared())
         caml_fatal_error("caml_c_thread_register needs a program that uses the Thread module");
-    Thread *thread = thread_self() ? NULL : new_thread(true);
+    Thread *thread = thread_self() ? NULL : new_thread();
     if (!thread)
         return 0;
+    thread_open_signal_stack(thread);
     thread_acquire(thread, false);
     thread->values[THREAD_DOMAIN] = first_store;
     thread_enlist(thread);
@@ -153,10 +148,6 @@ int caml_c_thread_unregister(void) {
     if (!thread)
         return 0;
     thread_acquire(thread, false);
-    announce_end(thread);
-    thread_delist(thread);
-    thread_release();
-    thread_forget_self();
-    free_thread(thread);
+    end_thread(thread);
     return 1;
 }

@@ -1,237 +1,215 @@
 #include "runtime/stack/continuations.h"
 #include "runtime/core/backtrace.h"
-#include "runtime/core/process.h"
 #include "runtime/gc/allocate.h"
-#include "runtime/gc/barrier.h"
+#include "runtime/gc/cycle.h"
+#include "runtime/gc/mark.h"
 #include "runtime/stack/stack.h"
 #include <caml/alloc.h>
 #include <caml/fail.h>
 #include <string.h>
 
-enum { CHUNK_NEXT, CHUNK_IMAGE, CHUNK_FIRST_VALUE };
-enum { RETURNED, RAISED, SUSPENDED };    // the tags of CamlinternalEffect.outcome
-enum { HANDLER_DISTANCE, HANDLER_CODE }; // the words of a handler record
+// CamlinternalEffect's `request`, the fields of its `message`, and the state of one that is used
+// up.
+typedef enum { START, PERFORM, FORWARD, RESUME, RAISE, RAISE_AGAIN, FINISH } Request;
+enum { MESSAGE_STATE, MESSAGE_CONTENT };
+#define STATE_TAKEN Val_int(3)
 
-// A loop that performs an effect on each trip moves its youngest chunk each time, so that one is
-// small. Each further chunk may have twice the frames, and ends once it has CHUNK_WORDS.
-enum { FIRST_CHUNK_FRAMES = 4, CHUNK_WORDS = 64 };
-
-#define NO_HANDLER SIZE_MAX
-
-typedef struct {
-    size_t inner_handler, outer_handler; // indices in `words`
-    value words[];                       // for each frame, its return address and then its words
-} Image;
-
-enum { IMAGE_HEAD_WORDS = sizeof(Image) / sizeof(value) };
-
-static const Image *image_of(value chunk) {
-    return (const Image *)Field(chunk, CHUNK_IMAGE);
+// NULL once it has been resumed.
+static inline Fiber *outermost_in(value state) {
+    return state == STATE_TAKEN ? NULL : (Fiber *)(state - 1);
 }
 
-static size_t words_of(value chunk) {
-    return Wosize_val(Field(chunk, CHUNK_IMAGE)) - IMAGE_HEAD_WORDS;
+static inline value state_of(const Fiber *outermost) {
+    return (value)outermost + 1;
 }
 
-static value *outer_handler(value *handler) {
-    return (value *)((char *)handler + handler[HANDLER_DISTANCE]);
+static inline Fiber *take(value continuation) {
+    value state = Field(continuation, MESSAGE_STATE);
+    Field(continuation, MESSAGE_STATE) = STATE_TAKEN;
+    return outermost_in(state);
 }
 
-// The entry record of the last call from C, which starts with a handler record.
-static value *innermost_entry(void) {
-    value *handler = this_mutator->handler;
-    while (handler[HANDLER_CODE] != (value)engine_call_handler)
-        handler = outer_handler(handler);
-    return handler;
+// Innermost first.
+#define EACH_IN_RING(fiber, outermost)                                                             \
+    for (Fiber *fiber = (outermost) ? (outermost)->parent : NULL; fiber;                           \
+         fiber = fiber == (outermost) ? NULL : fiber->parent)
+
+// The collector
+
+static void shade_root(value *root) {
+    mark_shade(*root);
 }
 
-void continuation_list_sites(value frames, Sites *sites, size_t limit) {
-    for (; Is_block(frames) && sites->count < limit; frames = Field(frames, CHUNK_NEXT)) {
-        for (size_t at = 0; at < words_of(frames) && sites->count < limit;) {
-            const FrameDescriptor *frame =
-                stack_find_frame((uintptr_t)image_of(frames)->words[at])->frame;
-            if (frame->site != 0)
-                TABLE_PUSH(*sites, frame->site);
-            at += 1 + frame->frame_words;
-        }
+static size_t shade(Fiber *fiber) {
+    if (fiber->cycle == major_cycle.started)
+        return 0;
+    CAMLassert(major_cycle.phase == PHASE_MARK);
+    fiber->cycle = major_cycle.started;
+    stack_scan_fiber(fiber, shade_root, NULL);
+    return (size_t)((value *)fiber->high - fiber->exit_stack);
+}
+
+size_t continuation_mark(value continuation) {
+    Fiber *outermost = outermost_in(Field(continuation, MESSAGE_STATE));
+    size_t work = 0;
+    EACH_IN_RING(fiber, outermost)
+    work += shade(fiber);
+    return work;
+}
+
+void continuation_scan(value continuation, RootVisitor *visit, FrameVisitor *enter) {
+    Fiber *outermost = outermost_in(Field(continuation, MESSAGE_STATE));
+    EACH_IN_RING(fiber, outermost)
+    stack_scan_fiber(fiber, visit, enter);
+}
+
+void continuations_scan_young(Domain *domain, RootVisitor *visit) {
+    DomainStacks *stacks = domain->stacks;
+    for (size_t i = 0; i < stacks->suspended.count; i++) {
+        Fiber *fiber = stacks->suspended.items[i];
+        fiber->is_listed = false;
+        if (fiber->state == FIBER_SUSPENDED)
+            stack_scan_young(fiber, visit);
     }
+    stacks->suspended.count = 0;
 }
 
-// Suspending
-
-static inline StackWalk walk_from_top(void) {
-    return (StackWalk){.next_base = this_mutator->exit_stack, .next_note = this_mutator->mark_top};
+static void scan_with(Fiber *fiber, void *visit) {
+    stack_scan_fiber(fiber, *(RootVisitor **)visit, NULL);
 }
 
-static void take_handlers(Image *image, const value *first, const value *end) {
-    image->inner_handler = image->outer_handler = NO_HANDLER;
-    for (value *handler = this_mutator->handler; handler < end; handler = outer_handler(handler)) {
-        image->outer_handler = (size_t)(handler - first);
-        image->inner_handler = MIN(image->inner_handler, image->outer_handler);
-        this_mutator->handler = outer_handler(handler);
+void continuations_scan_all(RootVisitor *visit) {
+    fiber_each_suspended(scan_with, (void *)&visit);
+}
+
+static void free_if_dropped(Fiber *fiber, void *unused CAMLunused) {
+    if (fiber->cycle == major_cycle.started)
+        major_cycle.stack_words += fiber_words(fiber);
+    else
+        fiber_free(fiber);
+}
+
+void continuations_free_dropped(void) {
+    major_cycle.stack_words = 0;
+    fiber_each_suspended(free_if_dropped, NULL);
+}
+
+// Switching
+
+// The new fiber starts as a copy of the calling frame alone, so the call returns there first.
+static value start(Mutator *mutator, value job) {
+    const value *base = mutator->exit_stack;
+    size_t words = stack_find_frame(stack_cache(), (uintptr_t)base[-1])->frame_words;
+    Fiber *fiber = fiber_create(false);
+    if (!fiber)
+        caml_raise_out_of_memory();
+    fiber->exit_stack -= words + 1;
+    CAMLassert((char *)fiber->exit_stack >= fiber->floor);
+    memcpy(fiber->exit_stack - 1, base - 1, Bsize_wsize(words + 1));
+    fiber->job = job;
+    fiber->parent = mutator->thread->fiber;
+    fiber_leave(fiber->parent, mutator);
+    fiber_enter(fiber, mutator);
+    return job;
+}
+
+void continuation_finish(Mutator *mutator) {
+    Fiber *fiber = mutator->thread->fiber;
+    CAMLassert(!fiber->is_entry);
+    fiber_enter(fiber->parent, mutator);
+    fiber_free(fiber);
+}
+
+// A stack counts from when it is first suspended, as memory that its job owns.
+static __attribute__((noinline)) void show_to_profiler(Fiber *fiber) {
+    uint32_t words = (uint32_t)MIN(fiber_words(fiber), UINT32_MAX);
+    if (words > fiber->counted_words)
+        allocate_observe(fiber->job, words - fiber->counted_words, SOURCE_CUSTOM);
+    fiber->counted_words = words;
+}
+
+static __attribute__((noinline)) void list_as_suspended(Fiber *fiber) {
+    fiber->is_listed = true;
+    TABLE_PUSH(domain_self()->stacks->suspended, fiber);
+}
+
+// Makes the running fiber the outermost of a continuation, around those that `inner` ends.
+static inline value suspend(Mutator *mutator, value continuation, Fiber *inner) {
+    Fiber *fiber = mutator->thread->fiber, *parent = fiber->parent;
+    if (UNLIKELY(heap_observer))
+        show_to_profiler(fiber);
+    if (UNLIKELY(!fiber->is_listed))
+        list_as_suspended(fiber);
+    fiber->state = FIBER_SUSPENDED;
+    fiber->cycle = major_cycle.started;
+    fiber->has_depths = false;
+    fiber->parent = inner ? inner->parent : fiber;
+    if (inner)
+        inner->parent = fiber;
+    Field(continuation, MESSAGE_STATE) = state_of(fiber);
+    fiber_leave(fiber, mutator);
+    fiber_enter(parent, mutator);
+    return continuation;
+}
+
+// False if the continuation has been resumed before.
+static inline bool resume(Mutator *mutator, value continuation) {
+    Fiber *outermost = take(continuation);
+    if (UNLIKELY(!outermost))
+        return false;
+    EACH_IN_RING(fiber, outermost) {
+        if (UNLIKELY(fiber->cycle != major_cycle.started))
+            shade(fiber);
+        fiber->state = FIBER_IN_THREAD;
     }
+    Fiber *innermost = outermost->parent;
+    outermost->parent = mutator->thread->fiber;
+    fiber_leave(outermost->parent, mutator);
+    fiber_enter(innermost, mutator);
+    return true;
 }
 
-// Moves the frames under `end` to the chunk, without their marks. The stack then starts at `end`.
-static void take_frames(value chunk, value *end) {
-    Image *image = (Image *)Field(chunk, CHUNK_IMAGE);
-    const value *first = this_mutator->exit_stack - 1;
-    value *kept = &Field(chunk, CHUNK_FIRST_VALUE);
-    bool is_young = is_young_block(chunk);
-    memcpy(image->words, first, Bsize_wsize(words_of(chunk)));
-    StackWalk walk = walk_from_top();
-    while (walk.next_base != end && walk_step(&walk)) {
-        if (walk.mark)
-            image->words[walk.base - 1 - first] = (value)walk.mark->return_address;
-        for (uint32_t i = 0; i < walk.frame->live_slot_count; i++, kept++) {
-            *kept = walk.base[frame_live_slots(walk.frame)[i]];
-            if (UNLIKELY(!is_young))
-                caml_initialize(kept, *kept);
-        }
+static __attribute__((noinline)) value switch_rarely(Request request, value message,
+                                                     value payload) {
+    Mutator *mutator = this_mutator;
+    if (request == START)
+        return start(mutator, message);
+    if (request == FINISH) {
+        continuation_finish(mutator);
+        return message;
     }
-    take_handlers(image, first, end);
-    this_mutator->mark_top = walk.next_note;
-    this_mutator->exit_stack = end;
+    if (request == FORWARD && !mutator->thread->fiber->is_entry)
+        return suspend(mutator, message, outermost_in(Field(message, MESSAGE_STATE)));
+    if (request != PERFORM && !resume(mutator, message))
+        return message;
+    if (request == RAISE)
+        caml_raise(payload);
+    if (request == RAISE_AGAIN)
+        caml_raise_if_exception(Make_exception_result(payload));
+    caml_raise_with_arg(payload, Field(message, MESSAGE_CONTENT));
 }
 
-static value new_chunk(size_t words, size_t value_count) {
-    value image = allocate_block(IMAGE_HEAD_WORDS + words, Abstract_tag);
-    CAMLparam1(image);
-    value chunk = allocate_block(CHUNK_FIRST_VALUE + value_count, 0);
-    Field(chunk, CHUNK_NEXT) = Val_unit;
-    caml_initialize(&Field(chunk, CHUNK_IMAGE), image);
-    CAMLreturn(chunk);
+// Returns on the stack that it switches to. To perform or to forward, the payload is the
+// constructor Unhandled.
+value cria_fiber_switch(value request, value message, value payload) {
+    Mutator *mutator = this_mutator;
+    if (request == Val_int(RESUME))
+        return resume(mutator, message) ? payload : message;
+    if (request != Val_int(PERFORM) || UNLIKELY(mutator->thread->fiber->is_entry))
+        return switch_rarely(Int_val(request), message, payload);
+    Tag_val(message) = Cont_tag;
+    return suspend(mutator, message, NULL);
 }
 
-static value take_chunk(const value *entry, size_t most_frames) {
-    size_t value_count = 0;
-    StackWalk walk = walk_from_top();
-    value *end = this_mutator->exit_stack;
-    for (; most_frames > 0 && end != entry && end - this_mutator->exit_stack < CHUNK_WORDS &&
-           walk_step(&walk);
-         most_frames--) {
-        value_count += walk.frame->live_slot_count;
-        end = walk.next_base;
-    }
-    value chunk = new_chunk((size_t)(end - this_mutator->exit_stack), value_count);
-    take_frames(chunk, end);
-    return chunk;
-}
-
-value cria_effect_is_handled(value unit CAMLunused) {
-    return Val_bool(innermost_entry()[ENTRY_PROMPT] != 0);
-}
-
-// Leaves the innermost entry, which must be a prompt, with `Suspended (frames, request)`.
-value cria_effect_suspend(value request) {
-    CAMLparam1(request);
-    CAMLlocal2(first, last);
-    value *entry = innermost_entry();
-    Prompt *prompt = (Prompt *)entry[ENTRY_PROMPT];
-    size_t frames = FIRST_CHUNK_FRAMES;
-    last = take_chunk(entry, frames);
-    first = last;
-    while (this_mutator->exit_stack != entry) {
-        frames = MIN(2 * frames, (size_t)CHUNK_WORDS);
-        value chunk = take_chunk(entry, frames);
-        field_store(&Field(last, CHUNK_NEXT), chunk);
-        last = chunk;
-    }
-    field_store(&Field(last, CHUNK_NEXT), prompt->pending);
-    value outcome = caml_alloc_2(SUSPENDED, first, request);
-    prompt->suspended = true;
-    caml_local_roots = this_mutator->thread->entry_roots;
-    engine_raise(outcome);
-}
-
-// Resuming
-
-static void set_pending(Prompt *prompt, value frames) {
-    prompt->pending = frames;
-    prompt->next_bytes = Is_block(frames) ? Bsize_wsize(words_of(frames)) : 0;
-}
-
-static void put_back_values(value chunk, value *first, const value *end) {
-    const value *kept = &Field(chunk, CHUNK_FIRST_VALUE);
-    for (value *at = first; at < end;) {
-        const FrameDescriptor *frame = stack_find_frame((uintptr_t)*at++)->frame;
-        for (uint32_t i = 0; i < frame->live_slot_count; i++)
-            at[frame_live_slots(frame)[i]] = *kept++;
-        at += frame->frame_words;
-    }
-}
-
-void native_fetch_frames(value *entry) {
-    Prompt *prompt = (Prompt *)entry[ENTRY_PROMPT];
-    value chunk = prompt->pending, *first = entry - 1 - words_of(chunk);
-    const Image *image = image_of(chunk);
-    memcpy(first, image->words, prompt->next_bytes);
-    put_back_values(chunk, first, entry - 1);
-    if (image->inner_handler != NO_HANDLER) {
-        value *outer = first + image->outer_handler;
-        outer[HANDLER_DISTANCE] = (char *)entry - (char *)outer;
-        this_mutator->handler = first + image->inner_handler;
-    }
-    set_pending(prompt, Field(chunk, CHUNK_NEXT));
-    entry[-1] = (value)(Is_block(prompt->pending) ? engine_fetch_return : engine_call_return);
-
-    const value *exception = prompt->exception;
-    if (!exception)
-        return;
-    prompt->exception = NULL;
-    this_mutator->exit_stack = first + 1;
-    if (prompt->raises_again)
-        caml_raise_if_exception(Make_exception_result(*exception));
-    caml_raise(*exception);
-}
-
-// An exception that leaves the frames on the stack goes on through those that are pending.
-static value run(Prompt *prompt, const void *code, value closure, value argument) {
-    Thread *thread = this_mutator->thread;
-    if ((uintptr_t)this_mutator->exit_stack < thread->stack_limit)
-        caml_raise_stack_overflow();
-    CAMLparam2(prompt->pending, argument);
-    struct caml_root_group *outer_roots = thread->entry_roots;
-    thread->entry_roots = caml_local_roots;
-    value outcome = engine_call(code, closure, (value[PROGRAM_APPLY_COUNT]){argument}, prompt);
-    while (Is_exception_result(outcome) && !prompt->suspended && Is_block(prompt->pending)) {
-        argument = Extract_exception(outcome);
-        prompt->exception = &argument;
-        prompt->raises_again = true;
-        outcome =
-            engine_call(engine_resume, Val_unit, (value[PROGRAM_APPLY_COUNT]){Val_unit}, prompt);
-    }
-    thread->entry_roots = outer_roots;
-    CAMLdrop;
-    if (!Is_exception_result(outcome))
-        return caml_alloc_1(RETURNED, outcome);
-    return prompt->suspended ? Extract_exception(outcome)
-                             : caml_alloc_1(RAISED, Extract_exception(outcome));
-}
-
-value cria_effect_start(value function, value argument) {
-    return run(&(Prompt){.pending = Val_unit}, cria_process.program->apply[0], function, argument);
-}
-
-value cria_effect_resume(value frames, value result) {
-    Prompt prompt = {0};
-    set_pending(&prompt, frames);
-    return run(&prompt, engine_resume, Val_unit, result);
-}
-
-// Nothing is allocated before the exception is raised, so it needs no root.
-value cria_effect_resume_raising(value frames, value exception, value again) {
-    Prompt prompt = {.exception = &exception, .raises_again = Bool_val(again)};
-    set_pending(&prompt, frames);
-    return run(&prompt, engine_resume, Val_unit, Val_unit);
-}
-
-value cria_effect_call_stack(value frames_list, value limit) {
-    static Sites sites;
-    sites.count = 0;
+value cria_fiber_call_stack(value continuation, value limit) {
+    Sites *sites = &this_mutator->thread->listed;
     size_t most = (size_t)MAX(Long_val(limit), 0);
-    for (; frames_list != Val_emptylist; frames_list = Field(frames_list, 1))
-        continuation_list_sites(Field(frames_list, 0), &sites, most);
-    backtrace_make_entries(&sites, 0, most);
-    return backtrace_of_sites(sites.items, sites.count);
+    Fiber *outermost = take(continuation);
+    sites->count = 0;
+    EACH_IN_RING(fiber, outermost)
+    stack_list_fiber(fiber, sites, most, UINTPTR_MAX);
+    if (outermost)
+        Field(continuation, MESSAGE_STATE) = state_of(outermost);
+    backtrace_make_entries(sites, 0, most);
+    return backtrace_of_sites(sites->items, sites->count);
 }

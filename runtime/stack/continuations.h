@@ -1,11 +1,20 @@
-// Continuations, as frames copied to the heap. CamlinternalEffect builds handlers on them.
+// Effects, as switches from one fiber to another. CamlinternalEffect builds handlers on them.
 //
-// Frames are a list of chunks, youngest first, that ends in (). A chunk is an ordinary block,
-// [next chunk, image, live values...], whose image is an abstract block with the words of a few
-// frames. So the collector needs no special case. Resuming copies back one chunk, and the next only
-// when that returns, so a switch costs what has run since the last, however deep the stack.
+// A continuation is a block of Cont_tag whose first field is its outermost fiber, made to look like
+// an integer. The collector treats the frames as the block's contents:
+//  - Those that have run since the last minor collection are roots of the next.
+//  - Marking shades them when it reaches the block, or else when they are resumed, since they may
+//    then drop what the snapshot has to keep.
+//  - Those that a whole marking has not seen are freed.
 #pragma once
-#include "runtime/stack/entry.h"
+#include "runtime/stack/fiber.h"
 
-// Appends their sites, innermost first, until `sites` has `limit` of them.
-void continuation_list_sites(value frames, Sites *sites, size_t limit);
+// The engine's functions.
+void continuation_scan(value continuation, RootVisitor *visit, FrameVisitor *enter);
+size_t continuation_mark(value continuation);
+void continuations_scan_young(Domain *domain, RootVisitor *visit);
+void continuations_scan_all(RootVisitor *visit);
+void continuations_free_dropped(void);
+
+// Frees the running fiber, which is a handler's, and goes back to its parent.
+void continuation_finish(Mutator *mutator);

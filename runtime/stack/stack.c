@@ -1,18 +1,25 @@
 #include "runtime/stack/stack.h"
 #include "runtime/core/process.h"
-#include "runtime/stack/continuations.h"
+#include <sys/mman.h>
 
 enum {
-    // Returning through a mark costs as much as walking some twenty frames, and the farther a mark
+    // Returning through a bookmark costs as much as walking some twenty frames, and the farther a
+    // bookmark
     // is from the top, the longer it will be before it saves a walk. So each gap doubles.
-    FIRST_MARK_GAP = 32,
-    LAST_MARK_GAP = 256,
-    MAX_PENDING_SITES = 4096, // frames in the heap have no marks, so their cost is capped
+    FIRST_BOOKMARK_GAP = 32,
+    LAST_BOOKMARK_GAP = 256,
 };
 
-_Static_assert(sizeof(MarkNote) == NOTE_WORDS * sizeof(value), "the assembly steps through notes");
+_Static_assert(sizeof(BookmarkNote) == NOTE_WORDS * sizeof(value),
+               "the assembly steps through notes");
 
-CachedFrame stack_frame_cache[FRAME_CACHE_SIZE];
+// Mapped, so that the part of the cache that a program never uses costs nothing.
+bool stack_prepare_domain(Domain *domain) {
+    void *memory = mmap(NULL, sizeof(DomainStacks), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    domain->stacks = memory == MAP_FAILED ? NULL : memory;
+    return domain->stacks;
+}
 
 void stack_fill_cache(CachedFrame *entry, uintptr_t return_address) {
     const Program *program = cria_process.program;
@@ -26,92 +33,182 @@ void stack_fill_cache(CachedFrame *entry, uintptr_t return_address) {
         entry->block_words += entry->blocks[i].words;
 }
 
-// Chooses where a walk leaves marks: only above the first that it meets, so notes stay in order.
 typedef struct {
-    size_t gap, frames_left; // before the next mark is due
-    MarkNote *first_met;
-} MarkPlan;
+    value *base;
+    const FrameDescriptor *frame;
+    uint32_t site;
+    BookmarkNote *bookmark; // on this frame, or NULL
+    value *next_base;       // the rest is the walk's own
+    BookmarkNote *next_note;
+    CachedFrame *cache;
+} StackWalk;
 
-#define MARK_PLAN_START ((MarkPlan){FIRST_MARK_GAP, FIRST_MARK_GAP, NULL})
+// There is no frame until the first step.
+static inline StackWalk walk_start(const Fiber *fiber) {
+    CAMLassert(fiber->state != FIBER_UNUSED && (char *)fiber->exit_stack < fiber->high);
+    return (StackWalk){
+        .next_base = fiber->exit_stack, .next_note = fiber->last_note, .cache = stack_cache()};
+}
 
-static TABLE(MarkNote) planned; // youngest first
+// Moves to the fiber's next older frame, if there is one. The runtime's own return addresses are
+// never in the cache, so the usual step does not test for them.
+static inline __attribute__((always_inline)) bool walk_step(StackWalk *walk) {
+    value *base = walk->next_base;
+    const char *address = (const char *)base[-1];
+    const CachedFrame *entry = stack_cache_entry(walk->cache, (uintptr_t)address);
+    walk->bookmark = NULL;
+    if (UNLIKELY(entry->return_address != (uintptr_t)address)) {
+        if (address == engine_call_return)
+            return false;
+        if (address == engine_bookmark_return) {
+            for (; walk->next_note->slot != base - 1; walk->next_note--)
+                CAMLassert(
+                    walk->next_note->slot); // Every bookmark has its note, in the stack's order.
+            walk->bookmark = walk->next_note;
+            address = walk->bookmark->return_address;
+        }
+        entry = stack_find_frame(walk->cache, (uintptr_t)address);
+    }
+    walk->base = base;
+    walk->frame = entry->frame;
+    walk->site = entry->site;
+    walk->next_base = base + entry->frame_words + 1;
+    return true;
+}
 
-static inline void plan_mark(MarkPlan *plan, const StackWalk *walk, size_t depth, bool all_old) {
+Fiber *stack_youngest(Thread *thread) {
+    Fiber *fiber = thread->fiber;
+    if (fiber) {
+        fiber->exit_stack = thread->exit_stack;
+        fiber->saved_registers = thread->saved_registers;
+        fiber->last_note = thread->last_note;
+    }
+    return fiber;
+}
+
+// After a walk that may have placed bookmarks.
+static void take_back_youngest(Thread *thread) {
+    thread->fiber->is_all_old = false;
+    thread->last_note = thread->fiber->last_note;
+    if (thread->domain->mutator.thread == thread)
+        thread->domain->mutator.last_note = thread->last_note;
+}
+
+// Chooses where a walk leaves bookmarks: only above the first that it meets, so notes stay in
+// order. The first gap also spares the youngest frame, whose return address the runtime reads.
+typedef struct {
+    size_t gap, frames_left; // before the next bookmark is due
+    BookmarkNote *first_met;
+} BookmarkPlan;
+
+#define PLAN_START ((BookmarkPlan){FIRST_BOOKMARK_GAP, FIRST_BOOKMARK_GAP, NULL})
+
+static inline void plan_bookmark(BookmarkPlan *plan, const StackWalk *walk, size_t depth,
+                                 bool all_old) {
     if (plan->first_met)
         return;
-    plan->first_met = walk->mark;
+    plan->first_met = walk->bookmark;
     if (plan->frames_left > 0) {
         plan->frames_left--;
-    } else if (!walk->mark && !walk->called_c) {
-        plan->frames_left = plan->gap = MIN(2 * plan->gap, (size_t)LAST_MARK_GAP);
-        TABLE_PUSH(planned,
-                   (MarkNote){walk->base - 1, (const void *)walk->base[-1], depth, all_old});
+    } else if (!walk->bookmark) {
+        plan->frames_left = plan->gap = MIN(2 * plan->gap, (size_t)LAST_BOOKMARK_GAP);
+        TABLE_PUSH(domain_self()->stacks->planned,
+                   (BookmarkNote){walk->base - 1, (const void *)walk->base[-1], depth, all_old});
     }
 }
 
-static void place_marks(Thread *thread, MarkNote *first_met) {
-    NativeStack *stack = thread->stack;
-    stack->notes.count = first_met ? (size_t)(first_met - stack->notes.items) + 1 : 1;
-    while (planned.count > 0) {
-        MarkNote note = planned.items[--planned.count];
-        *note.slot = (value)engine_mark_return;
-        TABLE_PUSH(stack->notes, note);
-    }
-    thread->mark_top = &stack->notes.items[stack->notes.count - 1];
-    if (thread == this_mutator->thread)
-        this_mutator->mark_top = thread->mark_top;
+static void reserve_notes(Fiber *fiber, size_t count) {
+    size_t capacity = fiber->note_capacity;
+    if (count <= capacity)
+        return;
+    fiber->notes = table_grow(fiber->notes, &capacity, count, sizeof(BookmarkNote));
+    fiber->notes[0] = (BookmarkNote){0};
+    fiber->note_capacity = (uint32_t)capacity;
 }
 
-static inline void scan_frame(const StackWalk *walk, bool only_young, RootVisitor *visit) {
+// Also drops the notes above the first bookmark met, which raises have jumped over.
+static void place_bookmarks(Fiber *fiber, const BookmarkNote *first_met) {
+    DomainStacks *stacks = domain_self()->stacks;
+    if (!fiber->notes && stacks->planned.count == 0)
+        return;
+    size_t top = first_met ? (size_t)(first_met - fiber->notes) : 0;
+    reserve_notes(fiber, top + 1 + stacks->planned.count);
+    while (stacks->planned.count > 0) {
+        BookmarkNote note = stacks->planned.items[--stacks->planned.count];
+        CAMLassert(top == 0 || note.slot < fiber->notes[top].slot);
+        *note.slot = (value)engine_bookmark_return;
+        fiber->notes[++top] = note;
+    }
+    fiber->last_note = &fiber->notes[top];
+}
+
+static inline void scan_frame(const StackWalk *walk, value *registers, bool only_young,
+                              RootVisitor *visit) {
     const uint32_t *slots = frame_live_slots(walk->frame);
     for (uint32_t i = 0; i < walk->frame->live_slot_count; i++)
         if (!only_young || is_young_block(walk->base[slots[i]]))
             visit(&walk->base[slots[i]]);
     for (uint32_t live = walk->frame->live_registers; live != 0; live &= live - 1)
-        visit(&walk->registers[__builtin_ctz(live)]);
+        visit(&registers[__builtin_ctz(live)]);
 }
 
-static void scan_young(Thread *thread, RootVisitor *visit) {
-    MarkPlan plan = MARK_PLAN_START;
-    for (StackWalk walk = walk_start(thread); walk_step(&walk);) {
-        plan_mark(&plan, &walk, DEPTH_UNKNOWN, true);
-        if (walk.mark && walk.mark->all_old)
+void stack_scan_young(Fiber *fiber, RootVisitor *visit) {
+    if (fiber->is_all_old)
+        return;
+    fiber->is_all_old = true;
+    visit(&fiber->job);
+    BookmarkPlan plan = PLAN_START;
+    for (StackWalk walk = walk_start(fiber); walk_step(&walk);) {
+        plan_bookmark(&plan, &walk, DEPTH_UNKNOWN, true);
+        if (walk.bookmark && walk.bookmark->all_old)
             break;
-        if (walk.mark)
-            walk.mark->all_old = true;
-        scan_frame(&walk, true, visit);
+        if (walk.bookmark)
+            walk.bookmark->all_old = true;
+        scan_frame(&walk, fiber->saved_registers, true, visit);
     }
-    place_marks(thread, plan.first_met);
+    place_bookmarks(fiber, plan.first_met);
+}
+
+void stack_scan_fiber(Fiber *fiber, RootVisitor *visit, FrameVisitor *enter) {
+    for (StackWalk walk = walk_start(fiber); walk_step(&walk);) {
+        if (enter)
+            enter(walk.site);
+        scan_frame(&walk, fiber->saved_registers, false, visit);
+    }
+    if (Is_block(fiber->job))
+        visit(&fiber->job);
 }
 
 void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, FrameVisitor *enter) {
-    if (!thread->exit_stack)
-        return;
-    if (scope == ROOTS_YOUNG) {
-        scan_young(thread, visit);
-        return;
+    for (Fiber *fiber = stack_youngest(thread); fiber; fiber = fiber->parent) {
+        if (scope == ROOTS_YOUNG)
+            stack_scan_young(fiber, visit);
+        else
+            stack_scan_fiber(fiber, visit, enter);
     }
-    for (StackWalk walk = walk_start(thread); walk_step(&walk);) {
-        if (enter)
-            enter(walk.site);
-        scan_frame(&walk, false, visit);
-    }
+    if (thread->fiber && scope == ROOTS_YOUNG)
+        take_back_youngest(thread);
 }
 
+void stack_list_fiber(const Fiber *fiber, Sites *sites, size_t limit, uintptr_t end) {
+    StackWalk walk = walk_start(fiber);
+    while (sites->count < limit && walk_step(&walk) && (uintptr_t)walk.base <= end)
+        if (walk.site != 0)
+            TABLE_PUSH(*sites, walk.site);
+}
+
+// Each fiber ends with a handler record.
 void stack_list_sites(Sites *sites, size_t limit, bool to_handler) {
     thread_park();
-    uintptr_t end = to_handler ? (uintptr_t)this_mutator->handler : UINTPTR_MAX;
-    StackWalk walk = walk_start(this_mutator->thread);
-    while (sites->count < limit && walk_step(&walk) && (uintptr_t)walk.base <= end) {
-        if (UNLIKELY(Is_block(walk.pending)))
-            continuation_list_sites(walk.pending, sites, limit);
-        if (walk.site != 0 && sites->count < limit)
-            TABLE_PUSH(*sites, walk.site);
-    }
+    const Fiber *fiber = stack_youngest(this_mutator->thread);
+    if (fiber && to_handler)
+        stack_list_fiber(fiber, sites, limit, (uintptr_t)this_mutator->handler);
+    for (; fiber && !to_handler && sites->count < limit; fiber = fiber->parent)
+        stack_list_fiber(fiber, sites, limit, UINTPTR_MAX);
 }
 
-static inline const CachedFrame *cached_frame(const value *base) {
-    const CachedFrame *entry = stack_cache_entry((uintptr_t)base[-1]);
+static inline const CachedFrame *cached_frame(CachedFrame *cache, const value *base) {
+    const CachedFrame *entry = stack_cache_entry(cache, (uintptr_t)base[-1]);
     return entry->return_address == (uintptr_t)base[-1] ? entry : NULL;
 }
 
@@ -119,8 +216,9 @@ static inline const CachedFrame *cached_frame(const value *base) {
 // frame's base.
 static inline value *list_plain_frames(value *base, size_t limit, Sites *sites) {
     TABLE_RESERVE(*sites, sites->count + limit);
+    CachedFrame *cache = stack_cache();
     uint32_t *next = sites->items + sites->count, *end = next + limit;
-    for (const CachedFrame *entry; next < end && (entry = cached_frame(base));) {
+    for (const CachedFrame *entry; next < end && (entry = cached_frame(cache, base));) {
         uint32_t site = entry->site;
         base += (size_t)entry->frame_words + 1;
         *next = site;
@@ -135,8 +233,9 @@ static inline value *list_plain_frames(value *base, size_t limit, Sites *sites) 
 static value *list_recurring_frames(value *base, size_t limit, Sites *sites) {
     enum { STRIDE = 4 };
     TABLE_RESERVE(*sites, sites->count + limit);
+    CachedFrame *cache = stack_cache();
     uint32_t *next = sites->items + sites->count, *end = next + limit;
-    const CachedFrame *entry = cached_frame(base);
+    const CachedFrame *entry = cached_frame(cache, base);
     while (next < end && entry && entry->site != 0) {
         const uint32_t words = entry->frame_words, site = entry->site;
         const ptrdiff_t step = (ptrdiff_t)words + 1;
@@ -146,7 +245,7 @@ static value *list_recurring_frames(value *base, size_t limit, Sites *sites) {
                base[2 * step - 1] == address && base[3 * step - 1] == address;
              base += STRIDE * step, next += STRIDE)
             next[0] = next[1] = next[2] = next[3] = site;
-        for (; next < end && (entry = cached_frame(base)) && entry->frame_words == words &&
+        for (; next < end && (entry = cached_frame(cache, base)) && entry->frame_words == words &&
                entry->site != 0;
              base += step)
             *next++ = entry->site;
@@ -155,57 +254,79 @@ static value *list_recurring_frames(value *base, size_t limit, Sites *sites) {
     return base;
 }
 
-// Goes on from any frame. On the way down, a note's depth counts the sites above it; it is turned
-// round at the end.
-static __attribute__((noinline)) size_t list_and_mark(value *base, Sites *sites, MarkPlan plan) {
-    static TABLE(MarkNote *) passed;
-    thread_park();
-    StackWalk walk = walk_start(this_mutator->thread);
-    walk.base = base == walk.next_base ? NULL : walk.next_base;
+// A fiber that has been suspended may now have other parents, or be on another thread.
+static void forget_stale_depths(Fiber *fiber) {
+    if (fiber->has_depths)
+        return;
+    fiber->has_depths = true;
+    for (BookmarkNote *note = fiber->last_note; note->slot; note--)
+        note->depth = DEPTH_UNKNOWN;
+}
+
+// Goes on from any frame, to the first bookmark whose depth is known, and returns the index of its
+// note; or to the end of the fiber, and returns 0. The notes above that get the number of sites
+// above them for a depth.
+static size_t list_to_known_bookmark(Fiber *fiber, value *base, Sites *sites, BookmarkPlan plan) {
+    forget_stale_depths(fiber);
+    StackWalk walk = walk_start(fiber);
     walk.next_base = base;
-    size_t unchanged = 0;
+    size_t known = 0;
     while (walk_step(&walk)) {
-        if (UNLIKELY(Is_block(walk.pending)))
-            continuation_list_sites(walk.pending, sites, sites->count + MAX_PENDING_SITES);
-        plan_mark(&plan, &walk, sites->count, false);
-        if (walk.mark && walk.mark->depth != DEPTH_UNKNOWN) {
-            unchanged = walk.mark->depth;
+        plan_bookmark(&plan, &walk, sites->count, false);
+        if (walk.bookmark && walk.bookmark->depth != DEPTH_UNKNOWN) {
+            known = (size_t)(walk.bookmark - fiber->notes);
             break;
         }
-        if (walk.mark) {
-            walk.mark->depth = sites->count;
-            TABLE_PUSH(passed, walk.mark);
-        }
+        if (walk.bookmark)
+            walk.bookmark->depth = sites->count;
         if (walk.site != 0)
             TABLE_PUSH(*sites, walk.site);
-        size_t before = sites->count, limit = plan.first_met ? LAST_MARK_GAP : plan.frames_left;
+        size_t before = sites->count, limit = plan.first_met ? LAST_BOOKMARK_GAP : plan.frames_left;
         walk.next_base = list_recurring_frames(walk.next_base, limit, sites);
         plan.frames_left = limit - (sites->count - before);
     }
+    place_bookmarks(fiber, plan.first_met);
+    return known;
+}
 
-    size_t depth = unchanged + sites->count;
-    for (size_t i = 0; i < passed.count; i++)
-        passed.items[i]->depth = depth - passed.items[i]->depth;
-    for (size_t i = 0; i < planned.count; i++)
-        planned.items[i].depth = depth - planned.items[i].depth;
-    passed.count = 0;
-    place_marks(this_mutator->thread, plan.first_met);
+static void turn_depths_round(Fiber *fiber, size_t known, size_t total) {
+    for (BookmarkNote *note = fiber->last_note; fiber->notes && note > fiber->notes + known; note--)
+        note->depth = total - note->depth;
+}
+
+static __attribute__((noinline)) size_t list_and_bookmark(value *base, Sites *sites,
+                                                          BookmarkPlan plan) {
+    thread_park();
+    Fiber *youngest = stack_youngest(this_mutator->thread), *last = youngest;
+    size_t known = list_to_known_bookmark(last, base, sites, plan);
+    while (known == 0 && last->parent) {
+        last = last->parent;
+        known = list_to_known_bookmark(last, last->exit_stack, sites, PLAN_START);
+    }
+    size_t unchanged = known > 0 ? last->notes[known].depth : 0;
+    for (Fiber *fiber = youngest; fiber != last->parent; fiber = fiber->parent)
+        turn_depths_round(fiber, fiber == last ? known : 0, unchanged + sites->count);
+    take_back_youngest(this_mutator->thread);
     return unchanged;
 }
 
-// Most walks meet only a few ordinary frames, and then the youngest mark or the end of the stack.
+// Most walks meet only a few ordinary frames, and then the youngest bookmark or the end of the
+// stack.
 size_t stack_list_new_sites(Sites *sites) {
-    if (!this_mutator->exit_stack)
+    const Mutator *mutator = this_mutator;
+    const Fiber *fiber = mutator->thread->fiber;
+    if (!fiber)
         return 0;
     size_t before = sites->count;
-    value *base = list_plain_frames(this_mutator->exit_stack, FIRST_MARK_GAP, sites);
-    const MarkNote *note = this_mutator->mark_top;
+    value *base = list_plain_frames(mutator->exit_stack, FIRST_BOOKMARK_GAP, sites);
+    const BookmarkNote *note = mutator->last_note;
     const char *address = (const char *)base[-1];
-    if (address == engine_mark_return && note->slot == base - 1 && note->depth != DEPTH_UNKNOWN)
+    if (address == engine_bookmark_return && note->slot == base - 1 &&
+        note->depth != DEPTH_UNKNOWN && fiber->has_depths)
         return note->depth;
-    if (address == engine_call_return && !base[ENTRY_EXIT_STACK])
+    if (address == engine_call_return && !fiber->parent)
         return 0;
-    MarkPlan plan = MARK_PLAN_START;
+    BookmarkPlan plan = PLAN_START;
     plan.frames_left -= sites->count - before;
-    return list_and_mark(base, sites, plan);
+    return list_and_bookmark(base, sites, plan);
 }

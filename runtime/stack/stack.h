@@ -1,29 +1,17 @@
-// Native stacks, and walks over their frames.
+// Walks over the frames of fibers.
 //
-// A walk that passes many frames leaves marks: it swaps a return address for engine_mark_return,
-// and keeps the real one in a note. Until the mark goes, the frame that it returns to and all older
-// ones cannot have changed, so what the note says of them holds, and later walks stop there.
+// A walk that passes many frames leaves bookmarks: it swaps a return address for
+// engine_bookmark_return, and keeps the real one in a note. Until the bookmark goes, the frame that
+// it returns to and its fiber's older ones cannot have changed, so what the note says of them
+// holds, and later walks stop there.
 //
-// Notes are in the order of the stack. A raise leaves those of the marks that it jumps over; they
-// are always the youngest, and go when a walk or a return next reaches an older mark.
+// Notes are in the order of the stack. A raise leaves those of the bookmarks that it jumps over;
+// they are always the youngest, and go when a walk or a return next reaches an older bookmark.
 #pragma once
 #include "common/abi/frames.h"
-#include "runtime/stack/entry.h"
+#include "runtime/stack/fiber.h"
 
 #define DEPTH_UNKNOWN SIZE_MAX
-
-typedef struct {
-    value *slot; // where the return address was
-    const void *return_address;
-    size_t depth;      // how many sites the frames from here on have
-    uintptr_t all_old; // none of them holds a young block
-} MarkNote;
-
-typedef struct {
-    char *low, *high, *lowest_limit;
-    bool foreign;
-    TABLE(MarkNote) notes; // up to the thread's `mark_top`; the first is a blank
-} NativeStack;
 
 // In front of the frame tables. Code lies in the low 4 GiB. A walk waits for each entry before it
 // can find the next frame, so the size is one that needs no multiplication.
@@ -36,81 +24,50 @@ typedef struct {
 } CachedFrame;
 
 enum { FRAME_CACHE_SIZE = 2048 };
-extern CachedFrame stack_frame_cache[FRAME_CACHE_SIZE];
+
+typedef struct {
+    Fiber *first; // linked by `parent`
+    size_t count;
+} SpareFibers;
+
+// What the engine keeps for each domain.
+typedef struct DomainStacks {
+    CachedFrame cache[FRAME_CACHE_SIZE];
+    TABLE(BookmarkNote) planned; // by the walk in hand, youngest first
+    TABLE(Fiber *) suspended;    // since the last minor collection; some have been resumed
+    SpareFibers spares[2];       // by `has_signal_room`
+} DomainStacks;
+
+static inline CachedFrame *stack_cache(void) {
+    return domain_self()->stacks->cache;
+}
 
 void stack_fill_cache(CachedFrame *entry, uintptr_t return_address);
 
-static inline CachedFrame *stack_cache_entry(uintptr_t return_address) {
+static inline CachedFrame *stack_cache_entry(CachedFrame *cache, uintptr_t return_address) {
     uintptr_t offset = (return_address & (FRAME_CACHE_SIZE - 1) << 2) * (sizeof(CachedFrame) >> 2);
-    return (CachedFrame *)((char *)stack_frame_cache + offset);
+    return (CachedFrame *)((char *)cache + offset);
 }
 
-static inline const CachedFrame *stack_find_frame(uintptr_t return_address) {
-    CachedFrame *entry = stack_cache_entry(return_address);
+static inline const CachedFrame *stack_find_frame(CachedFrame *cache, uintptr_t return_address) {
+    CachedFrame *entry = stack_cache_entry(cache, return_address);
     if (UNLIKELY(entry->return_address != return_address))
         stack_fill_cache(entry, return_address);
     return entry;
 }
 
-typedef struct {
-    value *base;
-    const FrameDescriptor *frame;
-    uint32_t site;
-    value *registers;
-    MarkNote *mark;   // on this frame, or NULL
-    bool called_c;    // so its return address must not be marked
-    value pending;    // frames in the heap that come between this one and the last, or ()
-    value *next_base; // the rest is the walk's own
-    MarkNote *next_note;
-} StackWalk;
+// The running fiber of a parked thread, brought up to date; or NULL if it has no OCaml frames.
+Fiber *stack_youngest(Thread *thread);
 
-// Of a parked thread. There is no frame until the first step.
-static inline StackWalk walk_start(const Thread *thread) {
-    return (StackWalk){.next_base = thread->exit_stack,
-                       .registers = thread->saved_registers,
-                       .next_note = thread->mark_top};
-}
+// These take one fiber, which is not running or comes from stack_youngest.
+void stack_scan_fiber(Fiber *fiber, RootVisitor *visit, FrameVisitor *enter);
+void stack_scan_young(Fiber *fiber, RootVisitor *visit);
 
-// Moves to the next older OCaml frame, if there is one. The runtime's own return addresses are
-// never in the cache, so the usual step does not test for them.
-static inline __attribute__((always_inline)) bool walk_step(StackWalk *walk) {
-    walk->called_c = walk->base == NULL;
-    walk->mark = NULL;
-    walk->pending = Val_unit;
-    for (value *base = walk->next_base; base; base = (value *)base[ENTRY_EXIT_STACK]) {
-        const char *address = (const char *)base[-1];
-        const CachedFrame *entry = stack_cache_entry((uintptr_t)address);
-        if (UNLIKELY(entry->return_address != (uintptr_t)address)) {
-            if (address == engine_call_return || address == engine_fetch_return) {
-                if (address == engine_fetch_return)
-                    walk->pending = ((const Prompt *)base[ENTRY_PROMPT])->pending;
-                walk->registers = (value *)base[ENTRY_SAVED_REGISTERS];
-                walk->called_c = true;
-                continue;
-            }
-            if (address == engine_mark_return) {
-                while (walk->next_note->slot != base - 1)
-                    walk->next_note--;
-                walk->mark = walk->next_note;
-                address = walk->mark->return_address;
-            }
-            entry = stack_find_frame((uintptr_t)address);
-        }
-        walk->base = base;
-        walk->frame = entry->frame;
-        walk->site = entry->site;
-        walk->next_base = base + entry->frame_words + 1;
-        return true;
-    }
-    return false;
-}
+// Lists the frames whose bases are not above `end`, until `sites` has `limit` items.
+void stack_list_fiber(const Fiber *fiber, Sites *sites, size_t limit, uintptr_t end);
 
-// The engine's functions of the same names.
-bool stack_create(Thread *thread, bool foreign);
-void stack_destroy(Thread *thread);
-void stack_host(Thread *thread, void (*body)(Thread *thread));
-void stack_limit(Thread *thread);
-void stack_trim(Thread *thread);
+// The engine's functions.
+bool stack_prepare_domain(Domain *domain);
 void stack_scan(Thread *thread, RootScope scope, RootVisitor *visit, FrameVisitor *enter);
 void stack_list_sites(Sites *sites, size_t limit, bool to_handler);
 size_t stack_list_new_sites(Sites *sites);

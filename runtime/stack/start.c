@@ -8,12 +8,12 @@
 
 TRACE_MARK_EXECUTABLE();
 
-static void run_program(Thread *thread) {
+static _Noreturn void run_program(Thread *thread) {
     thread_become_first(thread);
     collector_init();
     memprof_start_from_environment();
     value arguments[PROGRAM_APPLY_COUNT] = {Val_unit};
-    value outcome = engine_call(cria_process.program->start, Val_unit, arguments, NULL);
+    value outcome = native_enter(cria_process.program->start, Val_unit, arguments);
     if (Is_exception_result(outcome))
         caml_fatal_uncaught_exception(Extract_exception(outcome));
     process_exit(0);
@@ -24,7 +24,7 @@ void native_start(char **arguments, const Program *program) {
     process_init(arguments, program);
     cria_engine = &native_engine;
     thread_init(&first);
-    if (native_engine.create_stack(&first, false))
-        native_engine.host(&first, run_program);
-    caml_fatal_error("not enough memory for the stack");
+    if (!native_engine.prepare_domain(&first_domain))
+        caml_fatal_error("not enough memory for the stack");
+    run_program(&first);
 }

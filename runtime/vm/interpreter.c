@@ -1,6 +1,5 @@
 // The VM. Its frames, handlers and descriptors are those of native code, so the native engine's C
-// walks them: this file takes the place of a target's assembly (stack/entry.h). OCaml frames have
-// the mapped stack to themselves, and C runs on the system's.
+// walks them: this file takes the place of a target's assembly (stack/entry.h).
 #include "runtime/core/access.h"
 #include "runtime/core/backtrace.h"
 #include "runtime/core/process.h"
@@ -14,10 +13,8 @@
 // Returning to one of these leaves the frame pointer where it is, with the result under it.
 #define RETURN_POINT(opcode) __attribute__((aligned(4))) = {0, 0, 0, 0, 0, 0, 0, 0, opcode, 0, 0, 0}
 const char engine_call_return[] RETURN_POINT(OP_STOP);
-const char engine_mark_return[] RETURN_POINT(OP_MARK_RETURN);
-const char engine_fetch_return[] RETURN_POINT(OP_FETCH);
+const char engine_bookmark_return[] RETURN_POINT(OP_BOOKMARK_RETURN);
 const char engine_call_handler[] __attribute__((aligned(4))) = {OP_CAUGHT, 0, 0, 0};
-const char engine_resume[] __attribute__((aligned(4))) = {OP_RESUME, 0, 0, 0};
 
 // A call from C into the VM, which is where an exception that C raises lands.
 typedef struct {
@@ -35,13 +32,31 @@ static inline void leave_frame(value *frame, size_t frame_words, Code key) {
 }
 
 __attribute__((noinline)) static void stop_at(value *frame, Code key) {
-    leave_frame(frame, stack_find_frame((uintptr_t)key)->frame_words, key);
+    leave_frame(frame, stack_find_frame(stack_cache(), (uintptr_t)key)->frame_words, key);
 }
 
-// Allocates the block that the descriptor has, or polls.
+// Allocates the block that the descriptor has.
 __attribute__((noinline, cold)) static void take_slow_path(value *frame, Code key) {
     stop_at(frame, key);
     native_slow_path();
+}
+
+// These two may move the stack, and return where the frame then is.
+__attribute__((noinline)) static value *ensure_stack(value *frame, intptr_t excess_bytes) {
+    uintptr_t wanted_floor = (uintptr_t)frame - (uintptr_t)excess_bytes;
+    this_mutator->exit_stack = frame;
+    if (excess_bytes > 0 && wanted_floor < this_mutator->stack_floor)
+        native_grow_stack(wanted_floor);
+    return this_mutator->exit_stack;
+}
+
+// On entry to a function, its frame may not have room yet.
+__attribute__((noinline, cold)) static value *poll(value *frame, Code key) {
+    size_t words = stack_find_frame(stack_cache(), (uintptr_t)key)->frame_words;
+    frame = ensure_stack(frame, (intptr_t)Bsize_wsize(words + 1) - STACK_UNCHECKED_BYTES);
+    leave_frame(frame, words, key);
+    native_slow_path();
+    return this_mutator->exit_stack + words;
 }
 
 __attribute__((noinline, cold)) _Noreturn static void fail_bound_check(value *frame, Code pc) {
@@ -49,12 +64,13 @@ __attribute__((noinline, cold)) _Noreturn static void fail_bound_check(value *fr
     caml_array_bound_error();
 }
 
-static inline value *allocate(value *frame, Code key, header_t header, size_t fields) {
-    value *block = this_mutator->young_pointer - (fields + 1);
-    this_mutator->young_pointer = block;
-    if (UNLIKELY((uintptr_t)block < this_mutator->young_limit)) {
+static inline value *allocate(Mutator *mutator, value *frame, Code key, header_t header,
+                              size_t fields) {
+    value *block = mutator->young_pointer - (fields + 1);
+    mutator->young_pointer = block;
+    if (UNLIKELY((uintptr_t)block < mutator->young_limit)) {
         take_slow_path(frame, key);
-        block = this_mutator->young_pointer;
+        block = mutator->young_pointer;
     }
     block[0] = (value)header;
     return block + 1;
@@ -97,19 +113,12 @@ static inline Code code_of(value closure, int32_t count, int32_t applier) {
     return LIKELY(fits) ? (Code)Field(closure, CLOSURE_CODE_FIELD) : (Code)(uintptr_t)applier;
 }
 
-static void leave_mark(value *frame) {
-    MarkNote *note = this_mutator->mark_top;
+static void leave_bookmark(value *frame) {
+    BookmarkNote *note = this_mutator->last_note;
     while (note->slot != frame)
         note--;
-    this_mutator->mark_top = note - 1;
+    this_mutator->last_note = note - 1;
     *frame = (value)note->return_address;
-}
-
-// Gives the address of the return address into the youngest of them.
-static value *fetch_frames(value *entry) {
-    size_t bytes = ((const Prompt *)entry[ENTRY_PROMPT])->next_bytes;
-    native_fetch_frames(entry);
-    return (value *)((char *)(entry - 1) - bytes);
 }
 
 #define R(n) (*frame_register(frame, pc[n]))
@@ -129,8 +138,8 @@ static value *fetch_frames(value *entry) {
 // The stack limit also stands for a request to poll.
 #define ENTER(target) do { \
         pc = (target); \
-        if (UNLIKELY(U(frame) < this_mutator->stack_limit)) \
-            take_slow_path(frame, pc); \
+        if (UNLIKELY(U(frame) < mutator->stack_limit)) \
+            frame = poll(frame, pc); \
         goto *handlers[*pc]; \
     } while (0)
 
@@ -153,20 +162,14 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
 #include "common/abi/opcodes.def"
 #undef OPCODE
     };
+    Mutator *const mutator = this_mutator;
     if (!pc)
         goto raise;
     GO(pc);
 
     CASE(STOP) return *frame;
     CASE(CAUGHT) return Make_exception_result(accumulator);
-    CASE(MARK_RETURN) accumulator = *frame; leave_mark(frame); goto give_back;
-    CASE(RESUME) // the youngest frame of a continuation is in the C_CALL that suspended it
-        accumulator = frame[-1];
-        frame = fetch_frames(frame + 1);
-        pc = (Code)*frame - 1;
-        frame += 1 + pc[3];
-        GIVE(accumulator, 5 + pc[4]);
-    CASE(FETCH) accumulator = *frame; frame = fetch_frames(frame + 1); goto give_back;
+    CASE(BOOKMARK_RETURN) accumulator = *frame; leave_bookmark(frame); goto give_back;
     CASE(UNREACHABLE) caml_fatal_error("the program has reached code that its types rule out");
 
     CASE(MOVE) GIVE(X(2), 3);
@@ -242,7 +245,7 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
         value element = Field(R(2), Long_val(X(3)));
         if (Tag_val(R(2)) != Double_array_tag)
             GIVE(element, 4);
-        value *box = allocate(frame, pc + 2, Make_header(1, Double_tag, 0), 1);
+        value *box = allocate(mutator, frame, pc + 2, Make_header(1, Double_tag, 0), 1);
         *box = element;
         GIVE(box, 4);
     }
@@ -265,7 +268,7 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
 
 #define MAKE(count) do { \
         size_t fields = (count); \
-        value *block = allocate(frame, pc + 1, U(wide_operand(pc + 2)), fields); \
+        value *block = allocate(mutator, frame, pc + 1, U(wide_operand(pc + 2)), fields); \
         for (size_t i = 0; i < fields; i++) \
             block[i] = X(4 + i); \
         GIVE(block, 4 + fields); \
@@ -282,8 +285,8 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
 
     CASE(JUMP) GO(ADDRESS(1));
     CASE(LOOP)
-        if (UNLIKELY(U(frame) < this_mutator->stack_limit))
-            take_slow_path(frame, pc + 1);
+        if (UNLIKELY(U(frame) < mutator->stack_limit))
+            frame = poll(frame, pc + 1);
         GO(ADDRESS(1));
     CASE(IF_EQ) BRANCH(R(1) == R(2), 3);
     CASE(IF_NE) BRANCH(R(1) != R(2), 3);
@@ -327,6 +330,10 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
         frame = (value *)((char *)frame + pc[1]);
         R(0) = accumulator;
         NEXT(2);
+    CASE(ENSURE_STACK)
+        if (UNLIKELY(U(frame) - U(pc[1]) < mutator->stack_floor))
+            frame = ensure_stack(frame, pc[1]);
+        NEXT(2);
 
     CASE(C_CALL) {
         // A callee ignores the arguments after its own, which repeat its last.
@@ -335,7 +342,11 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
         leave_frame(frame, (size_t)pc[3], pc + 1);
         if (count <= 2)
             GIVE(callee(X(5), X(4 + count), 0, 0, 0), 5 + count);
-        GIVE(callee(X(5), X(6), X(7), X(4 + MIN(count, 4)), X(4 + count)), 5 + count);
+        accumulator = callee(X(5), X(6), X(7), X(4 + MIN(count, 4)), X(4 + count));
+        // This is how cria_fiber_switch, which has three arguments, returns on another stack.
+        pc = (Code)mutator->exit_stack[-1] - 1;
+        frame = mutator->exit_stack + pc[3];
+        GIVE(accumulator, 5 + pc[4]);
     }
     CASE(C_CALL_FLOAT)
         leave_frame(frame, (size_t)pc[3], pc + 1);
@@ -343,22 +354,22 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
 
     CASE(PUSH_HANDLER) {
         value *record = &R(1);
-        record[0] = (char *)this_mutator->handler - (char *)record;
+        record[0] = (char *)mutator->handler - (char *)record;
         record[1] = (value)ADDRESS(2);
-        this_mutator->handler = record;
+        mutator->handler = record;
         NEXT(3);
     }
-    CASE(POP_HANDLER) this_mutator->handler = (char *)&R(1) + R(1); NEXT(2);
+    CASE(POP_HANDLER) mutator->handler = (char *)&R(1) + R(1); NEXT(2);
     CASE(CATCH) frame = frame_register(frame, -pc[2]); GIVE(accumulator, 3);
     CASE(RAISE)
         accumulator = X(1);
-        if (UNLIKELY(this_mutator->backtrace_active) && pc[2] != BYTECODE_RAISE_UNTRACED) {
+        if (UNLIKELY(mutator->backtrace_active) && pc[2] != BYTECODE_RAISE_UNTRACED) {
             stop_at(frame, pc + 1);
             backtrace_record(accumulator, pc[2] == BYTECODE_RAISE_AGAIN);
         }
     raise:
-        frame = this_mutator->handler;
-        this_mutator->handler = (char *)frame + frame[0];
+        frame = mutator->handler;
+        mutator->handler = (char *)frame + frame[0];
         GO((Code)frame[1]);
 }
 // clang-format on
@@ -376,22 +387,9 @@ static int argument_count(const void *code) {
     return 1;
 }
 
-// The entry record lies under the youngest frame and its return address, as in native code.
-value engine_call(const void *code, value closure, const value *arguments, Prompt *prompt) {
-    value *exit_stack = this_mutator->exit_stack;
-    void *handler = this_mutator->handler;
-    const NativeStack *stack = this_mutator->thread->stack;
-    value *record = (exit_stack ? exit_stack - 1 : (value *)stack->high) - (ENTRY_PROMPT + 1);
-    record[0] = (char *)handler - (char *)record;
-    record[1] = (value)engine_call_handler;
-    record[ENTRY_EXIT_STACK] = (value)exit_stack;
-    record[ENTRY_SAVED_REGISTERS] = 0;
-    record[ENTRY_PROMPT] = (value)prompt;
-    this_mutator->handler = record;
-
+value engine_call(const void *code, value closure, const value *arguments, Mutator *mutator) {
     int count = argument_count(code);
-    value *frame = record - 1;
-    *frame = (value)engine_call_return;
+    value *frame = (value *)mutator->handler - 1;
     for (int i = 0; i < count; i++)
         frame[-1 - i] = arguments[i];
     frame[-1 - count] = closure;
@@ -400,17 +398,10 @@ value engine_call(const void *code, value closure, const value *arguments, Promp
     innermost_entry = &entry;
     value outcome = run_entry(&entry, code, frame);
     innermost_entry = outer;
-    this_mutator->handler = handler;
-    this_mutator->exit_stack = exit_stack;
     return outcome;
 }
 
-void engine_raise(value exception) {
+void engine_raise(value exception, Mutator *mutator CAMLunused) {
     innermost_entry->exception = exception;
     __builtin_longjmp(innermost_entry->landing, 1);
-}
-
-void engine_switch_stack(Thread *thread, void (*body)(Thread *thread), void *top) {
-    (void)top; // engine_call puts the first frame there
-    body(thread);
 }

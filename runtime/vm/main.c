@@ -104,7 +104,6 @@ int main(int count, char **arguments) {
     resolve_imports(&executable, load_stubs(&executable));
     munmap((void *)executable.bytes, executable.length);
     close(executable.descriptor);
-    native_stack_is_apart = true;
     const Program *program = (const Program *)executable.trailer.program;
     const FrameTable *code = program->frame_tables[0];
     marshal_code = (CodeRange){code->code_start, code->code_end};

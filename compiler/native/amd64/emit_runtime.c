@@ -7,7 +7,10 @@
 void amd64_emit_limit_test(Emitter *emitter, const Inst *inst, bool if_passed, Label target) {
     if (inst->op == FLOW_RESERVE)
         emitter_line(emitter, "subq $@d, %r15", emitter_reserved_bytes(emitter, inst));
-    if (inst->op == FLOW_CHECK_STACK)
+    if (inst->op == FLOW_ENSURE_STACK) {
+        emitter_line(emitter, "leaq @d(%rsp), %r11", -inst->number);
+        emitter_line(emitter, "cmpq @m, %r11", MUTATOR_STACK_FLOOR);
+    } else if (inst->op == FLOW_CHECK_STACK)
         emitter_line(emitter, "cmpq @m, %rsp", MUTATOR_STACK_LIMIT);
     else
         emitter_line(emitter, "cmpq @m, %r15", MUTATOR_YOUNG_LIMIT);
@@ -81,11 +84,12 @@ static void emit_call(Emitter *emitter, const Inst *inst) {
 }
 
 static void emit_c_call(Emitter *emitter, const Inst *inst) {
-    emitter_line(emitter, "movq %r15, @m", MUTATOR_YOUNG_POINTER);
-    emitter_line(emitter, "movq %rsp, @m", MUTATOR_EXIT_STACK);
-    emitter_line(emitter, "call @s", inst->symbol->name);
+    if (inst->stack_words > 0)
+        emitter_line(emitter, "movl $@d, %r10d", emitter_c_stack_bytes(emitter, inst));
+    emitter_line(emitter, "movl $@s, %r11d", inst->symbol->name);
+    emitter_line(emitter,
+                 inst->stack_words > 0 ? "call cria_call_c_with_stack" : "call cria_call_c");
     emitter_describe_frame(emitter, inst);
-    emitter_line(emitter, "movq @m, %r15", MUTATOR_YOUNG_POINTER);
 }
 
 static void emit_push_handler(Emitter *emitter, const Inst *inst) {
@@ -141,11 +145,8 @@ void amd64_emit_inst(Emitter *emitter, const Inst *inst) {
         emit_call(emitter, inst);
         break;
     case FLOW_C_CALL:
-        emit_c_call(emitter, inst);
-        break;
     case FLOW_C_LEAF:
-        emitter_line(emitter, "call @s", inst->symbol->name);
-        emitter_describe_frame(emitter, inst);
+        emit_c_call(emitter, inst);
         break;
     case FLOW_PUSH_HANDLER:
         emit_push_handler(emitter, inst);
@@ -186,6 +187,8 @@ void amd64_emit_slow_path(Emitter *emitter, const SlowPath *path) {
         call_barrier(emitter, path->inst);
     } else if (op == FLOW_TOUCH) {
         call_touch(emitter, path->inst);
+    } else if (op == FLOW_ENSURE_STACK) {
+        emitter_line(emitter, "call cria_grow_stack");
     } else {
         emitter_line(emitter, op == FLOW_CHECK ? "call cria_bound_error" : "call cria_slow_path");
         emitter_describe_frame(emitter, path->inst);

@@ -52,6 +52,13 @@ static void call_runtime(Emitter *emitter, const Inst *inst, const char *entry) 
 
 void risc_emit_limit_test(Emitter *emitter, const Inst *inst, bool if_passed, Label target) {
     const Risc *risc = risc_of(emitter);
+    if (inst->op == FLOW_ENSURE_STACK) {
+        risc->add_offset(emitter, risc->scratch, risc->stack, -inst->number);
+        load_state(emitter, risc->address_scratch, MUTATOR_STACK_FLOOR);
+        emitter_line(emitter, "cmp @x, @x", risc->scratch, risc->address_scratch);
+        risc_jump_if(emitter, if_below, if_passed, target);
+        return;
+    }
     bool on_stack = inst->op == FLOW_CHECK_STACK;
     load_state(emitter, risc->scratch, on_stack ? MUTATOR_STACK_LIMIT : MUTATOR_YOUNG_LIMIT);
     if (inst->op == FLOW_RESERVE)
@@ -131,30 +138,13 @@ static void take_c_result(Emitter *emitter, const Inst *inst) {
                      emitter_register(1));
 }
 
-// A walk looks for a return address just under the frame, so one is put there, and any arguments on
-// the stack are copied further down. A continuation resumes at that address with the stack pointer
-// at the frame's base, so it is the one where the pointer is back there.
 static void emit_c_call(Emitter *emitter, const Inst *inst) {
     const Risc *risc = risc_of(emitter);
-    uint32_t frame_words = emitter->frame_words;
-    uint32_t added_words = inst->stack_words + inst->stack_words % 2 + 2;
-    store_state(emitter, risc->young, MUTATOR_YOUNG_POINTER);
-    risc->copy(emitter, risc->scratch, risc->stack);
-    store_state(emitter, risc->scratch, MUTATOR_EXIT_STACK);
-    move_stack(emitter, -bytes_of(emitter, added_words));
-    emitter_set_frame(emitter, frame_words + added_words);
-    for (uint32_t i = 0; i < inst->stack_words; i++) {
-        risc_load(emitter, risc->link, risc->scratch, bytes_of(emitter, i));
-        risc_store(emitter, risc->link, risc->stack, bytes_of(emitter, i));
-    }
-    emitter_line(emitter, "adr @x, 1f", risc->link);
-    risc_store(emitter, risc->link, risc->scratch, bytes_of(emitter, -1));
-    emitter_line(emitter, "bl @s", inst->symbol->name);
-    move_stack(emitter, bytes_of(emitter, added_words));
-    emitter_set_frame(emitter, frame_words);
-    buffer_add_text(emitter->out, "1:\n");
+    if (inst->stack_words > 0)
+        risc->load_constant(emitter, risc->scratch, emitter_c_stack_bytes(emitter, inst));
+    risc->load_address(emitter, risc->address_scratch, inst->symbol->name);
+    emitter_line(emitter, inst->stack_words > 0 ? "bl cria_call_c_with_stack" : "bl cria_call_c");
     emitter_describe_frame(emitter, inst);
-    load_state(emitter, risc->young, MUTATOR_YOUNG_POINTER);
     take_c_result(emitter, inst);
 }
 
@@ -202,12 +192,8 @@ void risc_emit_inst(Emitter *emitter, const Inst *inst) {
         emit_call(emitter, inst);
         break;
     case FLOW_C_CALL:
-        emit_c_call(emitter, inst);
-        break;
     case FLOW_C_LEAF:
-        emitter_line(emitter, "bl @s", inst->symbol->name);
-        emitter_describe_frame(emitter, inst);
-        take_c_result(emitter, inst);
+        emit_c_call(emitter, inst);
         break;
     case FLOW_PUSH_HANDLER:
         emit_push_handler(emitter, inst);
@@ -261,6 +247,8 @@ void risc_emit_slow_path(Emitter *emitter, const SlowPath *path) {
     } else if (inst->op == FLOW_TOUCH) {
         fill_in_touched(emitter, inst);
         entry = "cria_touch";
+    } else if (inst->op == FLOW_ENSURE_STACK) {
+        entry = "cria_grow_stack";
     }
     call_runtime(emitter, inst, entry);
     emitter_line(emitter, "b @L", path->resume);

@@ -86,7 +86,13 @@ void c_frames_unwind(CFrameVisitor *visit, void *context) {
         unwind_stack(visit_frame, &(Unwinding){visit, context});
 }
 
+// Native code calls C through the engine's routines, which note its frame. The VM has none.
+extern const char engine_calls_start[] __attribute__((weak)),
+    engine_calls_end[] __attribute__((weak));
+
 bool c_frames_is_ocaml(uintptr_t address) {
+    if (address > (uintptr_t)engine_calls_start && address <= (uintptr_t)engine_calls_end)
+        return true;
     const Program *program = cria_process.program;
     for (size_t i = 0; i < program->frame_table_count; i++)
         if (address > (uintptr_t)program->frame_tables[i]->code_start &&

@@ -88,18 +88,18 @@ void sample_set_root(value *root, value content) {
 }
 
 void sample_keep_stack(Sample *sample, Birthplace birth, size_t limit) {
-    static Sites sites;
+    Sites *sites = &this_mutator->thread->sampled;
     if (limit == 0)
         return;
-    TABLE_RESERVE(sites, 2);
-    sites.count = 1;
-    cria_engine->list_sites(&sites, MIN(limit, SIZE_MAX - 2) + 2, false);
-    size_t first = birthplace_apply(birth, sites.items);
+    TABLE_RESERVE(*sites, 2);
+    sites->count = 1;
+    cria_engine->list_sites(sites, MIN(limit, SIZE_MAX - 2) + 2, false);
+    size_t first = birthplace_apply(birth, sites->items);
     if (sample->consumer->announced)
-        backtrace_make_entries(&sites, first, SIZE_MAX);
-    sample->depth = (uint32_t)MIN(sites.count - first, limit);
+        backtrace_make_entries(sites, first, SIZE_MAX);
+    sample->depth = (uint32_t)MIN(sites->count - first, limit);
     sample->sites = table_zeroed(sample->depth, sizeof(uint32_t));
-    memcpy(sample->sites, sites.items + first, sample->depth * sizeof(uint32_t));
+    memcpy(sample->sites, sites->items + first, sample->depth * sizeof(uint32_t));
 }
 
 static bool is_counting(const Consumer *consumer) {

@@ -142,7 +142,8 @@ static bool relocate(const Linker *linker, char *place, const Elf64_Rela *reloca
     size_t symbol = (size_t)ELF64_R_SYM(relocation->r_info);
     uint32_t type = (uint32_t)ELF64_R_TYPE(relocation->r_info);
     uint64_t address = linker->addresses[symbol];
-    if (type == R_X86_64_PLT32 && address > INT32_MAX)
+    // Code takes the address of a C function to give it to cria_call_c.
+    if ((type == R_X86_64_PLT32 || type == R_X86_64_32) && address > INT32_MAX)
         address = far_jump(linker, symbol);
     if (type != R_X86_64_64 && address > INT32_MAX)
         return plugin_fail(linker->plugin, PLUGIN_CANNOT_OPEN, "%s is out of its reach",
