@@ -3,6 +3,8 @@
 #include "cli/commands.h"
 #include "cli/project/project.h"
 #include "common/base/buffer.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 #include "compiler/link/machines.h"
 
 #include <errno.h>
@@ -88,7 +90,7 @@ const char *compile_emulator(const BuildRequest *request) {
     const Machine *machine = machine_named(request->target);
     if (machine_is_host(machine))
         return NULL;
-    if (!driver_has_command(machine->emulator))
+    if (!process_has_command(machine->emulator))
         cli_refuse("running code for %s needs %s, which Debian has in the package qemu-user",
                    machine->name, machine->emulator);
     return machine->emulator;
@@ -103,9 +105,9 @@ static void add_program_name(Buffer *path, const BuildRequest *request) {
 
 char *compile_temporary(BuildRequest *request) {
     Buffer path = {0};
-    buffer_printf(&path, "%s/cria-XXXXXX", driver_temporary_root());
+    buffer_printf(&path, "%s/cria-XXXXXX", files_temporary_root());
     if (!mkdtemp(path.bytes))
-        cli_refuse("cannot make a temporary folder in %s: %s", driver_temporary_root(),
+        cli_refuse("cannot make a temporary folder in %s: %s", files_temporary_root(),
                    strerror(errno));
     add_program_name(&path, request);
     request->output = path.bytes;

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/compile.h"
 #include "cli/reporting.h"
+#include "common/os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,10 +43,10 @@ static void remove_if_empty(void) {
 }
 
 static const char *make_temporary_page(void) {
-    snprintf(temporary_page, sizeof temporary_page, "%s/cria-XXXXXX.html", driver_temporary_root());
+    snprintf(temporary_page, sizeof temporary_page, "%s/cria-XXXXXX.html", files_temporary_root());
     int file = mkstemps(temporary_page, (int)strlen(".html"));
     if (file < 0)
-        cli_refuse("cannot make a file in %s: %s", driver_temporary_root(), strerror(errno));
+        cli_refuse("cannot make a file in %s: %s", files_temporary_root(), strerror(errno));
     close(file);
     atexit(remove_if_empty);
     return temporary_page;

@@ -5,8 +5,9 @@
 #include "cli/ocaml/configuration.h"
 #include "cli/ocaml/flags.h"
 #include "cli/ocaml/tools.h"
-#include "common/base/files.h"
-#include "common/base/process.h"
+#include "common/os/files.h"
+#include "common/os/paths.h"
+#include "common/os/process.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -17,11 +18,6 @@
 static bool ends_with(const char *text, const char *suffix) {
     size_t length = strlen(text), wanted = strlen(suffix);
     return length >= wanted && strcmp(text + length - wanted, suffix) == 0;
-}
-
-static const char *without_extension(Invocation *invocation, const char *path) {
-    const char *dot = strrchr(basename(path), '.');
-    return dot ? arena_string(&invocation->request.arena, path, (size_t)(dot - path)) : path;
 }
 
 static const char *joined(Invocation *invocation, const char *stem, const char *extension) {
@@ -51,7 +47,7 @@ static void write_placeholders(Invocation *invocation, const CompileJob *job) {
 // Compiling
 
 static bool has_interface(Invocation *invocation, const char *implementation) {
-    const char *stem = without_extension(invocation, implementation);
+    const char *stem = paths_without_extension(&invocation->request.arena, implementation);
     return invocation->compiled_interface ||
            access(joined(invocation, stem, invocation->interface_suffix), F_OK) == 0;
 }
@@ -67,7 +63,8 @@ static const char *take_output(Invocation *invocation) {
 static bool compile_source(Invocation *invocation, const char *path, bool is_interface) {
     BuildRequest *request = &invocation->request;
     const char *output = take_output(invocation), *stop = invocation->stop_after;
-    CompileJob job = {path, is_interface, without_extension(invocation, output ? output : path),
+    CompileJob job = {path, is_interface,
+                      paths_without_extension(&invocation->request.arena, output ? output : path),
                       .only_parses = stop && strcmp(stop, "parsing") == 0};
     if (!is_interface && !request->print_signature) {
         job.has_interface = has_interface(invocation, path);
@@ -88,7 +85,8 @@ static bool compile_c(Invocation *invocation, const char *path) {
     Arena *arena = &request->arena;
     const char *output = take_output(invocation);
     if (!output)
-        output = joined(invocation, without_extension(invocation, basename(path)), ".o");
+        output = joined(invocation,
+                        paths_without_extension(&invocation->request.arena, basename(path)), ".o");
     Process process = {0};
     TextVec *words = &process.words, last = WORDS("-c", "-o", output, path);
     flags_split(arena, words,
@@ -156,7 +154,8 @@ static void add_shared_libraries(Invocation *invocation) {
     VEC_EACH (library, &invocation->shared_libraries) {
         const char *name = basename(*library);
         if (strncmp(name, "dll", 3) == 0)
-            name = joined(invocation, "-l", without_extension(invocation, name + 3));
+            name = joined(invocation, "-l",
+                          paths_without_extension(&invocation->request.arena, name + 3));
         bool is_known = false;
         VEC_EACH (option, &request->link_options)
             is_known |= strcmp(*option, name) == 0;
@@ -172,7 +171,8 @@ static const char *needed_output(const Invocation *invocation, const char *flag)
 }
 
 static bool make_archive(Invocation *invocation) {
-    const char *stem = without_extension(invocation, needed_output(invocation, "-a"));
+    const char *stem =
+        paths_without_extension(&invocation->request.arena, needed_output(invocation, "-a"));
     if (!driver_archive(&invocation->request))
         return false;
     if (invocation->is_native)
@@ -182,7 +182,7 @@ static bool make_archive(Invocation *invocation) {
 
 static bool make_pack(Invocation *invocation) {
     const char *output = needed_output(invocation, "-pack");
-    CompileJob job = {.stem = without_extension(invocation, output),
+    CompileJob job = {.stem = paths_without_extension(&invocation->request.arena, output),
                       .output = output,
                       .has_interface = has_interface(invocation, output),
                       .compiled_interface = invocation->compiled_interface};

@@ -3,9 +3,13 @@
 #include "cli/ocaml/flags.h"
 #include "cli/ocaml/script.h"
 #include "cli/ocaml/tools.h"
-#include "common/base/files.h"
-#include "common/base/process.h"
+#include "common/os/files.h"
+#include "common/os/paths.h"
+#include "common/os/paths.h"
+#include "common/os/process.h"
 #include "compiler/driver/build.h"
+#include "compiler/driver/sources.h"
+#include "compiler/driver/stack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,7 +42,7 @@ static void add_folder(void *subject, const Option *option, const char *folder) 
 
 static void take_operand(void *subject, const Option *option, const char *word) {
     Run *run = subject;
-    const char *extension = file_extension(word);
+    const char *extension = paths_extension(word);
     (void)option;
     run->has_script |= strcmp(extension, "cma") != 0 && strcmp(extension, "cmo") != 0;
     TextVec *words = run->has_script ? &run->arguments : &run->script.archives;
@@ -92,7 +96,7 @@ static void read_script(Run *run) {
     const char *path =
         run->arguments.count > 0 && !run->reads_input ? run->arguments.items[0] : NULL;
     if (path)
-        add_folder(run, NULL, file_folder_of(build, path));
+        add_folder(run, NULL, paths_folder_of(&build->arena, path));
     tools_split(&build->arena, &run->script.include_folders, getenv("OCAMLTOP_INCLUDE_PATH"), ":");
     add_folder(run, NULL, "+");
     VEC_EACH (text, &run->expressions)
@@ -114,14 +118,14 @@ static TextVec findlib_packages(Run *run) {
     VEC_EACH (name, &run->script.packages) {
         const char *archive =
             arena_printf(arena, "%s/%s/%s.cma", tools_library_folder(arena), *name, *name);
-        if (!file_is_regular(archive)) {
+        if (!files_is_regular(archive)) {
             VEC_PUSH(arena, &packages, *name);
             continue;
         }
         VEC_PUSH(arena, &run->script.archives, archive);
-        add_folder(run, NULL, file_folder_of(&run->build, archive));
+        add_folder(run, NULL, paths_folder_of(arena, archive));
     }
-    if (packages.count > 0 && !driver_has_command("ocamlfind"))
+    if (packages.count > 0 && !process_has_command("ocamlfind"))
         BUILD_FAIL(&run->build, "#require \"%s\" needs ocamlfind, which is not on PATH",
                    packages.items[0]);
     return packages;

@@ -6,6 +6,7 @@
 #include "cli/ocaml/flags.h"
 #include "cli/ocaml/tools.h"
 #include "compiler/driver/build.h"
+#include "compiler/driver/stack.h"
 #include "compiler/ppx/preprocess.h"
 #include "compiler/syntax/depend.h"
 #include "compiler/syntax/lexer.h"

@@ -2,7 +2,7 @@
 // link them.
 #include "cli/ocaml/flags.h"
 #include "cli/ocaml/tools.h"
-#include "common/base/process.h"
+#include "common/os/process.h"
 
 #include <stdio.h>
 #include <string.h>

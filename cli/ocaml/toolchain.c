@@ -4,8 +4,8 @@
 #include "cli/ocaml/configuration.h"
 #include "cli/ocaml/tools.h"
 #include "cli/options.h"
-#include "common/base/files.h"
-#include "common/base/process.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 #include "compiler/driver/driver.h"
 
 #include <dirent.h>

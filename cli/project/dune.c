@@ -5,8 +5,8 @@
 #include "cli/options.h"
 #include "cli/project/project.h"
 #include "common/abi/sites.h"
-#include "common/base/files.h"
-#include "common/base/process.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 #include "config.h"
 
 #include <errno.h>
@@ -197,7 +197,7 @@ static void copy_program(Arena *arena, const char *built, const char *output) {
 bool project_build(const Project *project, const BuildRequest *request, const char *profile) {
     Arena *arena = project->arena;
     const char *flags = link_flags(arena, request);
-    if (!driver_has_command("dune"))
+    if (!process_has_command("dune"))
         cli_refuse("%s is a dune project, and dune is not on PATH; install dune 2.9 or later, with "
                    "'opam install dune' or 'apt install ocaml-dune'",
                    project->root);

@@ -1,12 +1,13 @@
-// Gives units their signatures, in the order in which the type checker asks for them. Every unit
-// sees the others through their saved interfaces, even those that this build has just checked.
-#include "compiler/driver/build.h"
+#include "compiler/driver/check.h"
+
 #include "compiler/driver/digests.h"
+#include "compiler/driver/files.h"
+#include "compiler/driver/generate.h"
 #include "compiler/driver/input.h"
 #include "compiler/driver/library.h"
 #include "compiler/driver/search.h"
+#include "compiler/driver/sources.h"
 #include "compiler/syntax/depend.h"
-#include "compiler/unit/saved_signature.h"
 
 // Finding units
 

@@ -1,11 +1,9 @@
-// Runs the preprocessor, the assembler, the C compiler and the linker. Words go to them one by one,
-// never through a shell, so any file name is safe.
-#include "compiler/driver/build.h"
+#include "compiler/driver/commands.h"
+
+#include "common/os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <sched.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -50,38 +48,16 @@ bool command_wait(Command *command) {
     return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
-static bool is_program(const char *path) {
-    return access(path, X_OK) == 0 && file_is_regular(path);
-}
-
-bool driver_has_command(const char *program) {
-    if (strchr(program, '/'))
-        return is_program(program);
-    const char *folders = getenv("PATH");
-    for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
-        int length = (int)strcspn(folders, ":");
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%.*s%s%s", length, folders, length ? "/" : "", program);
-        if (is_program(path))
-            return true;
-        folders += length;
-        if (!*folders)
-            return false;
-    }
-}
-
 const char *driver_temporary_root(void) {
-    const char *root = getenv("TMPDIR");
-    return root && *root ? root : "/tmp";
+    return files_temporary_root();
 }
 
 const char *scratch_file(Build *build, const char *suffix) {
-    if (!build->scratch) {
-        const char *root = driver_temporary_root();
-        build->scratch = mkdtemp(arena_printf(&build->arena, "%s/cria-XXXXXX", root));
-        if (!build->scratch)
-            BUILD_FAIL(build, "Cannot make a temporary folder in %s: %s", root, strerror(errno));
-    }
+    if (!build->scratch)
+        build->scratch = files_new_temporary_folder(&build->arena);
+    if (!build->scratch)
+        BUILD_FAIL(build, "Cannot make a temporary folder in %s: %s", files_temporary_root(),
+                   strerror(errno));
     const char *path =
         arena_printf(&build->arena, "%s/%u%s", build->scratch, build->scratch_files.count, suffix);
     VEC_PUSH(&build->arena, &build->scratch_files, path);
@@ -91,11 +67,8 @@ const char *scratch_file(Build *build, const char *suffix) {
 void scratch_remove(Build *build) {
     VEC_EACH (path, &build->scratch_files)
         unlink(*path);
+    if (build->output.draft)
+        unlink(build->output.draft);
     if (build->scratch)
         rmdir(build->scratch);
-}
-
-uint32_t driver_processor_count(void) {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }

@@ -1,5 +1,6 @@
 // Says what compiled files hold. dune reads the lists of imports, so those have OCaml's layout.
 #include "compiler/driver/build.h"
+#include "compiler/driver/files.h"
 #include "compiler/unit/saved_core.h"
 #include "compiler/unit/saved_signature.h"
 

@@ -1,8 +1,19 @@
 // The pipeline.
+#include "common/os/process.h"
 #include "compiler/driver/build.h"
+#include "compiler/driver/check.h"
+#include "compiler/driver/commands.h"
+#include "compiler/driver/files.h"
 #include "compiler/driver/library.h"
+#include "compiler/driver/program.h"
+#include "compiler/driver/sources.h"
+#include "compiler/driver/stack.h"
 #include "compiler/link/join.h"
+#include "compiler/link/link.h"
 #include "compiler/link/open_program.h"
+#include "compiler/link/output.h"
+#include "compiler/link/pack.h"
+#include "compiler/link/plugin.h"
 #include "compiler/native/target.h"
 #include "compiler/opt/opt.h"
 
@@ -49,7 +60,7 @@ static void generate_native(Build *build, const char *output) {
     const BuildRequest *request = build->request;
     NativeOptions options = {.target = build->machine->target,
                              .sources = &build->sources,
-                             .max_shards = driver_processor_count(),
+                             .max_shards = process_processor_count(),
                              .wants_text = wants_dump(build, "asm"),
                              .optimise = !request->unoptimised,
                              .verify = request->verify,
@@ -101,9 +112,9 @@ static void compile(Build *build) {
         opt_track_access(&build->program);
         inspect_core(build, "access");
     }
-    Output output = output_begin(build);
-    (build->request->bytecode ? generate_bytecode : generate_native)(build, output.provisional);
-    output_commit(build, output);
+    const char *output = output_begin(build);
+    (build->request->bytecode ? generate_bytecode : generate_native)(build, output);
+    output_commit(build);
 }
 
 static bool run_pipeline(Build *build) {
@@ -129,6 +140,7 @@ void build_init(Build *build, const BuildRequest *request) {
 
 void build_free(Build *build) {
     scratch_remove(build);
+    replacement_abandon(&build->output);
     VEC_EACH (shard, &build->native.shards)
         buffer_free(shard);
     buffer_free(&build->bytecode.image);

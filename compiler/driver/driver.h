@@ -73,8 +73,5 @@ bool driver_precompile(const BuildRequest *request);
 // Writes a .cmi file for each standard unit into the folder `output`.
 bool driver_extract_interfaces(const BuildRequest *request);
 
-// Whether a program of this name lies on the PATH, or at this path if it has a slash.
-bool driver_has_command(const char *program);
-
 // Where temporary folders go.
 const char *driver_temporary_root(void);

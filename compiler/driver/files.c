@@ -1,5 +1,6 @@
-// Paths, folders and files.
-#include "compiler/driver/build.h"
+#include "compiler/driver/files.h"
+
+#include "common/os/files.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -10,44 +11,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *file_extension(const char *path) {
-    const char *dot = strrchr(basename(path), '.');
-    return dot ? dot + 1 : "";
-}
-
-bool file_is_regular(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-bool file_is_folder(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-bool file_is_same(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 const char *file_real_path(Build *build, const char *path) {
     char real[PATH_MAX];
     if (!realpath(path, real))
         BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
     return arena_printf(&build->arena, "%s", real);
-}
-
-const char *file_join(Build *build, const char *folder, const char *name) {
-    if (strcmp(folder, ".") == 0 || folder[0] == '\0' || name[0] == '/')
-        return name;
-    const char *separator = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    return arena_printf(&build->arena, "%s%s%s", folder, separator, name);
-}
-
-const char *file_folder_of(Build *build, const char *path) {
-    size_t length = (size_t)(basename(path) - path);
-    return length == 0 ? "." : arena_string(&build->arena, path, length - (length > 1));
 }
 
 // Editors leave hidden files such as .#main.ml beside the sources.
@@ -67,14 +35,6 @@ TextVec file_list_folder(Build *build, const char *folder) {
     }
     free(entries);
     return names;
-}
-
-void file_write(Build *build, const char *path, const Buffer *contents) {
-    FILE *file = fopen(path, "wb");
-    bool is_written =
-        file && fwrite(buffer_text(contents), 1, contents->length, file) == contents->length;
-    if ((file && fclose(file) != 0) || !is_written)
-        BUILD_FAIL(build, "Cannot write %s: %s", path, strerror(errno));
 }
 
 Part file_map(Build *build, const char *path) {
@@ -100,13 +60,12 @@ void file_unmap_all(Build *build) {
     build->mapped_files.count = 0;
 }
 
+void file_write(Build *build, const char *path, const Buffer *contents) {
+    if (!files_write(path, contents->bytes, contents->length))
+        BUILD_FAIL(build, "Cannot write %s: %s", path, strerror(errno));
+}
+
 void file_replace(Build *build, const char *path, const void *bytes, size_t length) {
-    const char *draft = arena_printf(&build->arena, "%s.%d.new", path, (int)getpid());
-    FILE *file = fopen(draft, "wbe");
-    bool is_written = file && fwrite(bytes, 1, length, file) == length;
-    if ((file && fclose(file) != 0) || !is_written || rename(draft, path) != 0) {
-        int cause = errno;
-        unlink(draft);
-        BUILD_FAIL(build, "Cannot write %s: %s", path, strerror(cause));
-    }
+    if (!files_replace(path, bytes, length))
+        BUILD_FAIL(build, "Cannot write %s: %s", path, strerror(errno));
 }

@@ -1,5 +1,10 @@
-// Makes a unit's text from its .mll or .mly file, with ocamllex, ocamlyacc or menhir.
-#include "compiler/driver/build.h"
+#include "compiler/driver/generate.h"
+
+#include "common/os/files.h"
+#include "common/os/paths.h"
+#include "common/os/process.h"
+#include "compiler/driver/commands.h"
+#include "compiler/driver/files.h"
 #include "compiler/syntax/parse.h"
 
 #include <errno.h>
@@ -107,13 +112,13 @@ static bool run_generator(const Generation *generation, const char *program) {
 }
 
 static bool is_lexer(const ModuleFiles *files) {
-    return strcmp(file_extension(files->grammar), "mll") == 0;
+    return strcmp(paths_extension(files->grammar), "mll") == 0;
 }
 
 static const char *first_choice(const ModuleFiles *files) {
     if (is_lexer(files))
         return "ocamllex";
-    bool only_menhir = !driver_has_command("ocamlyacc") && driver_has_command("menhir");
+    bool only_menhir = !process_has_command("ocamlyacc") && process_has_command("menhir");
     return only_menhir ? "menhir" : "ocamlyacc";
 }
 
@@ -127,8 +132,8 @@ void generate_unit(Build *build, SourceUnit *source) {
         ".ml", ".mli", ".output", ".conflicts", ".automaton", ".automaton.resolved", ".cmly"};
     const ModuleFiles *files = &source->files;
     const char *program = first_choice(files);
-    bool has_program = driver_has_command(program);
-    if (file_is_regular(files->implementation) &&
+    bool has_program = process_has_command(program);
+    if (files_is_regular(files->implementation) &&
         (!has_program || !is_older(files->implementation, files->grammar)))
         return;
     if (!has_program)
@@ -144,7 +149,7 @@ void generate_unit(Build *build, SourceUnit *source) {
         output_file(&generation, by_products[i]);
     bool succeeded = run_generator(&generation, program);
     // A grammar that ocamlyacc refuses may be meant for menhir.
-    if (!succeeded && strcmp(program, "ocamlyacc") == 0 && driver_has_command("menhir")) {
+    if (!succeeded && strcmp(program, "ocamlyacc") == 0 && process_has_command("menhir")) {
         program = "menhir";
         succeeded = run_generator(&generation, program);
     }

@@ -1,6 +1,10 @@
 #include "compiler/driver/library.h"
 
+#include "common/os/paths.h"
+#include "compiler/driver/check.h"
+#include "compiler/driver/files.h"
 #include "compiler/driver/save.h"
+#include "compiler/driver/sources.h"
 
 #include <ctype.h>
 
@@ -8,7 +12,8 @@ void library_open(Build *build) {
     Library *library = &build->library;
     if (!build->home)
         build->home = sources_find_home(build);
-    build->store.library_sources = file_real_path(build, file_join(build, build->home, "stdlib"));
+    build->store.library_sources =
+        file_real_path(build, paths_join(&build->arena, build->home, "stdlib"));
     const char *path =
         arena_printf(&build->arena, "%s/%u.units", build->home, 8 * build->machine->word_bytes);
     library->archive = archive_read(&build->store, file_map(build, path));
@@ -40,13 +45,13 @@ SourceUnit *library_unit(Build *build, Name name) {
 static void add_sources(Build *build, const char *folder, bool has_prefix) {
     TextVec files = file_list_folder(build, folder);
     VEC_EACH (file, &files) {
-        if (strcmp(file_extension(*file), "ml") != 0)
+        if (strcmp(paths_extension(*file), "ml") != 0)
             continue;
         Name name = sources_module_name(build, *file);
         if (has_prefix && !name_is(name, "Stdlib") && strstr(*file, "camlinternal") != *file)
             name = name_printf(&build->names, "Stdlib__%s", name->text);
         ModuleFiles *paths = &add_unit(build, name)->files;
-        paths->implementation = file_join(build, folder, *file);
+        paths->implementation = paths_join(&build->arena, folder, *file);
         paths->interface = arena_printf(&build->arena, "%si", paths->implementation);
     }
 }
@@ -55,7 +60,7 @@ static bool precompile(Build *build) {
     const char *folder = file_real_path(build, build->request->sources.items[0]);
     build->store.library_sources = folder;
     add_sources(build, folder, true);
-    add_sources(build, file_join(build, folder, "extra"), false);
+    add_sources(build, paths_join(&build->arena, folder, "extra"), false);
     check_start(build);
     Archive archive = {0};
     for (uint32_t i = 0; i < build->known_units.count; i++) {

@@ -1,5 +1,6 @@
-// Puts the sources in the order in which they run: by their dependencies, and otherwise as given.
-#include "compiler/driver/build.h"
+#include "compiler/driver/program.h"
+
+#include "compiler/driver/check.h"
 #include "compiler/driver/save.h"
 
 // `path` has the units being added, outermost first.

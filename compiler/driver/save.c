@@ -1,5 +1,8 @@
 #include "compiler/driver/save.h"
 
+#include "compiler/driver/check.h"
+#include "compiler/driver/files.h"
+
 // Each unit's Core lies in `link_arena`, only until it is written.
 static CoreProgram new_program(Build *build) {
     CoreProgram program;

@@ -1,5 +1,9 @@
 #include "compiler/driver/search.h"
 
+#include "common/os/files.h"
+#include "common/os/paths.h"
+#include "compiler/driver/files.h"
+#include "compiler/driver/sources.h"
 #include "compiler/unit/saved_signature.h"
 
 #include <ctype.h>
@@ -30,7 +34,7 @@ static void list_folder(Build *build, const char *folder, bool is_hidden) {
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing)) != NULL;)
-        if (entry->d_name[0] != '.' && strcmp(file_extension(entry->d_name), "cmi") == 0)
+        if (entry->d_name[0] != '.' && strcmp(paths_extension(entry->d_name), "cmi") == 0)
             note_file(build, folder, entry->d_name, is_hidden);
     closedir(listing);
 }
@@ -46,7 +50,7 @@ const char *search_file(Build *build, Name name, SearchScope scope) {
     const InterfaceFile *found = map_get(&build->interface_files, name);
     if (!found || (found->is_hidden && scope == SEARCH_VISIBLE))
         return NULL;
-    return file_join(build, found->folder, found->file);
+    return paths_join(&build->arena, found->folder, found->file);
 }
 
 // A toolchain has copies of the standard interfaces, for the tools that look for them.
@@ -54,9 +58,9 @@ static bool is_standard_copy(Build *build, Name name, const InterfaceFile *found
     const char *toolchain = build->request->toolchain_folder;
     if (!map_get(&build->library.interfaces, name))
         return false;
-    if (toolchain && file_is_same(found->folder, toolchain))
+    if (toolchain && files_are_same(found->folder, toolchain))
         return true;
-    Part file = file_map(build, file_join(build, found->folder, found->file));
+    Part file = file_map(build, paths_join(&build->arena, found->folder, found->file));
     return interface_read_summary(&build->store, file).unit.is_standard;
 }
 

@@ -1,10 +1,14 @@
 // Separate compilation: one source, archive or pack a run.
+#include "common/os/paths.h"
 #include "compiler/driver/build.h"
+#include "compiler/driver/check.h"
 #include "compiler/driver/digests.h"
+#include "compiler/driver/files.h"
 #include "compiler/driver/input.h"
 #include "compiler/driver/library.h"
 #include "compiler/driver/save.h"
 #include "compiler/driver/search.h"
+#include "compiler/driver/sources.h"
 #include "compiler/unit/saved_signature.h"
 
 static const char *find_own_interface(Build *build, Name name) {
@@ -139,7 +143,7 @@ static bool has_values(Build *build, Signature *signature) {
 
 static UnitPackMember read_member(Packer *packer, const char *path, Implementation *pack) {
     Build *build = packer->build;
-    const char *extension = file_extension(path);
+    const char *extension = paths_extension(path);
     SourceUnit *source = sources_new_unit(build, sources_module_name(build, path), false);
     source->files.compiled_interface =
         arena_printf(&build->arena, "%.*scmi", (int)(extension - path), path);

@@ -1,5 +1,8 @@
-// Finds the user's files, and pairs them into units.
-#include "compiler/driver/build.h"
+#include "compiler/driver/sources.h"
+
+#include "common/os/files.h"
+#include "common/os/paths.h"
+#include "compiler/driver/files.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -65,7 +68,7 @@ static void complete_unit(Build *build, SourceUnit *source) {
     if (files->grammar && !files->implementation)
         files->implementation =
             arena_string(&build->arena, files->grammar, strlen(files->grammar) - 1);
-    if (files->grammar && !files->interface && strcmp(file_extension(files->grammar), "mly") == 0)
+    if (files->grammar && !files->interface && strcmp(paths_extension(files->grammar), "mly") == 0)
         files->interface = arena_printf(&build->arena, "%si", files->implementation);
     // As for OCaml, an interface that lies beside an implementation counts without being named.
     if (!files->interface)
@@ -80,22 +83,22 @@ static void add_ocaml_file(Build *build, const char *path) {
         map_put(&build->arena, &build->user_units_by_name, name, source);
         VEC_PUSH(&build->arena, &build->user_units, source);
     }
-    const char **slot = slot_for(&source->files, file_extension(path));
-    if (*slot && !file_is_same(*slot, path))
+    const char **slot = slot_for(&source->files, paths_extension(path));
+    if (*slot && !files_are_same(*slot, path))
         BUILD_FAIL(build, "The files %s and %s both define the module %s", *slot, path, name->text);
     *slot = *slot ? *slot : path;
 }
 
 static void add_c_file(Build *build, const char *path) {
     VEC_EACH (other, &build->c_files)
-        if (file_is_same(*other, path))
+        if (files_are_same(*other, path))
             return;
     VEC_PUSH(&build->arena, &build->c_files, path);
 }
 
 // Returns false if the file is of no kind that Cria compiles.
 static bool add_file(Build *build, const char *path) {
-    const char *extension = file_extension(path);
+    const char *extension = paths_extension(path);
     if (is_ocaml_extension(extension))
         add_ocaml_file(build, path);
     else if (strcmp(extension, "c") == 0)
@@ -109,18 +112,18 @@ static void add_folder(Build *build, const char *folder) {
     TextVec names = file_list_folder(build, folder);
     bool has_sources = false;
     VEC_EACH (name, &names)
-        has_sources |= add_file(build, file_join(build, folder, *name));
+        has_sources |= add_file(build, paths_join(&build->arena, folder, *name));
     if (!has_sources)
         BUILD_FAIL(build, "The folder %s has no .ml, .mli, .mll, .mly or .c file", folder);
 }
 
 static void add_source(Build *build, const char *path) {
     const char *output = build->request->output;
-    if (output && file_is_regular(path) && file_is_same(output, path))
+    if (output && files_is_regular(path) && files_are_same(output, path))
         BUILD_FAIL(build, "The executable would overwrite the source file %s", path);
     if (access(path, F_OK) != 0)
         BUILD_FAIL(build, "Cannot read %s: %s", path, strerror(errno));
-    if (file_is_folder(path))
+    if (files_is_folder(path))
         add_folder(build, path);
     else if (!add_file(build, path))
         BUILD_FAIL(build, "%s is not a .ml, .mli, .mll, .mly or .c file, or a folder", path);
@@ -145,7 +148,7 @@ SourceUnit *sources_add_sibling(Build *build, const SourceUnit *asker, Name name
     for (size_t i = 0; i < COUNT_OF(initials) * COUNT_OF(extensions); i++) {
         const char *path = arena_printf(&build->arena, "%.*s%c%s.%s", (int)(basename(own) - own),
                                         own, initials[i % 2], name->text + 1, extensions[i / 2]);
-        if (file_is_regular(path))
+        if (files_is_regular(path))
             add_ocaml_file(build, path);
     }
     SourceUnit *sibling = map_get(&build->user_units_by_name, name);

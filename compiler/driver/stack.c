@@ -1,9 +1,8 @@
-// The large stack that the compiler runs on, so that passes may simply recurse on trees. Only the
-// part that is touched takes memory.
-//
 // The parser's limits keep phrases within it. But types and patterns can grow deeper than their
 // text, and a limit on address space shrinks the stack, so running off its end is an error too.
-#include "compiler/driver/build.h"
+#include "compiler/driver/stack.h"
+
+#include "compiler/driver/commands.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,5 +1,7 @@
 #include "compiler/link/c_options.h"
 
+#include "common/os/paths.h"
+
 static void add_all(Build *build, TextVec *list, const TextVec *more) {
     VEC_EACH (word, more)
         VEC_PUSH(&build->arena, list, *word);
@@ -12,7 +14,8 @@ static void add_with_origin(Build *build, TextVec *list, const TextVec *more, co
         const char *found = strstr(*word, variable);
         VEC_PUSH(&build->arena, list,
                  found ? arena_printf(&build->arena, "%.*s%s%s", (int)(found - *word), *word,
-                                      file_folder_of(build, archive), found + strlen(variable))
+                                      paths_folder_of(&build->arena, archive),
+                                      found + strlen(variable))
                        : *word);
     }
 }

@@ -1,6 +1,9 @@
 #include "compiler/link/join.h"
 
+#include "common/os/files.h"
+#include "common/os/paths.h"
 #include "compiler/driver/digests.h"
+#include "compiler/driver/files.h"
 #include "compiler/driver/library.h"
 #include "compiler/link/c_options.h"
 #include "compiler/link/open_program.h"
@@ -30,8 +33,8 @@ static bool is_installed(Build *build, const char *archive) {
     enum { DEEPEST_SUBPACKAGE = 4 };
     const char *folder = archive;
     for (int depth = 0; depth < DEEPEST_SUBPACKAGE && archive[0] == '/'; depth++) {
-        folder = file_folder_of(build, folder);
-        if (file_is_regular(file_join(build, folder, "META")))
+        folder = paths_folder_of(&build->arena, folder);
+        if (files_is_regular(paths_join(&build->arena, folder, "META")))
             return true;
     }
     return false;
@@ -204,7 +207,8 @@ static void read_unit(Joiner *joiner, LinkedUnit *unit) {
         need->module = other->saved->module;
     }
     implementation_read_core(unit->saved, joiner->destination, unit->is_library,
-                             unit->is_installed ? file_folder_of(build, unit->path) : NULL);
+                             unit->is_installed ? paths_folder_of(&build->arena, unit->path)
+                                                : NULL);
     VEC_EACH (binding, &unit->saved->bindings)
         VEC_PUSH(build->program.arena, &build->program.top, *binding);
     build->program.uses_malloc |= unit->saved->uses_malloc;

@@ -1,5 +1,8 @@
-// Assembles any text and compiles the C files, side by side, then links all with the runtime.
-#include "compiler/driver/build.h"
+#include "compiler/link/link.h"
+
+#include "common/os/process.h"
+#include "compiler/driver/commands.h"
+#include "compiler/driver/files.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -21,7 +24,7 @@ static const char *as_operand(Build *build, const char *path) {
 static const char *tool(Build *build, const char *name) {
     const Machine *machine = build->machine;
     const char *command = machine_tool(&build->arena, machine, name);
-    if (!machine_is_host(machine) && !driver_has_command(command))
+    if (!machine_is_host(machine) && !process_has_command(command))
         BUILD_FAIL(build, "Compiling for %s needs %s, which Debian has in the package gcc-%s",
                    machine->name, command, machine->triple);
     return command;
@@ -65,7 +68,7 @@ static TextVec make_objects(Build *build) {
     }
     VEC_EACH (file, &build->c_files)
         VEC_PUSH(&build->arena, &commands, c_compiler_command(build, *file));
-    uint32_t finished = 0, at_once = driver_processor_count();
+    uint32_t finished = 0, at_once = process_processor_count();
     bool succeeded = true;
     VEC_EACH (command, &commands) {
         if ((uint32_t)(command - commands.items) - finished == at_once)
@@ -150,7 +153,7 @@ static void run_linker(Build *build, TextVec options, const char *output, TextVe
     Command with_gold = {.errors = scratch_file(build, ".txt")};
     command_add_all(build, &with_gold, &command.words);
     command_add(build, &with_gold, "-fuse-ld=gold");
-    bool has_gold = machine_is_host(build->machine) && driver_has_command("ld.gold");
+    bool has_gold = machine_is_host(build->machine) && process_has_command("ld.gold");
     const char *messages;
     if (!(has_gold && try_linker(build, &with_gold, &messages)) &&
         !try_linker(build, &command, &messages))

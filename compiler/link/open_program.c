@@ -2,6 +2,7 @@
 #include "compiler/link/open_program.h"
 
 #include "common/abi/plugin.h"
+#include "compiler/driver/files.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,6 @@
-// Writes a bytecode executable, as common/abi/bytecode.h lays it out.
-#include "compiler/driver/build.h"
+#include "compiler/link/pack.h"
+
+#include "compiler/link/link.h"
 
 #include <dlfcn.h>
 #include <elf.h>

@@ -1,6 +1,8 @@
-// Writes a plugin, as common/abi/plugin.h lays it out.
+#include "compiler/link/plugin.h"
+
 #include "common/abi/plugin.h"
-#include "compiler/driver/build.h"
+#include "compiler/driver/files.h"
+#include "compiler/link/link.h"
 #include "compiler/object/object.h"
 
 #include <errno.h>

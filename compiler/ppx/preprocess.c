@@ -1,7 +1,7 @@
 #include "compiler/ppx/preprocess.h"
 
-#include "common/base/files.h"
-#include "common/base/process.h"
+#include "common/os/files.h"
+#include "common/os/process.h"
 #include "compiler/syntax/parse.h"
 
 #include <errno.h>

@@ -12,7 +12,7 @@ typedef struct {
 } Interface;
 
 // Says what the units that a signature names stand for. It must read nothing.
-typedef struct UnitResolver {
+typedef struct {
     void *context;
     Path *(*resolve)(void *context, UnitName unit);
 } UnitResolver;

@@ -1,16 +1,12 @@
 #include "profiler/output/destination.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static mode_t default_mode(void) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
 
 bool destination_open(Destination *destination, const char *path) {
     *destination = (Destination){.stream = stdout};
@@ -23,13 +19,13 @@ bool destination_open(Destination *destination, const char *path) {
     if (exists && access(path, W_OK) != 0)
         return false;
     destination->stream = NULL;
-    destination->target = exists ? realpath(path, NULL) : strdup(path); // keeps a link a link
-    if (!destination->target)
+    char real[PATH_MAX];
+    const char *target = exists ? realpath(path, real) : path; // keeps a link a link
+    if (!target || !replacement_begin(&destination->file, target))
         return false;
-    if (asprintf(&destination->temporary, "%s.tmp-XXXXXX", destination->target) < 0)
-        out_of_memory();
-    int descriptor = mkstemp(destination->temporary);
-    if (descriptor >= 0 && fchmod(descriptor, exists ? status.st_mode & 0777 : default_mode()) == 0)
+    int descriptor = open(destination->file.draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          exists ? 0600 : 0666);
+    if (descriptor >= 0 && (!exists || fchmod(descriptor, status.st_mode & 0777) == 0))
         destination->stream = fdopen(descriptor, "w");
     if (!destination->stream)
         destination_abandon(destination);
@@ -37,25 +33,22 @@ bool destination_open(Destination *destination, const char *path) {
 }
 
 bool destination_keep_private(Destination *destination) {
-    return !destination->temporary || fchmod(fileno(destination->stream), 0600) == 0;
+    return !destination->file.draft || fchmod(fileno(destination->stream), 0600) == 0;
 }
 
 void destination_abandon(Destination *destination) {
     int cause = errno;
     if (destination->stream && destination->stream != stdout)
         fclose(destination->stream);
-    if (destination->temporary)
-        unlink(destination->temporary);
-    free(destination->temporary);
-    free(destination->target);
+    replacement_abandon(&destination->file);
     *destination = (Destination){0};
     errno = cause;
 }
 
 bool destination_commit(Destination *destination) {
     bool written = fflush(destination->stream) == 0 && !ferror(destination->stream);
-    if (written && destination->temporary)
-        written = rename(destination->temporary, destination->target) == 0;
+    if (written && destination->file.draft)
+        written = replacement_commit(&destination->file);
     destination_abandon(destination);
     return written;
 }

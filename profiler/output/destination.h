@@ -1,12 +1,12 @@
 // Where a report goes. A file is replaced only once the whole report has been written.
 #pragma once
-#include "common/base/macros.h"
+#include "common/os/replacement.h"
 
 #include <stdio.h>
 
 typedef struct {
     FILE *stream;
-    char *target, *temporary; // NULL for standard output, a pipe or a device
+    Replacement file; // not under way for standard output, a pipe or a device
 } Destination;
 
 // NULL or "-" is standard output. Both return false with errno set.

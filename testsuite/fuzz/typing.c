@@ -1,7 +1,9 @@
 // Source text: the type checker with the real library, and then lowering.
 #include "compiler/driver/build.h"
+#include "compiler/driver/check.h"
 #include "compiler/driver/library.h"
 #include "compiler/driver/save.h"
+#include "compiler/driver/sources.h"
 #include "testsuite/fuzz/fuzz.h"
 
 #include <ctype.h>

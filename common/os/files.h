@@ -2,7 +2,14 @@
 #pragma once
 #include "common/base/arena.h"
 
+bool files_is_regular(const char *path);
+bool files_is_folder(const char *path);
+bool files_are_same(const char *a, const char *b);
+
 bool files_write(const char *path, const void *bytes, size_t length);
+
+// Likewise, but as replacement.h does it.
+bool files_replace(const char *path, const void *bytes, size_t length);
 
 // Makes a folder, and those above it, unless they exist.
 bool files_make_folders(const char *path);

@@ -1,4 +1,6 @@
-#include "common/base/files.h"
+#include "common/os/files.h"
+
+#include "common/os/replacement.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -7,12 +9,38 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool files_is_regular(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool files_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool files_are_same(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 bool files_write(const char *path, const void *bytes, size_t length) {
     FILE *file = fopen(path, "wbe");
     if (!file)
         return false;
     bool is_written = length == 0 || fwrite(bytes, length, 1, file) == 1;
     return fclose(file) == 0 && is_written;
+}
+
+bool files_replace(const char *path, const void *bytes, size_t length) {
+    Replacement replacement;
+    if (!replacement_begin(&replacement, path))
+        return false;
+    if (files_write(replacement.draft, bytes, length))
+        return replacement_commit(&replacement);
+    replacement_abandon(&replacement);
+    return false;
 }
 
 bool files_make_folders(const char *path) {

@@ -16,3 +16,9 @@ typedef struct {
 
 // Gives the exit status, as a shell counts it; or -1, with errno set, if it cannot be started.
 int process_run(const Process *process);
+
+// Whether a program of this name lies on the PATH, or at this path if it has a slash.
+bool process_has_command(const char *program);
+
+// How many processors this process may use.
+uint32_t process_processor_count(void);

@@ -1,9 +1,14 @@
-#include "common/base/process.h"
+#include "common/os/process.h"
+
+#include "common/os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -57,4 +62,29 @@ int process_run(const Process *process) {
         if (errno != EINTR)
             return -1;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+static bool is_program(const char *path) {
+    return access(path, X_OK) == 0 && files_is_regular(path);
+}
+
+bool process_has_command(const char *program) {
+    if (strchr(program, '/'))
+        return is_program(program);
+    const char *folders = getenv("PATH");
+    for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
+        int length = (int)strcspn(folders, ":");
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s%s%s", length, folders, length ? "/" : "", program);
+        if (is_program(path))
+            return true;
+        folders += length;
+        if (!*folders)
+            return false;
+    }
+}
+
+uint32_t process_processor_count(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }

@@ -1,0 +1,7 @@
+// The large stack that the compiler runs on, so that passes may simply recurse on trees. Only the
+// part that is touched takes memory.
+#pragma once
+#include "compiler/driver/build.h"
+
+// Runs the work on a large stack. Returns false if the work does, or reports an error.
+bool stack_run(Build *build, bool (*work)(Build *build));
