@@ -5,7 +5,6 @@
 #include "cli/ocaml/tools.h"
 #include "common/os/files.h"
 #include "common/os/paths.h"
-#include "common/os/paths.h"
 #include "common/os/process.h"
 #include "compiler/driver/build.h"
 #include "compiler/driver/sources.h"

@@ -59,7 +59,8 @@ static void read_part(Reading *reading, Part part) {
         read_implementation(reading, part);
         return;
     }
-    Interface interface = interface_read(&reading->store, typer, part, (UnitResolver){reading, resolve});
+    Interface interface =
+        interface_read(&reading->store, typer, part, (UnitResolver){reading, resolve});
     read_module_type(typer, module_type_signature(typer, interface.signature));
 }
 
@@ -82,7 +83,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     diagnostics_init(&reading.diagnostics, &reading.sources);
     reading.diagnostics.output = fuzz_sink();
     reading.store = (UnitStore){&reading.arena, &reading.names, &reading.diagnostics, ""};
-    reading.typer = typer_create(&reading.arena, &reading.names, &reading.diagnostics, (UnitLoader){0});
+    reading.typer =
+        typer_create(&reading.arena, &reading.names, &reading.diagnostics, (UnitLoader){0});
     diagnostics_try(&reading.diagnostics, read_input, &reading);
     source_set_free(&reading.sources);
     name_table_free(&reading.names);
