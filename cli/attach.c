@@ -1,6 +1,7 @@
 // cria attach.
 #include "cli/commands.h"
 #include "cli/reporting.h"
+#include "cli/target.h"
 #include "common/trace/control.h"
 #include "common/trace/sampler.h"
 #include "profiler/c_programs/harvest.h"
@@ -12,19 +13,18 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-enum { PATIENCE_SECONDS = 60, MOST_SECONDS = 1000000 };
+enum { MOST_SECONDS = 1000000 };
 
 static const char help[] =
-    "Usage: cria attach [OPTION...] SOCKET\n"
+    "Usage: cria attach [OPTION...] PID|SOCKET\n"
     "\n"
-    "Traces a running program for a while, then says where the memory that it allocated meanwhile\n"
-    "went. The program must have been started with CRIA_CONTROL=SOCKET.\n\n";
+    "Traces a running program for a while, then says where its memory went: what it allocated\n"
+    "meanwhile, and what was there before. It works on any program that Cria built.\n\n";
 
 typedef struct {
-    const char *socket, *trace, *rate;
+    const char *trace, *rate;
     double seconds;
     ReportRequest report;
 } Request;
@@ -45,20 +45,6 @@ static const Option options[] = {
     {0},
 };
 
-static int connect_to(const char *path) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (strlen(path) >= sizeof address.sun_path)
-        cli_refuse("cannot attach to %s: the name is too long for a socket", path);
-    memcpy(address.sun_path, path, strlen(path));
-    int peer = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    if (peer < 0 || connect(peer, (struct sockaddr *)&address, sizeof address) != 0)
-        cli_refuse("cannot attach to %s: %s. Is a program running with CRIA_CONTROL set to it?",
-                   path, strerror(errno));
-    setsockopt(peer, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = PATIENCE_SECONDS},
-               sizeof(struct timeval));
-    return peer;
-}
-
 // The program empties the file, and only if it agrees to trace.
 static int open_trace(const char *path, bool *created) {
     struct stat status;
@@ -71,42 +57,24 @@ static int open_trace(const char *path, bool *created) {
     return file;
 }
 
-static bool send_request(int peer, char *text, int file) {
-    union {
-        char bytes[CMSG_SPACE(sizeof file)];
-        struct cmsghdr header;
-    } rights = {0};
-    rights.header = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof file), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(&rights.header), &file, sizeof file);
-    struct msghdr message = {.msg_iov = &(struct iovec){text, strlen(text)},
-                             .msg_iovlen = 1,
-                             .msg_control = &rights,
-                             .msg_controllen = sizeof rights};
-    return sendmsg(peer, &message, MSG_NOSIGNAL) > 0;
-}
-
-static void start_tracing(Request *request, int peer) {
+static void start_tracing(Request *request, const Target *target) {
     bool created;
     int file = open_trace(request->trace, &created);
-    char answer[CONTROL_MAX_MESSAGE + 1] = "";
-    if (send_request(
-            peer, arena_printf(&request->report.arena, CONTROL_REQUEST "%s", request->rate), file))
-        recv(peer, answer, CONTROL_MAX_MESSAGE, 0);
+    const char *text = arena_printf(&request->report.arena, CONTROL_TRACE "%s", request->rate);
+    const char *fault = target_ask(target, text, file, CONTROL_STARTED, false);
     close(file);
-    if (strcmp(answer, CONTROL_STARTED) == 0)
-        return;
-    if (created)
+    if (fault && created)
         unlink(request->trace);
-    cli_refuse("cannot attach to %s: %s", request->socket,
-               *answer ? answer : "the program does not answer");
+    if (fault)
+        target_refuse(target, fault);
 }
 
 static void ignore(int signal) {
     (void)signal;
 }
 
-// The wait also ends if the program does, or at the first Ctrl-C.
+// The wait also ends if the program does, or at the first Ctrl-C. The program hangs up once it has
+// found the holders, which takes longer the larger its heap.
 static void trace_for(int peer, double seconds) {
     struct sigaction usual;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = ignore}, &usual);
@@ -115,9 +83,7 @@ static void trace_for(int peer, double seconds) {
     sigaction(SIGINT, &usual, NULL);
     shutdown(peer, SHUT_WR);
     char nothing;
-    if (recv(peer, &nothing, 1, 0) < 0 && errno == EAGAIN)
-        fputs("cria: warning: the program has not ended the trace, so the report may be partial\n",
-              stderr);
+    recv(peer, &nothing, 1, 0);
     close(peer);
 }
 
@@ -128,19 +94,14 @@ int attach_command(int argc, char **argv) {
                        .report = reporting_new(argv[0], "text")};
     OptionGroup own = {&(OptionTable){.options = options}, &request};
     TextVec operands = reporting_parse(&request.report, argc, argv, help, own);
-    if (operands.count == 0)
-        cli_refuse("no socket is named; see 'cria attach --help'");
-    if (operands.count > 1)
-        cli_refuse("attach does not take '%s'; see 'cria attach --help'", operands.items[1]);
-    request.socket = operands.items[0];
     double rate;
     if (!sampler_parse_rate(request.rate, &rate))
         cli_refuse("--rate takes a number above 0 and up to 1, not '%s'", request.rate);
     reporting_prepare(&request.report);
 
-    int peer = connect_to(request.socket);
-    start_tracing(&request, peer);
-    trace_for(peer, request.seconds);
+    Target target = target_connect(argv[0], "attach to", operands);
+    start_tracing(&request, &target);
+    trace_for(target.socket, request.seconds);
     harvest_in_place(request.trace);
     VEC_PUSH(&request.report.arena, &request.report.traces, request.trace);
     reporting_run(&request.report);

@@ -8,6 +8,7 @@ int build_command(int argc, char **argv);
 int check_command(int argc, char **argv);
 int diff_command(int argc, char **argv);
 int precompile_command(int argc, char **argv);
+int heap_command(int argc, char **argv);
 int profile_command(int argc, char **argv);
 int report_command(int argc, char **argv);
 int run_command(int argc, char **argv);

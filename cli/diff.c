@@ -1,6 +1,6 @@
 // cria diff.
 #include "cli/commands.h"
-#include "cli/reporting.h"
+#include "cli/heap.h"
 
 enum { DIFF_ROWS = 10 };
 
@@ -9,7 +9,8 @@ static const char help[] =
     "\n"
     "Says which sites grew and which shrank. OLD and NEW are traces, or reports saved by\n"
     "'cria report --format json'. Without --metric it compares the bytes allocated and, where the\n"
-    "traces know them exactly, the bytes live at exit.\n\n";
+    "traces know them exactly, the bytes live at exit. Two censuses, saved by\n"
+    "'cria heap --format json', are compared by holder and by type.\n\n";
 
 typedef struct {
     ReportRequest report;
@@ -35,7 +36,9 @@ int diff_command(int argc, char **argv) {
     request.report.report.rows = DIFF_ROWS;
     OptionGroup own = {&(OptionTable){.options = options}, &request};
     request.report.traces = reporting_parse(&request.report, argc, argv, help, own);
-    int status = reporting_compare(&request.report, request.gate);
+    int status = heap_is_compared(&request.report)
+                     ? heap_compare(&request.report, request.gate)
+                     : reporting_compare(&request.report, request.gate);
     reporting_free(&request.report);
     return status;
 }

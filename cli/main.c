@@ -20,6 +20,7 @@ static const Command commands[] = {
     {"build", build_command, "compile a program to an executable"},
     {"check", check_command, "type-check a program"},
     {"profile", profile_command, "run a program, and say where its memory went"},
+    {"heap", heap_command, "count what is live in a running program, and what holds it"},
     {"attach", attach_command, "trace a running program for a while, and report"},
     {"report", report_command, "report on traces: text, JSON, flame graph, pprof or HTML"},
     {"view", view_command, "explore traces in the browser"},

@@ -1,13 +1,69 @@
-// What `cria attach` and a program that has CRIA_CONTROL say to each other, over a Unix socket that
-// keeps messages apart. Both may be of any release, so a request starts with a version.
+// What `cria attach` and `cria heap` say to a running program, over a Unix socket that keeps
+// messages apart. Both sides may be of any release, so a request has a version.
 //
-//  1. The client sends "trace 1 RATE", with the descriptor of the file to write. Since the program
-//     writes to that file itself, a slow client never holds it up.
-//  2. The program answers CONTROL_STARTED, or with a sentence that says why not.
-//  3. The client shuts down its side, or dies. The program ends the trace, and then closes.
+// The socket is the program's, if it has CRIA_CONTROL. Or else the client listens, at a
+// control_call_address, and calls: it queues CONTROL_SIGNAL, with the number of that address, for
+// the program's thread that is named CONTROL_THREAD_NAME. That thread alone gets the signal, and
+// connects. It hangs up unless the client is root or the program's own user.
+//
+// Each request comes with the descriptor of a file to write. Since the program writes to that file
+// itself, a slow client never holds it up. Any answer but the one named says why not.
+//
+// To trace:
+//  1. The client sends "trace 1 RATE", and the program answers CONTROL_STARTED.
+//  2. The client shuts down its side, or dies. The program ends the trace, and then closes.
+//
+// For a census, the client sends CONTROL_CENSUS, and the program answers CONTROL_COUNTED once the
+// file has these lines. Sizes are in bytes, and a name is the rest of its line. A reader skips a
+// line that starts with a word that it does not know.
+//
+//   live BLOCKS SIZE GARBAGE
+//   memory SIZE...                                   the fields of TraceMemory
+//   type BLOCKS SIZE NAME
+//   path NUMBER PARENT KIND BLOCKS SIZE NAME         what it retains; parents come first
+//   shared SIZE PATH...                              roots; 0 stands for more than are named
+//   duplicates BLOCKS DISTINCT SAVING ESTIMATED NAME
 #pragma once
+#include <signal.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
-#define CONTROL_REQUEST "trace 1 "
+#define CONTROL_THREAD_NAME "cria-service"
+#define CONTROL_SIGNAL SIGSTKFLT // Linux never sends it
+
+#define CONTROL_TRACE "trace 1 "
 #define CONTROL_STARTED "started"
+#define CONTROL_CENSUS "census 1"
+#define CONTROL_COUNTED "counted"
 
 enum { CONTROL_MAX_MESSAGE = 256 };
+
+typedef struct {
+    union {
+        struct sockaddr any;
+        struct sockaddr_un local;
+    };
+    socklen_t length; // 0 if the name does not fit
+} ControlAddress;
+
+static inline ControlAddress control_call_address(unsigned number) {
+    ControlAddress address = {.local.sun_family = AF_UNIX};
+    int length = snprintf(address.local.sun_path + 1, sizeof address.local.sun_path - 1,
+                          "cria-call-%x", number);
+    address.length = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+    return address;
+}
+
+// An address has room for only a short path, so a long one goes through the open folder.
+static inline ControlAddress control_file_address(const char *path, int folder) {
+    ControlAddress address = {.local.sun_family = AF_UNIX, .length = sizeof address.local};
+    char *name = address.local.sun_path;
+    const int room = sizeof address.local.sun_path;
+    if (snprintf(name, room, "%s", path) >= room &&
+        snprintf(name, room, "/proc/thread-self/fd/%d/%s", folder, basename(path)) >= room)
+        address.length = 0;
+    return address;
+}

@@ -13,7 +13,7 @@ enum {
 
 Process cria_process;
 PluginTables cria_plugin_tables;
-static void (*end_hook)(void);
+static void (*end_hook)(bool replacing);
 
 // Reads "=N" with an optional k, M or G after it. A letter alone means 1.
 static uintnat parse_amount(const char *text) {
@@ -89,19 +89,19 @@ void caml_fatal_error(const char *format, ...) {
     _exit(2);
 }
 
-void process_at_end(void (*hook)(void)) {
+void process_at_end(void (*hook)(bool replacing)) {
     end_hook = hook;
 }
 
 void process_exit(int status) {
     if (end_hook)
-        end_hook();
+        end_hook(false);
     exit(status);
 }
 
 void process_before_exec(bool replacing) {
     if (replacing && end_hook)
-        end_hook();
+        end_hook(true);
     signals_block_reserved(false);
 }
 

@@ -34,7 +34,7 @@ const char *process_parameters(void);
 void process_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 
 // Sets the one hook that runs, at a safe point, just before the process exits or is replaced.
-void process_at_end(void (*hook)(void));
+void process_at_end(void (*hook)(bool replacing));
 
 // Runs that hook, but not Stdlib's at_exit functions, and exits.
 _Noreturn void process_exit(int status);

@@ -14,6 +14,8 @@ static atomic_bool arrived[NSIG];
 static bool some_deferred;
 static value behaviours[NSIG]; // as last set by the program, or 0
 static int reserved;
+static void (*reserved_catcher)(int number);
+static void (*stand_ins[NSIG])(int number); // for the system's default; or NULL
 
 // Sys.sigabrt is -1, and so on.
 static const int portable_signals[] = {
@@ -95,12 +97,30 @@ static value run_handlers(void) {
     return Val_unit;
 }
 
+// A program that has a handler expects the signal to interrupt its calls.
+static void catch_reserved(void) {
+    int flags = SA_ONSTACK | (has_handler(reserved) ? 0 : SA_RESTART);
+    sigaction(reserved, &(struct sigaction){.sa_handler = reserved_catcher, .sa_flags = flags},
+              NULL);
+    change_mask(has_handler(reserved) ? SIG_UNBLOCK : SIG_BLOCK, reserved, NULL);
+}
+
 void signals_reserve(int number, void (*catcher)(int number)) {
     reserved = number;
-    sigaction(number,
-              &(struct sigaction){.sa_handler = catcher, .sa_flags = SA_RESTART | SA_ONSTACK},
-              NULL);
-    signals_block_reserved(true);
+    reserved_catcher = catcher;
+    catch_reserved();
+}
+
+static struct sigaction default_action(int number) {
+    return (struct sigaction){.sa_handler = stand_ins[number] ? stand_ins[number] : SIG_DFL,
+                              .sa_flags = SA_ONSTACK | SA_RESTART};
+}
+
+void signals_replace_default(int number, void (*catcher)(int number)) {
+    stand_ins[number] = catcher;
+    struct sigaction old, new = default_action(number);
+    if (sigaction(number, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+        sigaction(number, &new, NULL);
 }
 
 void signals_pass_on(int number) {
@@ -109,7 +129,7 @@ void signals_pass_on(int number) {
 }
 
 void signals_block_reserved(bool blocked) {
-    if (reserved)
+    if (reserved && !has_handler(reserved))
         change_mask(blocked ? SIG_BLOCK : SIG_UNBLOCK, reserved, NULL);
 }
 
@@ -118,14 +138,18 @@ value signals_install(int number, value behaviour) {
     value previous = behaviours[number] ? behaviours[number] : BEHAVIOUR_DEFAULT;
     if (number != reserved) {
         struct sigaction old, new = {.sa_handler = take_note, .sa_flags = SA_ONSTACK};
-        if (Is_long(behaviour))
-            new.sa_handler = behaviour == BEHAVIOUR_IGNORE ? SIG_IGN : SIG_DFL;
+        if (behaviour == BEHAVIOUR_IGNORE)
+            new.sa_handler = SIG_IGN;
+        else if (behaviour == BEHAVIOUR_DEFAULT)
+            new = default_action(number);
         if (sigaction(number, &new, &old) != 0)
             return 0;
         if (old.sa_handler != take_note)
             previous = old.sa_handler == SIG_IGN ? BEHAVIOUR_IGNORE : BEHAVIOUR_DEFAULT;
     }
     behaviours[number] = behaviour;
+    if (number == reserved)
+        catch_reserved();
     return previous;
 }
 

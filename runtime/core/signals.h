@@ -12,11 +12,15 @@ void signals_scan_roots(void (*visit)(value *root));
 void signals_recheck(void);
 
 // Has the runtime keep a signal for itself: `catcher` stays the system's handler, whatever the
-// program installs, and threads started from now on block the signal, as does this one.
+// program installs. While the program has no handler, this thread and those that it starts block
+// the signal.
 void signals_reserve(int number, void (*catcher)(int number));
 
-// Gives a reserved signal to the program's handler too, if it has one. Needs the runtime lock.
+// Gives a reserved signal to the program's handler too, if it has one. Safe in a signal handler.
 void signals_pass_on(int number);
 
-// Blocks or unblocks the reserved signal, if there is one, in this thread.
+// Has `catcher` take the signal whenever the program leaves it to the system's default.
+void signals_replace_default(int number, void (*catcher)(int number));
+
+// Blocks or unblocks the reserved signal in this thread, if the program has no handler for it.
 void signals_block_reserved(bool blocked);

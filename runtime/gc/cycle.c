@@ -11,6 +11,7 @@
 #include "runtime/gc/mark.h"
 #include "runtime/gc/minor.h"
 #include "runtime/gc/observer.h"
+#include "runtime/gc/pauses.h"
 #include "runtime/gc/roots.h"
 #include "runtime/gc/verify.h"
 #include <stdio.h>
@@ -130,6 +131,7 @@ static void end_cycle(void) {
 }
 
 void cycle_work(intnat budget) {
+    uint64_t beginning = pause_begin();
     if (major_cycle.phase == PHASE_IDLE)
         start_marking();
     intnat left = budget;
@@ -142,11 +144,15 @@ void cycle_work(intnat budget) {
     if (major_cycle.phase == PHASE_SWEEP && heap_sweep(&left))
         end_cycle();
     work_done += (uint64_t)(budget - left);
+    pause_end(PAUSE_MAJOR, beginning);
 }
 
 void cycle_start_if_due(void) {
-    if (cycle_is_due() && minor_is_empty())
+    if (cycle_is_due() && minor_is_empty()) {
+        uint64_t beginning = pause_begin();
         start_marking();
+        pause_end(PAUSE_MAJOR, beginning);
+    }
 }
 
 // A slice is short, except that it pays at once for large blocks, which come with no safe points

@@ -6,6 +6,7 @@
 #include "runtime/gc/finalisers.h"
 #include "runtime/gc/heap.h"
 #include "runtime/gc/observer.h"
+#include "runtime/gc/pauses.h"
 #include "runtime/gc/roots.h"
 #include "runtime/gc/verify.h"
 #include <sys/mman.h>
@@ -177,6 +178,7 @@ void minor_collect(void) {
         cria_engine->scan_young_continuations(domain_self(), minor_promote);
         return;
     }
+    uint64_t beginning = pause_begin();
     uint64_t promoted_before = minor_heap.promoted_words;
     promote_remembered();
     roots_scan(ROOTS_YOUNG, minor_promote);
@@ -198,5 +200,6 @@ void minor_collect(void) {
         adapt_size(minor_heap.promoted_words - promoted_before);
     if (!minor_reserve_room())
         actions_request(ACTION_LOW_MEMORY);
+    pause_end(PAUSE_MINOR, beginning);
     verify_after_minor(used);
 }

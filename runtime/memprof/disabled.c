@@ -45,6 +45,9 @@ value cria_trace_start(IGNORED file, IGNORED rate, IGNORED context) {
 
 // The rest are harmless while nothing is profiled, here as in the usual runtime.
 
+_Atomic intptr_t memprof_outside_bytes[OUTSIDE_KINDS];
+bool (*memprof_outlives_block)(value custom);
+
 void memprof_note_own_memory(size_t bytes CAMLunused) {}
 
 value cria_memprof_stop(IGNORED unit) {

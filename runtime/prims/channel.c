@@ -3,6 +3,7 @@
 
 #include "runtime/core/actions.h"
 #include "runtime/core/thread.h"
+#include "runtime/memprof/memprof.h"
 #include <caml/alloc.h>
 #include <caml/custom.h>
 #include <caml/fail.h>
@@ -35,6 +36,7 @@ static void drop_reference(Channel *channel) {
     pthread_mutex_destroy(&channel->lock);
     caml_stat_free(channel->name);
     caml_stat_free(channel);
+    memprof_outside_bytes[OUTSIDE_CHANNELS] -= (intptr_t)sizeof(Channel);
 }
 
 static void finalize(value boxed) {
@@ -73,15 +75,22 @@ static void unlock_all_after_fork(void) {
     }
 }
 
-static void watch_for_forks(void) {
+static bool outlives_handle(value custom) {
+    return Custom_ops_val(custom) == &operations && channel_of(custom) &&
+           unwritten(channel_of(custom)) > 0;
+}
+
+static void install_hooks(void) {
+    memprof_outlives_block = outlives_handle;
     pthread_atfork(NULL, NULL, unlock_all_after_fork);
 }
 
 value channel_open(int fd, bool is_output) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_for_forks);
+    pthread_once(&once, install_hooks);
     value boxed = allocate_handle(NULL, sizeof(Channel));
     Channel *channel = caml_stat_alloc(sizeof(Channel));
+    memprof_outside_bytes[OUTSIDE_CHANNELS] += (intptr_t)sizeof(Channel);
     memset(channel, 0, offsetof(Channel, buffer));
     channel->next = channel->buffer;
     channel->end = channel->buffer + (is_output ? CHANNEL_BUFFER_SIZE : 0);

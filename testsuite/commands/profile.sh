@@ -39,7 +39,7 @@ let parse line =
 let kept = List.init 20_000 (fun i -> parse (Printf.sprintf "%d,a,b" i))
 ML
 exits 0 "$CRIA" profile --rate 0.01 -o rows.ctf rows.ml
-holds "any('fields' in s.get('retained_by', []) for s in r['user_sites'])" rows.ctf
+holds "any('fields (closure at rows.ml:3)' in s.get('retained_by', []) for s in r['user_sites'])" rows.ctf
 holds "'string list' in [s.get('type') for s in r['user_sites'] if s['line'] == 2]" rows.ctf
 
 # A function that ends in sprintf is blamed for its string, whatever else went into making that.

@@ -1,7 +1,10 @@
-// How profiling is asked for: by the environment, and by the Memtrace module.
+// How profiling is asked for: by the environment, and by the modules Memtrace and MemprofHelpers.
 #include "common/trace/sampler.h"
 #include "runtime/core/process.h"
 #include "runtime/memprof/control/control.h"
+#include "runtime/memprof/control/endings.h"
+#include "runtime/memprof/control/service.h"
+#include "runtime/memprof/control/walks.h"
 #include "runtime/memprof/memprof.h"
 #include "runtime/memprof/tracer/dump.h"
 #include "runtime/memprof/tracer/tracer.h"
@@ -57,11 +60,25 @@ static bool read_trace_settings(TraceRequest *request) {
     return true;
 }
 
+static const char *start_trace(const TraceRequest *request) {
+    const char *fault = tracer_start(request);
+    if (!fault) {
+        endings_catch_signals();
+        service_engage();
+    }
+    return fault;
+}
+
+static void start_dumps(double rate, size_t depth, uint64_t threshold) {
+    dump_start(rate, depth, threshold);
+    service_await_dump_signal();
+}
+
 static void trace_if_requested(double rate, const char *context) {
     TraceRequest request = {.pattern = variable("MEMTRACE"), .rate = rate, .context = context};
     if (!request.pattern || tracer_is_running() || !read_trace_settings(&request))
         return;
-    const char *fault = tracer_start(&request);
+    const char *fault = start_trace(&request);
     if (fault)
         process_warn("%s; running untraced", fault);
     // The programs that this one starts must not write to the same file.
@@ -79,7 +96,7 @@ static void dump_if_requested(void) {
     if (snprintf(copy, sizeof copy, "%s", text) < (int)sizeof copy &&
         sampler_parse_rate(strsep(&rest, ","), &rate) && parse_count(strsep(&rest, ","), &depth) &&
         parse_count(rest, &threshold))
-        dump_start(rate, depth, threshold);
+        start_dumps(rate, depth, threshold);
     else
         process_warn("CRIA_MEMPROF is \"%s\", not RATE[,DEPTH[,THRESHOLD]] as in 1e-4,20,100; "
                      "running without dumps",
@@ -87,10 +104,13 @@ static void dump_if_requested(void) {
 }
 
 void memprof_start_from_environment(void) {
+    service_start();
     dump_if_requested();
     const char *socket = variable("CRIA_CONTROL");
-    if (socket)
-        control_start(socket);
+    if (socket) {
+        control_listen(socket);
+        service_engage();
+    }
     if (!(cria_process.program->flags & PROGRAM_USES_MEMTRACE))
         trace_if_requested(DEFAULT_RATE, "");
 }
@@ -105,7 +125,7 @@ value cria_trace_start(value file, value rate, value context) {
         caml_invalid_argument("Memtrace.start_tracing: the rate must be above 0 and up to 1");
     if (tracer_is_running())
         caml_failwith("Memtrace.start_tracing: a trace is already running");
-    const char *fault = tracer_start(&(TraceRequest){
+    const char *fault = start_trace(&(TraceRequest){
         .pattern = String_val(file), .rate = Double_val(rate), .context = String_val(context)});
     if (fault)
         caml_invalid_argument(fault);
@@ -113,10 +133,18 @@ value cria_trace_start(value file, value rate, value context) {
 }
 
 value cria_trace_stop(value unit CAMLunused) {
-    tracer_stop();
+    tracer_end((TraceEnding){ENDING_REQUEST});
+    walks_finish();
     return Val_unit;
 }
 
 value cria_trace_running(value unit CAMLunused) {
     return Val_bool(tracer_is_running());
+}
+
+value cria_memprof_start_dumps(value rate, value depth, value threshold) {
+    if (!(Double_val(rate) >= 0 && Double_val(rate) <= 1) || Long_val(depth) < 0)
+        caml_invalid_argument("MemprofHelpers.start");
+    start_dumps(Double_val(rate), (size_t)Long_val(depth), (uint64_t)MAX(Long_val(threshold), 0));
+    return Val_unit;
 }

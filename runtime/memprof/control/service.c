@@ -1,140 +1,200 @@
 #include "runtime/memprof/control/service.h"
+#include "common/trace/control.h"
 #include "runtime/core/actions.h"
-#include "runtime/core/process.h"
 #include "runtime/core/signals.h"
+#include "runtime/memprof/census/resident.h"
 #include "runtime/memprof/control/control.h"
-#include "runtime/memprof/retainers/reach.h"
-#include "runtime/memprof/sampler/clock.h"
-#include "runtime/memprof/tracer/dump.h"
+#include "runtime/memprof/control/endings.h"
+#include "runtime/memprof/control/walks.h"
+#include "runtime/memprof/host/keeper.h"
+#include "runtime/memprof/host/own_threads.h"
 #include "runtime/memprof/tracer/tracer.h"
-#include <signal.h>
+#include <errno.h>
+#include <sched.h>
 #include <stdatomic.h>
-#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STACK_BYTES = 256 << 10, TICK_MICROSECONDS = 500 * 1000, MICROSECONDS = 1000 * 1000 };
+enum {
+    MILLISECOND = 1000 * 1000, // in nanoseconds
+    TICK = 500 * MILLISECOND,
+    WATCHFUL_TICK = 50 * MILLISECOND, // while a snapshot may run short of memory
+    REST = MILLISECOND,               // so that no storm of signals starves the program
+    MOST_RETRIES = 1000,
+};
 
-static bool running, forked;
-static atomic_bool awaits_signal;
-static volatile sig_atomic_t signalled;
 static pthread_t service_thread;
+static int start_error;
+static atomic_bool awaits_dump_signal, must_quit;
+static bool is_started, has_forked;
 
-// Only the service thread unblocks the signal, and only while it waits. But threads that were
-// already there when it was reserved may get it too.
-static void catch_signal(int number) {
-    if (!running)
-        return;
-    if (pthread_equal(pthread_self(), service_thread))
-        signalled = true;
-    else
-        pthread_kill(service_thread, number);
+static void catch_dump_signal(int number) {
+    int program_errno = errno;
+    walks_request_dump();
+    actions_request(ACTION_SERVICE);
+    service_thread_wake();
+    signals_pass_on(number);
+    errno = program_errno;
 }
 
-static void answer_signal(void) {
-    bool walked = reach_walk();
-    dump_write(walked);
-    if (walked)
-        tracer_write_walk(TRACE_WALK_SIGNAL);
-    reach_end();
-    signals_pass_on(SIGUSR1);
+static bool has_work(void) {
+    return tracer_is_running() || control_is_active() || walks_are_pending() || endings_are_due();
 }
 
-static struct timespec duration(uint64_t microseconds) {
-    return (struct timespec){(time_t)(microseconds / MICROSECONDS),
-                             (long)(microseconds % MICROSECONDS * 1000)};
+// The thread blocks every signal, and takes these two from the queue.
+static void wait_for_work(void) {
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, CONTROL_SIGNAL);
+    if (awaits_dump_signal)
+        sigaddset(&awaited, SIGUSR1);
+    struct timespec tick = {.tv_nsec =
+                                snapshot_is_busy() || walks_are_pending() ? WATCHFUL_TICK : TICK};
+    siginfo_t info;
+    int number = sigtimedwait(&awaited, &info, has_work() ? &tick : NULL);
+    if (number == SIGUSR1) {
+        walks_request_dump();
+        signals_pass_on(number);
+    } else if (number == CONTROL_SIGNAL && info.si_code == SI_QUEUE) {
+        control_note_call((unsigned)info.si_value.sival_int);
+    }
 }
 
-// Waits for a tick, the signal or the control socket, and says whether it was the last.
-static bool wait_for_work(void) {
-    sigset_t blocked;
-    sigfillset(&blocked);
-    if (atomic_load(&awaits_signal))
-        sigdelset(&blocked, SIGUSR1);
-    struct pollfd sockets[CONTROL_SOCKET_COUNT];
-    control_list_sockets(sockets);
-    struct timespec tick = duration(TICK_MICROSECONDS);
-    return ppoll(sockets, CONTROL_SOCKET_COUNT, &tick, &blocked) > 0;
+static void start_thread(void);
+
+static value do_chores(void) {
+    if (has_forked) {
+        has_forked = false;
+        tracer_resume_in_child();
+        start_thread();
+    }
+    if (endings_are_due())
+        endings_wind_up(false);
+    tracer_do_chores();
+    walks_advance();
+    return Val_unit;
 }
 
 static void *serve(void *unused CAMLunused) {
     Thread thread;
     thread_init(&thread);
-    for (;;) {
-        bool called = wait_for_work();
-        if (!called && !signalled && !tracer_is_running() && !control_needs_upkeep())
+    service_thread_id = gettid();
+    prctl(PR_SET_NAME, CONTROL_THREAD_NAME);
+    for (; !must_quit; wait_for_work()) {
+        if (!has_work())
             continue;
         thread_acquire(&thread, true);
-        uint64_t start = clock_now();
-        if (signalled)
-            answer_signal();
-        signalled = false;
         control_serve();
         tracer_tick();
-        // However fast signals come, the program keeps two thirds of the time.
-        struct timespec rest = duration(2 * (clock_now() - start));
+        do_chores();
         thread_release();
-        nanosleep(&rest, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = REST}, NULL);
     }
+    service_thread_id = 0;
+    thread_destroy(&thread);
     return NULL;
 }
 
-static void note_fork(void) {
-    running = false;
-    forked = true;
+// Under qemu, which refuses this call, `cria heap` would see only the emulator. There an idle
+// thread is also a danger: some versions crash if a child that it has forked starts one.
+static bool can_be_called(void) {
+    return prctl(PR_GET_SECCOMP) >= 0;
+}
+
+static void start_thread(void) {
+    if (is_started || !(can_be_called() || has_work() || awaits_dump_signal))
+        return;
+    must_quit = false;
+    start_error = own_thread_start(&service_thread, serve);
+    is_started = start_error == 0;
+}
+
+static void note_fork_in_child(void) {
+    has_forked = true;
+    is_started = false;
+    service_thread_id = 0;
+    keeper_forget();
+    resident_abandon();
+    endings_abandon();
     tracer_abandon();
+    walks_abandon();
     control_abandon();
     actions_request(ACTION_SERVICE);
 }
 
-static value do_chores(void) {
-    if (forked) {
-        forked = false;
-        tracer_resume_in_child();
-        if (atomic_load(&awaits_signal) || control_needs_upkeep())
-            service_start();
-    }
-    tracer_do_chores();
-    return Val_unit;
-}
-
-static void wind_up(void) {
-    tracer_stop();
-    control_remove_socket();
-}
-
-static int create_thread(void) {
-    pthread_attr_t attributes;
-    sigset_t all;
-    sigfillset(&all);
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    pthread_attr_setsigmask_np(&attributes, &all);
-    int error = pthread_create(&service_thread, &attributes, serve, NULL);
-    pthread_attr_destroy(&attributes);
-    return error;
-}
-
 void service_start(void) {
-    static bool prepared;
-    if (running)
-        return;
-    if (!prepared) {
-        prepared = true;
-        thread_share_lock();
-        actions_set_handler(ACTION_SERVICE, do_chores);
-        pthread_atfork(NULL, NULL, note_fork);
-        process_at_end(wind_up);
-    }
-    int error = create_thread();
-    running = error == 0;
-    if (!running)
+    thread_share_lock();
+    actions_set_handler(ACTION_SERVICE, do_chores);
+    pthread_atfork(NULL, tracer_note_fork, note_fork_in_child);
+    process_at_end(endings_wind_up);
+    start_thread();
+}
+
+void service_engage(void) {
+    start_thread();
+    if (start_error != 0)
         process_warn("cannot start the profiler's thread, so there will be no dumps, and the trace "
                      "will lag: %s",
-                     strerror(error));
+                     strerror(start_error));
+    service_thread_wake();
 }
 
 void service_await_dump_signal(void) {
-    atomic_store(&awaits_signal, true);
-    signals_reserve(SIGUSR1, catch_signal);
-    service_start();
+    awaits_dump_signal = true;
+    signals_reserve(SIGUSR1, catch_dump_signal);
+    service_engage();
+}
+
+// Namespaces
+//
+// The kernel lets only a process of one thread enter some of them. So these stand in front of the C
+// library's functions, and if the call is refused, make it again without the profiler's threads.
+
+// The thread may need the runtime lock to finish, if a client has just called.
+static bool stop_threads(void) {
+    if (!is_started || has_work())
+        return false;
+    must_quit = true;
+    service_thread_wake();
+    struct timespec patience;
+    clock_gettime(CLOCK_REALTIME, &patience);
+    patience.tv_sec++;
+    must_quit = pthread_timedjoin_np(service_thread, NULL, &patience) == 0;
+    is_started = !must_quit;
+    if (must_quit)
+        keeper_stop();
+    return must_quit;
+}
+
+// A thread still counts for a moment after it has been joined.
+static int call_alone(long call, int first, int second) {
+    for (int tries = 0;; tries++) {
+        int result = (int)syscall(call, first, second);
+        if (result == 0 || errno != EINVAL || tries == MOST_RETRIES)
+            return result;
+        nanosleep(&(struct timespec){.tv_nsec = MILLISECOND / 10}, NULL);
+    }
+}
+
+static int enter_namespaces(long call, int first, int second, bool may_be_of_processes) {
+    int result = (int)syscall(call, first, second), cause = errno;
+    if (result != 0 && cause == EINVAL && stop_threads()) {
+        result = call_alone(call, first, second);
+        cause = errno;
+        start_thread();
+    }
+    // The next child would be that namespace's first process, whose exit ends it.
+    if (result == 0 && may_be_of_processes)
+        snapshot_forbid();
+    errno = cause;
+    return result;
+}
+
+__attribute__((weak)) int unshare(int flags) {
+    return enter_namespaces(SYS_unshare, flags, 0, flags & CLONE_NEWPID);
+}
+
+__attribute__((weak)) int setns(int fd, int nstype) {
+    return enter_namespaces(SYS_setns, fd, nstype, nstype == 0 || nstype & CLONE_NEWPID);
 }

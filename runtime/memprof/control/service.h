@@ -1,11 +1,15 @@
 // The service thread, which does what must happen even while the program blocks or spins: it
-// flushes the trace twice a second, and answers SIGUSR1 and the control socket. It works under the
-// runtime lock.
+// flushes the trace, and answers SIGUSR1, `cria attach` and `cria heap`. Every program has one.
+// Until something is asked of it, it sleeps, and has no file, timer or signal handler.
 #pragma once
 #include "common/base/macros.h"
 
-// Starts it, unless it is running. A forked child starts its own at its next safe point.
+// A forked child starts its own at its next safe point.
 void service_start(void);
 
-// Starts it too. From now on SIGUSR1 goes to it, and interrupts no system call of the program's.
+// Tells it that a trace, dumps or a socket now need it. Warns if it could not be started.
+void service_engage(void);
+
+// From now on SIGUSR1 asks for a dump. It interrupts no system call, unless the program has a
+// handler for it.
 void service_await_dump_signal(void);

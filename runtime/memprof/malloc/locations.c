@@ -71,6 +71,10 @@ void locations_define(TraceWriter *writer, uint32_t site) {
         write_location(writer, site);
 }
 
+bool locations_is_lasting(uint32_t code) {
+    return code < special_code(SPECIAL_CODES);
+}
+
 static uint32_t c_code_of(TraceWriter *writer, uintptr_t address) {
     const WordEntry *known = word_map_find(&c_codes, address);
     if (known)

@@ -1,13 +1,17 @@
-// The walk that finds which sampled blocks are reachable, and by what path. It collects nothing and
-// moves nothing, so it can run at any safe point without changing what is measured.
+// The walk that gives each reachable block its route (routes.h). It is for a job of snapshot.h, and
+// changes nothing in the heap.
 #pragma once
-#include "runtime/memprof/retainers/paths.h"
-#include "runtime/memprof/sampler/sampling.h"
+#include "runtime/memprof/retainers/routes.h"
+#include "runtime/memprof/retainers/shadow.h"
 
-// False if there is not the memory for it. Its findings last until reach_end.
-bool reach_walk(void);
+// About how much scratch memory a walk would need now.
+uint64_t reach_scratch_bytes(void);
 
-// The path to a tracked sample's block, or 0 if there is none.
-Path reach_path_of(const Sample *sample);
+void reach_walk(void);
 
-void reach_end(void);
+// A block's cell has its route above these bits.
+enum { CELL_FLAG_BITS = 2 };
+
+static inline const Route *cell_route(Cell cell) {
+    return &routes.all.items[cell >> CELL_FLAG_BITS];
+}

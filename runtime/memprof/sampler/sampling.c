@@ -5,7 +5,7 @@
 #include "runtime/gc/barrier.h"
 #include "runtime/gc/mark.h"
 #include "runtime/gc/minor.h"
-#include "runtime/memprof/malloc/mallocs.h"
+#include "runtime/memprof/memprof.h"
 #include "runtime/memprof/sampler/callbacks.h"
 #include <caml/fail.h>
 #include <string.h>
@@ -16,6 +16,8 @@ enum { SLAB_SAMPLES = 256, PREFETCH_SAMPLES = 16 };
 typedef struct {
     Sample *first, **end;
 } SampleList;
+
+bool (*memprof_outlives_block)(value custom);
 
 static Consumer *consumers; // all that have ever started
 static SampleList young = {.end = &young.first}, old = {.end = &old.first};
@@ -144,7 +146,9 @@ static void follow_thread(void) {
     if (!ocaml_suspended)
         callbacks_remind();
     rearm();
-    mallocs_thread_resumed();
+    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (consumer->thread_resumed)
+            consumer->thread_resumed();
 }
 
 void sampling_set_in_callback(bool inside) {
@@ -165,8 +169,9 @@ static inline void place(Sample *sample, value block) {
 
 static void allocated(value block, uintnat words, AllocationSource source) {
     bool born_young = is_young_block(block), outside = source == SOURCE_CUSTOM;
-    if (outside)
-        mallocs_note_declared(Bsize_wsize(words));
+    for (const Consumer *consumer = consumers; outside && consumer; consumer = consumer->next)
+        if (consumer->declared)
+            consumer->declared(Bsize_wsize(words));
     settle_to(minor_allocated_words() - (born_young && !outside ? words : 0));
     settled_words = minor_allocated_words();
     for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
@@ -197,7 +202,13 @@ static inline Sample *draw_block(Consumer *consumer, const BlockGroup *group, si
     return sample;
 }
 
+bool sample_would_outlive_block(const Sample *sample) {
+    return sample->source == SOURCE_CUSTOM && sample->block && memprof_outlives_block &&
+           memprof_outlives_block(sample->block);
+}
+
 static inline void bury(Sample *sample) {
+    sample->outlives_block = !sample->dropped && sample_would_outlive_block(sample);
     sample->block = 0;
     if (!sample->dropped && sample->consumer->died)
         sample->consumer->died(sample);
@@ -290,6 +301,9 @@ static void after_minor(void) {
 }
 
 static void after_marking(void) {
+    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
+        if (consumer->active && consumer->marking_ended)
+            consumer->marking_ended();
     for (Sample *next, *sample = take_all(&old); sample; sample = next) {
         next = sample->next;
         if (next)
@@ -299,9 +313,6 @@ static void after_marking(void) {
         else
             bury(sample);
     }
-    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
-        if (consumer->active && consumer->marking_ended)
-            consumer->marking_ended();
 }
 
 static void scan_roots(RootVisitor *visit) {
@@ -354,6 +365,16 @@ void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample)) {
         for (Sample *sample = lists[i]; sample; sample = sample->next)
             if (!sample->dropped && (!consumer || sample->consumer == consumer))
                 visit(sample);
+}
+
+void sampling_adopt(Consumer *consumer, value block, uintnat count) {
+    Sample *sample = new_sample(consumer, count, Wosize_val(block), SOURCE_NORMAL);
+    sample->tag = Tag_val(block);
+    place(sample, block);
+}
+
+size_t sampling_bytes(void) {
+    return slabs.count * SLAB_SAMPLES * sizeof(Sample);
 }
 
 void sampling_forget(const Consumer *consumer) {

@@ -17,6 +17,7 @@ typedef struct Sample {
     uint8_t tag;   // only for a consumer that has `placed`
     uint8_t holds; // it is freed when the last is let go; tracking is one
     bool born_young, dropped;
+    bool outlives_block; // set as it dies: the outside memory that it stands for stays
 
     // For its consumer. The values are roots.
     uint8_t state;
@@ -53,7 +54,9 @@ struct Consumer {
     void (*moved)(Sample *sample);  // by promotion or compaction
     void (*promoted)(Sample *sample);
     void (*died)(Sample *sample);
-    void (*marking_ended)(void);
+    void (*marking_ended)(void);    // before the deaths that it has found
+    void (*declared)(size_t bytes); // by a custom block, before that is drawn for
+    void (*thread_resumed)(void);
 
     // Only for consumers that run OCaml code. When OCaml code allocates, they hear of it first, in
     // `born` and `announced`, which returns as the _exn functions do; then comes `placed`.
@@ -78,6 +81,14 @@ void sampling_set_in_callback(bool inside);
 
 // Visits the samples that are tracked, of one consumer or with NULL of all.
 void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample));
+
+// Tracks a block that is there already, as a sample of `count` words. Its consumer is not told.
+void sampling_adopt(Consumer *consumer, value block, uintnat count);
+
+// The memory that samples take.
+size_t sampling_bytes(void);
+
+bool sample_would_outlive_block(const Sample *sample);
 
 // Records up to `limit` sites of the call stack in a sample that is being born. For a consumer
 // that runs OCaml code, they are the entries of a raw backtrace.

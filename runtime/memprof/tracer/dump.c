@@ -1,9 +1,7 @@
 #include "runtime/memprof/tracer/dump.h"
 #include "runtime/core/program.h"
-#include "runtime/memprof/control/service.h"
-#include "runtime/memprof/retainers/reach.h"
-#include "runtime/memprof/tracer/own_files.h"
-#include <caml/fail.h>
+#include "runtime/memprof/host/keeper.h"
+#include "runtime/memprof/host/own_files.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -27,7 +25,6 @@ static uint64_t least_samples;
 // While a dump is made:
 static TABLE(Row) rows;
 static WordMap children; // by parent and place
-static bool only_reached;
 
 static void born(Sample *sample, Birthplace place) {
     sample_keep_stack(sample, place, depth_limit);
@@ -57,9 +54,7 @@ static uint32_t add_to_child(uint32_t parent, uint32_t site, uint64_t samples) {
     return child;
 }
 
-static void add_sample(Sample *sample) {
-    if (only_reached && !reach_path_of(sample))
-        return;
+static void add_sample(const Sample *sample) {
     uint32_t row = 0;
     rows.items[0].samples += sample->count;
     for (uint32_t i = 0; i < sample->depth; i++)
@@ -119,30 +114,44 @@ static void print_tree(FILE *out) {
     fputs("-----------------------------------------------\n", out);
 }
 
+typedef struct {
+    char *text;
+    size_t length;
+    bool is_written;
+} Appendix;
+
 // In one write, so that the dumps of processes that share a directory do not mix.
-static bool append_tree(void) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    if (!out)
-        return false;
-    print_tree(out);
-    int file =
-        fclose(out) == 0 ? open(DUMP_FILE, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
-    bool written = file >= 0 && descriptor_write(file, text, length);
+static void append(void *argument) {
+    Appendix *appendix = argument;
+    int file = open(DUMP_FILE, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    appendix->is_written = file >= 0 && descriptor_write(file, appendix->text, appendix->length);
     int cause = errno;
     if (file >= 0)
         close(file);
-    free(text);
     errno = cause;
-    return written;
 }
 
-void dump_write(bool walked) {
+static bool append_tree(void) {
+    Appendix appendix = {0};
+    FILE *out = open_memstream(&appendix.text, &appendix.length);
+    if (!out)
+        return false;
+    print_tree(out);
+    if (fclose(out) == 0)
+        keeper_run(append, &appendix);
+    free(appendix.text);
+    return appendix.is_written;
+}
+
+void dump_write(const Retainers *found) {
     static bool failing;
-    only_reached = walked;
     TABLE_PUSH(rows, (Row){0});
-    sampling_each(&dumper, add_sample);
+    for (size_t i = 0; i < found->sample_count; i++) {
+        const Sample *sample = found->samples[i];
+        if (sample->consumer == &dumper && !sample->dropped &&
+            (!found->holdings || found->holdings[i].path != 0))
+            add_sample(sample);
+    }
     link_rows();
     bool written = append_tree();
     if (!written && !failing)
@@ -157,12 +166,4 @@ void dump_start(double rate, size_t depth, uint64_t threshold) {
     least_samples = threshold;
     sampling_forget(&dumper);
     sampling_start(&dumper, rate, DUMP_SEED);
-    service_await_dump_signal();
-}
-
-value cria_memprof_start_dumps(value rate, value depth, value threshold) {
-    if (!(Double_val(rate) >= 0 && Double_val(rate) <= 1) || Long_val(depth) < 0)
-        caml_invalid_argument("MemprofHelpers.start");
-    dump_start(Double_val(rate), (size_t)Long_val(depth), (uint64_t)MAX(Long_val(threshold), 0));
-    return Val_unit;
 }

@@ -1,5 +1,6 @@
 #include "runtime/memprof/tracer/trace_file.h"
 #include "runtime/core/process.h"
+#include "runtime/memprof/host/keeper.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -8,64 +9,143 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The lock comes first, so that a trace that another process is writing is left whole.
-static const char *claim(int descriptor) {
+enum { OPEN_FLAGS = O_WRONLY | O_CREAT | O_CLOEXEC, MODE = 0600 };
+
+// A task for the keeper.
+typedef struct {
+    TraceOutput *file;
+    const uint8_t *bytes;
+    size_t length;
+    const char *fault;
+} Task;
+
+static const char *run(void (*work)(void *task), Task task) {
+    int program_errno = errno;
+    keeper_run(work, &task);
+    errno = program_errno;
+    return task.fault;
+}
+
+static bool is_regular(const Descriptor *descriptor, off_t *size) {
     struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return strerror(errno);
-    if (!S_ISREG(status.st_mode))
-        return NULL;
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return "another process is tracing to it (put %p in the name)";
-    return ftruncate(descriptor, 0) == 0 ? NULL : strerror(errno);
+    bool found = fstat(descriptor->number, &status) == 0 && S_ISREG(status.st_mode);
+    *size = found ? status.st_size : 0;
+    return found;
 }
 
-static const char *take(TraceOutput *file, int descriptor) {
-    const char *fault = claim(descriptor);
-    if (fault) {
-        close(descriptor);
-        return fault;
+static bool empty(TraceOutput *file) {
+    file->bytes = 0;
+    return ftruncate(file->descriptor.number, 0) == 0 &&
+           lseek(file->descriptor.number, 0, SEEK_SET) == 0;
+}
+
+// False with errno if nothing has changed.
+static bool start_next_file(TraceOutput *file) {
+    int folder = file->pinned.folder.number;
+    const char *name = file->pinned.name;
+    char older[NAME_MAX + 16], newer[NAME_MAX + 16];
+    struct stat status;
+    errno = EINVAL;
+    if (!descriptor_is_open(&file->pinned.folder))
+        return false;
+    if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISREG(status.st_mode))
+        return false;
+    for (unsigned age = file->kept; age > 0; age--) {
+        snprintf(older, sizeof older, "%.*s.%u", NAME_MAX, name, age);
+        snprintf(newer, sizeof newer, "%.*s.%u", NAME_MAX, name, age - 1);
+        if (renameat(folder, age > 1 ? newer : name, folder, older) != 0 && errno != ENOENT)
+            return false;
     }
-    file->descriptor = descriptor_adopt(descriptor);
-    return file->descriptor.number ? NULL : strerror(EMFILE);
+    Descriptor next = descriptor_adopt(openat(folder, name, OPEN_FLAGS | O_EXCL, MODE));
+    if (next.number == 0)
+        return false;
+    flock(next.number, LOCK_EX | LOCK_NB);
+    descriptor_close(&file->descriptor);
+    file->descriptor = next;
+    file->bytes = 0;
+    return true;
 }
 
-const char *trace_file_adopt(TraceOutput *file, int descriptor) {
-    snprintf(file->name, sizeof file->name, "of cria attach");
-    return take(file, descriptor);
+// The lock comes first, so that a trace that another process is writing is left whole.
+static const char *claim(TraceOutput *file) {
+    off_t size;
+    if (file->descriptor.number == 0)
+        return strerror(errno);
+    if (!is_regular(&file->descriptor, &size))
+        return NULL;
+    if (flock(file->descriptor.number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return "another process is tracing to it (put %p in the name)";
+    if (file->kept > 0 && pinned_name_open(&file->pinned, file->name) && size > 0 &&
+        start_next_file(file))
+        return NULL;
+    return empty(file) ? NULL : strerror(errno);
 }
 
-const char *trace_file_open(TraceOutput *file, const char *pattern) {
+void trace_file_abandon(TraceOutput *file) {
+    descriptor_close(&file->descriptor);
+    descriptor_close(&file->pinned.folder);
+}
+
+static void take_file(void *argument) {
+    Task *task = argument;
+    TraceOutput *file = task->file;
+    if (file->descriptor.number == 0)
+        file->descriptor = descriptor_adopt(open(file->name, OPEN_FLAGS, MODE));
+    task->fault = claim(file);
+    if (task->fault)
+        trace_file_abandon(file);
+}
+
+const char *trace_file_open(TraceOutput *file, const char *pattern, unsigned kept) {
+    file->kept = kept;
     if (!descriptor_expand_name(file->name, pattern))
         return strerror(ENAMETOOLONG);
-    int descriptor = open(file->name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    return descriptor < 0 ? strerror(errno) : take(file, descriptor);
+    return run(take_file, (Task){file});
+}
+
+const char *trace_file_adopt(TraceOutput *file, Descriptor descriptor) {
+    snprintf(file->name, sizeof file->name, "of cria attach");
+    file->descriptor = descriptor;
+    return run(take_file, (Task){file});
+}
+
+// A pipe or a device just takes the next trace.
+static void rotate(void *argument) {
+    Task *task = argument;
+    off_t size;
+    task->file->bytes = 0;
+    if (!descriptor_is_open(&task->file->descriptor) ||
+        !is_regular(&task->file->descriptor, &size) || start_next_file(task->file))
+        return;
+    task->fault = errno == EINVAL ? "it is a link" : strerror(errno);
+    empty(task->file);
+}
+
+const char *trace_file_rotate(TraceOutput *file) {
+    return run(rotate, (Task){file});
+}
+
+static void write_bytes(void *argument) {
+    Task *task = argument;
+    if (!descriptor_is_open(&task->file->descriptor))
+        task->fault = "the program closed it";
+    else if (!descriptor_write(task->file->descriptor.number, task->bytes, task->length))
+        task->fault = strerror(errno);
 }
 
 bool trace_file_write(void *context, const uint8_t *bytes, size_t length) {
     TraceOutput *file = context;
-    int program_errno = errno;
-    const char *fault = NULL;
-    if (!descriptor_is_open(&file->descriptor))
-        fault = "the program closed it";
-    else if (!descriptor_write(file->descriptor.number, bytes, length))
-        fault = strerror(errno);
+    const char *fault = run(write_bytes, (Task){file, bytes, length});
     if (fault)
         process_warn("cannot write the trace %s: %s; tracing stops", file->name, fault);
     file->bytes += length;
-    errno = program_errno;
     return !fault;
 }
 
-void trace_file_rotate(const char *pattern, unsigned kept) {
-    char name[PATH_MAX], older[PATH_MAX + 16], newer[PATH_MAX + 16];
-    struct stat status;
-    if (!descriptor_expand_name(name, pattern) || lstat(name, &status) != 0 ||
-        !S_ISREG(status.st_mode))
-        return;
-    for (unsigned age = kept; age > 0; age--) {
-        snprintf(older, sizeof older, "%s.%u", name, age);
-        snprintf(newer, sizeof newer, "%s.%u", name, age - 1);
-        rename(age > 1 ? newer : name, older);
-    }
+static void close_file(void *task) {
+    trace_file_abandon(((Task *)task)->file);
+}
+
+void trace_file_close(TraceOutput *file) {
+    run(close_file, (Task){file});
 }

@@ -1,20 +1,32 @@
-// The file that a trace goes to.
+// The file that a trace goes to. The keeper does the work (host/keeper.h).
 #pragma once
-#include "runtime/memprof/tracer/own_files.h"
+#include "runtime/memprof/host/own_files.h"
 #include <limits.h>
 
 typedef struct {
     Descriptor descriptor;
     uint64_t bytes; // written so far
     char name[PATH_MAX];
+    unsigned kept;     // how many older files rotation keeps
+    PinnedName pinned; // if `kept` is not 0
 } TraceOutput;
 
 // These take a file and empty it. They return NULL, or why they could not.
-const char *trace_file_open(TraceOutput *file, const char *pattern);
-const char *trace_file_adopt(TraceOutput *file, int descriptor);
+
+// If `kept` is not 0, a trace that is there already is rotated out of the way.
+const char *trace_file_open(TraceOutput *file, const char *pattern, unsigned kept);
+
+// The descriptor is the keeper's.
+const char *trace_file_adopt(TraceOutput *file, Descriptor descriptor);
+
+// Renames NAME to NAME.1, that to NAME.2 and so on, and starts a new NAME. If the program may no
+// longer do that, the file starts again where it is, and the result says why.
+const char *trace_file_rotate(TraceOutput *file);
 
 // A TraceSink, with the file for its context. It warns if it fails.
 bool trace_file_write(void *context, const uint8_t *bytes, size_t length);
 
-// Renames the file NAME to NAME.1, that to NAME.2 and so on, as far as NAME.`kept`.
-void trace_file_rotate(const char *pattern, unsigned kept);
+void trace_file_close(TraceOutput *file);
+
+// In a forked child, at once.
+void trace_file_abandon(TraceOutput *file);

@@ -1,48 +1,26 @@
-#include "runtime/memprof/tracer/tracer.h"
+// The life of a trace: its start, its files, the walks that it wants, and its end.
 #include "runtime/core/actions.h"
-#include "runtime/core/process.h"
 #include "runtime/gc/cycle.h"
-#include "runtime/gc/heap.h"
-#include "runtime/gc/minor.h"
-#include "runtime/memprof/control/service.h"
+#include "runtime/gc/pauses.h"
 #include "runtime/memprof/malloc/locations.h"
 #include "runtime/memprof/malloc/mallocs.h"
-#include "runtime/memprof/retainers/reach.h"
-#include "runtime/memprof/sampler/clock.h"
-#include "runtime/memprof/tracer/accesses.h"
-#include "runtime/memprof/tracer/trace_file.h"
-#include <caml/fail.h>
-#include <fcntl.h>
+#include "runtime/memprof/tracer/trace.h"
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
-    HEAP_RECORD_MICROSECONDS = 10 * 1000, // the least time between two, at the ends of cycles
-    LEAST_PEAK_WORDS = 1 << 20,           // a smaller heap is not worth a walk
-    PEAK_MARGIN = 2,
-    BIRTHS_PER_READING = 8,
+    LEAST_PEAK_WORDS = 1 << 20, // a smaller heap is not worth a walk
+    PEAK_MARGIN = 8,            // the live words must pass their last peak by one part in so many
+    WALK_REST = 20, // a walk for a new file waits so many times as long as the last took
 };
 
-typedef struct {
-    TraceWriter writer;
-    TraceOutput file;
-    TraceRequest request; // its texts are copies
-    uint64_t serial;
-    uint64_t epoch; // the time of day, less clock_now
-    unsigned births;
-    uint64_t time, coarse_time, collections_at_time, heap_record_time;
-    uintnat walked_words; // the live words at the last walk for a peak
-    uintnat top_words;    // the heap's high-water mark at the last heap record
-    bool walk_due, abandoned;
-    Sampler external;
-    WordMap external_ids; // by token
-} Trace;
+Trace *trace;
 
-static Trace *trace;
 static atomic_bool running;
+static atomic_uint forks;       // not yet written
+static uint64_t next_walk_time; // for a new file, by clock_now
 
 bool tracer_is_running(void) {
     return atomic_load(&running);
@@ -52,147 +30,66 @@ uint64_t tracer_serial(void) {
     return trace ? trace->serial : 0;
 }
 
-static bool is_full(void) {
-    return trace->request.byte_limit != 0 && trace->file.bytes >= trace->request.byte_limit;
+// Starting
+
+static void join_arguments(char *command, size_t room) {
+    size_t length = 0;
+    command[0] = '\0';
+    for (char **argument = cria_process.arguments; *argument && length < room; argument++)
+        length +=
+            (size_t)snprintf(command + length, room - length, length ? " %s" : "%s", *argument);
 }
 
-static uint64_t now(void) {
-    return trace->time = trace->epoch + clock_now();
+// Read once, since the program may change its root.
+static const char *executable_name(void) {
+    static char name[PATH_MAX];
+    if (!*name && readlink("/proc/self/exe", name, sizeof name - 1) < 0)
+        snprintf(name, sizeof name, "%s", cria_process.arguments[0]);
+    return name;
 }
 
-// Samples in quick succession share a reading, as long as the cheap clock has not ticked.
-static uint64_t time_of_birth(void) {
-    struct timespec coarse;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
-    uint64_t tick = (uint64_t)coarse.tv_sec << 32 | (uint64_t)coarse.tv_nsec;
-    if (tick == trace->coarse_time && ++trace->births % BIRTHS_PER_READING != 0)
-        return trace->time;
-    trace->coarse_time = tick;
-    return now();
-}
-
-// The events of one collection share one reading of the clock.
-static uint64_t time_of_collection(void) {
-    uint64_t collections = minor_heap.collections + major_cycle.completed;
-    if (collections == trace->collections_at_time)
-        return trace->time;
-    trace->collections_at_time = collections;
-    return now();
-}
-
-static uint64_t resident_bytes(void) {
-    char text[128] = "";
-    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    const char *second = read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
-    close(file);
-    return second ? strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
-}
-
-// The heap may have grown to a new high and shrunk again since the last record.
-static uintnat heap_words_to_record(void) {
-    bool has_risen = major_heap.top_words > trace->top_words;
-    trace->top_words = major_heap.top_words;
-    return has_risen ? major_heap.top_words : heap_words();
-}
-
-static void write_heap(void) {
-    TraceHeap heap = {
-        .heap_bytes = Bsize_wsize((uint64_t)heap_words_to_record() + minor_size()),
-        .resident_bytes = resident_bytes(),
-        .allocated_words = minor_allocated_words() + major_cycle.direct_words,
-        .promoted_words = minor_heap.promoted_words,
-        .minor_collections = minor_heap.collections,
-        .major_collections = major_cycle.completed,
+static void start_file(void) {
+    char host[HOST_NAME_MAX + 1] = "", command[TRACE_MAX_NAME];
+    gethostname(host, sizeof host - 1);
+    join_arguments(command, sizeof command);
+    bool tracks_access = cria_process.program->flags & PROGRAM_TRACKS_ACCESS;
+    trace->file_start = trace->time;
+    TraceInfo info = {
+        .rate = trace->request.rate,
+        .word_bits = 8 * sizeof(value),
+        .pid = (uint64_t)getpid(),
+        .start_time = trace->file_start,
+        .executable = executable_name(),
+        .host = host,
+        .parameters = process_parameters(),
+        .context = trace->request.context,
+        .flags =
+            TRACE_HAS_MARKINGS | (tracks_access ? TRACE_TRACKS_ACCESS : 0) | mallocs_trace_flags(),
+        .parent_pid = (uint64_t)getppid(),
+        .command = command,
+        .run_start_time = trace->run_start,
+        .file_number = trace->file_number,
+        .carried = carried_count(),
     };
-    trace->heap_record_time = now();
-    trace_write_heap(&trace->writer, trace->time, &heap);
+    trace_writer_start(&trace->writer, &info, trace_file_write, &trace->file);
+    locations_reset();
+    holders_start_file();
+    events_start_file();
+    carried_write();
+    figures_write_last();
+    trace_writer_flush(&trace->writer);
+    trace->carried_bytes = trace->file.bytes;
+    trace->walked_id = 0;
+    trace->is_walk_due = trace->file_number > 0 && info.carried > 0;
+    mallocs_start(&trace->writer, trace->request.rate, trace->epoch);
 }
 
-static uint64_t write_alloc(uintnat size, uintnat count, TraceSource source, Birthplace place) {
-    TraceStack stack = locations_of_stack(&trace->writer, place);
-    trace_write_thread(&trace->writer, this_mutator->thread->number);
-    if (trace->writer.failed || is_full())
-        actions_request(ACTION_SERVICE);
-    return trace_write_compared_alloc(&trace->writer, time_of_birth(), size, count, source, &stack);
-}
-
-static bool tracks_access(void) {
-    return cria_process.program->flags & PROGRAM_TRACKS_ACCESS;
-}
-
-static void watch(Sample *sample) {
-    accesses_watch(sample, &trace->writer.clock);
-}
-
-static void write_accesses(Sample *sample) {
-    const TraceAccess *accesses = accesses_of(sample);
-    if (accesses)
-        trace_write_access(&trace->writer, sample->id, accesses);
-}
-
-static void born(Sample *sample, Birthplace place) {
-    TraceSource source = sample->born_young ? TRACE_MINOR : TRACE_MAJOR;
-    sample->id = write_alloc(sample->size, sample->count,
-                             sample->source == SOURCE_CUSTOM ? TRACE_EXTERNAL : source, place);
-}
-
-static void promoted(Sample *sample) {
-    if (sample->source != SOURCE_CUSTOM)
-        trace_write_promote(&trace->writer, time_of_collection(), sample->id);
-}
-
-static void died(Sample *sample) {
-    if (tracks_access()) {
-        write_accesses(sample);
-        accesses_unwatch(sample);
-    }
-    trace_write_collect(&trace->writer, time_of_collection(), sample->id);
-}
-
-// What a local variable holds is gone by exit, so retainers are also sought as the heap grows.
-static void marking_ended(void) {
-    trace->walk_due |=
-        major_cycle.live_words >= MAX(PEAK_MARGIN * trace->walked_words, LEAST_PEAK_WORDS);
-    if (trace->walk_due || now() - trace->heap_record_time >= HEAP_RECORD_MICROSECONDS)
-        actions_request(ACTION_SERVICE);
-}
-
-static Consumer tracer = {
-    .born = born, .promoted = promoted, .died = died, .marking_ended = marking_ended};
-
-static void write_path(Sample *sample) {
-    Path path = reach_path_of(sample);
-    if (path)
-        path_write(path, &trace->writer);
-}
-
-static void write_held(Sample *sample) {
-    Path path = reach_path_of(sample);
-    if (path)
-        trace_write_held(&trace->writer, sample->id, path_write(path, &trace->writer));
-}
-
-static void collect_unreached(Sample *sample) {
-    if (!reach_path_of(sample))
-        trace_write_collect(&trace->writer, trace->time, sample->id);
-}
-
-void tracer_write_walk(TraceWalk reason) {
-    if (!trace)
-        return;
-    trace_write_walk(&trace->writer, now(), reason);
-    sampling_each(&tracer, write_path);
-    sampling_each(&tracer, write_held);
-    if (reason == TRACE_WALK_EXIT)
-        sampling_each(&tracer, collect_unreached);
-}
-
-static void walk(TraceWalk reason) {
-    if (reach_walk())
-        tracer_write_walk(reason);
-    reach_end();
+// Runs must differ, or merging their traces would not shrink the sampling error.
+static uint64_t choose_seed(void) {
+    const char *chosen = getenv("CRIA_TRACE_SEED");
+    if (chosen && *chosen)
+        return site_file_checksum(chosen, strlen(chosen));
+    return clock_microseconds(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
 }
 
 static TraceRequest copy_request(TraceRequest request) {
@@ -207,87 +104,28 @@ static void free_request(TraceRequest request) {
     free((void *)request.context);
 }
 
-static void discard_trace(void) {
-    mallocs_stop();
-    sampling_stop(&tracer);
-    if (tracks_access())
-        sampling_each(&tracer, accesses_unwatch);
-    sampling_forget(&tracer);
-    atomic_store(&running, false);
-    descriptor_close(&trace->file.descriptor);
-    word_map_free(&trace->external_ids);
-    free_request(trace->request);
-    free(trace);
-    trace = NULL;
-}
-
-void tracer_stop(void) {
-    if (!trace)
-        return;
-    if (!trace->writer.failed) {
-        mallocs_write_all();
-        write_heap();
-        if (tracks_access())
-            sampling_each(&tracer, write_accesses);
-        walk(TRACE_WALK_EXIT);
-        trace_writer_finish(&trace->writer, now());
-    }
-    discard_trace();
+static void write_ending(TraceEnding ending) {
+    trace_write_fact(&trace->writer, trace_now(), &(TraceFact){FACT_ENDING, .ending = ending});
+    if (ending.reason == ENDING_LIMIT)
+        trace_writer_flush(&trace->writer);
+    else
+        trace_writer_finish(&trace->writer, trace->time);
 }
 
 // C code may call exit anywhere, where the heap cannot be walked.
 static void finish_at_c_exit(void) {
     mallocs_write_all();
     if (trace)
-        trace_writer_finish(&trace->writer, now());
-}
-
-static void join_arguments(char *command, size_t room) {
-    size_t length = 0;
-    command[0] = '\0';
-    for (char **argument = cria_process.arguments; *argument && length < room; argument++)
-        length +=
-            (size_t)snprintf(command + length, room - length, length ? " %s" : "%s", *argument);
-}
-
-static void write_start(pid_t parent) {
-    char executable[PATH_MAX] = "", host[HOST_NAME_MAX + 1] = "", command[TRACE_MAX_NAME];
-    if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
-        snprintf(executable, sizeof executable, "%s", cria_process.arguments[0]);
-    gethostname(host, sizeof host - 1);
-    join_arguments(command, sizeof command);
-    trace->epoch = clock_microseconds(CLOCK_REALTIME) - clock_now();
-    TraceInfo info = {
-        .rate = trace->request.rate,
-        .word_bits = 8 * sizeof(value),
-        .pid = (uint64_t)getpid(),
-        .start_time = now(),
-        .executable = executable,
-        .host = host,
-        .parameters = process_parameters(),
-        .context = trace->request.context,
-        .flags = (tracks_access() ? TRACE_TRACKS_ACCESS : 0) | mallocs_trace_flags(),
-        .parent_pid = (uint64_t)parent,
-        .command = command,
-    };
-    trace_writer_start(&trace->writer, &info, trace_file_write, &trace->file);
-    write_heap();
-}
-
-// Runs must differ, or merging their traces would not shrink the sampling error.
-static uint64_t choose_seed(void) {
-    const char *chosen = getenv("CRIA_TRACE_SEED");
-    if (chosen && *chosen)
-        return site_file_checksum(chosen, strlen(chosen));
-    return clock_microseconds(CLOCK_REALTIME) ^ (uint64_t)getpid() << 40;
+        write_ending(trace->is_ending ? trace->ending : (TraceEnding){ENDING_EXIT});
 }
 
 const char *tracer_start(const TraceRequest *request) {
     static char message[PATH_MAX + 128];
     static uint64_t started;
     Trace *fresh = table_zeroed(1, sizeof *fresh);
-    const char *fault = request->pattern ? trace_file_open(&fresh->file, request->pattern)
-                                         : trace_file_adopt(&fresh->file, request->descriptor);
+    const char *fault = request->pattern
+                            ? trace_file_open(&fresh->file, request->pattern, request->kept_files)
+                            : trace_file_adopt(&fresh->file, request->descriptor);
     if (fault) {
         snprintf(message, sizeof message, "cannot write the trace %s: %s", fresh->file.name, fault);
         free(fresh);
@@ -296,110 +134,199 @@ const char *tracer_start(const TraceRequest *request) {
     trace = fresh;
     trace->request = copy_request(*request);
     trace->serial = ++started;
-    trace->top_words = major_heap.top_words;
+    trace->epoch = clock_microseconds(CLOCK_REALTIME) - clock_now();
+    trace->run_start = trace_now();
+    atomic_store(&forks, 0);
     uint64_t seed = choose_seed() + started;
-    sampler_init(&trace->external, request->rate, ~seed);
-    locations_reset();
-    paths_reset();
-    write_start(getppid());
+    figures_start();
+    events_start(seed);
+    if (request->samples_heap)
+        carried_draw_from_heap(seed * 3);
+    start_file();
     atomic_store(&running, true);
-    service_start();
     if (started == 1)
         atexit(finish_at_c_exit);
-    if (tracks_access())
-        tracer.placed = tracer.moved = watch;
-    sampling_start(&tracer, request->rate, seed);
-    mallocs_start(&trace->writer, request->rate, trace->epoch);
     return NULL;
 }
 
-static void start_again(TraceRequest request) {
-    const char *fault = tracer_start(&request);
-    if (fault)
-        process_warn("%s", fault);
-    free_request(request);
+// Ending
+
+static void discard_trace(void) {
+    mallocs_stop();
+    events_stop();
+    carried_stop();
+    pauses_stop_timing();
+    atomic_store(&running, false);
+    if (!trace->is_abandoned)
+        trace_file_close(&trace->file);
+    free_request(trace->request);
+    free(trace);
+    trace = NULL;
 }
 
-// Each file is a whole trace, of what was allocated in its time.
-static void end_full_trace(void) {
-    if (trace->request.kept_files == 0) {
-        process_warn("the trace %s has reached CRIA_TRACE_LIMIT; tracing stops", trace->file.name);
-        tracer_stop();
+static void write_forks(void) {
+    TraceFork fork = {trace->request.pattern && strstr(trace->request.pattern, "%p")};
+    for (unsigned count = atomic_exchange(&forks, 0); count > 0; count--)
+        trace_write_fact(&trace->writer, trace_now(), &(TraceFact){FACT_FORK, .fork = fork});
+}
+
+static void write_last_figures(void) {
+    mallocs_write_all();
+    mallocs_stop();
+    write_forks();
+    figures_write_last();
+}
+
+// What is flushed here is safe if the process is killed during the walk.
+void tracer_end(TraceEnding ending) {
+    if (!trace || trace->is_ending)
+        return;
+    if (trace->writer.failed) {
+        discard_trace();
         return;
     }
-    TraceRequest request = copy_request(trace->request);
-    tracer_stop();
-    trace_file_rotate(request.pattern, request.kept_files);
-    start_again(request);
+    trace->is_ending = true;
+    trace->ending = ending;
+    sampling_stop(&trace_consumer);
+    write_last_figures();
+    trace_writer_flush(&trace->writer);
 }
 
-void tracer_tick(void) {
+// A walk that is under way belongs to the old file, and is let go.
+static void rotate(void) {
+    static bool has_warned;
+    write_last_figures();
+    write_ending((TraceEnding){ENDING_ROTATION});
+    if (trace->writer.failed) {
+        discard_trace();
+        return;
+    }
+    const char *fault = trace_file_rotate(&trace->file);
+    if (fault && !has_warned)
+        process_warn("cannot rotate the trace %s: %s; it starts again in place, with what is live",
+                     trace->file.name, fault);
+    has_warned |= fault != NULL;
+    trace->earlier_samples += trace->writer.clock;
+    trace->file_number++;
+    trace->is_walking = false;
+    start_file();
+}
+
+// Walks
+
+static uint64_t live_samples, unseen_samples;
+
+static void count_unseen(Sample *sample) {
+    live_samples += sample->count;
+    unseen_samples += sample->id >= trace->walked_id ? sample->count : 0;
+}
+
+// What a local variable holds is gone by exit, so holders are also sought at each new peak of which
+// no walk has seen half. In a heap that only grows, that is whenever it has doubled.
+static bool is_at_unseen_peak(void) {
+    uintnat least = MAX(trace->walked_words + trace->walked_words / PEAK_MARGIN, LEAST_PEAK_WORDS);
+    if (major_cycle.live_words < least)
+        return false;
+    live_samples = unseen_samples = 0;
+    sampling_each(&trace_consumer, count_unseen);
+    return 2 * unseen_samples >= live_samples;
+}
+
+bool tracer_wants_walk(TraceWalk *reason) {
+    if (!trace)
+        return false;
+    *reason = trace->is_ending ? TRACE_WALK_EXIT : TRACE_WALK_PEAK;
+    bool at_peak = trace->has_marked && !trace->is_ending && is_at_unseen_peak();
+    trace->has_marked = false;
+    return trace->is_ending || at_peak || (trace->is_walk_due && clock_now() >= next_walk_time);
+}
+
+void tracer_begin_walk(TraceWalk reason) {
     if (!trace)
         return;
-    mallocs_write_due();
-    write_heap();
-    trace_writer_flush(&trace->writer);
-    if (trace->writer.failed || is_full())
-        actions_request(ACTION_SERVICE);
+    trace->is_walking = true;
+    trace->is_walk_due = false;
+    trace->walk_reason = reason;
+    trace->walk_moment = trace_moment(trace_now());
+    trace->walked_id = trace->writer.next_id;
+    trace->walked_words = MAX(trace->walked_words, major_cycle.live_words);
+    next_walk_time = UINT64_MAX;
 }
+
+void tracer_end_walk(const Retainers *found) {
+    static uint64_t warned_serial;
+    next_walk_time = clock_now();
+    if (!trace || !trace->is_walking)
+        return;
+    trace->is_walking = false;
+    next_walk_time += WALK_REST * (trace_now() - trace->file_start - trace->walk_moment.time);
+    bool is_last = trace->walk_reason == TRACE_WALK_EXIT;
+    if (is_last)
+        events_write_accesses();
+    if (found->holdings) {
+        holders_write(found);
+    } else if (warned_serial != trace->serial) {
+        warned_serial = trace->serial;
+        trace_write_note(&trace->writer, "Memory was too short for a walk of the heap, so some "
+                                         "holders are missing, and garbage may count as live.");
+    }
+    if (is_last) {
+        write_ending(trace->ending);
+        discard_trace();
+    }
+}
+
+// Chores
 
 void tracer_do_chores(void) {
     if (!trace)
         return;
     if (trace->writer.failed) {
         discard_trace();
+    } else if (trace->is_ending) {
         return;
+    } else if (!trace_is_full()) {
+        write_forks();
+        figures_write_if_due();
+    } else if (trace->request.kept_files > 0) {
+        rotate();
+    } else {
+        process_warn("the trace %s has reached CRIA_TRACE_LIMIT; tracing stops", trace->file.name);
+        tracer_end((TraceEnding){ENDING_LIMIT});
     }
-    if (is_full()) {
-        end_full_trace();
+}
+
+void tracer_tick(void) {
+    if (!trace || trace->is_ending)
         return;
-    }
-    write_heap();
-    if (trace->walk_due) {
-        trace->walk_due = false;
-        trace->walked_words = major_cycle.live_words;
-        walk(TRACE_WALK_PEAK);
-    }
+    mallocs_write_due();
+    figures_write();
+    trace_writer_flush(&trace->writer);
+}
+
+// Forks
+
+void tracer_note_fork(void) {
+    atomic_fetch_add(&forks, 1);
 }
 
 void tracer_abandon(void) {
+    atomic_store(&running, false);
     if (!trace)
         return;
-    trace->writer.failed = trace->abandoned = true;
+    trace->writer.failed = trace->is_abandoned = true;
     mallocs_abandon();
-    descriptor_close(&trace->file.descriptor);
+    trace_file_abandon(&trace->file);
 }
 
 void tracer_resume_in_child(void) {
-    if (!trace || !trace->abandoned)
+    if (!trace || !trace->is_abandoned)
         return;
     TraceRequest request = copy_request(trace->request);
+    bool resumes = !trace->is_ending && request.pattern && strstr(request.pattern, "%p");
     discard_trace();
-    if (request.pattern && strstr(request.pattern, "%p"))
-        start_again(request);
-    else
-        free_request(request);
-}
-
-// Memtrace.External. Tokens are never used twice, so one from an earlier trace frees nothing.
-
-value cria_trace_external_alloc(value bytes) {
-    static intnat tokens;
-    uintnat words = Wsize_bsize((uintnat)MAX(Long_val(bytes), 0) + sizeof(value) - 1);
-    uintnat count = trace ? (uintnat)sampler_count(&trace->external, words) : 0;
-    if (count == 0)
-        return Val_long(-1);
-    uint64_t id = write_alloc(words, count, TRACE_EXTERNAL, (Birthplace){0});
-    word_map_set(&trace->external_ids, (uint64_t)++tokens, (uintptr_t)id);
-    return Val_long(tokens);
-}
-
-value cria_trace_external_free(value token) {
-    const WordEntry *entry =
-        trace ? word_map_find(&trace->external_ids, Unsigned_long_val(token)) : NULL;
-    if (entry && Long_val(token) > 0) {
-        trace_write_collect(&trace->writer, now(), entry->content);
-        word_map_remove(&trace->external_ids, entry->key);
-    }
-    return Val_unit;
+    const char *fault = resumes ? tracer_start(&request) : NULL;
+    if (fault)
+        process_warn("%s", fault);
+    free_request(request);
 }

@@ -1,4 +1,5 @@
 // How bigarrays are compared, hashed and marshalled. All three agree with OCaml's.
+#include "runtime/memprof/memprof.h"
 #include "runtime/prims/bigarray/bigarray.h"
 #include "runtime/prims/marshal/marshal.h"
 #include <caml/compare.h>
@@ -174,6 +175,7 @@ static uintnat deserialize(void *data) {
     array->data = marshal_allocate_outside(bytes);
     if (!array->data)
         caml_deserialize_error("input_value: out of memory for bigarray");
+    memprof_outside_bytes[OUTSIDE_BIGARRAYS] += (intptr_t)bytes;
     if (holds_words(array))
         read_words(array);
     else

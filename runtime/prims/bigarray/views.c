@@ -80,6 +80,8 @@ value caml_ba_alloc(int flags, int rank, void *data, const intnat *sizes) {
         flags |= CAML_BA_MANAGED;
         memprof_note_own_memory(bytes);
     }
+    if (flags & CAML_BA_MANAGED)
+        memprof_outside_bytes[OUTSIDE_BIGARRAYS] += (intptr_t)bytes;
     return describe(flags, rank, data, copy,
                     flags & (CAML_BA_MANAGED | CAML_BA_MAPPED_FILE) ? bytes : 0);
 }
@@ -129,10 +131,13 @@ void bigarray_finalise(value block) {
         release_owner(proxy);
     if (proxy && proxy->refcount > 0)
         return;
-    if (array->flags & CAML_BA_MANAGED)
+    if (array->flags & CAML_BA_MANAGED) {
+        memprof_outside_bytes[OUTSIDE_BIGARRAYS] -=
+            (intptr_t)(proxy ? proxy->size : caml_ba_byte_size(array));
         free(proxy ? proxy->data : array->data);
-    else if (proxy && proxy->size > 0)
+    } else if (proxy && proxy->size > 0) {
         munmap(proxy->data, proxy->size);
+    }
     free(proxy);
 }
 
@@ -157,7 +162,7 @@ static value make_view(value block, const View *view) {
     Bigarray *array = Caml_ba_array_val(block);
     if (!array->proxy && array->flags & CAML_BA_MANAGED) {
         array->proxy = caml_stat_alloc(sizeof *array->proxy);
-        *array->proxy = (struct caml_ba_proxy){1, array->data};
+        *array->proxy = (struct caml_ba_proxy){1, array->data, caml_ba_byte_size(array)};
     }
     struct caml_ba_proxy *proxy = array->proxy;
     char *data = (char *)array->data + view->first * bigarray_element_size(array);

@@ -1,10 +1,11 @@
-#include "runtime/memprof/tracer/own_files.h"
+#include "runtime/memprof/host/own_files.h"
 #include <caml/misc.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@
 enum { OUT_OF_THE_WAY = 200, AFTER_STANDARD_STREAMS = 3 };
 
 Descriptor descriptor_adopt(int number) {
+    if (number < 0)
+        return (Descriptor){0};
     int moved = fcntl(number, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY);
     if (moved < 0)
         moved = fcntl(number, F_DUPFD_CLOEXEC, AFTER_STANDARD_STREAMS);
@@ -53,6 +56,25 @@ bool descriptor_write(int number, const void *bytes, size_t length) {
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     errno = cause;
     return cause == 0;
+}
+
+bool descriptor_read_file(const char *path, char *text, size_t room) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ssize_t length = read(file, text, room - 1);
+    close(file);
+    text[MAX(length, 0)] = '\0';
+    return length > 0;
+}
+
+bool pinned_name_open(PinnedName *pinned, const char *path) {
+    const char *slash = strrchr(path, '/');
+    pinned->name = slash ? slash + 1 : path;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(pinned->name - path), path);
+    pinned->folder = descriptor_adopt(open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC));
+    return pinned->folder.number != 0;
 }
 
 bool descriptor_expand_name(char *path, const char *pattern) {

@@ -1,0 +1,44 @@
+#include "runtime/gc/pauses.h"
+#include <time.h>
+
+enum { MICROSECOND = 1000 }; // in nanoseconds, as all times here are
+
+static bool is_timing;
+static uint64_t totals[PAUSE_KINDS], longest;
+
+// Pieces with no time between them make one pause.
+static uint64_t last_beginning, last_end;
+
+void pauses_start_timing(void) {
+    is_timing = true;
+    totals[PAUSE_MINOR] = totals[PAUSE_MAJOR] = longest = 0;
+}
+
+void pauses_stop_timing(void) {
+    is_timing = false;
+}
+
+Pauses pauses_take(void) {
+    Pauses pauses = {{totals[PAUSE_MINOR] / MICROSECOND, totals[PAUSE_MAJOR] / MICROSECOND},
+                     longest / MICROSECOND};
+    longest = 0;
+    return pauses;
+}
+
+uint64_t pause_begin(void) {
+    if (!is_timing)
+        return 0;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 * 1000 * MICROSECOND + (uint64_t)now.tv_nsec;
+}
+
+void pause_end(PauseKind kind, uint64_t beginning) {
+    if (beginning == 0 || !is_timing)
+        return;
+    if (beginning - last_end > MICROSECOND)
+        last_beginning = beginning;
+    last_end = pause_begin();
+    totals[kind] += last_end - beginning;
+    longest = MAX(longest, last_end - last_beginning);
+}

@@ -1,0 +1,82 @@
+#include "runtime/memprof/host/keeper.h"
+#include "runtime/memprof/host/own_threads.h"
+#include <caml/misc.h>
+#include <errno.h>
+#include <semaphore.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+typedef enum { KEEPER_UNTRIED, KEEPER_RUNNING, KEEPER_REFUSED } KeeperState;
+
+static struct {
+    pthread_mutex_t mutex; // held by the one caller whose task is under way
+    KeeperState state;
+    pthread_t thread;
+    sem_t given, done;
+    void (*task)(void *argument); // NULL ends the thread
+    void *argument;
+    int error;
+} keeper = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local bool is_in_task;
+
+static void await(sem_t *semaphore) {
+    while (sem_wait(semaphore) != 0) {
+    }
+}
+
+static void *keep(void *unused CAMLunused) {
+    prctl(PR_SET_NAME, "cria-keeper");
+    // Where this is refused the table stays shared, and own_files.h checks each descriptor.
+    close_range(0, ~0U, CLOSE_RANGE_UNSHARE);
+    is_in_task = true;
+    for (await(&keeper.given); keeper.task; await(&keeper.given)) {
+        keeper.task(keeper.argument);
+        keeper.error = errno;
+        sem_post(&keeper.done);
+    }
+    return NULL;
+}
+
+static void start(void) {
+    sem_init(&keeper.given, 0, 0);
+    sem_init(&keeper.done, 0, 0);
+    keeper.state = own_thread_start(&keeper.thread, keep) == 0 ? KEEPER_RUNNING : KEEPER_REFUSED;
+}
+
+void keeper_run(void (*task)(void *argument), void *argument) {
+    if (is_in_task || keeper.state == KEEPER_REFUSED) {
+        task(argument);
+        return;
+    }
+    pthread_mutex_lock(&keeper.mutex);
+    if (keeper.state == KEEPER_UNTRIED)
+        start();
+    if (keeper.state == KEEPER_REFUSED) {
+        pthread_mutex_unlock(&keeper.mutex);
+        task(argument);
+        return;
+    }
+    keeper.task = task;
+    keeper.argument = argument;
+    sem_post(&keeper.given);
+    await(&keeper.done);
+    errno = keeper.error;
+    pthread_mutex_unlock(&keeper.mutex);
+}
+
+void keeper_stop(void) {
+    pthread_mutex_lock(&keeper.mutex);
+    if (keeper.state == KEEPER_RUNNING) {
+        keeper.task = NULL;
+        sem_post(&keeper.given);
+        pthread_join(keeper.thread, NULL);
+        keeper.state = KEEPER_UNTRIED;
+    }
+    pthread_mutex_unlock(&keeper.mutex);
+}
+
+void keeper_forget(void) {
+    keeper.mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    keeper.state = KEEPER_UNTRIED;
+}

@@ -1,0 +1,15 @@
+// The keeper: a thread with a table of file descriptors of its own, which opens, reads and writes
+// all the profiler's files. The program cannot close those descriptors, use them up, be given their
+// numbers, or pass them to a child. It starts when it is first needed, and never takes the runtime
+// lock. Standard error is not in its table, so a task must not warn.
+#pragma once
+
+// Runs the task on the keeper's thread, waits for it, and brings back its errno. If there can be no
+// such thread, the task runs on the caller's.
+void keeper_run(void (*task)(void *argument), void *argument);
+
+// Ends the thread, which closes its descriptors.
+void keeper_stop(void);
+
+// In a forked child, which has neither the thread nor its descriptors.
+void keeper_forget(void);

@@ -1,0 +1,163 @@
+#include "runtime/memprof/host/snapshot.h"
+#include "common/trace/control.h"
+#include "runtime/memprof/host/headroom.h"
+#include "runtime/memprof/host/own_threads.h"
+#include "runtime/memprof/host/scratch.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    SPARE_BYTES = 48 << 20,   // left to the program, whatever a job needs
+    TRIFLING_BYTES = 8 << 20, // not worth the reading of a few files
+    WAIT_NANOSECONDS = 1000 * 1000,
+    WAITS_PER_POLL = 32,
+};
+
+struct SnapshotResult {
+    _Atomic SnapshotState state; // as the job left it
+    size_t room, length;
+    _Alignas(uint64_t) char bytes[];
+};
+
+static SnapshotResult *emitting;
+static atomic_bool is_busy, is_forbidden;
+
+void *snapshot_emit(size_t bytes) {
+    if (bytes > emitting->room - emitting->length)
+        scratch_give_up();
+    emitting->length += bytes;
+    return emitting->bytes + emitting->length - bytes;
+}
+
+static void run(const SnapshotJob *job) {
+    emitting->state = scratch_run(job->run) ? SNAPSHOT_DONE : SNAPSHOT_GAVE_UP;
+}
+
+// If the kernel must kill for memory, let it take the snapshot.
+static void volunteer_to_be_killed(void) {
+    static const char most[] = "1000";
+    int file = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    if (file >= 0 && write(file, most, sizeof most - 1) >= 0)
+        close(file);
+}
+
+// The child starts out sharing the program's table of descriptors, so that one which the program
+// closes is closed at once. It must have a table of its own before it opens anything.
+static _Noreturn void be_snapshot(const SnapshotJob *job, pid_t program) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, "cria-snapshot");
+    if (close_range(0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
+        volunteer_to_be_killed();
+    if (getppid() == program)
+        run(job);
+    if (service_thread_id != 0)
+        tgkill(program, service_thread_id, CONTROL_SIGNAL);
+    _exit(0);
+}
+
+// Unlike fork, this runs no handler of the program's, and names no signal for the child's end.
+static pid_t clone_quietly(const SnapshotJob *job) {
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    pid_t program = getpid();
+    pid_t child = (pid_t)syscall(SYS_clone, CLONE_FILES, 0, 0, 0, 0);
+    if (child == 0)
+        be_snapshot(job, program);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return child;
+}
+
+static SnapshotResult *map_result(const SnapshotJob *job) {
+    int sharing = job->in_place ? MAP_PRIVATE : MAP_SHARED;
+    SnapshotResult *result = mmap(NULL, sizeof *result + job->result_room, PROT_READ | PROT_WRITE,
+                                  sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (result == MAP_FAILED)
+        return NULL;
+    result->state = SNAPSHOT_RUNNING;
+    result->room = job->result_room;
+    return result;
+}
+
+void snapshot_start(Snapshot *snapshot, const SnapshotJob *job) {
+    *snapshot = (Snapshot){SNAPSHOT_GAVE_UP};
+    if (job->scratch_bytes > TRIFLING_BYTES && headroom_bytes() < job->scratch_bytes + SPARE_BYTES)
+        return;
+    snapshot->result = emitting = map_result(job);
+    if (!snapshot->result)
+        return;
+    if (!job->in_place && !is_forbidden) {
+        pid_t child = clone_quietly(job);
+        if (child > 0) {
+            *snapshot = (Snapshot){SNAPSHOT_RUNNING, child, snapshot->result};
+            is_busy = true;
+        }
+        if (child > 0 || errno == ENOMEM)
+            return;
+    }
+    run(job);
+    snapshot->state = snapshot->result->state;
+}
+
+bool snapshot_is_busy(void) {
+    return is_busy;
+}
+
+// A stub that waits for every kind of child may have taken it already.
+static bool reap(Snapshot *snapshot, int options) {
+    if (TEMP_FAILURE_RETRY(waitpid(snapshot->child, NULL, (int)__WCLONE | options)) == 0)
+        return false;
+    snapshot->state = snapshot->result->state == SNAPSHOT_DONE ? SNAPSHOT_DONE : SNAPSHOT_GAVE_UP;
+    is_busy = false;
+    return true;
+}
+
+// A child takes a while to free its memory, and nobody should wait for that under the lock.
+SnapshotState snapshot_poll(Snapshot *snapshot) {
+    if (snapshot->state == SNAPSHOT_RUNNING && !reap(snapshot, WNOHANG) &&
+        snapshot->result->state == SNAPSHOT_RUNNING && headroom_bytes() < SPARE_BYTES)
+        kill(snapshot->child, SIGKILL);
+    return snapshot->state;
+}
+
+void snapshot_wait(Snapshot *snapshot) {
+    for (unsigned waits = 1; snapshot->state == SNAPSHOT_RUNNING; waits++) {
+        if (waits % WAITS_PER_POLL == 0)
+            snapshot_poll(snapshot);
+        else if (!reap(snapshot, WNOHANG))
+            nanosleep(&(struct timespec){.tv_nsec = WAIT_NANOSECONDS}, NULL);
+    }
+}
+
+const void *snapshot_result(const Snapshot *snapshot, size_t *length) {
+    *length = snapshot->result->length;
+    return snapshot->result->bytes;
+}
+
+void snapshot_end(Snapshot *snapshot) {
+    if (snapshot->state == SNAPSHOT_RUNNING && !reap(snapshot, WNOHANG)) {
+        kill(snapshot->child, SIGKILL);
+        reap(snapshot, 0);
+    }
+    snapshot_abandon(snapshot);
+}
+
+void snapshot_abandon(Snapshot *snapshot) {
+    if (snapshot->state == SNAPSHOT_RUNNING)
+        is_busy = false;
+    if (snapshot->result)
+        munmap(snapshot->result, sizeof *snapshot->result + snapshot->result->room);
+    *snapshot = (Snapshot){SNAPSHOT_NONE};
+}
+
+void snapshot_forbid(void) {
+    is_forbidden = true;
+}

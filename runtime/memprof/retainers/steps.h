@@ -1,0 +1,86 @@
+// The steps of a retainer path: a root, and then fields. A step is one number, which means the same
+// in a snapshot and in the program, and is put into words only when it is written.
+#pragma once
+#include "common/abi/values.h"
+#include "common/trace/format.h"
+#include "runtime/core/process.h"
+#include "runtime/memprof/retainers/type_texts.h"
+
+// A kind, and under it a number that depends on the kind.
+typedef uint32_t Step;
+
+typedef enum {
+    STEP_SHAPE,    // the block's shape, then STEP_FIELD_BITS of the field's index
+    STEP_CAPTURE,  // the index of a closure's shape, then CAPTURE_FIELD_BITS of the field's index
+    STEP_UNSHAPED, // a block's tag, its size and the field's index, until step_resolve
+    STEP_POSITION, // the index of a tuple's component
+    STEP_FIXED,    // a FixedStep
+    STEP_GLOBAL,   // the index of a top-level value
+    STEP_STACK,    // a site of the function, or 0
+} StepKind;
+
+typedef enum {
+    FIXED_ELEMENT,
+    FIXED_CAPTURE, // of a closure that has no names for them
+    FIXED_INSTANCE_VARIABLE,
+    FIXED_SUSPENDED_LOCAL, // in a frame of a continuation
+    FIXED_DEEPER,          // stands for the rest of a path that grew too long
+    FIXED_RUNTIME_ROOT,
+    FIXED_EPHEMERON_ROOT,
+    FIXED_OTHER_ROOTS, // stands for the roots that there is no room to name
+} FixedStep;
+
+enum {
+    STEP_KIND_SHIFT = 29,
+    STEP_FIELD_BITS = 13,
+    CAPTURE_FIELD_BITS = 8,
+    UNSHAPED_SIZE_BITS = 7,
+};
+
+static inline Step make_step(StepKind kind, uint32_t number) {
+    return (Step)kind << STEP_KIND_SHIFT | number;
+}
+
+static inline uint32_t header_shape(header_t header) {
+    return (uint32_t)(header >> HEADER_SHAPE_SHIFT) &
+           ((1U << HEADER_SHAPE_BITS(sizeof(value))) - 1);
+}
+
+// The step to a block's field i is `first + i * stride`.
+typedef struct {
+    Step first;
+    uint32_t stride;
+} FieldSteps;
+
+// For a walk: the functions down to step_resolve need this first.
+void steps_begin(void);
+
+FieldSteps steps_of_closure(value closure);
+
+static inline FieldSteps steps_of(value block, header_t header) {
+    uint32_t shape = header_shape(header), tag = Tag_hd(header);
+    mlsize_t size = Wosize_hd(header);
+    if (shape != 0 &&
+        size <= MIN(cria_process.program->shapes[shape].field_count, 1U << STEP_FIELD_BITS))
+        return (FieldSteps){make_step(STEP_SHAPE, shape << STEP_FIELD_BITS), 1};
+    if (tag == Closure_tag)
+        return steps_of_closure(block);
+    if (tag == Cont_tag)
+        return (FieldSteps){make_step(STEP_FIXED, FIXED_SUSPENDED_LOCAL), 0};
+    if (tag == Object_tag)
+        return (FieldSteps){make_step(STEP_FIXED, FIXED_INSTANCE_VARIABLE), 0};
+    if (size >= 1U << UNSHAPED_SIZE_BITS)
+        return (FieldSteps){make_step(STEP_FIXED, FIXED_ELEMENT), 0};
+    uint32_t block_part = tag << UNSHAPED_SIZE_BITS | (uint32_t)size;
+    return (FieldSteps){make_step(STEP_UNSHAPED, block_part << UNSHAPED_SIZE_BITS), 1};
+}
+
+// A block with no shape and no known type is taken for an array if it is longer than this.
+enum { MAX_TUPLE_FIELDS = 8 };
+
+// Gives the step as a path has it, or 0 if it stays within one recursive type. `type` comes in as
+// that of the block that the step leaves, and goes out as that of the block that it reaches.
+Step step_resolve(Step step, TypeId *type);
+
+// Its kind, name and holder. The name lasts until the next call.
+TraceStep step_describe(Step step);

@@ -1,0 +1,184 @@
+#include "runtime/core/actions.h"
+#include "runtime/gc/cycle.h"
+#include "runtime/gc/minor.h"
+#include "runtime/memprof/malloc/locations.h"
+#include "runtime/memprof/malloc/mallocs.h"
+#include "runtime/memprof/tracer/accesses.h"
+#include "runtime/memprof/tracer/trace.h"
+#include <string.h>
+
+enum { BIRTHS_PER_READING = 8 };
+
+static struct {
+    unsigned births;
+    uint64_t coarse_time, collections_at_time;
+    bool knows_marking; // `marking` is of the one that is under way
+    TraceMoment marking;
+    Sampler external;
+    WordMap external_ids; // by token
+} events;
+
+// Samples in quick succession share a reading, as long as the cheap clock has not ticked.
+static uint64_t time_of_birth(void) {
+    struct timespec coarse;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
+    uint64_t tick = (uint64_t)coarse.tv_sec << 32 | (uint64_t)coarse.tv_nsec;
+    if (tick == events.coarse_time && ++events.births % BIRTHS_PER_READING != 0)
+        return trace->time;
+    events.coarse_time = tick;
+    return trace_now();
+}
+
+// The events of one collection share one reading of the clock.
+static uint64_t time_of_collection(void) {
+    uint64_t collections = minor_heap.collections + major_cycle.completed;
+    if (collections == events.collections_at_time)
+        return trace->time;
+    events.collections_at_time = collections;
+    return trace_now();
+}
+
+// A marking keeps all that is born after it began, so it began just before the first such sample.
+static void note_marking(uint64_t time) {
+    if (!events.knows_marking)
+        events.marking = trace_moment(time);
+    events.knows_marking = true;
+}
+
+static uint64_t write_alloc(uintnat size, uintnat count, TraceSource source,
+                            const TraceStack *stack) {
+    uint64_t time = time_of_birth();
+    if (major_cycle.phase == PHASE_MARK)
+        note_marking(time);
+    trace_write_thread(&trace->writer, this_mutator->thread->number);
+    if (trace->writer.failed || trace_is_full())
+        actions_request(ACTION_SERVICE);
+    return trace_write_compared_alloc(&trace->writer, time, size, count, source, stack);
+}
+
+static bool tracks_access(void) {
+    return cria_process.program->flags & PROGRAM_TRACKS_ACCESS;
+}
+
+static void watch(Sample *sample) {
+    accesses_watch(sample, &trace->writer.clock);
+}
+
+static void unwatch(Sample *sample) {
+    if (sample->watch)
+        accesses_unwatch(sample);
+}
+
+static void write_accesses(Sample *sample) {
+    const TraceAccess *accesses = sample->watch ? accesses_of(sample) : NULL;
+    if (accesses)
+        trace_write_access(&trace->writer, sample->id, accesses);
+}
+
+static void born(Sample *sample, Birthplace place) {
+    TraceSource source = sample->born_young ? TRACE_MINOR : TRACE_MAJOR;
+    TraceStack stack = locations_of_stack(&trace->writer, place);
+    sample->id = write_alloc(sample->size, sample->count,
+                             sample->source == SOURCE_CUSTOM ? TRACE_EXTERNAL : source, &stack);
+    if (trace->request.kept_files > 0)
+        carried_note_birth(sample, &stack);
+}
+
+static void promoted(Sample *sample) {
+    if (sample->source != SOURCE_CUSTOM)
+        trace_write_promote(&trace->writer, time_of_collection(), sample->id);
+}
+
+static void died(Sample *sample) {
+    if (tracks_access()) {
+        write_accesses(sample);
+        unwatch(sample);
+    }
+    if (UNLIKELY(sample->outlives_block)) {
+        sample->holds++;
+        TABLE_PUSH(trace->orphans, sample);
+        return;
+    }
+    if (trace->request.kept_files > 0)
+        carried_note_death(sample);
+    trace_write_collect(&trace->writer, time_of_collection(), sample->id);
+}
+
+static void marking_ended(void) {
+    note_marking(trace_now());
+    events.knows_marking = false;
+    events.marking.live_bytes = Bsize_wsize((uint64_t)major_cycle.live_words);
+    trace_write_fact(&trace->writer, trace->time,
+                     &(TraceFact){FACT_MARKING, .moment = events.marking});
+    trace->has_marked = true;
+    actions_request(ACTION_SERVICE);
+}
+
+Consumer trace_consumer = {.born = born,
+                           .promoted = promoted,
+                           .died = died,
+                           .marking_ended = marking_ended,
+                           .declared = mallocs_note_declared,
+                           .thread_resumed = mallocs_thread_resumed};
+
+void events_start(uint64_t seed) {
+    memset(&events, 0, sizeof events);
+    sampler_init(&events.external, trace->request.rate, ~seed);
+    if (tracks_access())
+        trace_consumer.placed = trace_consumer.moved = watch;
+    sampling_start(&trace_consumer, trace->request.rate, seed);
+}
+
+// A marking that is under way began before this file, and so has judged none of its samples.
+void events_start_file(void) {
+    events.knows_marking = major_cycle.phase == PHASE_MARK;
+    events.marking = (TraceMoment){0};
+    word_map_free(&events.external_ids);
+}
+
+void events_write_accesses(void) {
+    if (tracks_access())
+        sampling_each(&trace_consumer, write_accesses);
+}
+
+void events_stop(void) {
+    sampling_stop(&trace_consumer);
+    if (tracks_access())
+        sampling_each(&trace_consumer, unwatch);
+    sampling_forget(&trace_consumer);
+    for (size_t i = 0; i < trace->orphans.count; i++)
+        sample_let_go(trace->orphans.items[i]);
+    TABLE_FREE(trace->orphans);
+    word_map_free(&events.external_ids);
+}
+
+void events_each_live(void (*visit)(Sample *sample)) {
+    for (size_t i = 0; i < trace->orphans.count; i++)
+        visit(trace->orphans.items[i]);
+    sampling_each(&trace_consumer, visit);
+}
+
+// Memtrace.External. Tokens are never used twice, so one from an earlier trace frees nothing.
+
+value cria_trace_external_alloc(value bytes) {
+    static intnat tokens;
+    uintnat words = Wsize_bsize((uintnat)MAX(Long_val(bytes), 0) + sizeof(value) - 1);
+    uintnat count =
+        trace && !trace->is_ending ? (uintnat)sampler_count(&events.external, words) : 0;
+    if (count == 0)
+        return Val_long(-1);
+    TraceStack stack = locations_of_stack(&trace->writer, (Birthplace){0});
+    uint64_t id = write_alloc(words, count, TRACE_EXTERNAL, &stack);
+    word_map_set(&events.external_ids, (uint64_t)++tokens, (uintptr_t)id);
+    return Val_long(tokens);
+}
+
+value cria_trace_external_free(value token) {
+    const WordEntry *entry =
+        trace ? word_map_find(&events.external_ids, Unsigned_long_val(token)) : NULL;
+    if (entry && Long_val(token) > 0) {
+        trace_write_collect(&trace->writer, trace_now(), entry->content);
+        word_map_remove(&events.external_ids, entry->key);
+    }
+    return Val_unit;
+}
