@@ -70,6 +70,7 @@ STAND_INS = {
     Path("common/malloc/mapping_calls.c"),
     Path("profiler/preload/exec.c"),
     Path("profiler/preload/exits.c"),
+    Path("profiler/preload/signals.c"),
 }
 
 

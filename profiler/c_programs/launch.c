@@ -108,11 +108,8 @@ static void wait_and_pass_signals(Launch *launch, Watch *watch, pid_t child,
             monitor_work(watch->monitor);
         siginfo_t info;
         int number = sigtimedwait(signals, &info, watch->monitor ? &(struct timespec){0} : NULL);
-        if (number <= 0 || number == SIGCHLD || info.si_code == SI_KERNEL || info.si_pid == child)
-            continue;
-        if (watch->monitor)
-            monitor_before_signal(watch->monitor, number);
-        kill(child, number);
+        if (number > 0 && number != SIGCHLD && info.si_code != SI_KERNEL && info.si_pid != child)
+            kill(child, number);
     }
 }
 

@@ -79,17 +79,15 @@ void leaks_find(Session *session, pid_t waiting, uintptr_t stack_pointer) {
     if (session->was_scanned || session->live_samples == 0)
         return;
     session->was_scanned = true;
-    pid_t reader = waiting ? waiting : session->pid; // the first thread may have left
-    Memory *memory = session->is_visible ? memory_open(reader) : NULL;
+    Memory *memory = session->is_visible ? memory_open(waiting) : NULL; // the first may have left
     if (!memory) {
         leaks_note_unscanned(session, "the system does not let Cria read its memory");
         return;
     }
     Arena arena = {0};
     Threads threads = threads_stop(&arena, session->pid, waiting);
-    if (waiting)
-        VEC_PUSH(&arena, &threads, (Thread){waiting, .stack_pointer = stack_pointer});
-    Regions regions = procfs_regions(&arena, reader, true);
+    VEC_PUSH(&arena, &threads, (Thread){waiting, .stack_pointer = stack_pointer});
+    Regions regions = procfs_regions(&arena, waiting, true);
     Chunks chunks = chunks_find(&arena, memory, &regions);
     uint64_t unjudged = samples_outside(session, &chunks);
     Snapshot snapshot = {memory,
@@ -102,13 +100,13 @@ void leaks_find(Session *session, pid_t waiting, uintptr_t stack_pointer) {
                          session->stack_tops.count};
     const Root **roots = unjudged < session->live_samples ? reach_roots(&arena, &snapshot) : NULL;
     // A process that is killed meanwhile reads as zeros, and all would seem lost.
-    bool has_lasted = procfs_regions(&arena, reader, false).count > 0;
-    threads_resume(&threads);
+    bool has_lasted = procfs_regions(&arena, waiting, false).count > 0;
     if (roots && has_lasted)
         write_holders(session, &arena, &chunks, roots);
     if (has_lasted)
         note_unjudged(session, unjudged, "Cria can walk only the heaps of glibc's malloc");
     session->was_scanned = has_lasted;
+    threads_resume(&threads);
     memory_close(memory);
     arena_free(&arena);
 }

@@ -2,8 +2,8 @@
 #pragma once
 #include "profiler/monitor/session.h"
 
-// As the process is about to end. One thread may be waiting for this, with its registers saved
-// above a stack pointer; or else its id is 0. The others are stopped meanwhile.
+// As the process is about to end. One thread waits for this, with its registers saved above a stack
+// pointer. The others are stopped meanwhile.
 void leaks_find(Session *session, pid_t waiting, uintptr_t stack_pointer);
 
 // Says why that was not done, if enough is live for it to matter.

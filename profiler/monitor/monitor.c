@@ -1,7 +1,6 @@
 #include "profiler/monitor/monitor.h"
 
 #include "common/trace/sampler.h"
-#include "profiler/monitor/leaks.h"
 #include "profiler/monitor/resident.h"
 
 #include <errno.h>
@@ -239,36 +238,23 @@ void monitor_work(Monitor *monitor) {
     futex_wait(&monitor->board->bell, bell, is_ending ? 1 : TICK_MILLISECONDS);
 }
 
-void monitor_before_signal(Monitor *monitor, int signal) {
-    VEC_EACH (line, &monitor->lines) {
-        Session *session = line->session;
-        ProcessStatus status;
-        if (!session || session->pid != monitor->board->first_pid || session->next_program ||
-            !procfs_status(session->pid, &status) || status.handled_signals >> (signal - 1) & 1)
-            continue;
-        drain(monitor, line, false);
-        bring_up_to_now(monitor, session);
-        resident_measure_last(session);
-        leaks_find(session, 0, 0);
-    }
-}
-
 // The end
 
-static void note_children(const Board *board, Session *first, uint64_t family_resident) {
-    if (board->follows) {
-        session_note(first,
-                     "Some child processes could not be traced, for lack of memory or of room "
-                     "for temporary files.");
-    } else if (family_resident > first->most_resident + OWN_RESIDENT_BYTES) {
-        session_note(first,
-                     "A child process of %s had more memory: %.0f MB resident. Add --follow to "
-                     "trace the children.",
-                     basename(first->executable), (double)family_resident / 1e6);
-    } else {
-        session_note(first, "%s started child processes, which only --follow traces.",
-                     basename(first->executable));
-    }
+static void note_children(const Monitor *monitor, Session *first, uint64_t family_resident) {
+    const Board *board = monitor->board;
+    const char *name = basename(first->executable);
+    bool has_larger = !board->has_own_tracers && !first->next_program &&
+                      family_resident > monitor->run.most_resident + OWN_RESIDENT_BYTES;
+    if (has_larger)
+        session_note(first, "A child process of %s had more memory: %.0f MB resident. %s", name,
+                     (double)family_resident / 1e6,
+                     board->follows ? "It could not be traced, and may be static or set-uid."
+                                    : "Add --follow to trace the children.");
+    else if (board->has_untraced && !board->follows)
+        session_note(first, "%s started child processes, which only --follow traces.", name);
+    if (board->has_untraced && board->follows)
+        session_note(first, "Some child processes could not be traced, for lack of memory or of "
+                            "room for temporary files.");
 }
 
 RawTraces monitor_finish(Monitor *monitor, uint64_t family_resident) {
@@ -283,8 +269,9 @@ RawTraces monitor_finish(Monitor *monitor, uint64_t family_resident) {
         bool is_running = !session->has_exited && procfs_status(session->pid, &status);
         if (!is_running && session->is_visible)
             drain(monitor, line, true);
-        if (session->pid == board->first_pid && board->has_untraced)
-            note_children(board, session, family_resident);
+        if (session->pid == board->first_pid && session->is_visible &&
+            (board->has_untraced || board->follows))
+            note_children(monitor, session, family_resident);
         session_end(session, is_running);
         line->session = NULL;
     }

@@ -29,10 +29,6 @@ void monitor_enrol(Monitor *monitor);
 // Deals with what has been posted, or else sleeps until the next tick at most.
 void monitor_work(Monitor *monitor);
 
-// Before a signal is passed on to the first process. If that will kill it, it is examined as at an
-// exit.
-void monitor_before_signal(Monitor *monitor, int signal);
-
 // Once the first process has ended, with the highest resident size that wait4 gave for it and its
 // children. Those that still run go on untraced. Returns a trace for each process, in the order
 // that they started.

@@ -128,6 +128,7 @@ static bool differs(uint64_t now, uint64_t before, uint64_t fraction) {
 // The kernel's own high mark shows a peak that fell between two ticks.
 static void note_size(Session *session, const ProcessStatus *status, bool is_last) {
     uint64_t resident = status_resident(status);
+    session->run->most_resident = MAX(session->run->most_resident, status->most_resident);
     if (differs(status->most_resident, session->most_resident, LEAST_CHANGE) || is_last) {
         session->most_resident = status->most_resident;
         if (differs(status->most_resident, resident, LEAST_CHANGE))

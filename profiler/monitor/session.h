@@ -14,8 +14,9 @@ typedef const char *VariableNamer(void *context, const char *module, uint64_t of
 // What the sessions of a run share.
 typedef struct {
     double rate;
-    const char *board;     // its path
-    uint64_t clock_offset; // from the time of an event to the time of day
+    const char *board;      // its path
+    uint64_t clock_offset;  // from the time of an event to the time of day
+    uint64_t most_resident; // of any one process
     Allocators allocators;
     VariableNamer *name_variable;
     void *name_context;

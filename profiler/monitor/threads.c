@@ -2,9 +2,11 @@
 
 #include <dirent.h>
 #include <elf.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
@@ -25,6 +27,23 @@ static int pending_signal(int stop) {
     return stop >> EVENT_SHIFT ? 0 : stop;
 }
 
+// A stop makes a few calls, such as epoll_wait, fail with EINTR. The kernel restarts a call that
+// has this other result, unless a handler runs first.
+static void undo_interruption(const Thread *thread) {
+#ifdef __x86_64__
+    enum { RESTART_UNLESS_HANDLED = 514 };
+    struct user_regs_struct registers;
+    memcpy(&registers, thread->registers, sizeof registers);
+    if ((long)registers.orig_rax < 0 || registers.orig_rax == SYS_close ||
+        (long)registers.rax != -EINTR)
+        return;
+    registers.rax = (unsigned long)-RESTART_UNLESS_HANDLED;
+    ptrace(PTRACE_SETREGS, thread->id, NULL, &registers);
+#else
+    (void)thread;
+#endif
+}
+
 // An exit is left for whoever waits for the process.
 static void await_stop(Thread *thread, int *naps) {
     siginfo_t info = {0};
@@ -37,6 +56,8 @@ static void await_stop(Thread *thread, int *naps) {
                          ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &registers) == 0;
     thread->signal = thread->is_stopped ? pending_signal(info.si_status) : 0;
     thread->stack_pointer = thread->registers[STACK_POINTER];
+    if (thread->is_stopped)
+        undo_interruption(thread);
 }
 
 Threads threads_stop(Arena *arena, pid_t pid, pid_t except) {

@@ -12,8 +12,10 @@ static Board *board;
 static Channel *channel;
 static bool is_abandoned;
 
-// A child of _Fork or of a raw clone runs no fork handler, but finds this false.
+// A child of _Fork or of a raw clone runs no fork handler. It finds `*is_own` false, which saves
+// asking for the process's id.
 static bool *is_own;
+static pid_t owner;
 
 Board *channel_open_board(const char *path) {
     int file = open(path, O_RDWR | O_CLOEXEC);
@@ -56,20 +58,20 @@ static bool take_index(uint32_t *index) {
     return false;
 }
 
-static bool mark_as_own(void) {
-    if (!is_own) {
+static void mark_as_own(void) {
+    if (!owner) {
         void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (page == MAP_FAILED || madvise(page, 1, MADV_WIPEONFORK) != 0)
-            return false;
-        is_own = page;
+        is_own = page != MAP_FAILED && madvise(page, 1, MADV_WIPEONFORK) == 0 ? page : NULL;
     }
-    return *is_own = true;
+    owner = getpid();
+    if (is_own)
+        *is_own = true;
 }
 
 // With an old size of 0, mremap maps a shared file again, and needs no descriptor or right for it.
 bool channel_claim(void) {
     uint32_t index;
-    if (!mark_as_own() || !take_index(&index))
+    if (!take_index(&index))
         return false;
     size_t offset = channel_offset(index);
     char *whole = mremap(board, 0, offset + CHANNEL_BYTES, MREMAP_MAYMOVE);
@@ -78,6 +80,7 @@ bool channel_claim(void) {
         return false;
     }
     munmap(whole, offset);
+    mark_as_own();
     channel = (Channel *)(whole + offset);
     return true;
 }
@@ -89,7 +92,7 @@ void channel_drop(void) {
 }
 
 bool channel_is_open(void) {
-    return channel && *is_own && !is_abandoned;
+    return channel && !is_abandoned && (is_own ? *is_own : getpid() == owner);
 }
 
 const Channel *channel_answers(void) {

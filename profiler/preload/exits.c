@@ -2,6 +2,8 @@
 //
 // The stack is one of the places where `cria` looks. The frames of exit have gaps, which still hold
 // what deeper calls left there, so that part of the stack is cleared first.
+#include "profiler/preload/exits.h"
+
 #include "common/malloc/interposer.h"
 #include "profiler/preload/recorder.h"
 
@@ -30,18 +32,22 @@ OUT_OF_LINE static void tell_of_exit(void) {
     recorder_tell(&event, "");
 }
 
-OUT_OF_LINE static void save_registers_and_tell(int status, void *unused) {
-    (void)status, (void)unused;
+OUT_OF_LINE void exits_announce(void) {
     __builtin_unwind_init();
     tell_of_exit();
     __asm__ volatile(""); // a tail call would take the registers off the stack
+}
+
+static void announce_at_exit(int status, void *unused) {
+    (void)status, (void)unused;
+    exits_announce();
 }
 
 // This comes before the loader registers the destructors, and so runs after them all.
 __attribute__((constructor)) static void prepare_for_exit(void) {
     next_exit = dlsym(RTLD_NEXT, "exit");
     next_exit_at_once = dlsym(RTLD_NEXT, "_exit");
-    on_exit(save_registers_and_tell, NULL);
+    on_exit(announce_at_exit, NULL);
 }
 
 static int run_main(int count, char **arguments, char **environment) {
@@ -70,7 +76,7 @@ INTERPOSED void exit(int status) {
 
 INTERPOSED void _exit(int status) {
     clear_stack();
-    save_registers_and_tell(status, NULL);
+    exits_announce();
     if (next_exit_at_once)
         next_exit_at_once(status);
     for (;;)

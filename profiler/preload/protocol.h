@@ -36,8 +36,9 @@ typedef struct {
     uint32_t bell;            // a futex that `cria` sleeps on
     uint32_t channel_count;   // that the file has room for; a futex
     bool cannot_grow;
-    bool follows;      // descendants are traced too
-    bool has_untraced; // a descendant was not
+    bool follows;         // descendants are traced too
+    bool has_untraced;    // a descendant was not
+    bool has_own_tracers; // one was a program of Cria's
     pid_t first_pid;
     double rate;
     char rate_text[64];

@@ -7,6 +7,7 @@
 #include "profiler/preload/bindings.h"
 #include "profiler/preload/channel.h"
 #include "profiler/preload/hooks.h"
+#include "profiler/preload/signals.h"
 #include "profiler/preload/table.h"
 #include "profiler/preload/unwind.h"
 
@@ -114,6 +115,7 @@ static void hand_over(void) {
         recorder.board->has_untraced = true;
         return;
     }
+    recorder.board->has_own_tracers = true;
     if (recorder.board->follows)
         snprintf(path, sizeof path, "%s/%%p", recorder.board->folder);
     else
@@ -165,6 +167,7 @@ __attribute__((constructor)) static void finish_loading(void) {
             channel_post(&(Event){.kind = EVENT_NO_UNWINDER}, NULL, 0);
         hooks_install();
         bindings_capture_deep_lookups();
+        signals_catch_stops();
         pthread_atfork(NULL, NULL, restart_in_child);
     } else if (recorder.board && is_cria_program()) {
         hand_over();

@@ -8,7 +8,7 @@ counts_once='all(near(total("allocated_bytes", f), 20e6) and near(total("live_at
   and near(r["live_at_end_bytes"], 52e6) and near(r["resident"]["blocks_bytes"], 50e6)'
 check() {
   exits 0 profile ./user
-  if [ "$(uname -m)" = x86_64 ]; then holds "$counts_once" t.ctf; else says 'not fully watched'; fi
+  if [ "$(uname -m)" != armv7l ]; then holds "$counts_once" t.ctf; else says 'not fully watched'; fi
 }
 
 build mallocx dallocx -ljemalloc

@@ -16,9 +16,12 @@ for level in -O0 -O2; do
 done
 says 'Loses most: holders.c'
 
-# SIGTERM ends a trace as an exit does, and the program dies of it.
+# SIGINT and SIGTERM end a trace as an exit does, and the program dies of them.
+was_searched="not r['truncated'] and ${holders}['in_global'] == 'cache' and r['lost_bytes'] > 4e6"
+exits 130 "$CRIA" profile --rate 2e-3 -o t.ctf -- ./holders interrupt
+holds "$was_searched" t.ctf
 "$CRIA" profile --rate 2e-3 -o t.ctf -- ./holders readyXXXXXX >out 2>err &
 until compgen -G 'ready*' >/dev/null; do sleep 0.05; done
 kill -TERM $!
 exits 143 wait $!
-holds "not r['truncated'] and ${holders}['in_global'] == 'cache' and r['lost_bytes'] > 4e6" t.ctf
+holds "$was_searched" t.ctf

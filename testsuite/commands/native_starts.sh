@@ -4,8 +4,8 @@
 profile() { "$CRIA" profile --rate 2e-3 -o t.ctf "$@"; }
 cat >work.c <<'C'
 #include <stdlib.h>
-void *volatile sink;
-static inline void keep(void) { sink = malloc(10000); }
+char *volatile sink;
+static inline void keep(void) { sink = malloc(10000); sink[5000] = 1; }
 int main(void) { for (int i = 0; i < 4000; i++) keep(); }
 C
 kept='near(total("live_at_end_bytes", "keep"), 40e6) and r["user_sites"][0]["line"] == 3'
@@ -25,6 +25,8 @@ holds "$kept" t.ctf t.ctf.*
 cc -static work.c -o static
 exits 0 profile -- env ./static
 says 'ran ./static by exec, which was not traced'
+exits 0 profile --follow -- awk 'BEGIN { system("./static; true") }'
+holds 'any("static" in note for note in r["notes"])' t.ctf t.ctf.*
 
 # Two plugins come to one address, with frames of different sizes. The second is deep-bound.
 for size in 200 3000; do

@@ -29,6 +29,8 @@ for engine in '' --bytecode; do
   exits 0 "$CRIA" report --focus keep_small t.ctf
   says 'kept = malloc(SMALL); // the leak'
   says 'of which from malloc'
+  MEMTRACE=t.ctf ./program coroutine
+  holds "near($(live allocate_on_coroutine), 10e6)" t.ctf
   MEMTRACE=t.ctf ./program map
   holds "near(r['live_at_end_bytes'], 31.5e6) and near(r['allocated_bytes'], 52.4e6)" t.ctf
   holds "near(r['live_at_end_bytes'], 10.5e6) and r['types'][0]['name'] == '(mmap)'" t.ctf --focus Main.half_used
@@ -59,7 +61,7 @@ wait
 exits 0 "$CRIA" profile -o t.ctf -- ./program all
 rm program
 holds "$counts_once" t.ctf
-has_lines='any(s["function"] == "keep_small" and s["line"] == 18 for s in r["user_sites"])'
+has_lines='any(s["function"] == "keep_small" and s["line"] == 19 for s in r["user_sites"])'
 holds "$has_lines" t.ctf
 holds "$has_lines" attached.ctf
 holds "not $has_lines and near(sum(s['live_at_end_bytes'] for s in r['user_sites'] if s['function'] == 'leak'), 10e6)" bare.ctf

@@ -1,12 +1,20 @@
 // Leaves lists of 5 MB at exit, each held in another way, and two that are lost.
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define NOINLINE __attribute__((noinline))
+
+#ifdef __x86_64__
+enum { WAITS_ARE_RESTARTED = 1 };
+#else
+enum { WAITS_ARE_RESTARTED = 0 };
+#endif
 
 typedef struct Node {
     struct Node *next, *previous;
@@ -41,8 +49,9 @@ static sem_t is_ready;
 static void *hold_and_wait(void *unused) {
     Node *volatile list = in_waiting_thread();
     sem_post(&is_ready);
-    while (list)
-        pause();
+    epoll_wait(epoll_create(1), &(struct epoll_event){0}, 1, -1);
+    if (list && WAITS_ARE_RESTARTED)
+        abort();
     return unused;
 }
 
@@ -68,6 +77,9 @@ int main(int argc, char **argv) {
         return 1;
     if (argc > 1 && strcmp(argv[1], "exit") == 0)
         exit(0);
+    if (argc > 1 && strcmp(argv[1], "interrupt") == 0 && signal(SIGINT, SIG_DFL) != SIG_ERR &&
+        signal(SIGINT, SIG_DFL) == SIG_DFL)
+        raise(SIGINT);
     if (argc > 1) {
         close(mkstemp(argv[1]));
         pause();

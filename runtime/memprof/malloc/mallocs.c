@@ -12,6 +12,7 @@
 #include "runtime/memprof/malloc/declared.h"
 #include "runtime/memprof/malloc/locations.h"
 #include "runtime/memprof/malloc/malloc_stacks.h"
+#include "runtime/memprof/malloc/side_stack.h"
 #include "runtime/memprof/malloc/stub_mappings.h"
 #include "runtime/memprof/sampler/clock.h"
 #include <string.h>
@@ -23,8 +24,8 @@ enum { PATIENCE_MICROSECONDS = 400 * 1000, MOST_EVENTS = 1 << 21 };
 
 // A sampled block; or a call of mmap or its family, which has one event and no address.
 typedef struct {
-    void *address; // NULL once it is freed or declared
-    void *first_address;
+    void *address;       // NULL once it is freed or declared
+    void *first_address; // which stays
     bool is_mapping;
     MappingCall mapping;
     size_t size, serial;
@@ -332,12 +333,23 @@ static void flush_if_late(void) {
     trace.flush_time = clock_now();
 }
 
-// Only what gives memory up may have no stack.
-static void record(const Block *content, const MallocStack *stack) {
+typedef struct {
+    Block content;
+    void *caller;
+} Sighting;
+
+static void record(void *context) {
+    const Sighting *sighting = context;
+    MallocStack found, *stack = NULL;
+    if (!sighting->content.is_mapping || sighting->content.mapping.verb == MAPPING_MAP) {
+        if (!malloc_stack_find(&found, sighting->caller))
+            return;
+        stack = &found;
+    }
     Block *block = malloc(sizeof *block);
     if (!block)
         return;
-    *block = *content;
+    *block = sighting->content;
     block->thread = own_number();
     block->call = stack ? stack->call : 0;
     block->is_open = block->call != 0;
@@ -355,19 +367,15 @@ static void record(const Block *content, const MallocStack *stack) {
 }
 
 void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller) {
-    MallocStack stack;
-    if (malloc_stack_find(&stack, caller))
-        record(&(Block){block, block, .size = size, .samples = samples}, &stack);
+    side_stack_run(record, &(Sighting){{block, block, .size = size, .samples = samples}, caller});
 }
 
 void recorder_mapped(MappingCall *call, void *caller) {
-    MallocStack stack;
-    bool is_new = call->verb == MAPPING_MAP;
-    if (!malloc_stack_may_map(caller) || (is_new && !malloc_stack_find(&stack, caller)))
+    if (!malloc_stack_may_map(caller))
         return;
     mapping_call_measure(call);
-    record(&(Block){.is_mapping = true, .mapping = *call, .size = call->end - call->start},
-           is_new ? &stack : NULL);
+    Block content = {.is_mapping = true, .mapping = *call, .size = call->end - call->start};
+    side_stack_run(record, &(Sighting){content, caller});
 }
 
 void recorder_freed(void *block, size_t before) {
@@ -453,5 +461,6 @@ void mallocs_abandon(void) {
     shared.queue = (Events){0};
     c_places_clear(false);
     stub_mappings_stop(false);
+    side_stack_reset();
     stop_sampling();
 }

@@ -13,6 +13,7 @@ external large_string : unit -> string = "large_string"
 external map_half_used : unit -> unit = "map_half_used"
 external map_briefly : unit -> unit = "map_briefly"
 external map_declared : unit -> handle = "map_declared"
+external leak_on_small_stack : unit -> unit = "leak_on_small_stack"
 
 let text = String.make 999 'x'
 let handles = ref []
@@ -40,6 +41,7 @@ let () =
   (match Sys.argv.(1) with
    | "all" -> all ()
    | "map" -> List.iter (repeat 20) [ half_used; briefly; mapped ]
+   | "coroutine" -> leak_on_small_stack ()
    | "late" -> late ()
    | "fork" -> if Unix.fork () = 0 then repeat 10_000 noalloc else (repeat 10_000 plain; ignore (Unix.wait ()))
    | _ -> while not (Sys.file_exists "stop") do repeat 100 plain; Unix.sleepf 0.01 done);

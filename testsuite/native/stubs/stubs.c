@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 enum { SMALL = 1000, LARGE = 1000000, PARTS = 10 };
@@ -120,4 +121,21 @@ value map_declared(value unit) {
     static const struct custom_operations operations = {"mapped"};
     kept = map_and_touch(1 << 20);
     return caml_alloc_custom_mem(&operations, sizeof(void *), 1 << 20);
+}
+
+static void allocate_on_coroutine(void) {
+    kept = malloc(10 * LARGE);
+}
+
+value leak_on_small_stack(value unit) {
+    enum { GUARD = 1 << 16, STACK = 5120 }; // most of it for the loader's lazy binding
+    static ucontext_t home, coroutine;
+    char *pages = mmap(NULL, 2 * GUARD, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mprotect(pages, GUARD, PROT_NONE);
+    getcontext(&coroutine);
+    coroutine.uc_stack = (stack_t){.ss_sp = pages + GUARD, .ss_size = STACK};
+    coroutine.uc_link = &home;
+    makecontext(&coroutine, allocate_on_coroutine, 0);
+    swapcontext(&home, &coroutine);
+    return unit;
 }

@@ -1,4 +1,5 @@
-// For targets whose instructions Cria cannot move.
+// Cria does not move Thumb instructions, so on this target only the interposer watches an
+// allocator.
 #include "profiler/preload/detours.h"
 
 bool detour_prepare(Detour *detour, uint8_t *function, size_t length, const void *wrapper,
