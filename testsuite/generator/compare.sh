@@ -1,6 +1,7 @@
 #!/bin/bash
 # Builds random programs with and without the optimiser and for each back end, and compares what
-# they print. CROSS_TARGETS names the other machines to try, as in "arm64 arm".
+# they print. CROSS_TARGETS names the other machines to try, as in "arm64 arm". REFERENCE is a
+# command of another compiler to compare with as well, as in "ocamlopt".
 #
 #   testsuite/generator/compare.sh CRIA FIRST_SEED LAST_SEED
 #
@@ -30,6 +31,9 @@ all_agree() {
   output_of "$source" env --no-optimise >expected && [ -s expected ] || return
   agrees "$source" env && agrees "$source" env --bytecode || return
   agrees_when_tracked "$source" env || return
+  if [ -n "${REFERENCE:-}" ]; then
+    $REFERENCE "$source" -o program && ./program | cmp -s - expected || return
+  fi
   for target in ${CROSS_TARGETS:-}; do
     if [ "$target" = arm ]; then
       output_of "$source" qemu-arm --target arm --no-optimise >expected || return

@@ -4,7 +4,8 @@
 
    The programs aim at the optimiser and the register allocator: unboxed numbers that meet at
    branches and loops, local references, closures, many arguments, exceptions, and allocation
-   while many values are live. Every compiler and every setting must give the same output. *)
+   while many values are live. They also try to see the optimiser, through [==], finalisers,
+   placeholders and Marshal. Every compiler and every setting must give the same output. *)
 
 type ty =
   | Int
@@ -36,7 +37,21 @@ let rec of_shape d = function
   | Dot -> 1 | Blank -> 2 | Line n -> n | Disc (r, n) -> of_float r + n
   | Both (a, b) -> if d = 0 then 3 else of_shape (d - 1) a - of_shape (d - 1) b
 let few = function a :: b :: c :: _ -> [ a; b; c ] | l -> l
+type 'a handle = { alive : bool ref; held : 'a }
+let collections = ref 40
+let collect () = decr collections; if !collections >= 0 then Gc.full_major ()
+let placeholder n = Obj.magic (if n land 1 = 0 then Obj.repr 0 else Obj.repr (ref n))
+let reduce n f items =
+  let rec go acc full = function [] -> acc | x :: rest -> go (if full then f acc x else x) true rest in
+  go (placeholder n) false items
+let rec position slots key i = if i = Array.length slots || slots.(i) = key then i else position slots key (i + 1)
+let lookup n a b = let slots = Array.make 3 (placeholder n) in slots.(1) <- a; position slots b 0
+let rec repeats = function a :: (b :: _ as rest) -> Bool.to_int (a == b) + 2 * repeats rest | _ -> 0
+let copy flags x = Marshal.from_string (Marshal.to_string x flags) 0
 |}
+
+(* Naming the flag changes how the whole program is optimised, so only some programs do. *)
+let marshals_closures = ref false
 
 let sprintf = Printf.sprintf
 let chance percent = Random.int 100 < percent
@@ -172,7 +187,8 @@ and operation scope ty =
 
 and forms () =
   [ let_form; let_form; if_form; if_form; match_form; match_form; ref_form; ref_form; sequence;
-    sequence; call; call; local_function; recursion; try_form; fold; array_form ]
+    sequence; call; call; local_function; recursion; try_form; fold; array_form; identity_form;
+    finaliser_form; placeholder_form; marshal_form; local_exception; array_loop ]
 
 and let_form scope ty =
   let bound = random_type 2 and name = fresh () in
@@ -254,6 +270,74 @@ and array_form scope ty =
       sprintf "let %s = [| %s; %s |] in %s.(1) <- %s; %s.(%s land 1)" array (List.hd v) (List.hd v)
         array (List.nth v 1) array (List.nth v 2))
 
+(* A block that no compiler can make a constant. *)
+and new_block scope ty =
+  match ty with
+  | Pair (a, b) -> "(" ^ two scope a b (sprintf "(Sys.opaque_identity %s, %s)") ^ ")"
+  | _ -> "(" ^ two scope Float Float (sprintf "{ x = Sys.opaque_identity %s; y = %s }") ^ ")"
+
+and identity_form scope ty =
+  let block = if chance 30 then Vec else Pair (random_type 0, random_type 0) in
+  let first = fresh () and current = fresh () and seen = fresh () in
+  let inner = bind first block scope in
+  let changed name = sprintf "if %s then %s else %s" (expr (bind name block inner) Bool) (new_block (bind name block inner) block) name in
+  let observed =
+    match Random.int 3 with
+    | 0 -> sprintf "Bool.to_int (%s == %s)" (expr inner block) first
+    | 1 -> sprintf "Bool.to_int (List.fold_left (fun %s _ -> %s) %s %s == %s)" current (changed current) first (leaf scope (List Int)) first
+    | _ ->
+      let old = fresh () in
+      sprintf "let %s = ref %s and %s = ref [] in\nfor _ = 1 to 3 do %s := (let %s = !%s in %s); %s := !%s :: !%s done; repeats !%s"
+        current first seen current old current (changed old) seen current seen seen
+  in
+  sprintf "let %s = %s in note (%s);\n%s" first (new_block scope block) observed (expr inner ty)
+
+and finaliser_form scope ty =
+  let handle = fresh () and result = fresh () in
+  let check = sprintf "note (Bool.to_int !(%s.alive))" handle in
+  sprintf "let %s = { alive = ref true; held = %s } in Gc.finalise (fun h -> h.alive := false) %s; %s;\nlet %s = %s in collect (); %s; %s"
+    handle (expr scope Int) handle check result (expr scope ty) check result
+
+and placeholder_form scope ty =
+  let compared = comparable () and n = leaf scope Int in
+  if chance 50 then
+    sprintf "note (%s);\n%s" (two scope compared compared (sprintf "lookup %s %s %s" n)) (expr scope ty)
+  else
+    operands scope [ Fun ([ ty; ty ], ty); ty; List ty ] (fun v ->
+        sprintf "reduce %s %s (%s :: %s)" n (List.hd v) (List.nth v 1) (List.nth v 2))
+
+and marshal_form scope ty =
+  let count = fresh () and next = fresh () and other = fresh () in
+  if !marshals_closures then
+    sprintf "let %s = ref %s in let %s () = incr %s; !%s in let %s : unit -> int = copy [ Closures ] %s in\nnote (%s ()); note (%s ()); note (%s ()); %s"
+      count (expr scope Int) next count count other next next other next (expr scope ty)
+  else
+    let data = comparable () in
+    sprintf "note %s;\n%s" (digest data (sprintf "(copy [] %s)" (expr scope data))) (expr scope ty)
+
+and local_exception scope ty =
+  let name = String.capitalize_ascii (fresh ()) and i = fresh () and caught = fresh () in
+  let inner = bind i Int scope in
+  let escape = sprintf "if %s then %s (%s %s)" (expr inner Bool) (pick [ "raise"; "raise_notrace" ]) name (expr inner Int) in
+  let loop = if chance 50 then sprintf "for %s = 0 to 2 do %s done" i escape else sprintf "List.iter (fun %s -> %s) [ 1; 2 ]" i escape in
+  sprintf "let exception %s of int in try %s; %s\nwith %s %s -> %s" name loop (expr scope ty) name caught (expr (bind caught Int scope) ty)
+
+(* A loop over arrays of unequal lengths, which may run off either end of one. *)
+and array_loop scope ty =
+  let a = fresh () and b = fresh () and i = fresh () in
+  let item = pick [ Int; Float ] in
+  let make () = sprintf "Array.init (%s) (fun i -> %s)" (pick [ "Sys.opaque_identity 21"; "19"; "Sys.opaque_identity 3" ]) (if item = Int then "i * 7" else "float i /. 3.") in
+  let index () = pick [ i; i; i; i; i ^ " + 1"; i ^ " - 1"; "0"; "18 - " ^ i ] in
+  let read () = if chance 20 then leaf scope item else sprintf "%s.(%s)" (pick [ a; b ]) (index ()) in
+  let operator () = pick (if item = Int then [ "+"; "-"; "lxor"; "land"; "*" ] else [ "+."; "-."; "*."; "/." ]) in
+  let store () = sprintf "%s.(%s) <- (%s %s %s) %s %s" (pick [ a; b ]) (index ()) (read ()) (operator ()) (read ()) (operator ()) (read ()) in
+  let step () = if chance 20 then sprintf "if %s land 3 = 1 then %s" i (store ()) else store () in
+  let low = pick [ "0"; "1"; "1"; "Sys.opaque_identity (-1)" ] and high = pick [ "17"; "Sys.opaque_identity 18"; sprintf "Array.length %s - 1" a; sprintf "Array.length %s - 2" b ] in
+  let range = if chance 75 then sprintf "%s to %s" low high else sprintf "%s downto %s" high low in
+  sprintf "let %s = %s in let %s = %s in\n(try for %s = %s do %s done with Invalid_argument _ -> note 1);\nArray.iter (fun v -> note %s) (Array.append %s %s); %s"
+    a (make ()) b (if chance 20 then a else make ()) i range (if chance 70 then step () else step () ^ "; " ^ step ())
+    (digest item "v") a b (expr scope ty)
+
 (* The fuel bounds the work, however the functions call each other. *)
 let print_function scope =
   let name = fresh () and result = random_type 1 in
@@ -272,6 +356,7 @@ let print_function scope =
 let () =
   let argument i default = if i < Array.length Sys.argv then int_of_string Sys.argv.(i) else default in
   Random.init (argument 1 0);
+  marshals_closures := chance 25;
   print_string prelude;
   let scope = ref { values = []; refs = []; depth = 0 } in
   for _ = 1 to argument 2 20 do
