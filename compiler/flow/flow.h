@@ -14,6 +14,7 @@
 typedef struct Inst Inst;
 typedef struct Block Block;
 typedef struct Loop Loop;
+typedef struct VectorLoop VectorLoop;   // native/passes/vectorise.h
 typedef struct Routine Routine;         // program.h
 typedef struct FlowProgram FlowProgram; // program.h
 typedef struct Symbol Symbol;           // program.h
@@ -130,6 +131,7 @@ struct Inst {
         IndexVec *table; // of successors
         AllocationVec *blocks;
         Move *move;
+        const VectorLoop *vector;
     };
     uint8_t condition, cell, memory, scale; // a Condition, a CoreCell, a Memory, a shift
     bool has_index, has_closure;
@@ -189,6 +191,7 @@ typedef struct {
     FlowProgram *program;
     Routine *routine;
     unsigned word_bytes;
+    bool has_vectors; // the target has FLOW_VECTOR_LOOP
     Block *entry;
     bool has_closure;  // as the entry's last parameter
     BlockVec blocks;   // from flow_order: those that are reached, each after its dominators

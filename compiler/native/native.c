@@ -29,6 +29,7 @@ static const Pass passes[] = {
     {"hoist", flow_hoist_invariants, true},
     {"numbering", flow_number_values, true},
     {"dead code", flow_remove_dead_code, false},
+    {"fast loops", flow_add_fast_loops, true},
     {"counters", flow_rotate_counters, true},
     {"choose", flow_convert_branches, true},
     {"touches", flow_merge_touches, true},
@@ -90,6 +91,7 @@ static void summarise(FlowFunction *function) {
 static void finish_function(void *context, FlowFunction *function) {
     Compiler *compiler = context;
     const Target *target = compiler->options->target;
+    function->has_vectors = target->has_vectors;
     for (size_t i = 0; i < COUNT_OF(passes); i++)
         run_pass(compiler, function, &passes[i]);
     run_pass(compiler, function, &(Pass){"select", target->select, false});

@@ -33,6 +33,7 @@ typedef struct {
 struct Target {
     unsigned word_bytes;
     unsigned stack_alignment; // in bytes, at a call
+    bool has_vectors;         // it emits FLOW_VECTOR_LOOP
 
     RegisterList registers[CLASS_COUNT]; // those to allocate, the least sought after first
     Location scratch[CLASS_COUNT];       // never allocated; they break cycles of moves

@@ -95,9 +95,7 @@ static Core *fold_length(Optimiser *opt, const Core *expr) {
 
 static Core *fold_bound_check(Optimiser *opt, const Core *expr) {
     const Core *index = expr->prim.operands.items[0], *length = expr->prim.operands.items[1];
-    bool holds = index->kind == CORE_INT && length->kind == CORE_INT && index->integer >= 0 &&
-                 index->integer < length->integer;
-    return holds ? core_int(opt->program, 0) : NULL;
+    return for_loop_proves_check(opt, index, length) ? core_int(opt->program, 0) : NULL;
 }
 
 static Core *fold(Optimiser *opt, Core *expr) {

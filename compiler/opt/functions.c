@@ -212,8 +212,12 @@ Core *function_optimise_initialiser(Optimiser *opt, Env *env, Core *expr) {
     return result.body;
 }
 
+static bool is_worth_another_look(Optimiser *opt, Core **body) {
+    return local_exceptions_shorten(opt, body) || calls_local_function(opt, body, unrolling_pays);
+}
+
 void function_unroll(Optimiser *opt, KnownFunction *known) {
-    if (calls_local_function(opt, &known->function->body, unrolling_pays)) {
+    if (is_worth_another_look(opt, &known->function->body)) {
         start_again(opt, known);
         known->state = FUNCTION_RUNNING;
         run_rounds(opt, known);
@@ -225,6 +229,6 @@ void function_unroll(Optimiser *opt, KnownFunction *known) {
 }
 
 void function_unroll_in_initialiser(Optimiser *opt, Core **body) {
-    if (calls_local_function(opt, body, unrolling_pays))
+    if (is_worth_another_look(opt, body))
         *body = function_optimise_initialiser(opt, env_new(opt, NULL), *body);
 }

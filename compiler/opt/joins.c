@@ -192,7 +192,8 @@ static void simplify_handler(Optimiser *opt, Env *env, const CoreJoin *join, Tar
 static void simplify_loop(Optimiser *opt, Env *env, const CoreJoin *join, Target *entries,
                           Target *exit) {
     CoreVec initial;
-    if (!arrive(opt, env, join, entries, &initial))
+    if (!arrive(opt, env, join, entries, &initial) ||
+        for_loop_unroll(opt, env, join, &initial, exit))
         return;
     Block *before = opt->frame->block, *first = block_open(opt, before);
     CoreVarVec params = {0};
@@ -201,6 +202,7 @@ static void simplify_loop(Optimiser *opt, Env *env, const CoreJoin *join, Target
         opt_info(opt, VEC_LAST(&params))->block = first;
         env_bind(opt, env, *source, opt_atom(opt, VEC_LAST(&params)));
     }
+    for_loop_note_bounds(opt, env, join, &initial);
     Target *again = open_target(opt, env, join, entries->try_depth);
     opt->frame->loop_depth++;
     simplify_into(opt, env, join->body, exit);

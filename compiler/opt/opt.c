@@ -43,6 +43,9 @@ static void reach_expr(void *context, Core **slot) {
     Core *expr = *slot;
     if (expr->kind == CORE_VAR)
         reach_var(reach, expr->var);
+    reach->opt->reads_backtraces |=
+        opt_is_prim(expr, PRIM_C_CALL) &&
+        name_is(expr->prim.external->name, "caml_get_exception_raw_backtrace");
     if (expr->kind == CORE_DATA && reach_first_time(reach, expr->data)) {
         VEC_EACH (field, &expr->data->fields)
             if ((*field)->kind != CORE_INT)

@@ -50,6 +50,10 @@ bool opt_is_prim(const Core *expr, CoreOp op) {
     return expr->kind == CORE_PRIM && expr->prim.op == op;
 }
 
+bool opt_makes_slot(const Core *expr) {
+    return opt_is_prim(expr, PRIM_MAKE_BLOCK) && expr->prim.tag == TAG_OBJECT;
+}
+
 bool opt_is_call(const Core *expr) {
     return expr->kind == CORE_APPLY ||
            (opt_is_prim(expr, PRIM_C_CALL) && !expr->prim.external->no_alloc);

@@ -51,9 +51,11 @@ typedef struct {
     Core *atom;       // the node that all its uses share
     Core *definition; // the primitive that it is bound to, if any
     KnownFunction *function;
-    Block *block;              // where the simplifier bound it; NULL at the top level
-    uint32_t uses, counted_in; // as of the pruning with that number
-    uint32_t last_stretch;     // for lifetimes.c
+    Block *block;                 // where the simplifier bound it; NULL at the top level
+    uint32_t uses, counted_in;    // as of the pruning with that number
+    const Core *least, *greatest; // the bounds of a `for` loop that it is the index of
+    bool is_slot;                 // of an exception that is declared at the top level
+    uint32_t last_stretch;        // for lifetimes.c
 } VarInfo;
 
 typedef struct {
@@ -64,8 +66,9 @@ typedef struct {
     Map specialisations; // by key
     CoreBindingVec initialisers;
     uint32_t pruning_count, stretch_count;
-    Frame *frame; // the function being simplified
-    bool unrolls; // only at the end, so that what it adds does not count against inlining
+    Frame *frame;          // the function being simplified
+    bool reads_backtraces; // known once the reachable code is
+    bool unrolls;          // only at the end, so that what it adds does not count against inlining
 } Optimiser;
 
 // optimiser.c
@@ -81,7 +84,8 @@ KnownFunction *opt_known_function(Optimiser *opt, const Core *atom);
 bool opt_same_atom(const Core *a, const Core *b);
 bool opt_is_local(Optimiser *opt, const Core *atom); // a variable, and not of the top level
 bool opt_is_prim(const Core *expr, CoreOp op);
-bool opt_is_call(const Core *expr); // to code that may collect
+bool opt_makes_slot(const Core *expr); // of an exception
+bool opt_is_call(const Core *expr);    // to code that may collect
 
 // Calls `visit` on each way out of a body in normal form that returns: an atom or a call.
 void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
@@ -97,7 +101,8 @@ bool function_force(Optimiser *opt, KnownFunction *known);
 // The optimised body of a top-level binding.
 Core *function_optimise_initialiser(Optimiser *opt, Env *env, Core *expr);
 
-// These unroll the recursive functions that are worth it, in and including one that is done.
+// These unroll the recursive functions that are worth it, in and including one that is done, and
+// shorten its local exceptions.
 void function_unroll(Optimiser *opt, KnownFunction *known);
 void function_unroll_in_initialiser(Optimiser *opt, Core **body);
 
@@ -124,6 +129,9 @@ Core *guard_tuple(Optimiser *opt, Core *atom, uint32_t count);
 
 // scalarise.c: makes variables of the mutable blocks that do not escape. Keeps normal form.
 bool scalarise(Optimiser *opt, Core **body);
+
+// local_exceptions.c: makes jumps of the raises that their own function catches.
+bool local_exceptions_shorten(Optimiser *opt, Core **body);
 
 // unbox.c: passes the contents of boxes and small blocks to joins and mutable variables.
 bool unbox(Optimiser *opt, Core **body);

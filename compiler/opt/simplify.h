@@ -146,6 +146,16 @@ void simplify_try(Optimiser *opt, Env *env, Core *expr, Target *target);
 
 void simplify_join(Optimiser *opt, Env *env, Core *expr, Target *target);
 
+// for_loops.c: `loop` is a loop's join, and `initial` what it starts with.
+
+// Copies the body for each trip, if it is a short `for` loop. Returns whether it was.
+bool for_loop_unroll(Optimiser *opt, Env *env, const CoreJoin *loop, const CoreVec *initial,
+                     Target *exit);
+
+// Notes the bounds of the index, once that is bound in `env`, if it is a `for` loop.
+void for_loop_note_bounds(Optimiser *opt, Env *env, const CoreJoin *loop, const CoreVec *initial);
+bool for_loop_proves_check(Optimiser *opt, const Core *index, const Core *length);
+
 // calls.c
 
 typedef struct {

@@ -126,6 +126,8 @@ static Core *add_optimised(Optimiser *opt, Core *body, Owner owner, const CoreTy
     if (is_worth_hoisting(opt, body))
         return hoist(opt, body, owner);
     Core *atom = add_initialiser(opt, owner, body, type ? type : result->type);
+    const Core *made = opt_definition(opt, result);
+    opt_info(opt, atom->var)->is_slot = made && opt_makes_slot(made);
     Core *only = body->let.bindings.count == 1 ? body->let.bindings.items[0].bound : NULL;
     if (only && only->kind == CORE_PRIM && only->prim.op == PRIM_MAKE_BLOCK)
         opt_info(opt, atom->var)->definition = only;

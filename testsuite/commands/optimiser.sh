@@ -61,3 +61,32 @@ END
 "$CRIA" build --bytecode --dump opt keys.ml 2>core
 grep -q 'compare' core
 [ "$(grep 'poly_\|caml_hash' core | grep -vc guard_failed)" = 0 ]
+
+# A loop's range proves a check, and a local exception needs no handler.
+cat >loops.ml <<'END'
+let position (items : int array) wanted =
+  let exception Found of int in
+  try
+    for i = 0 to Array.length items - 1 do if items.(i) = wanted then raise (Found i) done;
+    -1
+  with Found i -> i
+let () = ignore (Sys.opaque_identity position)
+END
+"$CRIA" build --bytecode --dump opt loops.ml 2>&1 | sed -n '/^let Loops.position/,/^let /p' >core
+grep -q 'array_get' core
+[ "$(grep -c 'check_bound\|try\|raise' core)" = 0 ]
+
+# But a raise that the program can trace stays one.
+cat >traced.ml <<'END'
+let[@inline never] trace n = try if n > 0 then raise Exit else "" with Exit -> Printexc.get_backtrace ()
+let () = Printexc.record_backtrace true; print_string (trace 1)
+END
+"$CRIA" run traced.ml | grep -q 'Raised at Traced.trace'
+
+# Vector loops give the same results with SSE2 as with AVX2.
+if [ "$(uname -m)" = x86_64 ]; then
+  source=$TESTSUITE/programs/optimiser/loops
+  "$CRIA" build --dump flow -o loops "$source.ml" 2>&1 | grep -c ' vector_loop' >count
+  [ "$(cat count)" -gt 0 ]
+  GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2 ./loops | diff "$source.expected" -
+fi

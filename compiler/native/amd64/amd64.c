@@ -14,6 +14,7 @@ static const Location float_arguments[] = {XMM(0), XMM(1), XMM(2), XMM(3), XMM(4
 const Target amd64_target = {
     .word_bytes = WORD,
     .stack_alignment = 16,
+    .has_vectors = true,
     .registers = {{integers, COUNT_OF(integers)}, {floats, COUNT_OF(floats)}},
     .scratch = {SCRATCH, SCRATCH},
     .closure = R10,

@@ -322,6 +322,7 @@ void amd64_emit_value(Emitter *emitter, const Inst *inst) {
         [FLOW_FLOAT_NEGATE] = {NULL, emit_sign_change, "xorpd"},
         [FLOW_FLOAT_ABS] = {NULL, emit_sign_change, "andpd"},
         [FLOW_FLOAT_SQRT] = {NULL, emit_unary, "sqrtsd @r, @r"},
+        [FLOW_VECTOR_LOOP] = {.emit = amd64_emit_vector_loop},
         [FLOW_LOAD] = {.emit = emit_load},
         [FLOW_STORE] = {.emit = emit_store},
         [FLOW_WRITE_FIELD] = {.emit = emit_store}, // once its block is known to be young

@@ -42,6 +42,10 @@ void amd64_emit_table(Emitter *emitter, const Inst *jump, Label table);
 // Emits an instruction that neither transfers control nor has a slow path.
 void amd64_emit_value(Emitter *emitter, const Inst *inst);
 
+// emit_vectors.c
+
+void amd64_emit_vector_loop(Emitter *emitter, const Inst *inst);
+
 // emit_runtime.c
 
 void amd64_emit_inst(Emitter *emitter, const Inst *inst);

@@ -2,6 +2,7 @@
 #include "compiler/native/amd64/machine.h"
 #include "compiler/native/passes/fold.h"
 #include "compiler/native/passes/passes.h"
+#include "compiler/native/passes/vectorise.h"
 
 // Only what nothing else needs is merged, so that no value has to live longer.
 static bool can_merge(const Inst *user, const Inst *part) {
@@ -127,6 +128,9 @@ Constraints amd64_constrain(const Inst *inst) {
     } else if (op == FLOW_BRANCH || op == FLOW_TEST || op == FLOW_CHECK || op == FLOW_CHOOSE) {
         constrain_comparison(inst, &constraints);
         constraints.immediates |= op == FLOW_CHOOSE ? 12 : 0;
+    } else if (op == FLOW_VECTOR_LOOP) {
+        constraints.clobbers =
+            REGISTER_BIT(XMM(inst->vector->register_count)) - REGISTER_BIT(XMM(0));
     } else if (op == FLOW_TOUCH) {
         constraints.in_slots = 3;
     } else if (op == FLOW_LOAD) {

@@ -29,6 +29,7 @@ RegionSet memory_writes(const FlowFunction *function, const Inst *inst) {
         return store_writes(function, inst);
     case FLOW_C_LEAF:
         return inst->memory == MEMORY_FIXED ? 0 : MUTABLE_REGIONS;
+    case FLOW_VECTOR_LOOP:
     case FLOW_RESERVE: // other threads and signal handlers may run here
     case FLOW_POLL:
     case FLOW_CHECK_STACK:

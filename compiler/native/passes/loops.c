@@ -3,10 +3,21 @@
 #include "compiler/native/passes/fold.h"
 #include "compiler/native/passes/passes.h"
 
-static const Inst *without_offsets(const Inst *index) {
-    while (index->op == FLOW_UNTAG || fold_matches(index, FLOW_ADD))
-        index = index->operands[0];
-    return index;
+static bool is_fixed(const Loop *loop, const Inst *inst) {
+    return !inst->block || !flow_loop_has(loop, inst->block);
+}
+
+// Looks through what moves an index by as much on every trip.
+static const Inst *without_offsets(const Loop *loop, const Inst *index) {
+    for (;;) {
+        bool is_sum = index->op == FLOW_ADD || index->op == FLOW_SUB;
+        if (index->op == FLOW_UNTAG || (is_sum && is_fixed(loop, index->operands[1])))
+            index = index->operands[0];
+        else if (is_sum && is_fixed(loop, index->operands[0]))
+            index = index->operands[1];
+        else
+            return index;
+    }
 }
 
 // Whether each trip round the loop moves the parameter the same way.
@@ -36,9 +47,24 @@ const Inst *loops_array_counter(const Edge *back) {
         return NULL;
     for (const Block *block = back->from; block != header->dominator; block = block->dominator)
         EACH_INST (inst, block)
-            if (inst->has_index && is_counter(header, without_offsets(inst->operands[1])))
-                return without_offsets(inst->operands[1]);
+            if (inst->has_index &&
+                is_counter(header, without_offsets(header->loop, inst->operands[1])))
+                return without_offsets(header->loop, inst->operands[1]);
     return NULL;
+}
+
+// Whether the counter, but for constants, is an index on each trip: it then cannot overflow.
+static bool is_index(const Edge *back, const Inst *counter) {
+    for (const Block *block = back->from; block != back->to->dominator; block = block->dominator) {
+        EACH_INST (inst, block) {
+            const Inst *index = inst->has_index ? inst->operands[1] : inst;
+            while (inst->has_index && (index->op == FLOW_UNTAG || fold_matches(index, FLOW_ADD)))
+                index = index->operands[0];
+            if (inst->has_index && index == counter)
+                return true;
+        }
+    }
+    return false;
 }
 
 // A `for` loop tests `i < last` and then steps, so as not to overflow. If it cannot, it may step
@@ -53,7 +79,7 @@ static void step_before_test(const Edge *back) {
     Inst *test = tester->last;
     const Inst *counter = step->operands[0];
     if (test->op != FLOW_BRANCH || test->operands[0] != counter || counter->kind != KIND_VALUE ||
-        counter != loops_array_counter(back))
+        counter != loops_array_counter(back) || !is_index(back, counter))
         return;
     bool goes_on_if_true = flow_successor(tester, 0) == latch;
     Condition goes_on = goes_on_if_true ? test->condition : flow_opposite(test->condition);

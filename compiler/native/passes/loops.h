@@ -1,5 +1,5 @@
 // Loops that walk an array: innermost ones that index memory with a counter on each trip. Such a
-// loop ends within the size of that memory, and its counter never overflows.
+// loop ends within the size of that memory.
 #pragma once
 #include "compiler/flow/flow.h"
 

@@ -23,6 +23,9 @@ void flow_hoist_invariants(FlowFunction *function);
 // numbering.c: drops the computations, loads, checks and branches that repeat an earlier one.
 void flow_number_values(FlowFunction *function);
 
+// fast_loops.c: unrolls or vectorises counted loops, and takes their bounds checks out.
+void flow_add_fast_loops(FlowFunction *function);
+
 // loops.c: makes the test of a `for` loop over an array its jump back.
 void flow_rotate_counters(FlowFunction *function);
 
