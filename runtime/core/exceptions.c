@@ -39,52 +39,50 @@ value caml_get_value_or_raise(caml_result result) {
     return result.data;
 }
 
-void caml_raise_constant(value constructor) {
-    caml_raise(constructor);
+// Making exceptions
+
+value caml_exception_with_arg(value constructor, value argument) {
+    return caml_alloc_2(0, constructor, argument);
 }
 
-void caml_raise_with_arg(value constructor, value argument) {
-    caml_raise(caml_alloc_2(0, constructor, argument));
-}
-
-void caml_raise_with_args(value constructor, int count, value arguments[]) {
-    CAMLxparam1(constructor);
+value caml_exception_with_args(value constructor, int count, value arguments[]) {
+    CAMLparam1(constructor);
     CAMLxparamN(arguments, count);
     value exception = caml_alloc((mlsize_t)count + 1, 0);
     caml_initialize(&Field(exception, 0), constructor);
     for (int i = 0; i < count; i++)
         caml_initialize(&Field(exception, i + 1), arguments[i]);
-    caml_raise(exception);
+    CAMLreturn(exception);
 }
 
-void caml_raise_with_string(value constructor, const char *text) {
-    CAMLxparam1(constructor);
+value caml_exception_with_string(value constructor, const char *text) {
+    CAMLparam1(constructor);
     value message = caml_copy_string(text);
-    caml_raise_with_arg(constructor, message);
+    CAMLreturn(caml_exception_with_arg(constructor, message));
 }
 
-void caml_failwith(const char *message) {
-    caml_failwith_value(caml_copy_string(message));
+value caml_exception_failure(const char *message) {
+    return caml_exception_with_string((value)caml_exn_Failure, message);
 }
 
-void caml_failwith_value(value message) {
-    caml_raise_with_arg((value)caml_exn_Failure, message);
+value caml_exception_failure_value(value message) {
+    return caml_exception_with_arg((value)caml_exn_Failure, message);
 }
 
-void caml_invalid_argument(const char *message) {
-    caml_invalid_argument_value(caml_copy_string(message));
+value caml_exception_invalid_argument(const char *message) {
+    return caml_exception_with_string((value)caml_exn_Invalid_argument, message);
 }
 
-void caml_invalid_argument_value(value message) {
-    caml_raise_with_arg((value)caml_exn_Invalid_argument, message);
+value caml_exception_invalid_argument_value(value message) {
+    return caml_exception_with_arg((value)caml_exn_Invalid_argument, message);
 }
 
-void caml_raise_sys_error(value message) {
-    caml_raise_with_arg((value)caml_exn_Sys_error, message);
+value caml_exception_sys_error(value message) {
+    return caml_exception_with_arg((value)caml_exn_Sys_error, message);
 }
 
 // The exception is static, so that a failed bound check needs to keep nothing alive.
-void caml_array_bound_error(void) {
+value caml_exception_array_bound_error(void) {
     enum { LENGTH = sizeof "index out of bounds" - 1 };
     static const struct {
         header_t header;
@@ -95,29 +93,63 @@ void caml_array_bound_error(void) {
         header_t header;
         const void *fields[2];
     } exception = {Caml_out_of_heap_header(2, 0), {caml_exn_Invalid_argument, message.text}};
-    caml_raise((value)exception.fields);
+    return (value)exception.fields;
 }
 
-void caml_raise_end_of_file(void) {
-    caml_raise((value)caml_exn_End_of_file);
+// Raising them
+
+void caml_raise_constant(value constructor) {
+    caml_raise(constructor);
 }
 
-void caml_raise_not_found(void) {
-    caml_raise((value)caml_exn_Not_found);
+void caml_raise_with_arg(value constructor, value argument) {
+    caml_raise(caml_exception_with_arg(constructor, argument));
 }
 
-void caml_raise_out_of_memory(void) {
-    caml_raise((value)caml_exn_Out_of_memory);
+void caml_raise_with_args(value constructor, int count, value arguments[]) {
+    caml_raise(caml_exception_with_args(constructor, count, arguments));
 }
 
-void caml_raise_stack_overflow(void) {
-    caml_raise((value)caml_exn_Stack_overflow);
+void caml_raise_with_string(value constructor, const char *text) {
+    caml_raise(caml_exception_with_string(constructor, text));
 }
 
-void caml_raise_sys_blocked_io(void) {
-    caml_raise((value)caml_exn_Sys_blocked_io);
+void caml_failwith(const char *message) {
+    caml_raise(caml_exception_failure(message));
 }
 
-void caml_raise_zero_divide(void) {
-    caml_raise((value)caml_exn_Division_by_zero);
+void caml_failwith_value(value message) {
+    caml_raise(caml_exception_failure_value(message));
 }
+
+void caml_invalid_argument(const char *message) {
+    caml_raise(caml_exception_invalid_argument(message));
+}
+
+void caml_invalid_argument_value(value message) {
+    caml_raise(caml_exception_invalid_argument_value(message));
+}
+
+void caml_raise_sys_error(value message) {
+    caml_raise(caml_exception_sys_error(message));
+}
+
+void caml_array_bound_error(void) {
+    caml_raise(caml_exception_array_bound_error());
+}
+
+// Those with no argument are made and raised alike.
+#define CONSTANT_EXCEPTION(name, constructor)                                                      \
+    value caml_exception_##name(void) {                                                            \
+        return (value)caml_exn_##constructor;                                                      \
+    }                                                                                              \
+    void caml_raise_##name(void) {                                                                 \
+        caml_raise(caml_exception_##name());                                                       \
+    }
+
+CONSTANT_EXCEPTION(end_of_file, End_of_file)
+CONSTANT_EXCEPTION(not_found, Not_found)
+CONSTANT_EXCEPTION(out_of_memory, Out_of_memory)
+CONSTANT_EXCEPTION(stack_overflow, Stack_overflow)
+CONSTANT_EXCEPTION(sys_blocked_io, Sys_blocked_io)
+CONSTANT_EXCEPTION(zero_divide, Division_by_zero)

@@ -3,6 +3,7 @@
 #include "runtime/core/signals.h"
 #include "runtime/gc/finalisers.h"
 #include "runtime/gc/observer.h"
+#include <caml/roots.h>
 
 // Sets of the addresses that C has registered. The third holds those of the second that may be
 // young.
@@ -51,6 +52,12 @@ static void scan_locals(const struct caml_root_group *group, RootVisitor *visit)
                 visit_if_set(&group->arrays[i][j], visit);
 }
 
+scan_roots_hook caml_scan_roots_hook;
+
+static void visit_for_hook(void *visit, value content CAMLunused, volatile value *root) {
+    visit_if_set((value *)root, *(RootVisitor **)visit);
+}
+
 void roots_scan_runtime(RootScope scope, RootVisitor *visit) {
     for (Thread *thread = thread_list; thread; thread = thread->next) {
         scan_locals(thread->local_roots, visit);
@@ -58,6 +65,9 @@ void roots_scan_runtime(RootScope scope, RootVisitor *visit) {
             visit(&thread->values[i]);
     }
     scan_set(&plain_roots, visit);
+    if (caml_scan_roots_hook)
+        caml_scan_roots_hook(visit_for_hook, scope == ROOTS_YOUNG ? SCANNING_ONLY_YOUNG_VALUES : 0,
+                             &visit, (caml_domain_state *)this_mutator);
     signals_scan_roots(visit);
     finalisers_scan(scope, visit);
     if (scope == ROOTS_YOUNG) {

@@ -32,6 +32,7 @@
 #define FLAT_FLOAT_ARRAY 1
 #define NO_NAKED_POINTERS 1
 #define CAML_SAFE_STRING 1
+#define THREADED_CODE 1 // the C compiler can jump to the address of a label
 
 // What every Linux has. Stubs test these, and would quietly leave out code without them.
 #define OCAML_OS_TYPE "Unix"

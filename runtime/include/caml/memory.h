@@ -1,5 +1,6 @@
 // Writing to the heap, and telling the collector about values that C holds.
 #pragma once
+#include "alloc.h"
 #include "mlvalues.h"
 #include "signals.h"
 
@@ -18,12 +19,34 @@ void caml_adjust_gc_speed(mlsize_t used, mlsize_t max);
 void caml_modify(volatile value *field, value content);
 void caml_initialize(volatile value *field, value content);
 
-// The content is computed first, since that may move the block.
+// The block is read last, since computing the others may move it.
 #define Store_field(block, index, content)                                                         \
     do {                                                                                           \
+        mlsize_t caml_stored_field = (mlsize_t)(index);                                            \
         value caml_stored_content = (content);                                                     \
-        caml_modify(Op_val(block) + (index), caml_stored_content);                                 \
+        caml_modify(Op_val(block) + caml_stored_field, caml_stored_content);                       \
     } while (0)
+
+// Stores the content if the field holds what is expected, and says whether it did.
+int caml_atomic_cas_field(value block, intnat index, value expected, value content);
+
+// For an interpreter that keeps values in C variables. If the minor heap has no room, the statement
+// `enter(state, fields)` must save them where its caml_scan_roots_hook looks, use
+// Alloc_small_enter_GC, and load them again.
+value caml_alloc_small_if_room(mlsize_t fields, tag_t tag);
+#define Alloc_small(result, fields, tag, enter)                                                    \
+    do {                                                                                           \
+        const tag_t caml_small_tag = (tag_t)(tag);                                                 \
+        value caml_small_block = caml_alloc_small_if_room(fields, caml_small_tag);                 \
+        if (CAMLunlikely(!caml_small_block)) {                                                     \
+            enter(Caml_state, fields);                                                             \
+        }                                                                                          \
+        if (caml_small_tag == Closure_tag)                                                         \
+            Hd_val(caml_small_block) |= CAML_FOREIGN_COLOUR;                                       \
+        (result) = caml_small_block;                                                               \
+    } while (0)
+#define Alloc_small_enter_GC(state, fields)                                                        \
+    (caml_small_block = caml_alloc_small(fields, caml_small_tag))
 
 // A generational root costs nothing in minor collections, but changes only through its setter.
 void caml_register_global_root(value *root);
@@ -80,6 +103,7 @@ extern __thread struct caml_root_group *caml_local_roots __attribute__((tls_mode
 #define CAMLxparam3(a, b, c) CAML_LINK(1, &(a), &(b), &(c))
 #define CAMLxparam4(a, b, c, d) CAML_LINK(1, &(a), &(b), &(c), &(d))
 #define CAMLxparam5(a, b, c, d, e) CAML_LINK(1, &(a), &(b), &(c), &(d), &(e))
+#define CAMLxparamresult(result) CAML_LINK(1, &(result).data)
 #define CAMLxparamN(array, length) CAML_LINK(length, array)
 
 // clang-format off

@@ -1,6 +1,7 @@
 // The minor heap.
 #pragma once
 #include "address_class.h"
+#include "gc_ctrl.h"
 
 CAML_BEGIN_DECLARATIONS
 

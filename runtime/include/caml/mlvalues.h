@@ -2,6 +2,7 @@
 // of common/abi/values.h; core/mutator.c checks that the two agree.
 #pragma once
 #include "config.h"
+#include "domain_state.h"
 #include "misc.h"
 
 CAML_BEGIN_DECLARATIONS
@@ -69,6 +70,13 @@ typedef unsigned int tag_t;
 #define Bhsize_hd(header) Bsize_wsize(Whsize_hd(header))
 #define Hd_hp(address) (*(header_t *)(address))
 #define Tag_hp(address) Tag_hd(Hd_hp(address))
+#define Hp_op Hp_val
+#define Hp_bp Hp_val
+#define Op_hp(address) ((value *)Val_hp(address))
+#define Bp_hp(address) ((char *)Val_hp(address))
+#define Wosize_op Wosize_val
+#define Wosize_bp Wosize_val
+#define Whsize_hp(address) Whsize_hd(Hd_hp(address))
 #define Wosize_hp(address) Wosize_hd(Hd_hp(address))
 
 #define Tag_cons 0
@@ -99,9 +107,19 @@ typedef unsigned int tag_t;
 #define Data_abstract_val(v) ((void *)(v))
 #define Data_custom_val(v) ((void *)(Op_val(v) + 1))
 
-// A closure is its code and then values. None is inside another, but stubs have a case for that.
-#define Closinfo_val(closure) ((void)(closure), Val_unit)
-#define Start_env_closinfo(info) ((void)(info), (mlsize_t)1)
+// A closure is its code and then values. But one that a stub makes with Alloc_small has OCaml's
+// layout: field 1 says where its values start, and before them may lie other closures, each after a
+// header of Infix_tag whose size is its distance from the first.
+typedef int32_t opcode_t;
+typedef opcode_t *code_t;
+#define Code_val(v) (*(code_t *)(v))
+#define CAML_FOREIGN_COLOUR ((header_t)1 << 8)
+#define Closinfo_val(closure)                                                                      \
+    ((Hd_val(closure) & CAML_STATIC_COLOUR) == CAML_FOREIGN_COLOUR ? Field(closure, 1) : Val_int(1))
+#define Make_closinfo(arity, start)                                                                \
+    ((value)((uintnat)(arity) << (8 * SIZEOF_PTR - 8)) | Val_long(start))
+#define Start_env_closinfo(info) ((uintnat)(info) << 8 >> 9)
+#define Infix_offset_hd(header) Bosize_hd(header)
 #define Infix_offset_val(v) Bosize_val(v)
 
 // The one block of no fields that has each tag.
@@ -145,17 +163,19 @@ typedef struct __attribute__((packed, aligned(SIZEOF_PTR), may_alias)) {
 
 #define Double_wosize (sizeof(double) / sizeof(value))
 #define Double_flat_field(v, index) (((caml_heap_double *)(v))[index].number)
-#define Store_double_flat_field(v, index, d) caml_store_double(v, index, d)
+// The number is computed before the block is read, since that may move it.
+#define Store_double_flat_field(v, index, d)                                                       \
+    __extension__({                                                                                \
+        mlsize_t caml_stored_index = (mlsize_t)(index);                                            \
+        double caml_stored_number = (d);                                                           \
+        (void)(Double_flat_field(v, caml_stored_index) = caml_stored_number);                      \
+    })
 #define Double_val(v) Double_flat_field(v, 0)
-#define Store_double_val(v, d) caml_store_double(v, 0, d)
+#define Store_double_val(v, d) Store_double_flat_field(v, 0, d)
 #define Double_field Double_flat_field
 #define Double_array_field Double_flat_field
 #define Store_double_field Store_double_flat_field
 #define Store_double_array_field Store_double_flat_field
-
-static inline void caml_store_double(value block, mlsize_t index, double number) {
-    Double_flat_field(block, index) = number;
-}
 
 static inline int caml_is_double_array(value array) {
     return Tag_val(array) == Double_array_tag;

@@ -12,6 +12,7 @@ void caml_enter_blocking_section_no_pending(void);
 void caml_leave_blocking_section(void);
 
 int caml_check_pending_actions(void);
+#define Caml_check_gc_interrupt(state) caml_check_pending_actions()
 void caml_process_pending_actions(void);
 value caml_process_pending_actions_exn(void);
 value caml_process_pending_actions_with_root(value root); // returns `root`, which may have moved

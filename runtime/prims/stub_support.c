@@ -1,0 +1,96 @@
+// The corners of the C interface that only libraries' stubs use, and that the runtime does not.
+#define CAML_INTERNALS
+#include "runtime/core/domain.h"
+#include "runtime/core/thread.h"
+#include "runtime/gc/allocate.h"
+#include "runtime/gc/cycle.h"
+#include "runtime/gc/minor.h"
+#include "runtime/prims/channel.h"
+#include <caml/alloc.h>
+#include <caml/gc_ctrl.h>
+#include <caml/io.h>
+#include <string.h>
+
+caml_domain_state *caml_get_domain_state(void) {
+    return thread_has_lock() ? (caml_domain_state *)domain_self() : NULL;
+}
+
+value caml_alloc_small_if_room(mlsize_t fields, tag_t tag) {
+    return allocate_small_or_zero(fields, tag);
+}
+
+struct caml_gc_counters caml_read_gc_counters(void) {
+    return (struct caml_gc_counters){
+        .minor_words = (uintnat)minor_heap.earlier_words,
+        .promoted_words = (uintnat)minor_heap.promoted_words,
+        .major_words = (uintnat)(minor_heap.promoted_words + major_cycle.direct_words),
+        .minor_collections = (uintnat)minor_heap.collections,
+        .major_collections = (uintnat)major_cycle.completed,
+        .compactions = (uintnat)major_cycle.compactions,
+        .young_pointer = this_mutator->young_pointer,
+        .young_end = minor_heap.top};
+}
+
+value caml_atomic_cas(value reference, value expected, value content);
+
+// To the primitive, a reference is just the address of its one field.
+int caml_atomic_cas_field(value block, intnat index, value expected, value content) {
+    return Bool_val(caml_atomic_cas(Val_op(&Field(block, index)), expected, content));
+}
+
+// Channels
+
+#define SAME_PLACE(public, own) (offsetof(struct channel, public) == offsetof(Channel, own))
+_Static_assert(SAME_PLACE(fd, fd) && SAME_PLACE(offset, position) && SAME_PLACE(curr, next) &&
+                   SAME_PLACE(max, end) && SAME_PLACE(name, name) && SAME_PLACE(buff, buffer) &&
+                   IO_BUFFER_SIZE == CHANNEL_BUFFER_SIZE,
+               "<caml/io.h> describes a Channel");
+
+void caml_channel_lock(struct channel *channel) {
+    value handle[] = {0, (value)channel};
+    channel_lock(Val_op(handle));
+}
+
+void caml_channel_unlock(struct channel *channel CAMLunused) {
+    channel_unlock();
+}
+
+void caml_flush(struct channel *channel) {
+    channel_flush((Channel *)channel);
+}
+
+void caml_really_putblock(struct channel *channel, const char *bytes, intnat length) {
+    channel_write((Channel *)channel, bytes, (size_t)length);
+}
+
+int caml_getblock(struct channel *channel, char *bytes, intnat length) {
+    return (int)channel_read((Channel *)channel, bytes, (size_t)length);
+}
+
+// Random.State.bits64, for libraries that declare its primitive themselves. See stdlib/random.ml.
+
+static uint64_t rotate(uint64_t bits, int count) {
+    return bits << count | bits >> (64 - count);
+}
+
+static uint64_t fold_halves(uint64_t bits) {
+    return bits ^ bits >> 32;
+}
+
+static uint64_t scramble(uint64_t bits) {
+    return fold_halves(bits) * UINT64_C(0xdaba0b6eb09322e3);
+}
+
+uint64_t caml_lxm_next_unboxed(value state) {
+    uint64_t old[4];
+    memcpy(old, Bytes_val(state), sizeof old);
+    uint64_t mixed = old[2] ^ old[3];
+    uint64_t next[] = {old[0], old[1] * UINT64_C(0xd1342543de82ef95) + old[0],
+                       rotate(old[2], 24) ^ mixed ^ mixed << 16, rotate(mixed, 37)};
+    memcpy(Bytes_val(state), next, sizeof next);
+    return fold_halves(scramble(scramble(old[1] + old[2])));
+}
+
+value caml_lxm_next(value state) {
+    return caml_copy_int64((int64_t)caml_lxm_next_unboxed(state));
+}
