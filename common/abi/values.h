@@ -12,7 +12,8 @@
 //
 // A closure is [code, arity, captured values...], where the arity is a tagged integer and the
 // code takes exactly that many arguments. The collector skips field 0. No pointer leads to the
-// inside of a block: each function of a recursive group has its own closure.
+// inside of a block: each function of a recursive group has its own closure. Only a C stub makes
+// closures in OCaml's layout, with others inside them; they have a colour of their own.
 #pragma once
 
 #define HEADER_COLOUR_SHIFT 8
@@ -49,7 +50,7 @@ enum {
     TAG_LAZY = 246,
     TAG_CLOSURE = 247,
     TAG_OBJECT = 248,
-    TAG_INFIX = 249, // reserved: no block has it
+    TAG_INFIX = 249, // only inside a closure that a C stub has made
     TAG_FORWARD = 250,
     TAG_ABSTRACT = 251, // from here on, fields are not values
     TAG_STRING = 252,

@@ -64,8 +64,28 @@ static inline bool header_is_static(header_t header) {
     return (header & CAML_STATIC_COLOUR) == CAML_STATIC_COLOUR;
 }
 
+// Whether it is a closure that a stub has made, in OCaml's layout: see <caml/mlvalues.h>.
+static inline bool header_is_foreign(header_t header) {
+    return (header & CAML_STATIC_COLOUR) == CAML_FOREIGN_COLOUR;
+}
+
 // The index of the first field that holds a value, in a block whose tag is under No_scan_tag.
-static inline mlsize_t header_first_value(header_t header) {
+static inline mlsize_t block_first_value(value block, header_t header) {
+    if (UNLIKELY(header_is_foreign(header)))
+        return Start_env_closinfo(Field(block, 1));
     return Tag_hd(header) == Closure_tag;
+}
+
+// The block that a pointer leads to, or into: a foreign closure may have others inside it.
+static inline value block_containing(value pointer) {
+    header_t header = Hd_val(pointer);
+    return UNLIKELY(Tag_hd(header) == Infix_tag) ? pointer - (value)Infix_offset_hd(header)
+                                                 : pointer;
+}
+
+// While blocks are being moved: what a pointer must become, or 0 if its block has not moved.
+static inline value block_forwarding(value pointer) {
+    value block = block_containing(pointer);
+    return Hd_val(block) == 0 ? Field(block, 0) + (pointer - block) : 0;
 }
 #endif

@@ -52,14 +52,14 @@ static void move_block(value block) {
 }
 
 static void update(value *pointer) {
-    if (Is_block(*pointer) && Hd_val(*pointer) == 0)
-        *pointer = Field(*pointer, 0);
+    if (Is_block(*pointer) && block_forwarding(*pointer))
+        *pointer = block_forwarding(*pointer);
 }
 
 static void update_fields(value block) {
     header_t header = Hd_val(block);
     if (Tag_hd(header) < No_scan_tag)
-        for (mlsize_t i = header_first_value(header); i < Wosize_hd(header); i++)
+        for (mlsize_t i = block_first_value(block, header); i < Wosize_hd(header); i++)
             update(&Field(block, i));
 }
 

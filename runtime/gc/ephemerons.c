@@ -110,7 +110,7 @@ static void consider(value ephemeron) {
         mark_shade(Field(ephemeron, EPHEMERON_DATA));
         return;
     }
-    WordEntry *entry = word_map_claim(&marking.awaited, (uintptr_t)needed, 0);
+    WordEntry *entry = word_map_claim(&marking.awaited, (uintptr_t)block_containing(needed), 0);
     TABLE_PUSH(marking.waiters, (Waiter){ephemeron, entry->content});
     entry->content = marking.waiters.count;
     mark_watcher = wake_waiters;

@@ -35,7 +35,7 @@ static inline bool set_mark(value block, header_t header) {
 }
 
 static inline FieldRange fields_of(value block, header_t header) {
-    return (FieldRange){Op_val(block) + header_first_value(header),
+    return (FieldRange){Op_val(block) + block_first_value(block, header),
                         Op_val(block) + Wosize_hd(header)};
 }
 
@@ -46,6 +46,7 @@ static __attribute__((noinline)) void postpone_frames(value continuation) {
 void mark_shade(value v) {
     if (Is_long(v) || is_young_address((uintptr_t)v))
         return;
+    v = block_containing(v);
     header_t header = Hd_val(v);
     if (!set_mark(v, header))
         return;
@@ -71,7 +72,7 @@ bool mark_drain(intnat *budget) {
     while (left > 0) {
         FieldRange range;
         if (tail - head > QUEUE_LEAD || (stack.count == 0 && tail != head)) {
-            value block = queue[head++ % QUEUE_SIZE];
+            value block = block_containing(queue[head++ % QUEUE_SIZE]);
             header_t header = Hd_val(block);
             left--;
             if (!set_mark(block, header))

@@ -23,6 +23,7 @@ void mark_finish(void);
 static inline bool mark_is_kept(value v) {
     if (Is_long(v) || is_young_address((uintptr_t)v) || header_is_static(Hd_val(v)))
         return true;
+    v = block_containing(v);
     size_t words = Whsize_val(v);
     if (words > MAX_SLOT_WORDS)
         return large_of(v)->marked;

@@ -63,6 +63,13 @@ static inline __attribute__((always_inline)) void promote(value *slot, value blo
             *slot = block = Forward_val(block);
             if (is_young_block(block))
                 continue;
+        } else if (UNLIKELY(Tag_hd(header) == Infix_tag)) {
+            if (!block_forwarding(block)) { // Its enclosing closure moves first.
+                *top++ = (Unvisited){slot, block};
+                block = block_containing(block);
+                continue;
+            }
+            *slot = block_forwarding(block);
         } else {
             size_t fields = Wosize_hd(header);
             header_t *room = heap_take_slot(fields + 1);

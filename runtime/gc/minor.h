@@ -33,7 +33,7 @@ void minor_promote(value *root);
 static inline value minor_survivor(value v) {
     if (!is_young_block(v))
         return v;
-    return Hd_val(v) == 0 ? Field(v, 0) : 0;
+    return block_forwarding(v);
 }
 
 static inline bool minor_is_empty(void) {

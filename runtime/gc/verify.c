@@ -42,8 +42,6 @@ static const char *fault_of_slot(value block) {
 }
 
 static const char *fault_of(value block) {
-    if (block == 0 || (header_t)block == POISON || block % (value)sizeof(value) != 0)
-        return "is not a value";
     if (is_young_address((uintptr_t)block)) {
         bool allocated = Op_val(block) > this_mutator->young_pointer && Hd_val(block) != POISON;
         return allocated ? NULL : "points to the free part of the minor heap";
@@ -60,6 +58,9 @@ static void check(value *field) {
     value v = *field;
     if (Is_long(v))
         return;
+    if (v == 0 || (header_t)v == POISON || v % (value)sizeof(value) != 0)
+        fail(field, "is not a value");
+    v = block_containing(v);
     const char *fault = fault_of(v);
     if (fault)
         fail(field, fault);
@@ -90,7 +91,7 @@ void verify_reachable(bool marked) {
     while (unscanned.count > 0) {
         holder = unscanned.items[--unscanned.count];
         checked_words += Whsize_val(holder);
-        for (mlsize_t i = header_first_value(Hd_val(holder)); i < Wosize_val(holder); i++)
+        for (mlsize_t i = block_first_value(holder, Hd_val(holder)); i < Wosize_val(holder); i++)
             check(&Field(holder, i));
         if (Tag_val(holder) == Cont_tag)
             cria_engine->scan_continuation(holder, check, NULL);

@@ -26,6 +26,7 @@ void visited_end(void) {
 bool visited_has(value v) {
     if (Is_long(v) || header_is_static(Hd_val(v)))
         return true;
+    v = block_containing(v);
     if (is_young_address((uintptr_t)v))
         return bitmap_has(visited_young, Wsize_bsize((uintptr_t)v - this_mutator->young_start));
     size_t words = Whsize_val(v);

@@ -33,7 +33,7 @@ static void copy_fields(value copy, value original) {
         memcpy(Op_val(copy), Op_val(original), Bosize_hd(header));
         return;
     }
-    for (mlsize_t i = header_first_value(header); i < Wosize_hd(header); i++)
+    for (mlsize_t i = block_first_value(original, header); i < Wosize_hd(header); i++)
         revive(Field(original, i));
     fields_initialize(Op_val(copy), Op_val(original), Wosize_hd(header));
 }
@@ -41,7 +41,8 @@ static void copy_fields(value copy, value original) {
 // The original is not held across the allocation, which would keep it alive for the cycle.
 static value get_copy(value ephemeron, mlsize_t field) {
     value original = ephemeron_peek(ephemeron, field);
-    if (Is_long(original) || Wosize_val(original) == 0 || Tag_val(original) == Custom_tag)
+    if (Is_long(original) || Wosize_val(original) == 0 || Tag_val(original) == Custom_tag ||
+        header_is_foreign(Hd_val(block_containing(original))))
         return get(ephemeron, field);
     CAMLparam1(ephemeron);
     header_t header = Hd_val(original);

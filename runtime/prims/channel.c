@@ -169,7 +169,8 @@ static void raise_unless_interrupted(bool failed) {
 void channel_close(Channel *channel) {
     int fd = channel->fd;
     channel->fd = -1;
-    channel->next = channel->end = channel->buffer;
+    // A stub that writes to the buffer sees no room either.
+    channel->next = channel->end = channel->buffer + (channel->is_output ? CHANNEL_BUFFER_SIZE : 0);
     if (fd < 0)
         return;
     caml_enter_blocking_section_no_pending();

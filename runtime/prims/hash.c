@@ -3,6 +3,7 @@
 #include "common/abi/hash.h"
 #include "common/abi/values.h"
 #include "runtime/core/access.h"
+#include "runtime/core/mutator.h"
 
 #include <caml/custom.h>
 #include <caml/hash.h>
@@ -137,7 +138,8 @@ static __attribute__((noinline)) value hash_block(Hasher hasher, mlsize_t limit,
                 hasher = mix_special((Hasher){state, wanted}, item);
                 state = hasher.state;
                 wanted = hasher.wanted;
-                for (mlsize_t i = 1; Tag_val(item) == Closure_tag && i < Wosize_val(item); i++)
+                for (mlsize_t i = block_first_value(item, Hd_val(item));
+                     Tag_val(item) == Closure_tag && i < Wosize_val(item); i++)
                     if (end < full)
                         *end++ = Field(item, i);
                 continue;

@@ -44,9 +44,10 @@ value caml_obj_block(value boxed_tag, value size) {
     return caml_process_pending_actions_with_root(block);
 }
 
-// So that the profiler can name the fields of a copy too.
+// So that the profiler can name the fields of a copy too, and the collector find its values.
 static void copy_shape(value to, value from) {
     header_t mask = (((header_t)1 << HEADER_SHAPE_BITS(sizeof(value))) - 1) << HEADER_SHAPE_SHIFT;
+    mask |= header_is_foreign(Hd_val(from)) ? CAML_FOREIGN_COLOUR : 0;
     Hd_val(to) = (Hd_val(to) & ~mask) | (Hd_val(from) & mask);
 }
 
@@ -95,6 +96,7 @@ value caml_obj_reachable_words(value root) {
     WordMap visited = {0};
     TABLE(value) waiting = {0};
     uintnat words = 0;
+    root = block_containing(root);
     is_first_visit(&visited, root);
     TABLE_PUSH(waiting, root);
     while (waiting.count > 0) {
@@ -102,10 +104,10 @@ value caml_obj_reachable_words(value root) {
         words += Whsize_val(block);
         if (Tag_val(block) >= No_scan_tag || Tag_val(block) == Cont_tag)
             continue;
-        mlsize_t first = Tag_val(block) == Closure_tag ? CLOSURE_FIRST_CAPTURE : 0;
-        for (mlsize_t i = Wosize_val(block); i-- > first;)
-            if (Is_block(Field(block, i)) && is_first_visit(&visited, Field(block, i)))
-                TABLE_PUSH(waiting, Field(block, i));
+        for (mlsize_t i = Wosize_val(block); i-- > block_first_value(block, Hd_val(block));)
+            if (Is_block(Field(block, i)) &&
+                is_first_visit(&visited, block_containing(Field(block, i))))
+                TABLE_PUSH(waiting, block_containing(Field(block, i)));
     }
     TABLE_FREE(waiting);
     word_map_free(&visited);

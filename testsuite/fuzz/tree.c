@@ -1,8 +1,10 @@
 // Binary syntax trees: the reader, and then the type checker and lowering, which trust what it lets
 // through.
 #include "compiler/driver/build.h"
+#include "compiler/driver/check.h"
 #include "compiler/driver/library.h"
 #include "compiler/driver/save.h"
+#include "compiler/driver/sources.h"
 #include "compiler/ppx/marshalled.h"
 #include "testsuite/fuzz/fuzz.h"
 

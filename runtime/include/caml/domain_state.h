@@ -6,7 +6,7 @@ CAML_BEGIN_DECLARATIONS
 
 typedef struct caml_domain_state caml_domain_state;
 
-// NULL unless the calling thread holds the runtime lock.
+// NULL unless the calling thread holds the runtime lock. A program with one thread always does.
 caml_domain_state *caml_get_domain_state(void);
 #define Caml_state_opt (caml_get_domain_state())
 #define Caml_state Caml_state_opt

@@ -113,7 +113,7 @@ typedef unsigned int tag_t;
 typedef int32_t opcode_t;
 typedef opcode_t *code_t;
 #define Code_val(v) (*(code_t *)(v))
-#define CAML_FOREIGN_COLOUR ((header_t)1 << 8)
+#define CAML_FOREIGN_COLOUR ((header_t)2 << 8)
 #define Closinfo_val(closure)                                                                      \
     ((Hd_val(closure) & CAML_STATIC_COLOUR) == CAML_FOREIGN_COLOUR ? Field(closure, 1) : Val_int(1))
 #define Make_closinfo(arity, start)                                                                \

@@ -96,7 +96,7 @@ static inline __attribute__((always_inline)) void scan(value block, header_t hea
                                                        RouteId route) {
     if (Tag_hd(header) >= No_scan_tag)
         return;
-    queue_fields(block, header, header_first_value(header), route);
+    queue_fields(block, header, block_first_value(block, header), route);
     if (UNLIKELY(Tag_hd(header) == Cont_tag)) {
         walk.continuation = route;
         cria_engine->scan_continuation(block, queue_suspended_local, NULL);
@@ -126,6 +126,7 @@ static __attribute__((noinline)) void meet(Cell *cell, value block, RouteId arri
 }
 
 static inline __attribute__((always_inline)) void follow(Edge edge) {
+    edge.block = block_containing(edge.block);
     header_t header = Hd_val(edge.block);
     if (header_is_static(header))
         return;
@@ -219,7 +220,7 @@ static void follow_stack(Thread *thread) {
 }
 
 static bool is_reached(value v) {
-    return Is_long(v) || shadow_peek(v) != 0 || header_is_static(Hd_val(v));
+    return Is_long(v) || shadow_peek(block_containing(v)) != 0 || header_is_static(Hd_val(v));
 }
 
 static void follow_ephemeron_data(value *data) {

@@ -2,6 +2,7 @@
 // complete, so blocks stay put and one static state is enough.
 #include "common/abi/values.h"
 #include "runtime/core/access.h"
+#include "runtime/core/mutator.h"
 #include "runtime/core/table.h"
 #include "runtime/prims/channel.h"
 #include "runtime/prims/marshal/marshal.h"
@@ -236,7 +237,8 @@ static void put_value(value v) {
         refuse("output_value: abstract value (Abstract)");
     } else if (tag == Cont_tag) {
         refuse("output_value: continuation value");
-    } else if (tag == Closure_tag && !(out.flags & CLOSURES)) {
+    } else if (tag == Infix_tag || header_is_foreign(Hd_val(v)) ||
+               (tag == Closure_tag && !(out.flags & CLOSURES))) {
         refuse("output_value: functional value");
     } else {
         put_header(fields, tag);

@@ -36,6 +36,7 @@ external put : out_channel -> string -> bool = "corners_put"
 external bits64 : Random.State.t -> (int64[@unboxed]) = "caml_lxm_next" "caml_lxm_next_unboxed"
 
 let () =
+  Thread.join (Thread.create ignore ());
   List.iter (fun i -> print_endline (Printexc.to_string (make_exception i))) [ 0; 1; 2 ];
   let numbers = tabulate (fun i -> Gc.minor (); float (i + 1)) in
   let pair = Sys.opaque_identity (0, String.make 1 'a') in
