@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SMALLEST_CHUNK = 16 << 10, LARGEST_CHUNK = 4 << 20 };
+enum { SMALLEST_CHUNK = 8 << 10, LARGEST_CHUNK = 4 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *previous;
@@ -23,7 +23,7 @@ static char *add_chunk(Arena *arena, size_t size) {
 }
 
 void *arena_alloc_slow(Arena *arena, size_t room) {
-    size_t chunk_size = MIN(MAX(arena->total, (size_t)SMALLEST_CHUNK), (size_t)LARGEST_CHUNK);
+    size_t chunk_size = MIN(MAX(arena->total / 4, (size_t)SMALLEST_CHUNK), (size_t)LARGEST_CHUNK);
     // A large piece gets a chunk of its own, so the rest of the current one is not wasted.
     if (room > chunk_size / 4)
         return add_chunk(arena, room);
@@ -63,6 +63,17 @@ char *arena_printf(Arena *arena, const char *format, ...) {
     char *text = arena_vprintf(arena, format, arguments);
     va_end(arguments);
     return text;
+}
+
+void arena_adopt(Arena *arena, Arena *from) {
+    while (from->chunks) {
+        ArenaChunk *chunk = from->chunks;
+        from->chunks = chunk->previous;
+        chunk->previous = arena->chunks;
+        arena->chunks = chunk;
+    }
+    arena->total += from->total;
+    from->total = 0;
 }
 
 void arena_free(Arena *arena) {

@@ -34,5 +34,9 @@ char *arena_string(Arena *arena, const char *text, size_t length);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+// Hands the pieces of `from` to `arena`, which will free them. `from` keeps its unused room, and
+// may go on allocating there for as long as `arena` lasts.
+void arena_adopt(Arena *arena, Arena *from);
+
 // Frees every piece, and leaves the arena empty and ready.
 void arena_free(Arena *arena);

@@ -1,18 +1,19 @@
 #include "compiler/core/core.h"
 
 void core_program_init(CoreProgram *program, Arena *arena, NameTable *names, unsigned word_bytes) {
-    *program = (CoreProgram){.arena = arena, .names = names, .word_bytes = word_bytes};
+    *program =
+        (CoreProgram){.arena = arena, .nodes = arena, .names = names, .word_bytes = word_bytes};
     VEC_PUSH(arena, &program->shapes, (CoreShape){0});
 }
 
 CoreVar *core_new_var(CoreProgram *program, Name name, Rep rep, const CoreType *type) {
-    CoreVar *var = ARENA_NEW(program->arena, CoreVar);
+    CoreVar *var = ARENA_NEW(program->nodes, CoreVar);
     *var = (CoreVar){.id = program->var_count++, .rep = rep, .name = name, .type = type};
     return var;
 }
 
 CoreJoin *core_new_join(CoreProgram *program) {
-    CoreJoin *join = ARENA_NEW(program->arena, CoreJoin);
+    CoreJoin *join = ARENA_NEW(program->nodes, CoreJoin);
     join->id = program->join_count++;
     return join;
 }
@@ -25,7 +26,8 @@ CoreData *core_new_data(CoreProgram *program, CoreDataKind kind) {
 }
 
 Core *core_new(CoreProgram *program, CoreKind kind, Rep rep) {
-    Core *expr = ARENA_NEW(program->arena, Core);
+    bool is_constant = kind == CORE_INT || kind == CORE_FLOAT || kind == CORE_DATA;
+    Core *expr = ARENA_NEW(is_constant ? program->arena : program->nodes, Core);
     expr->kind = kind;
     expr->rep = rep;
     return expr;

@@ -339,6 +339,7 @@ struct Core {
 // so they are in scope everywhere, and may use any top-level variable, wherever it stands.
 typedef struct {
     Arena *arena;
+    Arena *nodes; // for variables, joins and nodes but constants: `arena`, unless opt/ changes it
     NameTable *names;
     unsigned word_bytes; // of the target
     CoreBindingVec top;

@@ -1,7 +1,7 @@
 #include "compiler/opt/simplify.h"
 
 Block *block_open(Optimiser *opt, Block *parent) {
-    Block *block = ARENA_NEW(&opt->arena, Block);
+    Block *block = ARENA_NEW(opt->program->nodes, Block);
     *block = (Block){.let = core_new(opt->program, CORE_LET, opt->frame->result),
                      .parent = parent,
                      .frame = opt->frame,
@@ -19,7 +19,7 @@ static bool is_on_path(const Block *block) {
 void block_enter(Optimiser *opt, Block *block) {
     Frame *frame = opt->frame;
     while (frame->path.count <= block->depth)
-        VEC_PUSH(&opt->arena, &frame->path, NULL);
+        VEC_PUSH(opt->scratch, &frame->path, NULL);
     frame->path.count = block->depth + 1;
     for (Block *step = block; step && !is_on_path(step); step = step->parent)
         frame->path.items[step->depth] = step;
@@ -34,7 +34,7 @@ void block_end(Optimiser *opt, Core *ending) {
 
 void block_add(Optimiser *opt, CoreVar *var, Core *bound) {
     Block *block = opt->frame->block;
-    VEC_PUSH(opt->program->arena, &block->let->let.bindings, (CoreBinding){var, bound});
+    VEC_PUSH(opt->program->nodes, &block->let->let.bindings, (CoreBinding){var, bound});
     opt->frame->root->size++;
     if (var)
         opt_info(opt, var)->block = block;
@@ -67,14 +67,14 @@ void target_jump(Optimiser *opt, Target *target, CoreVec arguments) {
         block_end(opt, arguments.items[0]);
         return;
     }
-    VEC_PUSH(&opt->arena, &target->arrivals, (Arrival){opt->frame->block, arguments});
+    VEC_PUSH(opt->scratch, &target->arrivals, (Arrival){opt->frame->block, arguments});
     opt->frame->block = NULL;
 }
 
 void target_give(Optimiser *opt, Target *target, Core *atom) {
     if (!atom)
         return;
-    Core **arguments = arena_copy(&opt->arena, &atom, sizeof atom);
+    Core **arguments = arena_copy(opt->scratch, &atom, sizeof atom);
     target_jump(opt, target, (CoreVec){arguments, 1, 1});
 }
 
@@ -103,7 +103,7 @@ static CoreVec passed_arguments(Optimiser *opt, const CoreVec *arguments, const 
     CoreVec passed = {0};
     for (uint32_t i = 0; i < arguments->count; i++)
         if (is_passed[i])
-            VEC_PUSH(opt->program->arena, &passed, arguments->items[i]);
+            VEC_PUSH(opt->program->nodes, &passed, arguments->items[i]);
     return passed;
 }
 
@@ -134,8 +134,8 @@ bool target_arrive(Optimiser *opt, Target *target, const CoreVarVec *params, Cor
     Block *meeting = meeting_block(opt, target), *block = block_open(opt, meeting);
     CoreJoin *join = core_new_join(opt->program);
     join->body = block->let;
-    bool *is_passed = ARENA_ARRAY(&opt->arena, bool, params->count);
-    VEC_ALLOC(&opt->arena, atoms, params->count);
+    bool *is_passed = ARENA_ARRAY(opt->scratch, bool, params->count);
+    VEC_ALLOC(opt->scratch, atoms, params->count);
     for (uint32_t i = 0; i < params->count; i++) {
         atoms->items[i] = common_argument(opt, target, i);
         is_passed[i] = !atoms->items[i];
@@ -143,7 +143,7 @@ bool target_arrive(Optimiser *opt, Target *target, const CoreVarVec *params, Cor
             const CoreVar *model = params->items[i];
             Rep rep = first->arguments.items[i]->rep;
             CoreVar *param = core_new_var(opt->program, model->name, rep, model->type);
-            VEC_PUSH(opt->program->arena, &join->params, param);
+            VEC_PUSH(opt->program->nodes, &join->params, param);
             opt_info(opt, param)->block = block;
             atoms->items[i] = opt_atom(opt, param);
         }
@@ -157,13 +157,13 @@ Core *target_close_loop(Optimiser *opt, Target *again, Block *first, const CoreV
                         CoreVec *initial) {
     CoreJoin *join = core_new_join(opt->program);
     join->body = first->let;
-    bool *varies = ARENA_ARRAY(&opt->arena, bool, params->count);
+    bool *varies = ARENA_ARRAY(opt->scratch, bool, params->count);
     for (uint32_t i = 0; i < params->count; i++) {
         const Core *param = opt_atom(opt, params->items[i]);
         VEC_EACH (arrival, &again->arrivals)
             varies[i] |= !opt_same_atom(arrival->arguments.items[i], param);
         if (varies[i])
-            VEC_PUSH(opt->program->arena, &join->params, params->items[i]);
+            VEC_PUSH(opt->program->nodes, &join->params, params->items[i]);
     }
     end_arrivals(opt, again, join, varies);
     Core *entry = core_jump(opt->program, join, passed_arguments(opt, initial, varies));

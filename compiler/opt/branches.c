@@ -88,7 +88,7 @@ void simplify_switch(Optimiser *opt, Env *env, Core *expr, Target *target) {
     Block *parent = end_with_branch(opt, CORE_SWITCH, expr, &node);
     node->select = expr->select;
     node->select.subject = subject;
-    VEC_ALLOC(opt->program->arena, &node->select.cases, expr->select.cases.count);
+    VEC_ALLOC(opt->program->nodes, &node->select.cases, expr->select.cases.count);
     for (uint32_t i = 0; i < expr->select.cases.count; i++) {
         CoreCase item = expr->select.cases.items[i];
         node->select.cases.items[i] = item;

@@ -40,7 +40,7 @@ static const CorePlace *closure_site(Optimiser *opt, const CorePlace *call) {
 // Makes `fun rest -> f given rest`. Its call has no place, so it shows in no call stack.
 static void apply_partly(Optimiser *opt, Call call, const CoreFunction *callee, Target *target) {
     CoreProgram *program = opt->program;
-    CoreFunction *stub = ARENA_NEW(&opt->arena, CoreFunction);
+    CoreFunction *stub = ARENA_NEW(opt->scratch, CoreFunction);
     *stub = (CoreFunction){
         .name = callee->name, .place = closure_site(opt, call.place), .has_identity = true};
     uint32_t given = call.arguments.count, arity = callee->params.count;
@@ -57,7 +57,7 @@ static void apply_partly(Optimiser *opt, Call call, const CoreFunction *callee, 
         bool is_arrow = rest && rest->kind == CORE_TYPE_ARROW;
         whole.types[i] = is_arrow ? rest->arguments[0] : NULL;
         rest = is_arrow ? rest->arguments[1] : NULL;
-        VEC_PUSH(&opt->arena, &stub->params, opt_temporary(opt, REP_VALUE, whole.types[i]));
+        VEC_PUSH(opt->scratch, &stub->params, opt_temporary(opt, REP_VALUE, whole.types[i]));
         VEC_PUSH(program->arena, &whole.arguments, opt_atom(opt, VEC_LAST(&stub->params)));
     }
     whole.result_type = rest;

@@ -92,7 +92,7 @@ static Cell *cell_of(const Collector *collector, const Core *atom) {
 static Cell *add_cell(Collector *collector, CoreVar *var, Holder kind) {
     if (var->rep != REP_VALUE || core_type_is_int(var->type))
         return NULL;
-    Arena *arena = &collector->cells.opt->arena;
+    Arena *arena = collector->cells.opt->scratch;
     Cell *cell = ARENA_NEW(arena, Cell);
     *cell = (Cell){.var = var,
                    .kind = kind,
@@ -109,8 +109,8 @@ static void add_use(Collector *collector, CellUse use) {
     Cell *cell = cell_of(collector, *use.slot), *target = use.target;
     bool is_captured = cell && cell->function_depth != collector->function_depth;
     if (target && cell && !is_captured) {
-        VEC_PUSH(&opt->arena, &target->inputs, cell);
-        map_put(&opt->arena, &collector->cells.passed, use.slot, cell);
+        VEC_PUSH(opt->scratch, &target->inputs, cell);
+        map_put(opt->scratch, &collector->cells.passed, use.slot, cell);
     } else if (target) {
         Layout layout = layout_of_old(opt, *use.slot, target);
         merge(&target->layout, &layout);
@@ -119,7 +119,7 @@ static void add_use(Collector *collector, CellUse use) {
     if (is_captured)
         use = (CellUse){use.slot, .loops = UINT64_MAX};
     if (cell)
-        VEC_PUSH(&opt->arena, &cell->uses, use);
+        VEC_PUSH(opt->scratch, &cell->uses, use);
 }
 
 static void pass_to(Collector *collector, const CoreVar *var, Core **slot) {
@@ -198,7 +198,7 @@ static uint64_t collect_let(Collector *collector, Core *expr) {
 }
 
 static void collect_target(Collector *collector, CoreJoin *join, bool is_loop) {
-    Arena *arena = &collector->cells.opt->arena;
+    Arena *arena = collector->cells.opt->scratch;
     uint32_t first = collector->cells.all.count, calls = collector->calls;
     VEC_EACH (param, &join->params)
         add_cell(collector, *param, HOLDER_PARAMETER);
@@ -405,7 +405,7 @@ Cells cells_analyse(Optimiser *opt, Core **body) {
     }
     VEC_EACH (cell, &cells->all)
         if (!(*cell)->has_family)
-            keep_identity(&opt->arena, *cell);
+            keep_identity(opt->scratch, *cell);
     follow_variables(cells);
     return *cells;
 }

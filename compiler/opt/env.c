@@ -1,13 +1,13 @@
 #include "compiler/opt/simplify.h"
 
 Env *env_new(Optimiser *opt, const Env *outer) {
-    Env *env = ARENA_NEW(&opt->arena, Env);
-    *env = (Env){.map = ARENA_NEW(&opt->arena, Map), .outer = outer};
+    Env *env = ARENA_NEW(opt->scratch, Env);
+    *env = (Env){.map = ARENA_NEW(opt->scratch, Map), .outer = outer};
     return env;
 }
 
 void env_bind(Optimiser *opt, Env *env, const CoreVar *var, Core *atom) {
-    map_put(&opt->arena, env->map, var, atom);
+    map_put(opt->scratch, env->map, var, atom);
 }
 
 Core *env_find(Optimiser *opt, const Env *env, CoreVar *var) {
@@ -33,7 +33,7 @@ const CorePlace *env_place(Optimiser *opt, Env *env, const CorePlace *place) {
     if (!copy) {
         copy = arena_copy(opt->program->arena, place, sizeof *place);
         copy->caller = env_place(opt, env, place->caller);
-        map_put(&opt->arena, &env->places, place, copy);
+        map_put(opt->scratch, &env->places, place, copy);
     }
     return copy;
 }

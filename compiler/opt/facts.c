@@ -49,7 +49,8 @@ static const Fact *find(const Optimiser *opt, uint64_t key) {
 
 static void add(Optimiser *opt, uint64_t key, Fact fact) {
     fact.block = opt->frame->block;
-    map_put_int(&opt->arena, &opt->frame->facts, key, arena_copy(&opt->arena, &fact, sizeof fact));
+    map_put_int(opt->scratch, &opt->frame->facts, key,
+                arena_copy(opt->scratch, &fact, sizeof fact));
 }
 
 // The keys of primitives are odd, and those of outlines even.

@@ -50,7 +50,7 @@ Core *fold_static_block(Optimiser *opt, const CorePrim *prim) {
     CoreData *data = core_new_data(opt->program, is_floats ? DATA_FLOATS : DATA_BLOCK);
     data->tag = is_floats ? TAG_FLOAT_ARRAY : prim->tag;
     data->shape = prim->shape;
-    data->fields = prim->operands;
+    data->fields = core_vec(opt->program, prim->operands.items, prim->operands.count);
     return core_data(opt->program, data);
 }
 

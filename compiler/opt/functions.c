@@ -6,11 +6,11 @@ enum { MOST_ROUNDS = 6 };
 
 KnownFunction *function_declare(Optimiser *opt, CoreVar *var, const CoreFunction *source,
                                 Env *env) {
-    KnownFunction *known = ARENA_NEW(&opt->arena, KnownFunction);
+    KnownFunction *known = ARENA_NEW(opt->program->nodes, KnownFunction);
     *known = (KnownFunction){.var = var, .source = source, .env = env, .parent = opt->frame};
     known->written = source;
     known->written_env = env;
-    known->function = arena_copy(opt->program->arena, source, sizeof *source);
+    known->function = arena_copy(opt->program->nodes, source, sizeof *source);
     known->function->place = env_place(opt, env, source->place);
     opt_info(opt, var)->function = known;
     if (opt->frame)
@@ -39,7 +39,7 @@ static CoreVarVec bind_params(Optimiser *opt, Env *env, const KnownFunction *kno
         CoreVar *param = env_copy_var(opt, env, source);
         opt_info(opt, param)->block = opt->frame->block;
         env_bind(opt, env, source, opt_atom(opt, param));
-        VEC_PUSH(opt->program->arena, &params, param);
+        VEC_PUSH(opt->program->nodes, &params, param);
     }
     return params;
 }
@@ -49,7 +49,7 @@ static void close_tail_loop(Optimiser *opt, CoreFunction *function, Block *first
     CoreVarVec inner = function->params, outer;
     CoreVec initial;
     VEC_ALLOC(opt->program->arena, &outer, inner.count);
-    VEC_ALLOC(&opt->arena, &initial, inner.count);
+    VEC_ALLOC(opt->scratch, &initial, inner.count);
     for (uint32_t i = 0; i < inner.count; i++) {
         const CoreVar *param = inner.items[i];
         outer.items[i] = core_new_var(opt->program, param->name, param->rep, param->type);
@@ -70,7 +70,8 @@ static void close_tail_loop(Optimiser *opt, CoreFunction *function, Block *first
 
 // Returns whether another round may improve it.
 static bool simplify_function(Optimiser *opt, KnownFunction *known) {
-    Frame *caller = opt->frame, *frame = ARENA_NEW(&opt->arena, Frame), *parent = known->parent;
+    Frame *caller = opt->frame, *frame = ARENA_NEW(opt->program->nodes, Frame),
+          *parent = known->parent;
     *frame = (Frame){.parent = parent,
                      .root = parent ? parent->root : frame,
                      .self = known->var ? known : NULL,
@@ -94,7 +95,7 @@ static bool simplify_function(Optimiser *opt, KnownFunction *known) {
 
 // Makes the result of one round the source of the next.
 static void start_again(Optimiser *opt, KnownFunction *known) {
-    known->source = arena_copy(&opt->arena, known->function, sizeof *known->function);
+    known->source = arena_copy(opt->program->nodes, known->function, sizeof *known->function);
     known->env = env_new(opt, NULL);
     known->fixed = NULL;
 }
@@ -134,22 +135,35 @@ static void prune_whole(Optimiser *opt, Core **body) {
     lifetimes_trim(opt, body);
 }
 
-static void run_rounds(Optimiser *opt, KnownFunction *known) {
+// Returns whether it needs another.
+static bool run_round(Optimiser *opt, KnownFunction *known, bool is_last) {
     Core **body = &known->function->body;
-    for (unsigned round = 1;; round++) {
-        bool may_improve = simplify_function(opt, known);
+    bool may_improve = simplify_function(opt, known);
+    prune_whole(opt, body);
+    if (is_last)
+        return false;
+    may_improve |= calls_local_function(opt, body, is_newly_lone);
+    if (scalarise(opt, body)) {
+        may_improve = true;
         prune_whole(opt, body);
-        if (round == MOST_ROUNDS)
-            return;
-        may_improve |= calls_local_function(opt, body, is_newly_lone);
-        if (scalarise(opt, body)) {
-            may_improve = true;
-            prune_whole(opt, body);
-        }
-        if (!unbox(opt, body) && !may_improve)
-            return;
-        start_again(opt, known);
     }
+    return unbox(opt, body) || may_improve;
+}
+
+static void run_rounds(Optimiser *opt, KnownFunction *known) {
+    Round round, previous = {0};
+    for (unsigned number = 1;; number++) {
+        RoundMemory outer = round_begin(opt, &round);
+        bool goes_on = run_round(opt, known, number == MOST_ROUNDS);
+        if (goes_on)
+            start_again(opt, known);
+        round_enter(opt, outer);
+        round_discard(&previous);
+        if (!goes_on)
+            break;
+        previous = round;
+    }
+    round_keep(opt, &round);
 }
 
 static void split_off_worker(Optimiser *opt, KnownFunction *known) {
@@ -190,6 +204,7 @@ static void unroll(Optimiser *opt, KnownFunction *known) {
 bool function_force(Optimiser *opt, KnownFunction *known) {
     if (known->state != FUNCTION_PENDING)
         return known->state == FUNCTION_DONE;
+    RoundMemory outer = known->parent ? (RoundMemory){0} : round_suspend(opt);
     known->state = FUNCTION_RUNNING;
     if (known->parent) {
         simplify_function(opt, known);
@@ -202,6 +217,8 @@ bool function_force(Optimiser *opt, KnownFunction *known) {
         split_off_worker(opt, known);
     if (opt->unrolls && unrolling_pays(opt, known))
         unroll(opt, known);
+    if (!known->parent)
+        round_enter(opt, outer);
     return true;
 }
 

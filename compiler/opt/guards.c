@@ -56,7 +56,7 @@ static Core *require_type(const Guard *guard, Core *atom, const CoreType *type, 
 }
 
 static Core *copy_with(Optimiser *opt, const Core *expr, CoreGuard verdict) {
-    Core *copy = arena_copy(&opt->arena, expr, sizeof *expr);
+    Core *copy = arena_copy(opt->scratch, expr, sizeof *expr);
     copy->prim.guard = verdict;
     return copy;
 }

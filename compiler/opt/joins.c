@@ -8,9 +8,9 @@ static void simplify_handler(Optimiser *opt, Env *env, const CoreJoin *join, Tar
                              Target *exit);
 
 static Target *open_target(Optimiser *opt, Env *env, const CoreJoin *join, uint32_t try_depth) {
-    Target *target = ARENA_NEW(&opt->arena, Target);
+    Target *target = ARENA_NEW(opt->scratch, Target);
     target->try_depth = try_depth;
-    map_put(&opt->arena, env->map, join, target);
+    map_put(opt->scratch, env->map, join, target);
     return target;
 }
 
@@ -22,7 +22,7 @@ static void bind_params(Optimiser *opt, Env *env, const CoreVarVec *params, cons
 static bool arrive(Optimiser *opt, Env *env, const CoreJoin *join, Target *target, CoreVec *atoms) {
     CoreVarVec models = join->params;
     if (env->types) {
-        VEC_ALLOC(&opt->arena, &models, join->params.count);
+        VEC_ALLOC(opt->scratch, &models, join->params.count);
         for (uint32_t i = 0; i < models.count; i++)
             models.items[i] = env_copy_var(opt, env, join->params.items[i]);
     }
@@ -82,7 +82,7 @@ static const Core *find_dispatch(Optimiser *opt, const Core *body, Dispatch *dis
          body->kind == CORE_JOIN && !body->join.is_loop && dispatch->joins.count < MOST_INNER_JOINS;
          body = body->join.body) {
         VEC_EACH (join, &body->join.joins)
-            VEC_PUSH(&opt->arena, &dispatch->joins, *join);
+            VEC_PUSH(opt->scratch, &dispatch->joins, *join);
     }
     dispatch->branch = body;
     if (body->kind != CORE_IF && body->kind != CORE_SWITCH)
@@ -109,25 +109,25 @@ static bool is_decided(Optimiser *opt, const Arrival *arrival, int param) {
 
 // Makes a join of the arm in `slot`, with the same parameters, and leaves a jump to it there.
 static void detach_arm(Optimiser *opt, const CoreJoin *join, Core **slot, CoreJoinVec *arms) {
-    CoreJoin *arm = ARENA_NEW(&opt->arena, CoreJoin);
+    CoreJoin *arm = ARENA_NEW(opt->scratch, CoreJoin);
     *arm = (CoreJoin){.params = join->params, .body = *slot};
-    VEC_PUSH(&opt->arena, arms, arm);
+    VEC_PUSH(opt->scratch, arms, arm);
     CoreVec arguments = {0};
     VEC_EACH (param, &join->params)
-        VEC_PUSH(&opt->arena, &arguments, opt_atom(opt, *param));
+        VEC_PUSH(opt->scratch, &arguments, opt_atom(opt, *param));
     *slot = core_jump(opt->program, arm, arguments);
 }
 
 // A copy of the join's branch in which each arm is a jump. The original may be copied again later.
 static Core *detach_arms(Optimiser *opt, const CoreJoin *join, const Dispatch *dispatch,
                          CoreJoinVec *arms) {
-    Core *copy = arena_copy(&opt->arena, dispatch->branch, sizeof *copy);
+    Core *copy = arena_copy(opt->scratch, dispatch->branch, sizeof *copy);
     if (copy->kind == CORE_IF) {
         detach_arm(opt, join, &copy->branch.if_true, arms);
         detach_arm(opt, join, &copy->branch.if_false, arms);
     } else {
         CoreCaseVec *cases = &copy->select.cases;
-        cases->items = arena_copy(&opt->arena, cases->items, cases->count * sizeof(CoreCase));
+        cases->items = arena_copy(opt->scratch, cases->items, cases->count * sizeof(CoreCase));
         VEC_EACH (item, cases)
             detach_arm(opt, join, &item->body, arms);
         if (copy->select.otherwise)
@@ -147,7 +147,7 @@ static void simplify_arms(Optimiser *opt, Env *env, const CoreJoin *join, const 
         CoreJoin wider = *dispatch->joins.items[i];
         wider.params.capacity = 0;
         VEC_EACH (param, &join->params)
-            VEC_PUSH(&opt->arena, &wider.params, *param);
+            VEC_PUSH(opt->scratch, &wider.params, *param);
         simplify_handler(opt, env, &wider, map_get(env->map, dispatch->joins.items[i]), exit);
     }
 }
@@ -163,7 +163,7 @@ static bool thread_jumps(Optimiser *opt, Env *env, const CoreJoin *join, Target 
     Target decided = {0}, undecided = {.try_depth = arrivals->try_depth};
     VEC_EACH (arrival, &arrivals->arrivals) {
         Target *side = is_decided(opt, arrival, param) ? &decided : &undecided;
-        VEC_PUSH(&opt->arena, &side->arrivals, *arrival);
+        VEC_PUSH(opt->scratch, &side->arrivals, *arrival);
     }
     if (decided.arrivals.count == 0)
         return false;
@@ -198,7 +198,7 @@ static void simplify_loop(Optimiser *opt, Env *env, const CoreJoin *join, Target
     Block *before = opt->frame->block, *first = block_open(opt, before);
     CoreVarVec params = {0};
     VEC_EACH (source, &join->params) {
-        VEC_PUSH(&opt->arena, &params, env_copy_var(opt, env, *source));
+        VEC_PUSH(opt->scratch, &params, env_copy_var(opt, env, *source));
         opt_info(opt, VEC_LAST(&params))->block = first;
         env_bind(opt, env, *source, opt_atom(opt, VEC_LAST(&params)));
     }

@@ -74,7 +74,7 @@ static void trim_target(Trimmer *trimmer, CoreJoin *join, uint32_t first) {
 }
 
 static void trim_join(Trimmer *trimmer, Core *expr) {
-    Arena *arena = &trimmer->opt->arena;
+    Arena *arena = trimmer->opt->scratch;
     uint32_t first = trimmer->stretch;
     VEC_EACH (join, &expr->join.joins)
         if (trimmer->is_first_walk)

@@ -41,7 +41,7 @@ static void reach_var(Reach *reach, CoreVar *var) {
 static void reach_expr(void *context, Core **slot) {
     Reach *reach = context;
     Core *expr = *slot;
-    if (expr->kind == CORE_VAR)
+    if (expr->kind == CORE_VAR && !opt_is_local(reach->opt, expr))
         reach_var(reach, expr->var);
     reach->opt->reads_backtraces |=
         opt_is_prim(expr, PRIM_C_CALL) &&
@@ -98,6 +98,7 @@ static void unroll_reachable(Optimiser *opt) {
 
 void opt_program(CoreProgram *program) {
     Optimiser opt = {.program = program};
+    round_suspend(&opt);
     top_simplify(&opt);
     keep_reachable(&opt);
     unroll_reachable(&opt);

@@ -5,14 +5,20 @@ VarInfo *opt_info(Optimiser *opt, const CoreVar *var) {
         VEC_PUSH(&opt->arena, &opt->vars, NULL);
     VarInfo **slot = &opt->vars.items[var->id];
     if (!*slot)
-        *slot = ARENA_NEW(&opt->arena, VarInfo);
+        *slot =
+            ARENA_NEW(var->id >= opt->first_round_var ? opt->program->nodes : &opt->arena, VarInfo);
     return *slot;
 }
 
 Core *opt_atom(Optimiser *opt, CoreVar *var) {
     VarInfo *info = opt_info(opt, var);
-    if (!info->atom)
-        info->atom = core_var(opt->program, var);
+    if (info->atom)
+        return info->atom;
+    CoreProgram *program = opt->program;
+    Arena *nodes = program->nodes;
+    program->nodes = var->id >= opt->first_round_var ? nodes : program->arena;
+    info->atom = core_var(program, var);
+    program->nodes = nodes;
     return info->atom;
 }
 

@@ -60,7 +60,10 @@ typedef struct {
 
 typedef struct {
     CoreProgram *program;
-    Arena arena; // for all that the program does not keep
+    Arena arena;    // for all that the program does not keep...
+    Arena *scratch; // ...unless the round in hand is all that needs it; see rounds.c
+    Arena spare_room;
+    uint32_t first_round_var; // this and later variables belong to the round in hand
     VEC(VarInfo *) vars;
     NameTable keys;
     Map specialisations; // by key
@@ -89,6 +92,24 @@ bool opt_is_call(const Core *expr);    // to code that may collect
 
 // Calls `visit` on each way out of a body in normal form that returns: an atom or a call.
 void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
+
+// rounds.c
+
+typedef struct {
+    Arena nodes, scratch;
+} Round;
+
+typedef struct {
+    Arena *nodes, *scratch;
+} RoundMemory;
+
+// Each gives the memory that was in use, to pass to round_enter afterwards.
+RoundMemory round_begin(Optimiser *opt, Round *round);
+RoundMemory round_suspend(Optimiser *opt); // so that what is made next lasts
+RoundMemory round_enter(Optimiser *opt, RoundMemory memory);
+
+void round_keep(Optimiser *opt, Round *round);
+void round_discard(Round *round);
 
 // top.c: simplifies the top level into `initialisers`, applying functors as it goes.
 void top_simplify(Optimiser *opt);

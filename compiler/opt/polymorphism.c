@@ -110,7 +110,7 @@ static Core *split_float_access(Optimiser *opt, const Core *expr) {
     } else {
         return NULL;
     }
-    Core *other = arena_copy(&opt->arena, expr, sizeof *expr);
+    Core *other = arena_copy(opt->scratch, expr, sizeof *expr);
     other->prim.subject = &boxed;
     Core *tag = opt_unary(opt, (CorePrim){.op = PRIM_TAG}, array, NULL);
     CorePrim is_flat = {.op = PRIM_TEST,

@@ -35,7 +35,7 @@ bool prune_can_drop(const Core *expr) {
 
 // Clears the `bound` of the functions that neither the rest nor a live one of them uses.
 static void prune_group(Pruner *pruner, CoreBinding *group, uint32_t count) {
-    bool *is_live = ARENA_ARRAY(&pruner->opt->arena, bool, count);
+    bool *is_live = ARENA_ARRAY(pruner->opt->scratch, bool, count);
     uint32_t live_count = 0, outside_uses = *uses_of(pruner, group->var);
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
@@ -109,7 +109,7 @@ static void prune_let(Pruner *pruner, Core **slot) {
 
 static void prune_params(Pruner *pruner, CoreJoin *join) {
     CoreVarVec *params = &join->params;
-    bool *is_kept = ARENA_ARRAY(&pruner->opt->arena, bool, params->count);
+    bool *is_kept = ARENA_ARRAY(pruner->opt->scratch, bool, params->count);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < params->count; i++) {
         is_kept[i] = is_read(pruner, params->items[i]);
@@ -117,7 +117,7 @@ static void prune_params(Pruner *pruner, CoreJoin *join) {
             params->items[kept++] = params->items[i];
     }
     if (kept < params->count)
-        map_put(&pruner->opt->arena, &pruner->kept_params, join, is_kept);
+        map_put(pruner->opt->scratch, &pruner->kept_params, join, is_kept);
     params->count = kept;
 }
 

@@ -41,7 +41,7 @@ static Candidate *accessed(const Scalariser *scalariser, const Core *expr) {
 
 static void count_field_uses(void *context, Core **slot) {
     Scalariser *scalariser = context;
-    Arena *arena = &scalariser->opt->arena;
+    Arena *arena = scalariser->opt->scratch;
     Core *expr = *slot;
     if (expr->kind == CORE_LET) {
         VEC_EACH (binding, &expr->let.bindings) {
@@ -72,7 +72,7 @@ static void declare_fields(Optimiser *opt, const CoreVar *block, Candidate *cand
         field->is_mutable = true;
         field->type = field->rep == REP_VALUE ? candidate->written : NULL;
         candidate->fields[i] = field;
-        VEC_PUSH(opt->program->arena, bindings, (CoreBinding){field, initial->items[i]});
+        VEC_PUSH(opt->program->nodes, bindings, (CoreBinding){field, initial->items[i]});
     }
 }
 
@@ -102,7 +102,7 @@ static void rewrite_bindings(Scalariser *scalariser, CoreBindingVec *bindings) {
         const Candidate *used = accessed(scalariser, binding->bound);
         if (used && used->fields[0])
             rewrite_access(opt, binding, used);
-        VEC_PUSH(opt->program->arena, &rewritten, *binding);
+        VEC_PUSH(opt->program->nodes, &rewritten, *binding);
     }
     *bindings = rewritten;
 }

@@ -2,7 +2,7 @@
 #include "compiler/opt/simplify.h"
 
 bool simplify_operands(Optimiser *opt, Env *env, const CoreVec *operands, CoreVec *atoms) {
-    VEC_ALLOC(opt->program->arena, atoms, operands->count);
+    VEC_ALLOC(opt->program->nodes, atoms, operands->count);
     for (uint32_t i = operands->count; i-- > 0;) {
         atoms->items[i] = simplify_value(opt, env, operands->items[i]);
         if (!atoms->items[i])
@@ -58,7 +58,7 @@ static Core *simplify_prim(Optimiser *opt, Env *env, const Core *expr) {
     CoreVec operands;
     if (!simplify_operands(opt, env, &expr->prim.operands, &operands))
         return NULL;
-    Core *copy = arena_copy(opt->program->arena, expr, sizeof *expr);
+    Core *copy = arena_copy(opt->program->nodes, expr, sizeof *expr);
     copy->prim.operands = operands;
     copy->type = types_instance(opt, env->types, expr->type);
     if (needs_site(&expr->prim))
@@ -187,7 +187,7 @@ static void simplify_jump(Optimiser *opt, Env *env, const Core *expr) {
         return;
     Target *target = map_get(env->map, expr->jump.target);
     VEC_EACH (var, &target->carried)
-        VEC_PUSH(&opt->arena, &arguments, env_find(opt, env, *var));
+        VEC_PUSH(opt->scratch, &arguments, env_find(opt, env, *var));
     target_jump(opt, target, arguments);
 }
 

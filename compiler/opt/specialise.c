@@ -15,12 +15,12 @@ typedef struct {
 
 static void plan_arguments(Optimiser *opt, Plan *plan, const Call *call, const Summary *summary) {
     uint32_t count = call->arguments.count;
-    plan->fixed = ARENA_ARRAY(&opt->arena, Core *, count);
+    plan->fixed = ARENA_ARRAY(opt->scratch, Core *, count);
     for (uint32_t i = 0; i < MIN(count, (uint32_t)SUMMARY_PARAMS); i++) {
         Core *argument = call->arguments.items[i];
         bool is_fixed = (summary->called_params >> i & 1) && opt_known_function(opt, argument) &&
                         plan->fixed_count + 1 < count;
-        VEC_PUSH(&opt->arena, &plan->key, is_fixed ? argument->var->id + 1 : 0);
+        VEC_PUSH(opt->scratch, &plan->key, is_fixed ? argument->var->id + 1 : 0);
         if (is_fixed) {
             plan->fixed[i] = argument;
             plan->fixed_count++;
@@ -44,16 +44,17 @@ static void plan_types(Optimiser *opt, Plan *plan, const Call *call, KnownFuncti
     plan->types = types_match(opt, callee, NULL);
     VEC_EACH (variable, &summary_of(opt, callee)->costly_variables) {
         const CoreType *class = class_of(types_find(actual, *variable));
-        VEC_PUSH(&opt->arena, &plan->key, class ? class->kind + 1 : 0);
+        VEC_PUSH(opt->scratch, &plan->key, class ? class->kind + 1 : 0);
         for (uint32_t i = 0; class && i < class->count; i++)
-            VEC_PUSH(&opt->arena, &plan->key, CORE_TYPE_VARIABLE + 2 + class->arguments[i]->kind);
+            VEC_PUSH(opt->scratch, &plan->key, CORE_TYPE_VARIABLE + 2 + class->arguments[i]->kind);
         if (class)
-            VEC_PUSH(&opt->arena, &plan->types->bindings,
+            VEC_PUSH(opt->scratch, &plan->types->bindings,
                      (TypeBinding){*variable, types_presume(opt, class)});
     }
 }
 
 static KnownFunction *make_copy(Optimiser *opt, const Plan *plan, const KnownFunction *callee) {
+    RoundMemory outer = plan->is_local ? (RoundMemory){0} : round_suspend(opt);
     Env *env = env_new(opt, NULL);
     env->types = plan->types;
     CoreVar *var = core_new_var(opt->program, callee->var->name, REP_VALUE, NULL);
@@ -66,6 +67,8 @@ static KnownFunction *make_copy(Optimiser *opt, const Plan *plan, const KnownFun
     if (plan->is_local) {
         VEC_LAST(&frame->block->let->let.bindings).recursive_count = 1;
         frame->root->may_improve = true;
+    } else {
+        round_enter(opt, outer);
     }
     return copy;
 }
@@ -91,7 +94,7 @@ void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee) {
         (!summary->called_params && summary->costly_variables.count == 0))
         return;
     Plan plan = {.is_local = callee->parent != NULL};
-    VEC_PUSH(&opt->arena, &plan.key, callee->var->id);
+    VEC_PUSH(opt->scratch, &plan.key, callee->var->id);
     plan_arguments(opt, &plan, call, summary);
     plan_types(opt, &plan, call, callee);
     if (plan.fixed_count == 0 && plan.types->bindings.count == 0)
@@ -117,12 +120,12 @@ Core *specialise_function(Optimiser *opt, Core *function, const CoreType *type) 
     if (!known || !function_force(opt, known))
         return function;
     uint32_t arity = known->function->params.count;
-    Call call = {function, .types = ARENA_ARRAY(&opt->arena, const CoreType *, arity)};
+    Call call = {function, .types = ARENA_ARRAY(opt->scratch, const CoreType *, arity)};
     for (uint32_t i = 0; i < arity; i++) {
         bool is_arrow = type && type->kind == CORE_TYPE_ARROW;
         call.types[i] = is_arrow ? type->arguments[0] : NULL;
         type = is_arrow ? type->arguments[1] : NULL;
-        VEC_PUSH(&opt->arena, &call.arguments, core_int(opt->program, 0));
+        VEC_PUSH(opt->scratch, &call.arguments, core_int(opt->program, 0));
     }
     specialise_call(opt, &call, known);
     return call.callee;

@@ -50,7 +50,7 @@ static const CoreType *variable_instance(Optimiser *opt, TypeMap *map, const Cor
         fresh->id = (uintptr_t)fresh;
         instance = fresh;
     }
-    VEC_PUSH(&opt->arena, &map->bindings, (TypeBinding){variable->id, instance});
+    VEC_PUSH(opt->scratch, &map->bindings, (TypeBinding){variable->id, instance});
     return instance;
 }
 
@@ -62,12 +62,12 @@ const CoreType *types_instance(Optimiser *opt, TypeMap *map, const CoreType *typ
     const CoreType *instance = map_get(&map->instances, type);
     if (instance)
         return instance;
-    const CoreType **arguments = ARENA_ARRAY(&opt->arena, const CoreType *, type->count);
+    const CoreType **arguments = ARENA_ARRAY(opt->scratch, const CoreType *, type->count);
     for (uint32_t i = 0; i < type->count; i++)
         arguments[i] = types_instance(opt, map, type->arguments[i]);
     instance = core_new_type(opt->program->arena, type->kind, type->id, arguments, type->count);
     instance = type->is_presumed ? types_presume(opt, instance) : instance;
-    map_put(&opt->arena, &map->instances, type, instance);
+    map_put(opt->scratch, &map->instances, type, instance);
     return instance;
 }
 
@@ -77,7 +77,7 @@ static void match(Optimiser *opt, TypeMap *map, const CoreType *pattern, const C
         return;
     if (pattern->kind == CORE_TYPE_VARIABLE) {
         if (!types_find(map, pattern->id))
-            VEC_PUSH(&opt->arena, &map->bindings,
+            VEC_PUSH(opt->scratch, &map->bindings,
                      (TypeBinding){pattern->id, types_presume(opt, type)});
     } else if (pattern->kind == type->kind && pattern->id == type->id &&
                pattern->count == type->count) {
@@ -87,7 +87,7 @@ static void match(Optimiser *opt, TypeMap *map, const CoreType *pattern, const C
 }
 
 TypeMap *types_match(Optimiser *opt, const KnownFunction *callee, const CoreType *const *types) {
-    TypeMap *map = ARENA_NEW(&opt->arena, TypeMap);
+    TypeMap *map = ARENA_NEW(opt->scratch, TypeMap);
     map->scope = callee->parent;
     const CoreVarVec *params = &callee->function->params;
     for (uint32_t i = 0; types && i < params->count; i++)

@@ -34,9 +34,9 @@ static void make_parts(Optimiser *opt, Cell *cell) {
     if (!has_parts(cell))
         return;
     for (uint32_t i = 0; i < cell->layout.count; i++)
-        VEC_PUSH(opt->program->arena, &cell->parts, new_part(opt, cell, cell->layout.rep));
+        VEC_PUSH(opt->program->nodes, &cell->parts, new_part(opt, cell, cell->layout.rep));
     if (cell->old)
-        VEC_PUSH(opt->program->arena, &cell->parts, cell->old);
+        VEC_PUSH(opt->program->nodes, &cell->parts, cell->old);
 }
 
 static Core *old_or_new(Optimiser *opt, const Cell *cell) {
@@ -68,23 +68,23 @@ static Core *take_part(const Unboxer *unboxer, const Cell *cell, Core **slot, Co
 }
 
 static Core *rebuild(Optimiser *opt, const Cell *cell) {
-    Core *expr = arena_copy(opt->program->arena, cell->layout.fresh, sizeof *expr);
+    Core *expr = arena_copy(opt->program->nodes, cell->layout.fresh, sizeof *expr);
     expr->prim.operands = (CoreVec){0};
     for (uint32_t i = 0; i < cell->layout.count; i++)
-        VEC_PUSH(opt->program->arena, &expr->prim.operands, opt_atom(opt, cell->parts.items[i]));
+        VEC_PUSH(opt->program->nodes, &expr->prim.operands, opt_atom(opt, cell->parts.items[i]));
     return expr;
 }
 
 static void rewrite_join(Unboxer *unboxer, CoreJoin *join) {
     Optimiser *opt = unboxer->opt;
-    CoreVarVec *old = arena_copy(&opt->arena, &join->params, sizeof join->params);
-    map_put(&opt->arena, &unboxer->old_params, join, old);
+    CoreVarVec *old = arena_copy(opt->scratch, &join->params, sizeof join->params);
+    map_put(opt->scratch, &unboxer->old_params, join, old);
     join->params = (CoreVarVec){0};
     VEC_EACH (param, old) {
         const Cell *cell = unboxed(unboxer, *param);
         const CoreVarVec *params = cell ? &cell->parts : &(CoreVarVec){param, 1};
         VEC_EACH (part, params)
-            VEC_PUSH(opt->program->arena, &join->params, *part);
+            VEC_PUSH(opt->program->nodes, &join->params, *part);
         if (cell)
             join->body = core_let_one(opt->program, *param, rebuild(opt, cell), join->body);
     }
@@ -101,12 +101,12 @@ static Core *rewrite_jump(Unboxer *unboxer, Core *jump) {
         Core **argument = &jump->jump.arguments.items[i], *block = *argument;
         if (cell && cell->layout.is_unsure && cell->layout.op == PRIM_MAKE_BLOCK) {
             CoreVar *tuple = opt_temporary(opt, REP_VALUE, NULL);
-            VEC_PUSH(opt->program->arena, &guards,
+            VEC_PUSH(opt->program->nodes, &guards,
                      (CoreBinding){tuple, guard_tuple(opt, block, cell->layout.count)});
             block = opt_atom(opt, tuple);
         }
         for (uint32_t part = 0; part < (cell ? cell->parts.count : 1); part++)
-            VEC_PUSH(opt->program->arena, &arguments,
+            VEC_PUSH(opt->program->nodes, &arguments,
                      cell ? take_part(unboxer, cell, argument, block, part) : block);
     }
     jump->jump.arguments = arguments;
@@ -127,7 +127,7 @@ static void store_parts(const Unboxer *unboxer, const Cell *cell, CoreBinding *b
             assign->assign.value = store.bound;
             store = (CoreBinding){NULL, assign};
         }
-        VEC_PUSH(program->arena, out, store);
+        VEC_PUSH(program->nodes, out, store);
     }
 }
 
@@ -147,9 +147,9 @@ static void rewrite_bindings(Unboxer *unboxer, CoreBindingVec *bindings) {
         if (variable)
             binding->bound = rebuild(opt, variable);
         if (variable && read && read->old)
-            VEC_PUSH(opt->program->arena, &rewritten,
+            VEC_PUSH(opt->program->nodes, &rewritten,
                      (CoreBinding){read->old, opt_atom(opt, variable->old)});
-        VEC_PUSH(opt->program->arena, &rewritten, *binding);
+        VEC_PUSH(opt->program->nodes, &rewritten, *binding);
     }
     *bindings = rewritten;
 }

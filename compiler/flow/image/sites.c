@@ -32,7 +32,7 @@ uint32_t sites_text(SiteTable *table, const char *text) {
     return remember(table, &table->text_offsets, name->id, offset);
 }
 
-uint32_t sites_file(SiteTable *table, const SourcePosition *position) {
+static uint32_t number_file(SiteTable *table, const SourcePosition *position) {
     uint32_t name = sites_text(table, position->file), path = sites_text(table, position->path);
     uint64_t key = (uint64_t)path << 32 | name;
     const uint32_t *known = map_get_int(&table->file_numbers, key);
@@ -41,6 +41,21 @@ uint32_t sites_file(SiteTable *table, const SourcePosition *position) {
     SiteFile file = {.name = name, .path = path, .checksum = position->checksum};
     VEC_PUSH(&table->arena, &table->files, file);
     return remember(table, &table->file_numbers, key, table->files.count - 1);
+}
+
+// Hashing the names is slow, and one address nearly always goes with one path.
+uint32_t sites_file(SiteTable *table, const SourcePosition *position) {
+    typedef struct {
+        const char *path;
+        uint32_t number;
+    } Seen;
+    Seen *seen = map_get(&table->files_by_address, position->file);
+    if (!seen || seen->path != position->path) {
+        seen = seen ? seen : ARENA_NEW(&table->arena, Seen);
+        *seen = (Seen){position->path, number_file(table, position)};
+        map_put(&table->arena, &table->files_by_address, position->file, seen);
+    }
+    return seen->number;
 }
 
 // Library code that is inlined takes its type from the user's call, as a report would have it do

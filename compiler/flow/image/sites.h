@@ -12,6 +12,7 @@ typedef struct {
     VEC(SiteFile) files;
     Buffer texts;
     Map site_numbers, file_numbers, text_offsets; // each to a uint32_t
+    Map files_by_address;
 } SiteTable;
 
 void sites_init(SiteTable *table, const SourceSet *sources, NameTable *names);

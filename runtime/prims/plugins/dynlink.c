@@ -12,8 +12,6 @@
 #include <caml/fail.h>
 #include <caml/memory.h>
 
-#include <stdio.h>
-
 value caml_ephe_create(value length);
 value caml_ephe_get_key(value ephemeron, value index);
 value caml_ephe_set_key(value ephemeron, value index, value key);
@@ -97,7 +95,7 @@ static bool open_plugin(Plugin *plugin, value path) {
 #endif
     if (!caml_string_is_c_safe(path) || caml_string_length(path) >= sizeof plugin->path)
         return plugin_fail(plugin, PLUGIN_CANNOT_OPEN, "no file can have that name");
-    snprintf(plugin->path, sizeof plugin->path, "%s", String_val(path));
+    memcpy(plugin->path, String_val(path), caml_string_length(path) + 1);
     return plugin_open(plugin);
 }
 
