@@ -27,7 +27,7 @@ include cli/build.am
 targetdir = $(crialibdir)/$(CRIA_TARGET)
 target_LIBRARIES = runtime/libcria.a runtime/libcria_debug.a runtime/libcria_native.a
 runtime_cflags = $(AM_CFLAGS) -ffunction-sections -fdata-sections -fno-pie -fno-strict-aliasing \
-	-funwind-tables
+	-funwind-tables -ftls-model=local-exec
 runtime_libcria_a_SOURCES = $(runtime_sources)
 runtime_libcria_a_CFLAGS = $(runtime_cflags)
 runtime_libcria_debug_a_SOURCES = $(runtime_sources)
@@ -69,8 +69,9 @@ dist_caml_DATA = $(runtime_headers)
 vmdir = $(targetdir)
 vm_PROGRAMS = runtime/cria-vm runtime/cria-vm_debug
 noinst_LIBRARIES += libvm.a
-libvm_a_SOURCES = $(vm_sources)
-libvm_a_CFLAGS = $(runtime_cflags) -fno-crossjumping -fno-gcse -fno-tree-vectorize -fno-math-errno
+vm_cflags = -fno-crossjumping -fno-gcse -fno-tree-vectorize -fno-math-errno
+libvm_a_SOURCES = $(vm_sources) runtime/vm/main.c
+libvm_a_CFLAGS = $(runtime_cflags) $(vm_cflags)
 vm_flags = -no-pie -rdynamic -Wl,-Ttext-segment=0x60000000,--strip-debug,--no-as-needed \
 	$(interposer_flags)
 runtime_cria_vm_SOURCES =
@@ -83,6 +84,12 @@ runtime_cria_vm_debug_LDFLAGS = $(vm_flags) \
 	-Wl,--whole-archive,libvm.a,runtime/libcria_debug.a,--no-whole-archive
 runtime_cria_vm_debug_LDADD = $(runtime_cria_vm_LDADD)
 runtime_cria_vm_debug_DEPENDENCIES = libvm.a runtime/libcria_debug.a $(interposer_library)
+
+# The VM again, for a program that is a shared library. Signal handlers read thread-local variables.
+vm_LIBRARIES = runtime/libcria_shared.a
+runtime_libcria_shared_a_SOURCES = $(runtime_sources) $(vm_sources) runtime/vm/embedded.c
+runtime_libcria_shared_a_CFLAGS = $(runtime_cflags) $(vm_cflags) -fPIC -ftls-model=initial-exec \
+	-fno-semantic-interposition
 
 # The standard library, compiled for each size of word.
 crialib_DATA = stdlib/64.units stdlib/32.units

@@ -214,7 +214,9 @@ static bool link_program(Invocation *invocation) {
     else if (request->units.count == 0)
         return true;
     request->output = request->output ? request->output : "a.out";
-    request->bytecode = !invocation->is_native;
+    if (request->is_shared_library && !ends_with(request->output, ".so"))
+        flags_refuse("Cria supports -output-obj and -output-complete-obj only to make a .so file");
+    request->bytecode = !invocation->is_native || request->is_shared_library;
     VEC_EACH (option, &request->c_options)
         VEC_PUSH(&request->arena, &request->link_options, *option);
     if (invocation->c_compiler)

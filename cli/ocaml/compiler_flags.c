@@ -64,8 +64,8 @@ static void choose_runtime(void *field, const Option *flag, const char *variant)
     (void)field;
     if (strcmp(variant, "d") == 0)
         setenv("CRIA_RUNTIME", "debug", true);
-    else if (*variant)
-        flags_refuse("Cria has no %s %s; the only variant is d", flag->name, variant);
+    else if (*variant && strcmp(variant, "_pic") != 0) // a shared library always gets that
+        flags_refuse("Cria has no %s %s; it has d and _pic", flag->name, variant);
 }
 
 static void refuse_flag(void *field, const Option *flag, const char *value) {
@@ -121,6 +121,9 @@ static const Option common_flags[] = {
     SET("-a", "Make a library", OWN(makes_archive)),
     SET("-pack", "Make one module of the given ones", OWN(makes_pack)),
     SET("-shared", "Make a plugin for Dynlink", REQUEST(is_plugin)),
+    SET("-output-complete-obj", "Make a shared library, for C to start",
+        REQUEST(is_shared_library)),
+    SET("-output-obj", "The same", REQUEST(is_shared_library)),
     SET("-i", "Print the inferred interface", REQUEST(print_signature)),
     {"-o", "<file>", "Name the output", option_set_text, REQUEST(output)},
     {"-stop-after", "{parsing|typing}", "Go no further", stop_after, OWN(stop_after)},
@@ -197,8 +200,6 @@ static const Option common_flags[] = {
     IGNORED("-no-strict-formats", NULL),
     IGNORED("-with-runtime", NULL),
     REFUSED("-no-app-funct", NULL),
-    REFUSED("-output-obj", NULL),
-    REFUSED("-output-complete-obj", NULL),
     REFUSED("-unsafe-string", NULL),
     REFUSED("-without-runtime", NULL),
     {0},

@@ -30,6 +30,7 @@ typedef struct {
     bool omits_assertions;           // -noassert
     bool link_all;                   // takes every unit of an archive, needed or not
     bool omits_c_libraries;          // those that archives ask for
+    bool is_shared_library;          // makes one that C starts with caml_startup; needs `bytecode`
     bool is_plugin;                  // makes a file for Dynlink, in place of an executable
     bool check_only, print_signature;
     bool unoptimised, tracks_access;

@@ -273,7 +273,7 @@ void join_units(Build *build) {
     if (program->loads_plugins)
         add_offered_units(&joiner);
     visit_chosen(&joiner, read_unit);
-    if (ending)
+    if (ending && !build->request->is_shared_library)
         read_unit(&joiner, ending);
     if (joiner.open)
         open_program_finish(&open);

@@ -153,7 +153,8 @@ static void run_linker(Build *build, TextVec options, const char *output, TextVe
     Command with_gold = {.errors = scratch_file(build, ".txt")};
     command_add_all(build, &with_gold, &command.words);
     command_add(build, &with_gold, "-fuse-ld=gold");
-    bool has_gold = machine_is_host(build->machine) && process_has_command("ld.gold");
+    bool has_gold = !build->request->is_shared_library && machine_is_host(build->machine) &&
+                    process_has_command("ld.gold");
     const char *messages;
     if (!(has_gold && try_linker(build, &with_gold, &messages)) &&
         !try_linker(build, &command, &messages))
@@ -214,6 +215,25 @@ const char *link_stubs(Build *build, const Map *in_vm) {
     VEC_EACH (name, &build->offered_externals)
         ask_for(build, &options, *name);
     ADD_WORDS(build, &libraries, "-lm");
+    const char *output = scratch_file(build, ".so");
+    run_linker(build, options, output, libraries);
+    return output;
+}
+
+const char *link_shared_vm(Build *build) {
+    TextVec options = {0}, libraries = {0};
+    ADD_WORDS(
+        build, &options, "-shared", "-Wl,--no-as-needed,-Bsymbolic,--strip-debug",
+        arena_printf(&build->arena, "-Wl,--defsym=__executable_start=%#x", BYTECODE_IMAGE_END),
+        arena_printf(&build->arena, "-Wl,-Ttext-segment=%#x", BYTECODE_IMAGE_END));
+    VEC_EACH (external, &build->bytecode.externals)
+        ask_for(build, &options, (*external)->name->text);
+    VEC_EACH (name, &build->offered_externals)
+        ask_for(build, &options, *name);
+    ADD_WORDS(
+        build, &libraries, "-Wl,--whole-archive",
+        arena_printf(&build->arena, "%s/%s/libcria_shared.a", build->home, build->machine->name),
+        "-Wl,--no-whole-archive", "-lm", "-lpthread", "-ldl");
     const char *output = scratch_file(build, ".so");
     run_linker(build, options, output, libraries);
     return output;

@@ -60,7 +60,10 @@ static void write_executable(Build *build, const char *path, const Buffer *file)
 void pack_bytecode(Build *build, const char *output) {
     Buffer *file = &build->packed;
     Map exports = {0};
-    add_elf_file(build, file, link_runtime_file(build, "cria-vm", ""), &exports);
+    bool is_library = build->request->is_shared_library;
+    add_elf_file(build, file,
+                 is_library ? link_shared_vm(build) : link_runtime_file(build, "cria-vm", ""),
+                 &exports);
     while (file->length % BYTECODE_ALIGNMENT != 0)
         buffer_add_char(file, '\0');
     BytecodeTrailer trailer = build->bytecode.trailer;
@@ -70,7 +73,7 @@ void pack_bytecode(Build *build, const char *output) {
     while (file->length % sizeof(uint64_t) != 0)
         buffer_add_char(file, '\0');
     trailer.image_bytes = file->length - trailer.image_offset;
-    if (build->c_files.count + build->link_options.count > 0)
+    if (!is_library && build->c_files.count + build->link_options.count > 0)
         trailer.stubs_bytes = add_elf_file(build, file, link_stubs(build, &exports), &exports);
     check_externals(build, &exports);
 

@@ -48,7 +48,7 @@ typedef struct {
 } Mutator;
 
 // That of the calling thread's domain. A thread that the runtime did not start is in the first.
-extern _Thread_local Mutator *this_mutator __attribute__((tls_model("local-exec")));
+extern _Thread_local Mutator *this_mutator;
 
 // Whether an address, of a block or of a field, is in the minor heap.
 static inline bool is_young_address(uintptr_t address) {

@@ -5,7 +5,7 @@
 #define HEADER(fields, tag) \
     ((fields) << (WORD / 8 * 16 + HEADER_SHAPE_SHIFT)) + (COLOUR_STATIC << HEADER_COLOUR_SHIFT) + (tag)
 
-        .section .rodata
+        .section .data.rel.ro, "aw"
         .balign WORD
 
         .globl caml_atom_headers

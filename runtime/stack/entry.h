@@ -34,7 +34,10 @@ void native_grow_stack(uintptr_t wanted_floor);
 // Runs code as engine_call does, on a stack that is new.
 value native_enter(const void *code, value closure, const value *arguments);
 
-// Runs the program, and exits.
+// Starts the runtime and runs the program. The result is as for caml_callback_exn.
+value native_run(char **arguments, const Program *program);
+
+// Likewise, and then exits.
 _Noreturn void native_start(char **arguments, const Program *program);
 
 extern const Engine native_engine;

@@ -68,9 +68,9 @@ echo 'let n = Lib__X.secret' >source.ml
 refuses 'Unbound value Lib__X.secret' ocamlc -c -I out source.ml
 ocamlc -stop-after parsing source.ml
 
-refuses 'does not support -output-obj' ocamlopt -output-obj source.ml
+refuses 'only to make a .so file' ocamlopt -output-obj cycles.ml -rectypes -o cycles.o
 refuses 'does not support -no-app-funct' ocamlc -no-app-funct source.ml
-refuses "unknown option '-shared'" ocamlc -shared source.ml
+refuses "unknown option '-compact'" ocamlc -compact source.ml
 refuses '-o needs a value' ocamlc -o
 refuses 'does not know what to do with x.sig' ocamlc x.sig
 

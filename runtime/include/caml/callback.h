@@ -23,4 +23,11 @@ value caml_callbackN_exn(value function, int count, value arguments[]);
 // What Callback.register last gave this name, or NULL. The pointer stays valid.
 const value *caml_named_value(const char *name);
 
+// Only in a shared library made with -output-complete-obj. The first three run its modules; the
+// last runs their at_exit functions.
+void caml_startup(char **arguments);
+value caml_startup_exn(char **arguments);
+void caml_main(char **arguments);
+void caml_shutdown(void);
+
 CAML_END_DECLARATIONS
