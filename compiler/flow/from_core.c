@@ -3,6 +3,8 @@
 // path has its own return.
 #include "compiler/flow/from_core_builder.h"
 
+enum { MOST_POPS_IN_PLACE = 2 };
+
 typedef enum { TO_CALLER, TO_BLOCK, TO_TEST } DestinationKind;
 
 typedef struct {
@@ -37,6 +39,31 @@ static void pop_handlers(Builder *builder, const Handler *kept) {
         flow_emit_jump(cursor, next, NULL);
         cursor->block = next;
     }
+}
+
+// A block under `handler` that leads to `target`, with the same parameters. All the ways to one
+// target share their steps, so nested handlers cost no more than their number.
+static Block *way_out(Builder *builder, const Handler *handler, Block *target) {
+    if (handler == target->handler)
+        return target;
+    FlowFunction *function = builder->cursor.function;
+    uint64_t key = (uint64_t)handler->block->id << 32 | target->id;
+    Block *step = map_get_int(&builder->ways_out, key);
+    if (step)
+        return step;
+    step = flow_new_block(function, handler);
+    map_put_int(function->arena, &builder->ways_out, key, step);
+    Cursor cursor = {function, step};
+    flow_emit(&cursor, FLOW_POP_HANDLER, KIND_NONE, NULL, 0);
+    Edge *edge = flow_emit_jump(&cursor, way_out(builder, handler->outer, target), NULL);
+    VEC_EACH (param, &target->params)
+        VEC_PUSH(function->arena, &edge->arguments, flow_add_param(function, step, (*param)->kind));
+    return step;
+}
+
+static bool leaves_many_handlers(const Builder *builder, const Handler *kept) {
+    const Handler *handler = builder->cursor.block->handler;
+    return handler && handler->depth >= (kept ? kept->depth + 1 : 0) + MOST_POPS_IN_PLACE;
 }
 
 Inst *build_prim(Cursor *cursor, CorePrim prim, Rep rep, Inst *const *operands, size_t count) {
@@ -171,7 +198,32 @@ static void branch_on(Cursor *cursor, Inst *value, Block *if_true, Block *if_fal
         flow_emit_branch(cursor, IF_NE, value, zero, if_true, if_false);
 }
 
+static Block *return_block(Builder *builder) {
+    FlowFunction *function = builder->cursor.function;
+    if (!builder->exit) {
+        Cursor cursor = {function, builder->exit = flow_new_block(function, NULL)};
+        Kind kind = flow_kind_of(function, function->routine->source->result);
+        FLOW_EMIT(&cursor, FLOW_RETURN, KIND_NONE, flow_add_param(function, cursor.block, kind));
+    }
+    return builder->exit;
+}
+
+static void deliver_from_afar(Builder *builder, Inst *value, const Destination *destination) {
+    Cursor *cursor = &builder->cursor;
+    const Handler *handler = cursor->block->handler;
+    Block *target = destination->kind == TO_CALLER ? return_block(builder) : destination->block;
+    if (destination->kind == TO_TEST)
+        branch_on(cursor, value, way_out(builder, handler, target),
+                  way_out(builder, handler, destination->if_false));
+    else
+        flow_emit_jump(cursor, way_out(builder, handler, target), value);
+}
+
 static void deliver_value(Builder *builder, Inst *value, const Destination *destination) {
+    if (leaves_many_handlers(builder, destination->handler)) {
+        deliver_from_afar(builder, value, destination);
+        return;
+    }
     pop_handlers(builder, destination->handler);
     if (destination->kind == TO_CALLER)
         FLOW_EMIT(&builder->cursor, FLOW_RETURN, KIND_NONE, value);
@@ -267,7 +319,10 @@ static void deliver_join(Builder *builder, const Core *expr, const Destination *
 static void emit_jump(Builder *builder, const Core *expr) {
     Inst **arguments = builder_evaluate_all(builder, &expr->jump.arguments);
     Block *target = map_get(&builder->joins, expr->jump.target);
-    pop_handlers(builder, target->handler);
+    if (leaves_many_handlers(builder, target->handler))
+        target = way_out(builder, builder->cursor.block->handler, target);
+    else
+        pop_handlers(builder, target->handler);
     uint32_t count = expr->jump.arguments.count;
     flow_emit_jump(&builder->cursor, target, NULL)->arguments = (InstVec){arguments, count, count};
 }

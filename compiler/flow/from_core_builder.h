@@ -10,7 +10,9 @@ typedef struct {
     Cursor cursor;
     FlowProgram *program;
     Mutables mutables;
-    Map joins; // by CoreJoin: its block
+    Map joins;    // by CoreJoin: its block
+    Map ways_out; // by handler and target
+    Block *exit;  // that returns its parameter; made when it is first needed
     RoutineVec *inner;
     Block *restart;    // where a tail call to this routine jumps
     Inst *environment; // the closure that holds its captured variables

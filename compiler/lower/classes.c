@@ -269,6 +269,55 @@ static Core *construct(Builder *builder, const TypedClassExpr *class, CoreVar *g
 
 // ---- Definitions
 
+enum { MOST_SLOT_VARIABLES = 256 };
+
+typedef struct {
+    Lowerer *lower;
+    CoreVar *block;
+    Map positions; // by variable
+} SlotBlock;
+
+static void read_slots_from_block(void *context, Core **slot) {
+    const SlotBlock *slots = context;
+    Core *expr = *slot;
+    const uint32_t *position =
+        expr->kind == CORE_VAR ? map_get(&slots->positions, expr->var) : NULL;
+    if (!position) {
+        core_visit_parts(expr, read_slots_from_block, context);
+        return;
+    }
+    *slot = emit_mutable_field(slots->lower, emit_var(slots->lower, slots->block), *position);
+    (*slot)->type = expr->var->type;
+}
+
+// The set-up keeps each slot's number across its other calls, which costs the square of their count
+// to compile. So a huge class keeps them in one block instead.
+static Core *gather_slots(Lowerer *lower, Core *setup, const CorePlace *place) {
+    SlotBlock slots = {lower, emit_temporary(lower, NULL)};
+    CoreBindingVec *bindings =
+        setup->kind == CORE_LET ? &setup->let.bindings : &(CoreBindingVec){0};
+    uint32_t count = 0;
+    VEC_EACH (binding, bindings) {
+        if (binding->var && core_type_is_int(binding->var->type)) {
+            map_put(lower->scratch, &slots.positions, binding->var,
+                    arena_copy(lower->scratch, &count, sizeof count));
+            count++;
+        }
+    }
+    if (count <= MOST_SLOT_VARIABLES)
+        return setup;
+    VEC_EACH (binding, bindings) {
+        const uint32_t *position = map_get(&slots.positions, binding->var);
+        if (position)
+            *binding = (CoreBinding){NULL, emit_set_field(lower, emit_var(lower, slots.block),
+                                                          *position, binding->bound)};
+    }
+    read_slots_from_block(&slots, &setup);
+    CoreVec operands = OPERANDS(lower, emit_int(lower, 0), emit_int(lower, count));
+    return core_let_one(lower->program, slots.block,
+                        emit_c_call(lower, "caml_obj_block", operands, place), setup);
+}
+
 static Core *extend_function(Lowerer *lower, const TypedClass *class, const TypedClassExpr *body) {
     Block setup = {0};
     Builder builder = {.lower = lower,
@@ -282,8 +331,8 @@ static Core *extend_function(Lowerer *lower, const TypedClass *class, const Type
     CoreVar *given = emit_temporary(lower, NULL);
     const CorePlace *place = lower_place(lower, class->span);
     Core *constructor = emit_curried(lower, given, construct(&builder, body, given), place);
-    return emit_unary_function(lower, builder.table, block_finish(lower, &setup, constructor),
-                               place);
+    Core *code = gather_slots(lower, block_finish(lower, &setup, constructor), place);
+    return emit_unary_function(lower, builder.table, code, place);
 }
 
 static void define_class(Lowerer *lower, Block *block, const TypedClass *class) {

@@ -69,9 +69,10 @@ typedef struct {
     Map specialisations; // by key
     CoreBindingVec initialisers;
     uint32_t pruning_count, stretch_count;
-    Frame *frame;          // the function being simplified
-    bool reads_backtraces; // known once the reachable code is
-    bool unrolls;          // only at the end, so that what it adds does not count against inlining
+    uint32_t inner_applications; // of functors, under the one that top.c is applying
+    Frame *frame;                // the function being simplified
+    bool reads_backtraces;       // known once the reachable code is
+    bool unrolls; // only at the end, so that what it adds does not count against inlining
 } Optimiser;
 
 // optimiser.c

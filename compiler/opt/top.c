@@ -3,7 +3,9 @@
 // the program never reaches are never simplified.
 #include "compiler/opt/simplify.h"
 
-enum { DEEPEST_FUNCTOR_NESTING = 64 };
+// Past these, a functor is applied when the program runs. The second counts the applications that
+// one in the source leads to, which may double with each level.
+enum { DEEPEST_FUNCTOR_NESTING = 64, MOST_INNER_APPLICATIONS = 1000 };
 
 // Whose value is being made, which is what a retainer path will call it.
 typedef struct {
@@ -185,7 +187,9 @@ static Core *apply_functor(Optimiser *opt, Env *env, const Core *expr, Owner own
     call->apply.callee = add_module(opt, env, expr->apply.callee, owner);
     call->apply.types = ARENA_ARRAY(opt->program->arena, const CoreType *, arguments.count);
     const KnownFunction *functor = opt_known_function(opt, call->apply.callee);
-    bool is_plain = functor && functor->written->is_functor &&
+    opt->inner_applications = owner.functor_depth == 0 ? 0 : opt->inner_applications + 1;
+    bool is_plain = opt->inner_applications < MOST_INNER_APPLICATIONS && functor &&
+                    functor->written->is_functor &&
                     functor->written->params.count == arguments.count &&
                     owner.functor_depth < DEEPEST_FUNCTOR_NESTING;
     Core *module = is_plain ? instantiate(opt, functor, call, owner) : NULL;

@@ -2,7 +2,7 @@
 #include "compiler/typing/env/env_tables.h"
 #include "compiler/typing/env/predef.h"
 
-enum { TRIE_BITS = 2, TRIE_SHIFT = 64 - TRIE_BITS };
+enum { TRIE_BITS = 2, TRIE_SHIFT = 64 - TRIE_BITS, SEARCHED_OPENS = 32 };
 
 // A bijection, so two keys part at some depth.
 static uint64_t scramble(uint64_t key) {
@@ -152,9 +152,30 @@ const Env *env_with_equations_of(Typer *typer, const Env *env, const Env *from) 
 const Env *env_open_components(Typer *typer, const Env *env, const Components *components,
                                OpenManner manner) {
     Env *extended = extend(typer, env).env;
-    Opened opened = {components, ++extended->clock, manner, env->opened};
+    Opened opened = {components, ++extended->clock, env->opened ? env->opened->count + 1 : 1,
+                     manner, env->opened};
     extended->opened = arena_copy(typer->arena, &opened, sizeof opened);
     return extended;
+}
+
+static const Trie *opened_index(Arena *arena, Opened *opened) {
+    if (!opened || opened->index)
+        return opened ? opened->index : NULL;
+    opened->index = opened_index(arena, opened->earlier);
+    MAP_EACH (slot, &opened->components->bindings)
+        trie_put(arena, &opened->index, slot->key, opened);
+    return opened->index;
+}
+
+// An index costs as much as the modules have names, so the few latest opens are searched instead.
+const Opened *opened_with(Arena *arena, Opened *opened, uint64_t key) {
+    for (uint32_t searched = 0; opened; opened = opened->earlier, searched++) {
+        if (opened->index || (searched >= SEARCHED_OPENS && opened->count % SEARCHED_OPENS == 0))
+            return trie_get(opened_index(arena, opened), key);
+        if (map_get_int(&opened->components->bindings, key))
+            return opened;
+    }
+    return NULL;
 }
 
 const Env *env_for_unit(Typer *typer, const Unit *unit) {

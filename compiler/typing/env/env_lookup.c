@@ -19,16 +19,14 @@ static const char *const space_texts[SPACE_COUNT] = {
 static Entry *lookup_module(Typer *typer, const Env *env, const Longident *name, Span span);
 
 // The latest binding of a plain name. `*source` is the open that gave it, or NULL.
-static const Binding *find_plain(const Env *env, NameSpace space, Name name,
+static const Binding *find_plain(Typer *typer, const Env *env, NameSpace space, Name name,
                                  const Opened **source) {
     uint64_t key = binding_key(space, name);
     const Binding *local = trie_get(env->bindings, key);
-    for (*source = env->opened; *source && (!local || (*source)->time > local->time);
-         *source = (*source)->earlier) {
-        const Binding *binding = map_get_int(&(*source)->components->bindings, key);
-        if (binding)
-            return binding;
-    }
+    bool is_latest = local && (!env->opened || env->opened->time < local->time);
+    *source = is_latest ? NULL : opened_with(typer->arena, env->opened, key);
+    if (*source && (!local || (*source)->time > local->time))
+        return map_get_int(&(*source)->components->bindings, key);
     *source = NULL;
     return local;
 }
@@ -51,7 +49,7 @@ static const Binding *find_named(Typer *typer, const Env *env, NameSpace space,
                                  const Longident *name, Span span) {
     const Opened *source;
     if (name->kind == LONGIDENT_NAME)
-        return find_plain(env, space, name->name, &source);
+        return find_plain(typer, env, space, name->name, &source);
     if (name->kind == LONGIDENT_APPLY)
         return NULL;
     return map_get_int(&lookup_structure(typer, env, name->prefix, span)->bindings,
@@ -122,7 +120,7 @@ static Entry *unit_entry(Typer *typer, const Env *env, Unit *unit) {
 // A user's unit hides a module of Stdlib, which hides a library unit. No unit sees itself.
 static Entry *find_plain_module(Typer *typer, const Env *env, Name name) {
     const Opened *source;
-    const Binding *binding = find_plain(env, SPACE_MODULE, name, &source);
+    const Binding *binding = find_plain(typer, env, SPACE_MODULE, name, &source);
     if (binding && !(source && source->manner == OPENED_IMPLICITLY))
         return binding->entry;
     const UnitLoader *loader = &typer->modules->loader;
@@ -202,7 +200,7 @@ bool env_passes_through_alias(Typer *typer, const Env *env, AstPath name) {
         return env_passes_through_alias(typer, env, (AstPath){name.ident->prefix, name.span});
     const Opened *source = NULL;
     if (name.ident->kind == LONGIDENT_NAME)
-        find_plain(env, SPACE_MODULE, name.ident->name, &source);
+        find_plain(typer, env, SPACE_MODULE, name.ident->name, &source);
     return source && source->manner == OPENED_THROUGH_ALIAS;
 }
 
@@ -280,7 +278,7 @@ FoundClass env_lookup_class_type(Typer *typer, const Env *env, AstPath name) {
 
 FoundValue env_try_value(Typer *typer, const Env *env, Name name) {
     const Opened *source;
-    const Binding *binding = find_plain(env, SPACE_VALUE, name, &source);
+    const Binding *binding = find_plain(typer, env, SPACE_VALUE, name, &source);
     if (!binding)
         return (FoundValue){0};
     return (FoundValue){binding->entry->path, entry_item(typer, binding->entry)->value};
@@ -288,7 +286,7 @@ FoundValue env_try_value(Typer *typer, const Env *env, Name name) {
 
 FoundType env_try_type(Typer *typer, const Env *env, Name name) {
     const Opened *source;
-    const Binding *binding = find_plain(env, SPACE_TYPE, name, &source);
+    const Binding *binding = find_plain(typer, env, SPACE_TYPE, name, &source);
     if (!binding)
         return (FoundType){0};
     return (FoundType){binding->entry->path, entry_item(typer, binding->entry)->type};
@@ -310,7 +308,8 @@ static BindingVec find_all(Typer *typer, const Env *env, NameSpace space, AstPat
     }
     uint64_t key = binding_key(space, name.ident->name);
     const Binding *local = trie_get(env->bindings, key);
-    for (const Opened *opened = env->opened; opened; opened = opened->earlier) {
+    for (const Opened *opened = opened_with(typer->arena, env->opened, key); opened;
+         opened = opened_with(typer->arena, opened->earlier, key)) {
         add_chain(typer, &all, &local, opened->time);
         const Binding *chain = map_get_int(&opened->components->bindings, key);
         add_chain(typer, &all, &chain, 0);

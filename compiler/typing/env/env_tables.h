@@ -59,9 +59,10 @@ typedef enum {
 
 typedef struct Opened {
     const Components *components;
-    uint32_t time;
+    uint32_t time, count; // the count includes this one and the earlier ones
     OpenManner manner;
-    const struct Opened *earlier;
+    struct Opened *earlier;
+    const struct Trie *index; // by binding_key: the latest of those that has it; made on demand
 } Opened;
 
 // A persistent map from words to pointers: a search tree that branches on the bits of a hash.
@@ -75,7 +76,7 @@ struct Env {
     const Trie *bindings;  // by binding_key
     const Trie *entries;   // by Ident, values apart
     const Trie *equations; // from a Path to a TypeDeclaration
-    const Opened *opened;
+    Opened *opened;
     const Unit *unit; // whose source is being checked
     uint32_t clock;
 };
@@ -85,6 +86,9 @@ static inline uint64_t binding_key(NameSpace space, Name name) {
 }
 
 const void *trie_get(const Trie *trie, uint64_t key);
+
+// The latest open, from this one back, whose module binds the key; or NULL.
+const Opened *opened_with(Arena *arena, Opened *opened, uint64_t key);
 
 typedef void BindingSink(void *context, Binding binding);
 

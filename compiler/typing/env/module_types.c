@@ -51,8 +51,18 @@ const TypeDeclaration *declaration_strengthen(Typer *typer, const TypeDeclaratio
     return copy;
 }
 
-static Signature *strengthen_signature(Typer *typer, const Env *env, Signature *signature,
-                                       Path *path, bool aliasable) {
+// A signature may hold two copies of another, and so on, so each level waits until it is needed.
+typedef struct {
+    Signature result; // first, so that a pointer to it is a pointer to the whole
+    Typer *typer;
+    const Env *env;
+    Signature *source;
+    Path *path;
+    bool aliasable;
+} Strengthening;
+
+static SignatureItemVec strengthen_items(Typer *typer, const Env *env, Signature *signature,
+                                         Path *path, bool aliasable) {
     const SignatureItemVec *items = signature_items(typer, signature);
     const Env *inner = NULL;
     SignatureItemVec result = {0};
@@ -75,15 +85,26 @@ static Signature *strengthen_signature(Typer *typer, const Env *env, Signature *
         }
         VEC_PUSH(typer->arena, &result, item);
     }
-    return signature_new(typer, result);
+    return result;
+}
+
+static void finish_strengthening(Signature *signature) {
+    const Strengthening *job = (const Strengthening *)signature;
+    signature->items =
+        strengthen_items(job->typer, job->env, job->source, job->path, job->aliasable);
 }
 
 const ModuleType *module_type_strengthen(Typer *typer, const Env *env, const ModuleType *type,
                                          Path *path, bool aliasable) {
+    const ModuleType *weaker = type->kind == MODULE_TYPE_NAMED ? type : type->weaker;
     type = module_type_expand(typer, env, type);
-    if (type->kind == MODULE_TYPE_SIGNATURE)
-        return module_type_signature(
-            typer, strengthen_signature(typer, env, type->signature, path, aliasable));
+    if (type->kind == MODULE_TYPE_SIGNATURE) {
+        Strengthening job = {
+            {.read_items = finish_strengthening}, typer, env, type->signature, path, aliasable};
+        ModuleType stronger = {MODULE_TYPE_SIGNATURE, .weaker = weaker};
+        stronger.signature = arena_copy(typer->arena, &job, sizeof job);
+        return arena_copy(typer->arena, &stronger, sizeof stronger);
+    }
     if (!type->parameter_type)
         return type;
     Ident *parameter =
@@ -208,7 +229,7 @@ bool module_type_creates_types(Typer *typer, const Env *env, const ModuleType *t
 static void inferred_types(Typer *typer, const ModuleType *type, TypeVec *types) {
     if (type->kind == MODULE_TYPE_FUNCTOR)
         inferred_types(typer, type->result, types);
-    if (type->kind != MODULE_TYPE_SIGNATURE)
+    if (type->kind != MODULE_TYPE_SIGNATURE || type->weaker)
         return;
     // Substitution shares variables, so there is no need to carry it out.
     const SignatureItemVec *items = signature_source_items(type->signature);
@@ -267,7 +288,7 @@ void module_type_check_general(Typer *typer, const Env *env, const ModuleType *t
             env = env_add_parameter(typer, env, type->parameter, type->parameter_type);
         module_type_check_general(typer, env, type->result);
     }
-    if (type->kind != MODULE_TYPE_SIGNATURE)
+    if (type->kind != MODULE_TYPE_SIGNATURE || type->weaker)
         return;
     const SignatureItemVec *items = signature_items(typer, type->signature);
     env = env_declare_items(typer, env, items);

@@ -30,7 +30,9 @@ static const Coercion *new_coercion(Inclusion *check, Coercion coercion) {
     return arena_copy(check->typer->arena, &coercion, sizeof coercion);
 }
 
+// Whether `a` is the module type that `b` names, perhaps strengthened.
 static bool same_name(Typer *typer, const Env *env, const ModuleType *a, const ModuleType *b) {
+    a = a->weaker ? a->weaker : a;
     return a->kind == MODULE_TYPE_NAMED && b->kind == MODULE_TYPE_NAMED &&
            env_normalize_module_type(typer, env, a->path) ==
                env_normalize_module_type(typer, env, b->path);

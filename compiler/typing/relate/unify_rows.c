@@ -318,7 +318,8 @@ bool unify_single_tag(Relation *relation, Type *single, Type *other, bool single
     bool can_grow = !end.closed && !row_is_fixed(&end) && end.more->kind == TYPE_VAR;
     if (end.more == own.more || end.more->level > own.more->level ||
         tag.field->kind == TAG_ABSENT ||
-        (known ? known->kind == TAG_ABSENT : !can_grow || row_has_hash(other, tag_hash(tag.name))))
+        (known ? known->kind == TAG_ABSENT
+               : !can_grow || row_has_hash(typer, other, tag_hash(tag.name))))
         return false;
     if (!known) {
         Row added = {.tags = own.tags, .more = type_new(typer, TYPE_VAR, end.more->level)};

@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+enum { LONG_ROW_PARTS = 32 };
+
+typedef struct RowIndex RowIndex;
+
 static TagField *tag_new(Typer *typer, TagKind kind) {
     TagField *field = ARENA_NEW(typer->arena, TagField);
     field->kind = kind;
@@ -150,10 +154,44 @@ TagField *row_find(const Row *row, Name tag) {
     return found ? found->field : NULL;
 }
 
+// A row of thousands of tags grows a part at a time, and is searched before each. So the latest
+// long row has an index, which holds until a change is undone.
+struct RowIndex {
+    const Row *first, *last;
+    uint32_t undo_count;
+    Map by_name, by_hash;
+};
+
+static bool is_long(const Row *row) {
+    for (uint32_t parts = 0; row && parts < LONG_ROW_PARTS; parts++)
+        row = row_next(row);
+    return row != NULL;
+}
+
+static const RowIndex *row_index(Typer *typer, const Row *first) {
+    RowIndex *index = typer->row_index;
+    if (!index || index->first != first || index->undo_count != typer->undo_count) {
+        index = typer->row_index = ARENA_NEW(typer->arena, RowIndex);
+        *index = (RowIndex){first, .undo_count = typer->undo_count};
+    }
+    for (const Row *part = index->last ? row_next(index->last) : first; part;
+         part = row_next(part)) {
+        index->last = part;
+        VEC_EACH (tag, &part->tags) {
+            if (!map_get(&index->by_name, tag->name))
+                map_put(typer->arena, &index->by_name, tag->name, tag->field);
+            map_put_int(typer->arena, &index->by_hash, (uint32_t)tag_hash(tag->name) + 1ULL,
+                        tag->name);
+        }
+    }
+    return index;
+}
+
 TagField *row_lookup(Typer *typer, Type *variant, Name tag, Row *end) {
-    TagField *field = NULL;
     const Row *last = type_repr(variant)->row;
-    for (const Row *part = last; part; part = row_next(part)) {
+    const RowIndex *index = is_long(last) ? row_index(typer, last) : NULL;
+    TagField *field = index ? map_get(&index->by_name, tag) : NULL;
+    for (const Row *part = index ? index->last : last; part; part = row_next(part)) {
         field = field ? field : row_find(part, tag);
         last = part;
     }
@@ -163,8 +201,11 @@ TagField *row_lookup(Typer *typer, Type *variant, Name tag, Row *end) {
     return field ? tag_repr(typer, field) : NULL;
 }
 
-bool row_has_hash(Type *variant, int32_t hash) {
-    for (const Row *part = type_repr(variant)->row; part; part = row_next(part))
+bool row_has_hash(Typer *typer, Type *variant, int32_t hash) {
+    const Row *first = type_repr(variant)->row;
+    if (is_long(first))
+        return map_get_int(&row_index(typer, first)->by_hash, (uint32_t)hash + 1ULL);
+    for (const Row *part = first; part; part = row_next(part))
         VEC_EACH (tag, &part->tags)
             if (tag_hash(tag->name) == hash)
                 return true;

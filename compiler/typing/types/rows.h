@@ -36,7 +36,7 @@ TagField *row_find(const Row *row, Name tag);
 TagField *row_lookup(Typer *typer, Type *variant, Name tag, Row *end);
 
 // Whether some tag of the TYPE_VARIANT has this hash.
-bool row_has_hash(Type *variant, int32_t hash);
+bool row_has_hash(Typer *typer, Type *variant, int32_t hash);
 
 // These take the result of row_of. A static row is closed, with no undecided tag; a fixed one
 // cannot be changed by unification.

@@ -242,6 +242,7 @@ struct ModuleType {
     Ident *parameter;                 // NULL for `()` and `_`
     const ModuleType *parameter_type; // NULL for `()`: the functor is generative
     const ModuleType *result;
+    const ModuleType *weaker; // a named module type that this signature strengthens, or NULL
 };
 
 typedef enum {

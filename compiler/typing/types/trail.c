@@ -12,6 +12,7 @@ Snapshot trail_snapshot(Typer *typer) {
 }
 
 void trail_undo(Typer *typer, Snapshot snapshot) {
+    typer->undo_count += typer->trail.count > snapshot.length;
     while (typer->trail.count > snapshot.length) {
         const TrailEntry *entry = &VEC_POP(&typer->trail);
         memcpy(entry->address, &entry->saved, entry->size);

@@ -42,7 +42,9 @@ typedef struct Typer {
     int nongen_level;     // where variables go that the value restriction keeps monomorphic
     int constraint_depth; // expansions in progress that unify constrained parameters
     uint32_t last_type_id, last_ident_stamp;
-    uint32_t last_stamp; // tells one traversal's marks from another's
+    uint32_t last_stamp;        // tells one traversal's marks from another's
+    uint32_t undo_count;        // of the undoings that changed something
+    struct RowIndex *row_index; // rows.c
 
     VEC(Name) externals; // the C functions that the sources have declared
 
