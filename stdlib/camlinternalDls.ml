@@ -54,8 +54,10 @@ let[@inline never] initialise key =
 let get key = match read (current ()) key.index with Set v -> Obj.obj v | Unset -> initialise key
 
 let prepare_child () =
-  if not !has_spawned then set_domain_store main_store;
-  has_spawned := true;
+  if not !has_spawned then begin
+    set_domain_store main_store;
+    has_spawned := true
+  end;
   let store = { slots = [||] } in
   let bequeath (Heirloom (key, split)) = write store key.index (Set (Obj.repr (split (get key)))) in
   List.iter bequeath (Atomic.get heirlooms);

@@ -70,7 +70,11 @@ let is_alive e =
 let has_keys e keys =
   match raw_keys e with Some stored -> List.equal ( == ) stored keys | None -> false
 
-let raw_query e keys = if has_keys e keys then raw_data e else None
+(* The caller may have no other use for the keys, which must live until the data is read. *)
+let raw_query e keys =
+  let data = if has_keys e keys then raw_data e else None in
+  ignore (Sys.opaque_identity keys);
+  data
 
 let rec remove_first test = function
   | [] -> []

@@ -1,5 +1,5 @@
 // Access tracking. Before a load or a store, code built with --track-access tests the block's byte
-// of cria_access_filter. If that is not 0, native code fills in the words of cria_touched, and
+// of cria_access_filter. If that is not 0, native code fills in the words of MUTATOR_TOUCHED, and
 // calls cria_touch, which preserves all but the scratch registers and the flags, needs no stack
 // alignment, and is no safe point.
 //

@@ -13,7 +13,8 @@
 #define MUTATOR_BACKTRACE_ACTIVE 7 // not 0 while raises record backtraces
 #define MUTATOR_STACK_FLOOR 8      // the stack limit, when that does not ask for an action
 #define MUTATOR_C_STACK 9          // where C's next frame goes, on the thread's own stack
-#define MUTATOR_EXTRA_ARGUMENTS 10 // the arguments beyond the registers, 8 bytes each
+#define MUTATOR_TOUCHED 10         // three words: see access.h
+#define MUTATOR_EXTRA_ARGUMENTS 14 // the arguments beyond the registers, 8 bytes each
 #define MUTATOR_EXTRA_ARGUMENT_COUNT 256
 
 // Frames

@@ -88,6 +88,9 @@ struct FlowProgram {
     RoutineVec appliers;    // by number of arguments; NULL where none is needed
     uint32_t largest_arity; // of any closure
     uint32_t most_extra_arguments;
+
+    bool runs_in_parallel; // it may spawn a domain, or meet code that does
+    bool needs_fences;     // and its target may reorder loads, or stores
 };
 
 void program_init(FlowProgram *program, CoreProgram *core);

@@ -51,29 +51,12 @@ static Core *step_cell(Call *call) {
     return add_to_cell(call, read_cell(call), emit_int(call->lower, call->builtin->what));
 }
 
-// Threads switch only at safe points, and there is none between these loads and their stores.
-static Core *atomic_exchange(Call *call) {
-    call_evaluate(call);
-    Core *old = block_atom(call->lower, &call->block, read_cell(call));
-    block_run(call->lower, &call->block, set_field(call));
-    return old;
-}
-
-static Core *atomic_add(Call *call) {
-    Lowerer *lower = call->lower;
-    call_evaluate(call);
-    Core *old = block_atom(lower, &call->block, read_cell(call));
-    block_run(lower, &call->block, add_to_cell(call, emit_copy(lower, old), call_operand(call, 1)));
-    return old;
-}
-
-static Core *atomic_replace(Call *call) {
-    Lowerer *lower = call->lower;
-    call_evaluate(call);
-    Core *is_expected = emit_test(lower, COND_EQ, read_cell(call), call_operand(call, 1));
-    Core *store = store_field(call, 0, call_operand(call, 2), call_type(call, 2));
-    return core_if(lower->program, is_expected, emit_sequence(lower, store, emit_int(lower, 1)),
-                   emit_int(lower, 0));
+// Only the link knows whether domains may run in parallel, so the back ends choose the code.
+static Core *atomic_operation(Call *call) {
+    static const char *const functions[] = {"caml_atomic_load", "caml_atomic_exchange",
+                                            "caml_atomic_cas", "caml_atomic_fetch_add"};
+    return emit_noalloc_call(call->lower, functions[call->builtin->what], call->operands,
+                             lower_place(call->lower, call->span));
 }
 
 // `what` is the operation.
@@ -202,10 +185,10 @@ const Builtin memory_builtins[] = {
     {"%setfield1", 2, set_field, 1, 0},
     {"%incr", 1, step_cell, 1, 0},
     {"%decr", 1, step_cell, -1, 0},
-    {"%atomic_load", 1, read_cell, 0, 0},
-    {"%atomic_exchange", 2, atomic_exchange, 0, 0},
-    {"%atomic_cas", 3, atomic_replace, 0, 0},
-    {"%atomic_fetch_add", 2, atomic_add, 0, 0},
+    {"%atomic_load", 1, atomic_operation, 0, 0},
+    {"%atomic_exchange", 2, atomic_operation, 1, 0},
+    {"%atomic_cas", 3, atomic_operation, 2, 0},
+    {"%atomic_fetch_add", 2, atomic_operation, 3, 0},
 
     {"%obj_is_int", 1, inspect, PRIM_IS_INT, 0},
     {"%obj_size", 1, array_length, 0, UNTYPED},

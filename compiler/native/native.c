@@ -104,6 +104,8 @@ static void finish_function(void *context, FlowFunction *function) {
 NativeOutput native_compile(CoreProgram *program, const NativeOptions *options) {
     Compiler compiler = {.options = options};
     program_init(&compiler.program, program);
+    compiler.program.needs_fences =
+        compiler.program.runs_in_parallel && options->target->is_weakly_ordered;
     assembly_init(&compiler.assembly, &compiler.program, options);
     Image data = {.program = &compiler.program};
     const Routine *start = compile_in_order(&data, finish_function, &compiler);

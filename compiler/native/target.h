@@ -32,6 +32,7 @@ typedef struct {
 
 struct Target {
     unsigned word_bytes;
+    bool is_weakly_ordered;
     unsigned stack_alignment; // in bytes, at a call
     bool has_vectors;         // it emits FLOW_VECTOR_LOOP
 

@@ -1,7 +1,8 @@
 #include "runtime/core/access.h"
 
+#include "runtime/core/mutator.h"
+
 uint8_t cria_access_filter[ACCESS_FILTER_BYTES];
-value cria_touched[TOUCHED_WORDS];
 void (*access_hook)(value block, size_t offset, size_t bytes, unsigned count, bool is_write);
 
 void access_report(value block, value index, uint32_t packed_manner) {
@@ -12,8 +13,9 @@ void access_report(value block, value index, uint32_t packed_manner) {
 }
 
 void access_report_touched(void) {
-    access_report(cria_touched[TOUCHED_BLOCK], cria_touched[TOUCHED_INDEX],
-                  (uint32_t)cria_touched[TOUCHED_MANNER]);
+    const value *touched = this_mutator->touched;
+    access_report(touched[TOUCHED_BLOCK], touched[TOUCHED_INDEX],
+                  (uint32_t)touched[TOUCHED_MANNER]);
 }
 
 value cria_note_access(value block, value offset, value length, value packed_manner) {

@@ -2,6 +2,7 @@
 #include "common/abi/program.h"
 #include "runtime/core/engine.h"
 #include "runtime/core/exceptions.h"
+#include "runtime/core/world.h"
 #include <caml/callback.h>
 #include <caml/fail.h>
 #include <string.h>
@@ -73,20 +74,24 @@ static NamedValue *find_named(const char *name) {
 }
 
 const value *caml_named_value(const char *name) {
+    world_lock();
     NamedValue *named = find_named(name);
+    world_unlock();
     return named ? &named->content : NULL;
 }
 
 value caml_register_named_value(value name, value content) {
+    world_lock();
     NamedValue *named = find_named(String_val(name));
     if (!named) {
         size_t bytes = strlen(String_val(name)) + 1;
-        named = caml_stat_alloc(sizeof *named + bytes);
+        named = table_zeroed(1, sizeof *named + bytes);
         *named = (NamedValue){.next = named_values, .content = Val_unit};
         memcpy(named->name, String_val(name), bytes);
         named_values = named;
         caml_register_generational_global_root(&named->content);
     }
     caml_modify_generational_global_root(&named->content, content);
+    world_unlock();
     return Val_unit;
 }

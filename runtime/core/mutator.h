@@ -20,15 +20,16 @@
 typedef struct Thread Thread;
 
 typedef struct {
-    volatile uintptr_t young_limit;
+    uintptr_t young_limit;
     value *young_pointer;
-    volatile uintptr_t stack_limit;
+    uintptr_t stack_limit;
     void *handler;
     value *exit_stack;
     uintptr_t young_start, young_bytes;
     uintptr_t backtrace_active;
     uintptr_t stack_floor;
     void *c_stack;
+    value touched[MUTATOR_EXTRA_ARGUMENTS - MUTATOR_TOUCHED];
     uint64_t extra_arguments[MUTATOR_EXTRA_ARGUMENT_COUNT];
 
     // The write barrier's two logs (gc/barrier.h). The second is NULL unless marking is under way.

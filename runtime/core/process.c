@@ -8,6 +8,8 @@
 
 enum {
     DEFAULT_OVERHEAD = 120,
+    DEFAULT_DOMAINS = sizeof(value) == 8 ? 128 : 16,
+    MOST_DOMAINS = 4096,
     DEFAULT_STACK_WORDS = (sizeof(value) == 8 ? 128 : 32) << 20,
 };
 
@@ -36,6 +38,8 @@ static void apply_setting(Settings *settings, char letter, uintnat amount) {
         settings->overhead = MAX(amount, 1);
     else if (letter == 'l')
         settings->stack_words = amount;
+    else if (letter == 'd')
+        settings->most_domains = amount;
     else if (letter == 'v')
         settings->verbosity = amount;
     else if (letter == 'Z')
@@ -43,7 +47,9 @@ static void apply_setting(Settings *settings, char letter, uintnat amount) {
 }
 
 void process_init(char **arguments, const Program *program) {
-    Settings settings = {.overhead = DEFAULT_OVERHEAD, .stack_words = DEFAULT_STACK_WORDS};
+    Settings settings = {.overhead = DEFAULT_OVERHEAD,
+                         .stack_words = DEFAULT_STACK_WORDS,
+                         .most_domains = DEFAULT_DOMAINS};
     const char *text = secure_getenv("OCAMLRUNPARAM");
     if (!text)
         text = secure_getenv("CAMLRUNPARAM");
@@ -53,6 +59,9 @@ void process_init(char **arguments, const Program *program) {
         text = strchr(text, ',');
         text = text ? text + 1 : NULL;
     }
+    if (settings.most_domains < 1 || settings.most_domains > MOST_DOMAINS)
+        caml_fatal_error("OCAMLRUNPARAM: d, the limit on domains, must be from 1 to %d",
+                         MOST_DOMAINS);
     cria_process = (Process){arguments, program, settings};
     this_mutator->backtrace_active = settings.backtraces;
     cria_plugin_tables =
@@ -60,7 +69,7 @@ void process_init(char **arguments, const Program *program) {
 }
 
 const char *process_parameters(void) {
-    static char text[128];
+    static _Thread_local char text[128];
     const Settings *settings = &cria_process.settings;
     snprintf(text, sizeof text, "b=%d,l=%lu,o=%lu,s=%lu,v=%lu", this_mutator->backtrace_active != 0,
              settings->stack_words, settings->overhead, settings->minor_words, settings->verbosity);

@@ -9,6 +9,7 @@ typedef struct {
     uintnat minor_words;   // s; 0 lets the collector choose
     uintnat overhead;      // o: garbage allowed, as a percentage of live data
     uintnat stack_words;   // l
+    uintnat most_domains;  // d
     uintnat verbosity;     // v
     uintnat collect_every; // Z: collect at every this many allocations; 0 for never
 } Settings;

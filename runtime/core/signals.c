@@ -11,7 +11,7 @@
 #define BEHAVIOUR_IGNORE Val_int(1)
 
 static atomic_bool arrived[NSIG];
-static bool some_deferred;
+static atomic_bool some_deferred;
 static value behaviours[NSIG]; // as last set by the program, or 0
 static int reserved;
 static void (*reserved_catcher)(int number);
@@ -37,12 +37,13 @@ int caml_rev_convert_signal_number(int number) {
 }
 
 static bool has_handler(int number) {
-    return behaviours[number] != 0 && Is_block(behaviours[number]);
+    value behaviour = RACY_LOAD(behaviours[number]);
+    return behaviour != 0 && Is_block(behaviour);
 }
 
 static void take_note(int number) {
     atomic_store(&arrived[number], true);
-    actions_request(ACTION_SIGNALS);
+    actions_request_everywhere(ACTION_SIGNALS);
 }
 
 void signals_recheck(void) {
@@ -87,8 +88,8 @@ static value run_handlers(void) {
             some_deferred = true;
             continue;
         }
-        atomic_store(&arrived[number], false);
-        value outcome = has_handler(number) ? run_handler(number) : Val_unit;
+        bool is_ours = atomic_exchange(&arrived[number], false);
+        value outcome = is_ours && has_handler(number) ? run_handler(number) : Val_unit;
         if (Is_exception_result(outcome)) {
             actions_request(ACTION_SIGNALS);
             return outcome;
@@ -147,7 +148,7 @@ value signals_install(int number, value behaviour) {
         if (old.sa_handler != take_note)
             previous = old.sa_handler == SIG_IGN ? BEHAVIOUR_IGNORE : BEHAVIOUR_DEFAULT;
     }
-    behaviours[number] = behaviour;
+    RACY_STORE(behaviours[number], behaviour);
     if (number == reserved)
         catch_reserved();
     return previous;

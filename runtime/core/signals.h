@@ -4,7 +4,8 @@
 #include <caml/mlvalues.h>
 #include <stdbool.h>
 
-// Sets a Sys.signal_behavior. Returns the one that it replaces, or 0 with errno set.
+// Sets a Sys.signal_behavior. Returns the one that it replaces, or 0 with errno set. Needs the
+// world stopped.
 value signals_install(int number, value behaviour);
 void signals_scan_roots(void (*visit)(value *root));
 

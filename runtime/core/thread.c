@@ -15,11 +15,7 @@ void (*thread_switch_hook)(void);
 
 static _Thread_local Thread *self;
 
-static struct {
-    bool shared;
-    pthread_mutex_t mutex; // guards the rest
-    Thread *holder, *first_waiter, *last_waiter;
-} lock = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+static bool is_shared;
 
 void thread_init(Thread *thread) {
     *thread = (Thread){.domain = domain_self(), .turn = PTHREAD_COND_INITIALIZER};
@@ -42,15 +38,38 @@ uint32_t thread_take_number(void) {
 
 void thread_enlist(Thread *thread) {
     thread->number = thread_take_number();
+    world_lock();
     thread->next = thread_list;
     thread_list = thread;
+    world_unlock();
+    RuntimeLock *lock = &thread->domain->lock;
+    pthread_mutex_lock(&lock->mutex);
+    lock->thread_count++;
+    pthread_mutex_unlock(&lock->mutex);
 }
 
 void thread_delist(Thread *thread) {
+    world_lock();
     Thread **link = &thread_list;
     while (*link != thread)
         link = &(*link)->next;
     *link = thread->next;
+    world_unlock();
+    RuntimeLock *lock = &thread->domain->lock;
+    pthread_mutex_lock(&lock->mutex);
+    lock->thread_count--;
+    pthread_cond_signal(&lock->thread_ended);
+    pthread_mutex_unlock(&lock->mutex);
+}
+
+void thread_outlive_others(void) {
+    RuntimeLock *lock = &domain_self()->lock;
+    caml_enter_blocking_section_no_pending();
+    pthread_mutex_lock(&lock->mutex);
+    while (lock->thread_count > 1)
+        pthread_cond_wait(&lock->thread_ended, &lock->mutex);
+    pthread_mutex_unlock(&lock->mutex);
+    caml_leave_blocking_section();
 }
 
 Thread *thread_self(void) {
@@ -59,14 +78,16 @@ Thread *thread_self(void) {
 
 void thread_forget_self(void) {
     self = NULL;
+    this_mutator = &first_domain.mutator;
 }
 
 bool thread_has_lock(void) {
-    return self && __atomic_load_n(&lock.holder, __ATOMIC_RELAXED) == self;
+    return self && RACY_LOAD(self->domain->lock.holder) == self;
 }
 
 void thread_park(void) {
-    Thread *thread = this_mutator->thread;
+    Thread *thread = self;
+    CAMLassert(thread == this_mutator->thread);
     thread->handler = this_mutator->handler;
     thread->last_note = this_mutator->last_note;
     thread->c_stack = this_mutator->c_stack;
@@ -91,7 +112,7 @@ static void resume(Thread *thread) {
 }
 
 void thread_become_first(Thread *thread) {
-    self = lock.holder = thread;
+    self = first_domain.lock.holder = thread;
     thread_open_signal_stack(thread);
     thread_enlist(thread);
     resume(thread);
@@ -99,10 +120,11 @@ void thread_become_first(Thread *thread) {
 
 // Only the thread that forked lives on.
 static void forget_others(void) {
-    pthread_mutex_init(&lock.mutex, NULL);
-    lock.first_waiter = lock.last_waiter = NULL;
-    if (lock.holder != self)
-        lock.holder = NULL;
+    RuntimeLock *lock = &domain_self()->lock;
+    pthread_mutex_init(&lock->mutex, NULL);
+    lock->first_waiter = lock->last_waiter = NULL;
+    if (lock->holder != self)
+        lock->holder = NULL;
     thread_list = self;
     if (self)
         self->next = NULL;
@@ -114,32 +136,32 @@ static value yield_action(void) {
 }
 
 void thread_share_lock(void) {
-    if (lock.shared)
+    if (is_shared)
         return;
-    lock.shared = true;
+    is_shared = true;
     actions_set_handler(ACTION_YIELD, yield_action);
     pthread_atfork(NULL, NULL, forget_others);
 }
 
 bool thread_lock_is_shared(void) {
-    return lock.shared;
+    return is_shared;
 }
 
-static void join_queue(Thread *thread, bool urgent) {
-    thread->next_waiter = urgent ? lock.first_waiter : NULL;
-    if (urgent || !lock.first_waiter)
-        lock.first_waiter = thread;
+static void join_queue(RuntimeLock *lock, Thread *thread, bool urgent) {
+    thread->next_waiter = urgent ? lock->first_waiter : NULL;
+    if (urgent || !lock->first_waiter)
+        lock->first_waiter = thread;
     else
-        lock.last_waiter->next_waiter = thread;
+        lock->last_waiter->next_waiter = thread;
     if (!thread->next_waiter)
-        lock.last_waiter = thread;
+        lock->last_waiter = thread;
 }
 
 // The first in the queue times the holder's turn, so no thread is needed for ticks.
-static void wait_for_turn(Thread *thread) {
-    while (lock.holder != thread) {
-        if (lock.first_waiter != thread) {
-            pthread_cond_wait(&thread->turn, &lock.mutex);
+static void wait_for_turn(RuntimeLock *lock, Thread *thread) {
+    while (lock->holder != thread) {
+        if (lock->first_waiter != thread) {
+            pthread_cond_wait(&thread->turn, &lock->mutex);
             continue;
         }
         struct timespec end;
@@ -147,49 +169,55 @@ static void wait_for_turn(Thread *thread) {
         end.tv_nsec += TURN_NANOSECONDS;
         end.tv_sec += end.tv_nsec / NANOSECONDS;
         end.tv_nsec %= NANOSECONDS;
-        int status = pthread_cond_clockwait(&thread->turn, &lock.mutex, CLOCK_MONOTONIC, &end);
-        if (status == ETIMEDOUT && lock.first_waiter == thread)
+        int status = pthread_cond_clockwait(&thread->turn, &lock->mutex, CLOCK_MONOTONIC, &end);
+        if (status == ETIMEDOUT && lock->first_waiter == thread)
             actions_request(ACTION_YIELD);
     }
 }
 
 void thread_acquire(Thread *thread, bool urgent) {
+    RuntimeLock *lock = &thread->domain->lock;
     self = thread;
-    pthread_mutex_lock(&lock.mutex);
-    if (lock.holder) {
-        join_queue(thread, urgent);
+    this_mutator = &thread->domain->mutator;
+    pthread_mutex_lock(&lock->mutex);
+    if (lock->holder) {
+        join_queue(lock, thread, urgent);
         if (urgent)
             actions_request(ACTION_YIELD);
-        wait_for_turn(thread);
+        wait_for_turn(lock, thread);
     }
-    lock.holder = thread;
-    pthread_mutex_unlock(&lock.mutex);
+    RACY_STORE(lock->holder, thread);
+    pthread_mutex_unlock(&lock->mutex);
+    world_enter();
     resume(thread);
 }
 
 void thread_release(void) {
+    RuntimeLock *lock = &domain_self()->lock;
     thread_park();
-    pthread_mutex_lock(&lock.mutex);
+    this_mutator->thread = NULL;
+    world_leave();
+    pthread_mutex_lock(&lock->mutex);
     actions_cancel(ACTION_YIELD);
-    lock.holder = lock.first_waiter;
-    if (lock.holder) {
-        lock.first_waiter = lock.holder->next_waiter;
-        pthread_cond_signal(&lock.holder->turn);
-        if (lock.first_waiter)
-            pthread_cond_signal(&lock.first_waiter->turn);
+    RACY_STORE(lock->holder, lock->first_waiter);
+    if (lock->holder) {
+        lock->first_waiter = lock->holder->next_waiter;
+        pthread_cond_signal(&lock->holder->turn);
+        if (lock->first_waiter)
+            pthread_cond_signal(&lock->first_waiter->turn);
     }
-    pthread_mutex_unlock(&lock.mutex);
+    pthread_mutex_unlock(&lock->mutex);
 }
 
 void thread_yield(void) {
-    if (!lock.shared)
+    if (!is_shared)
         return;
     thread_release();
     thread_acquire(self, false);
 }
 
 void caml_enter_blocking_section_no_pending(void) {
-    if (lock.shared)
+    if (is_shared)
         thread_release();
 }
 
@@ -200,7 +228,7 @@ void caml_enter_blocking_section(void) {
 
 void caml_leave_blocking_section(void) {
     int saved_errno = errno;
-    if (lock.shared)
+    if (is_shared)
         thread_acquire(self, false);
     else
         signals_recheck();

@@ -1,5 +1,6 @@
-// Threads, and the runtime lock under which they take turns. The lock costs nothing until a second
-// thread exists. It is handed over in order of arrival, in blocking sections and at safe points.
+// Threads, and the runtime lock under which those of a domain take turns. The lock costs nothing
+// until a second thread exists. It is handed over in order of arrival, in blocking sections and at
+// safe points.
 #pragma once
 #include "runtime/core/domain.h"
 #include "runtime/core/table.h"
@@ -13,7 +14,7 @@ enum {
     THREAD_LAST_EXCEPTION, // the one that `backtrace` belongs to
     THREAD_DESCRIPTOR,     // its Thread.t
     THREAD_WORK,           // until it starts: its function, and the one that hears if that raises
-    THREAD_DOMAIN,         // the state of the domain that it is part of
+    THREAD_LATCH,          // of the domain that it was started for
     THREAD_VALUE_COUNT,
 };
 
@@ -46,7 +47,7 @@ struct Thread {
     pthread_cond_t turn;
 };
 
-// Every thread that has OCaml frames.
+// Every thread that has OCaml frames, of any domain. Reading it needs the world stopped.
 extern Thread *thread_list;
 
 // Called with the lock, whenever that has passed to another thread.
@@ -65,6 +66,9 @@ bool thread_may_enter(Thread *thread);
 // These two need the lock.
 void thread_enlist(Thread *thread);
 void thread_delist(Thread *thread);
+
+// Waits, in a blocking section, until the caller is the only thread of its domain.
+void thread_outlive_others(void);
 
 // Makes the calling system thread the first one, which has the lock.
 void thread_become_first(Thread *thread);
@@ -88,5 +92,5 @@ bool thread_has_lock(void);
 // The next `number`, also for a thread of C's that is never enlisted. Needs no lock.
 uint32_t thread_take_number(void);
 
-// Copies the running thread's part of the mutator state to it, where stack walks look.
+// Copies the calling thread's part of the mutator state to it, where stack walks look.
 void thread_park(void);

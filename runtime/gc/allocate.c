@@ -38,7 +38,8 @@ static value take_major(mlsize_t fields, tag_t tag, AllocationSource source) {
     if (!header)
         return 0;
     *header = Make_header(fields, tag, 0);
-    major_cycle.direct_words += fields + 1;
+    world_count(&major_cycle.direct_words, fields + 1);
+    domain_self()->minor.direct_words += fields + 1;
     observe(Val_hp(header), source);
     return Val_hp(header);
 }

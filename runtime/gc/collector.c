@@ -5,6 +5,7 @@
 #include "runtime/gc/barrier.h"
 #include "runtime/gc/compact.h"
 #include "runtime/gc/cycle.h"
+#include "runtime/gc/finalisers.h"
 #include "runtime/gc/heap.h"
 #include "runtime/gc/minor.h"
 #include <caml/minor_gc.h>
@@ -22,15 +23,20 @@ static bool passes_limit(size_t words) {
 }
 
 void collector_set_limits(void) {
-    value *limit = minor_heap.floor, *pointer = this_mutator->young_pointer;
+    value *limit = domain_self()->minor.floor, *pointer = this_mutator->young_pointer;
     if (cria_process.settings.collect_every)
         limit = pointer;
-    else if (cycle_is_behind() && pointer - limit > WORDS_BETWEEN_SLICES)
+    else if (domain_count == 1 && cycle_is_behind() && pointer - limit > WORDS_BETWEEN_SLICES)
         limit = pointer - WORDS_BETWEEN_SLICES;
     this_mutator->collector_limit = (uintptr_t)limit;
     if (heap_observer)
         heap_observer->set_limit();
     actions_refresh_limits();
+}
+
+void collector_resume(void) {
+    world_as_each(collector_set_limits);
+    world_resume();
 }
 
 // The stress setting keeps a cycle always running, in tiny slices, to try the barriers too.
@@ -42,38 +48,61 @@ static void collect_under_stress(void) {
     cycle_work(STRESS_SLICE_WORK);
 }
 
-void collector_step(size_t words) {
+static bool lacks_room(size_t words) {
+    return (size_t)(this_mutator->young_pointer - domain_self()->minor.floor) < words;
+}
+
+static void step(size_t words) {
     if (cria_process.settings.collect_every)
         collect_under_stress();
-    bool full = (size_t)(this_mutator->young_pointer - minor_heap.floor) < words;
-    if (full || minor_heap.requested || cycle_is_due())
+    bool full = lacks_room(words);
+    if (full || domain_self()->minor.is_requested || cycle_is_due())
         minor_collect();
-    // A slice does not add to the pause of a full minor heap: its turn comes a few words later.
-    if (full)
+    // With one domain, a slice does not add to the pause of a full minor heap: its turn comes a few
+    // words later.
+    if (full && domain_count == 1)
         cycle_start_if_due();
     else
         cycle_keep_pace();
 }
 
+// A domain that stops the world first mostly does the work for this one too.
+void collector_step(size_t words) {
+    if (!world_is_parallel) {
+        step(words);
+        return;
+    }
+    while (lacks_room(words) || collector_has_work() || cria_process.settings.collect_every) {
+        if (world_try_stop()) {
+            step(words);
+            collector_resume();
+            return;
+        }
+    }
+}
+
 bool collector_has_work(void) {
-    return minor_heap.requested || cycle_is_due() || cycle_is_behind();
+    return domain_self()->minor.is_requested || cycle_is_due() || cycle_is_behind();
 }
 
 void caml_minor_collection(void) {
+    world_stop();
     minor_collect();
     cycle_keep_pace();
-    collector_set_limits();
+    collector_resume();
 }
 
 void collector_collect_all(void) {
+    world_stop();
     minor_collect();
     cycle_finish();
     cycle_work(Max_long);
     cycle_finish();
-    collector_set_limits();
+    collector_resume();
 }
 
 void collector_compact(void) {
+    world_stop();
     collector_collect_all();
     compact_heap();
     major_cycle.compactions++;
@@ -81,6 +110,7 @@ void collector_compact(void) {
     malloc_trim(0);
     for (Thread *thread = thread_list; thread; thread = thread->next)
         cria_engine->trim_stack(thread);
+    world_resume();
 }
 
 static value collect_action(void) {
@@ -92,20 +122,49 @@ static value collect_action(void) {
 // A minor collection cannot fail half way. So Out_of_memory is raised beforehand, when the room
 // that one might need cannot be had.
 static value low_memory_action(void) {
+    world_stop();
     if (!minor_reserve_room())
         collector_compact();
     bool recovered = minor_reserve_room();
+    world_resume();
     actions_cancel(ACTION_LOW_MEMORY);
     return recovered ? Val_unit : Make_exception_result((value)caml_exn_Out_of_memory);
 }
 
+static void prepare_own_domain(void) {
+    heap_prepare_domain(domain_self());
+    barrier_prepare_domain();
+    finalisers_prepare_domain();
+}
+
 void collector_init(void) {
     heap_init();
-    minor_set_size(cria_process.settings.minor_words);
-    barrier_init();
+    if (!minor_open_slice(&first_domain))
+        caml_fatal_error("not enough memory for the minor heap");
+    prepare_own_domain();
     actions_set_handler(ACTION_COLLECT, collect_action);
     actions_set_handler(ACTION_LOW_MEMORY, low_memory_action);
     collector_set_limits();
+}
+
+bool collector_add_domain(Domain *domain) {
+    if (!minor_open_slice(domain))
+        return false;
+    world_as(domain, prepare_own_domain);
+    domain_begin(domain);
+    if (heap_observer)
+        heap_observer->domain_added(domain);
+    return true;
+}
+
+void collector_remove_domain(Domain *domain) {
+    minor_collect();
+    world_as(domain, barrier_drain_overwritten);
+    domain_end(domain);
+    minor_close_slice(domain);
+    finalisers_bequeath(domain);
+    if (heap_observer)
+        heap_observer->domain_removed(domain);
 }
 
 void collector_poll(void) {

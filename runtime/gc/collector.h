@@ -5,6 +5,13 @@
 
 void collector_init(void);
 
+// These need the world stopped, and may collect. The first is false if there is no memory.
+bool collector_add_domain(Domain *domain);
+void collector_remove_domain(Domain *domain);
+
+// world_resume, for a caller that has collected.
+void collector_resume(void);
+
 // Does the work that is due, and leaves room for `words` in the minor heap. Runs no OCaml code.
 // Call collector_set_limits afterwards, once the words are taken.
 void collector_step(size_t words);

@@ -26,8 +26,6 @@ static void choose_pages_to_empty(Pages *pages) {
     intnat unplaced[MAX_SIZE_CLASSES] = {0};
     for (size_t i = 0; i < pages->count; i++)
         unplaced[pages->items[i]->size_class] += (intnat)heap_page_population(pages->items[i]);
-    for (unsigned i = 1; i < major_heap.class_count; i++)
-        major_heap.classes[i].page = major_heap.classes[i].open = NULL;
     size_t doomed = 0;
     for (size_t i = 0; i < pages->count; i++) {
         Page *page = pages->items[i];
@@ -45,7 +43,7 @@ static void choose_pages_to_empty(Pages *pages) {
 
 static void move_block(value block) {
     size_t words = Whsize_val(block);
-    header_t *room = heap_take_slot(words);
+    header_t *room = heap_take_slot(domain_self()->claims, words);
     memcpy(room, Hp_val(block), Bsize_wsize(words));
     Hd_val(block) = 0;
     Field(block, 0) = Val_hp(room);
@@ -64,7 +62,7 @@ static void update_fields(value block) {
 }
 
 static void update_pointers(void) {
-    roots_scan(ROOTS_ALL, update);
+    roots_scan(update);
     heap_each_block(update_fields);
     cria_engine->scan_all_continuations(update);
     ephemerons_scan_weak(update);
@@ -75,7 +73,7 @@ static void update_pointers(void) {
 }
 
 void compact_heap(void) {
-    heap_unclaim();
+    heap_close_pages();
     Pages doomed = pages_in_use();
     choose_pages_to_empty(&doomed);
     for (size_t i = 0; i < doomed.count; i++) {

@@ -25,16 +25,20 @@ static TABLE(const struct custom_operations *) registered;
 // Memory that a young block owns hurries the major collector only if the block survives.
 static void adopt(value block, uintnat outside_words) {
     bool has_finaliser = Custom_ops_val(block)->finalize != NULL;
+    if (!has_finaliser && outside_words == 0)
+        return;
+    world_lock();
     if (!is_young_block(block)) {
         if (has_finaliser)
             TABLE_PUSH(old, block);
         cycle_count_outside(outside_words);
-    } else if (has_finaliser || outside_words > 0) {
+    } else {
         TABLE_PUSH(young, (YoungCustom){block, outside_words});
         young_outside_words += outside_words;
         if (young_outside_words > minor_size())
             minor_request();
     }
+    world_unlock();
 }
 
 void batch_adopt_custom(value block, mlsize_t outside_bytes) {
@@ -45,7 +49,7 @@ void batch_adopt_custom(value block, mlsize_t outside_bytes) {
 }
 
 static value allocate_custom(const struct custom_operations *operations, uintnat bytes) {
-    if (minor_heap.requested)
+    if (domain_self()->minor.is_requested)
         caml_check_urgent_gc(Val_unit);
     value block = allocate_block(1 + Wsize_bsize(bytes + sizeof(value) - 1), Custom_tag);
     Custom_ops_val(block) = operations;
@@ -80,12 +84,14 @@ void caml_adjust_gc_speed(mlsize_t used, mlsize_t max) {
 value caml_alloc_final(mlsize_t words, final_fun finalise, mlsize_t used, mlsize_t max) {
     static WordMap by_finaliser;
     uint64_t key = (uintptr_t)finalise + UINT64_C(1);
+    world_lock();
     if (!word_map_find(&by_finaliser, key)) {
         struct custom_operations *operations = table_zeroed(1, sizeof *operations);
         *operations = (struct custom_operations){.identifier = "_final", .finalize = finalise};
         word_map_set(&by_finaliser, key, (uintptr_t)operations);
     }
     const struct custom_operations *operations = (void *)word_map_find(&by_finaliser, key)->content;
+    world_unlock();
     return caml_alloc_custom(operations, Bsize_wsize(words), used, max);
 }
 
@@ -124,12 +130,17 @@ void custom_scan_weak(RootVisitor *visit) {
 }
 
 void caml_register_custom_operations(const struct custom_operations *operations) {
+    world_lock();
     TABLE_PUSH(registered, operations);
+    world_unlock();
 }
 
 const struct custom_operations *caml_find_custom_operations(const char *identifier) {
-    for (size_t i = registered.count; i-- > 0;)
+    const struct custom_operations *found = NULL;
+    world_lock();
+    for (size_t i = registered.count; !found && i-- > 0;)
         if (strcmp(registered.items[i]->identifier, identifier) == 0)
-            return registered.items[i];
-    return NULL;
+            found = registered.items[i];
+    world_unlock();
+    return found;
 }

@@ -21,7 +21,7 @@ enum {
     SLICE_WORK = 256 << 10,
     LEAST_ALLOWANCE = 128 << 10,
     // Young words count a little too, so that finalisers run in a program that promotes nothing.
-    YOUNG_WORDS_PER_TICK = 256,
+    YOUNG_WORDS_PER_WORD = 256,
     MOST_OVERHEAD = 1000000,
     VERBOSE_CYCLES = 0x1,
 };
@@ -29,17 +29,17 @@ enum {
 Cycle major_cycle;
 
 static uint64_t started_at, work_done;
-static uint64_t bulk_at_last_slice;
+static uint64_t bulk_at_last_slice, promoted_at_last_slice;
 static uintnat root_count;
 static bool finalisers_found, ephemerons_cleaned;
 
 static uint64_t bulk_words(void) {
-    return major_cycle.direct_words + major_cycle.outside_words;
+    return RACY_LOAD(major_cycle.direct_words) + RACY_LOAD(major_cycle.outside_words);
 }
 
-static uint64_t clock_now(void) {
+static uint64_t pace_words(void) {
     return minor_heap.promoted_words + bulk_words() +
-           minor_heap.earlier_words / YOUNG_WORDS_PER_TICK;
+           minor_heap.earlier_words / YOUNG_WORDS_PER_WORD;
 }
 
 // The overhead setting is for all the memory beyond the live data. A quarter of it is left for free
@@ -54,12 +54,12 @@ uintnat cycle_allowance(void) {
 bool cycle_is_due(void) {
     uintnat allowance = cycle_allowance();
     uintnat runway = MIN(major_cycle.live_words / WORK_PER_WORD, allowance / 2);
-    return major_cycle.phase == PHASE_IDLE && clock_now() - started_at >= allowance - runway;
+    return major_cycle.phase == PHASE_IDLE && pace_words() - started_at >= allowance - runway;
 }
 
 // A cycle owes one slice from the start, so a small heap is done at once.
 static int64_t work_owed(void) {
-    return (int64_t)(SLICE_WORK + (clock_now() - started_at) * WORK_PER_WORD - work_done);
+    return (int64_t)(SLICE_WORK + (pace_words() - started_at) * WORK_PER_WORD - work_done);
 }
 
 bool cycle_is_behind(void) {
@@ -67,7 +67,7 @@ bool cycle_is_behind(void) {
 }
 
 void cycle_count_outside(uintnat words) {
-    major_cycle.outside_words += words;
+    world_count(&major_cycle.outside_words, words);
     if (cycle_is_due() || cycle_is_behind())
         actions_request(ACTION_COLLECT);
 }
@@ -79,20 +79,20 @@ static void shade_root(value *root) {
 
 static void start_marking(void) {
     CAMLassert(minor_is_empty());
-    started_at = clock_now();
+    started_at = pace_words();
     work_done = 0;
     major_cycle.started++;
     root_count = mark_live_words = 0;
     finalisers_found = ephemerons_cleaned = false;
     major_cycle.phase = PHASE_MARK;
     heap_start_marking();
-    barrier_log_overwritten(true);
-    roots_scan(ROOTS_ALL, shade_root);
+    world_as_each(barrier_follow_phase);
+    roots_scan(shade_root);
 }
 
 // Blocks that Gc.finalise is to be given come back to life, with all that they reach.
 static bool mark(intnat *budget) {
-    barrier_drain_overwritten();
+    world_as_each(barrier_drain_overwritten);
     while (ephemerons_mark(budget)) {
         if (finalisers_found)
             return true;
@@ -103,11 +103,11 @@ static bool mark(intnat *budget) {
 }
 
 static void start_cleaning(void) {
-    barrier_log_overwritten(false);
     mark_finish();
     ephemerons_end_marking();
     major_cycle.live_words = mark_live_words;
     major_cycle.phase = PHASE_CLEAN;
+    world_as_each(barrier_follow_phase);
     verify_marks();
     finalisers_after_marking();
     cria_engine->free_dropped_continuations();
@@ -124,13 +124,14 @@ static void end_cycle(void) {
     major_cycle.phase = PHASE_IDLE;
     major_cycle.completed++;
     // Twice the need, so that a heap of steady size does not give back what it will ask for again.
-    pages_release(2 * (cycle_allowance() + minor_size()) / PAGE_WORDS);
+    pages_release(2 * (cycle_allowance() + minor_total_size()) / PAGE_WORDS);
     if (cria_process.settings.verbosity & VERBOSE_CYCLES)
         fprintf(stderr, "Major cycle %" PRIu64 ": %lu words live, in a heap of %zu\n",
                 major_cycle.completed, major_cycle.live_words, heap_words());
 }
 
 void cycle_work(intnat budget) {
+    CAMLassert(world_is_stopped());
     uint64_t beginning = pause_begin();
     if (major_cycle.phase == PHASE_IDLE)
         start_marking();
@@ -156,10 +157,15 @@ void cycle_start_if_due(void) {
 }
 
 // A slice is short, except that it pays at once for large blocks, which come with no safe points
-// in between to spread the work over.
+// in between to spread the work over. With several domains, slices come only with minor
+// collections, and so pay for what those promote too.
 void cycle_keep_pace(void) {
-    uint64_t most = SLICE_WORK + (bulk_words() - bulk_at_last_slice) * WORK_PER_WORD;
+    uint64_t arrived = bulk_words() - bulk_at_last_slice;
+    if (domain_count > 1)
+        arrived += minor_heap.promoted_words - promoted_at_last_slice;
+    uint64_t most = SLICE_WORK + arrived * WORK_PER_WORD;
     bulk_at_last_slice = bulk_words();
+    promoted_at_last_slice = minor_heap.promoted_words;
     cycle_start_if_due();
     if (cycle_is_behind())
         cycle_work((intnat)MIN(MIN((uint64_t)work_owed(), most), (uint64_t)Max_long));

@@ -1,4 +1,4 @@
-// The major cycle, and its pace. Its clock counts the words that enter the major heap, and those
+// The major cycle, and its pace. That is set by the words that enter the major heap, and those
 // that custom blocks take outside it.
 #pragma once
 #include "common/base/macros.h"
@@ -31,8 +31,10 @@ void cycle_count_outside(uintnat words);
 // Whether a cycle should start, which needs an empty minor heap.
 bool cycle_is_due(void);
 
-// Whether the running cycle is behind the clock.
+// Whether the running cycle is behind its pace.
 bool cycle_is_behind(void);
+
+// The rest needs the world stopped.
 
 // Starts a cycle if one is due and can start.
 void cycle_start_if_due(void);

@@ -2,6 +2,7 @@
 #include "runtime/gc/cycle.h"
 #include "runtime/gc/mark.h"
 #include "runtime/gc/minor.h"
+#include "runtime/gc/promote.h"
 
 enum { VISIT_COST = 8 }; // as words of marking
 
@@ -38,7 +39,9 @@ value ephemeron_create(mlsize_t key_count) {
     value ephemeron = caml_alloc_shr(EPHEMERON_FIRST_KEY + key_count, Abstract_tag);
     for (mlsize_t i = 0; i < Wosize_val(ephemeron); i++)
         Field(ephemeron, i) = EPHEMERON_EMPTY;
+    world_lock();
     TABLE_PUSH(all, ephemeron);
+    world_unlock();
     return ephemeron;
 }
 
@@ -49,16 +52,22 @@ static void clean_keys(value ephemeron, mlsize_t first, mlsize_t end) {
 }
 
 value ephemeron_peek(value ephemeron, mlsize_t field) {
-    if (major_cycle.phase == PHASE_CLEAN && field == EPHEMERON_DATA)
+    if (major_cycle.phase != PHASE_CLEAN)
+        return __atomic_load_n(&Field(ephemeron, field), __ATOMIC_ACQUIRE);
+    world_lock();
+    if (field == EPHEMERON_DATA)
         clean_keys(ephemeron, EPHEMERON_FIRST_KEY, Wosize_val(ephemeron));
-    else if (major_cycle.phase == PHASE_CLEAN)
+    else
         clean_keys(ephemeron, field, field + 1);
-    return Field(ephemeron, field);
+    value content = Field(ephemeron, field);
+    world_unlock();
+    return content;
 }
 
 void ephemeron_store(value ephemeron, mlsize_t field, value content) {
+    world_lock();
     value old = ephemeron_peek(ephemeron, field);
-    Field(ephemeron, field) = content;
+    __atomic_store_n(&Field(ephemeron, field), content, __ATOMIC_RELEASE);
     // Marking may have passed this ephemeron by, so its data is given the benefit of the doubt.
     if (major_cycle.phase == PHASE_MARK)
         mark_shade(Field(ephemeron, EPHEMERON_DATA));
@@ -67,12 +76,13 @@ void ephemeron_store(value ephemeron, mlsize_t field, value content) {
         if (young_fields.count > minor_size() / 4)
             minor_request();
     }
+    world_unlock();
 }
 
 void ephemerons_promote_data(void) {
     for (size_t i = 0; i < young_fields.count; i++)
         if (young_fields.items[i].field == EPHEMERON_DATA)
-            minor_promote(&Field(young_fields.items[i].ephemeron, EPHEMERON_DATA));
+            promote_root(&Field(young_fields.items[i].ephemeron, EPHEMERON_DATA));
 }
 
 void ephemerons_after_minor(void) {

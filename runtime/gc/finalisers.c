@@ -7,6 +7,7 @@
 
 typedef struct {
     value function, block;
+    Domain *domain;
 } Finaliser;
 
 typedef struct {
@@ -14,21 +15,29 @@ typedef struct {
     size_t first_young; // the earlier ones have been through a minor collection
 } Finalisers;
 
+// A domain's calls to make, from `next` on.
+typedef struct DueFinalisers {
+    Finalisers calls;
+    size_t next;
+    bool is_running;
+} DueFinalisers;
+
 static Finalisers reviving, last;
 
-// The calls to make, from `next_call` on.
-static Finalisers calls;
-static size_t next_call;
-static bool running;
+void finalisers_prepare_domain(void) {
+    if (!domain_self()->finalisers)
+        domain_self()->finalisers = table_zeroed(1, sizeof(DueFinalisers));
+}
 
 static value run_calls(void) {
-    while (!running && next_call < calls.entries.count) {
-        Finaliser call = calls.entries.items[next_call++];
-        if (next_call == calls.entries.count)
-            next_call = calls.entries.count = calls.first_young = 0;
-        running = true;
+    DueFinalisers *due = domain_self()->finalisers;
+    while (!due->is_running && due->next < due->calls.entries.count) {
+        Finaliser call = due->calls.entries.items[due->next++];
+        if (due->next == due->calls.entries.count)
+            due->next = due->calls.entries.count = due->calls.first_young = 0;
+        due->is_running = true;
         value outcome = caml_callback_exn(call.function, call.block);
-        running = false;
+        due->is_running = false;
         if (Is_exception_result(outcome)) {
             actions_request(ACTION_FINALISE);
             return outcome;
@@ -37,9 +46,27 @@ static value run_calls(void) {
     return Val_unit;
 }
 
-static void queue_call(value function, value argument) {
-    TABLE_PUSH(calls.entries, (Finaliser){function, argument});
-    actions_request(ACTION_FINALISE);
+static void queue_call(Finaliser entry, value argument) {
+    Domain *domain = domain_or_heir(entry.domain);
+    TABLE_PUSH(domain->finalisers->calls.entries, (Finaliser){entry.function, argument, domain});
+    if (!(domain->actions & 1U << ACTION_FINALISE))
+        actions_request_in(domain, ACTION_FINALISE);
+}
+
+static void leave_to_heir(Finalisers *table, const Domain *domain) {
+    for (size_t i = 0; i < table->entries.count; i++)
+        if (table->entries.items[i].domain == domain)
+            table->entries.items[i].domain = &first_domain;
+}
+
+void finalisers_bequeath(Domain *domain) {
+    DueFinalisers *due = domain->finalisers;
+    for (size_t i = due->next; i < due->calls.entries.count; i++)
+        queue_call(due->calls.entries.items[i], due->calls.entries.items[i].block);
+    TABLE_FREE(due->calls.entries);
+    *due = (DueFinalisers){0};
+    leave_to_heir(&reviving, domain);
+    leave_to_heir(&last, domain);
 }
 
 static void scan(Finalisers *table, size_t first, bool with_blocks, RootVisitor *visit) {
@@ -55,7 +82,10 @@ void finalisers_scan(RootScope scope, RootVisitor *visit) {
     bool young = scope == ROOTS_YOUNG;
     scan(&reviving, young ? reviving.first_young : 0, young, visit);
     scan(&last, young ? last.first_young : 0, false, visit);
-    scan(&calls, young ? MAX(calls.first_young, next_call) : next_call, true, visit);
+    EACH_DOMAIN (domain) {
+        DueFinalisers *due = domain->finalisers;
+        scan(&due->calls, young ? MAX(due->calls.first_young, due->next) : due->next, true, visit);
+    }
 }
 
 void finalisers_scan_weak(RootVisitor *visit) {
@@ -71,43 +101,40 @@ void finalisers_after_minor(void) {
         if (entry.block)
             last.entries.items[kept++] = entry;
         else
-            queue_call(entry.function, Val_unit);
+            queue_call(entry, Val_unit);
     }
     last.first_young = last.entries.count = kept;
     reviving.first_young = reviving.entries.count;
-    calls.first_young = calls.entries.count;
+    EACH_DOMAIN (domain)
+        domain->finalisers->calls.first_young = domain->finalisers->calls.entries.count;
 }
 
-// Of blocks that die together, the last to get its finaliser is the first to have it called.
-static void reverse_calls(size_t first) {
-    Finaliser *items = calls.entries.items;
-    for (size_t end = calls.entries.count; first + 1 < end; first++) {
-        Finaliser earlier = items[first];
-        items[first] = items[--end];
-        items[end] = earlier;
-    }
-}
-
+// Of blocks that die together, the last to get its finaliser is the first to have it called. A
+// block may have several, so none is revived until all are found.
 static void queue_dead(Finalisers *table) {
-    size_t first_call = calls.entries.count, kept = 0, old_count = table->first_young;
+    TABLE(Finaliser) dead = {0};
+    size_t kept = 0, old_count = table->first_young;
     for (size_t i = 0; i < table->entries.count; i++) {
         Finaliser entry = table->entries.items[i];
         if (mark_is_kept(entry.block)) {
             table->entries.items[kept++] = entry;
             continue;
         }
-        queue_call(entry.function, table == &reviving ? entry.block : Val_unit);
+        TABLE_PUSH(dead, entry);
         table->first_young -= i < old_count;
     }
     table->entries.count = kept;
-    reverse_calls(first_call);
+    while (dead.count > 0) {
+        Finaliser entry = dead.items[--dead.count];
+        queue_call(entry, table == &reviving ? entry.block : Val_unit);
+        if (table == &reviving)
+            mark_shade(entry.block);
+    }
+    TABLE_FREE(dead);
 }
 
 void finalisers_revive_dead(void) {
-    size_t first = calls.entries.count;
     queue_dead(&reviving);
-    for (size_t i = first; i < calls.entries.count; i++)
-        mark_shade(calls.entries.items[i].block);
 }
 
 void finalisers_after_marking(void) {
@@ -121,7 +148,9 @@ static value add(Finalisers *table, value function, value block) {
         Tag_val(block) == Forward_tag || Tag_val(block) == Double_tag)
         caml_invalid_argument("Gc.finalise");
     actions_set_handler(ACTION_FINALISE, run_calls);
-    TABLE_PUSH(table->entries, (Finaliser){function, block});
+    world_lock();
+    TABLE_PUSH(table->entries, (Finaliser){function, block, domain_self()});
+    world_unlock();
     return Val_unit;
 }
 
@@ -134,8 +163,9 @@ value caml_final_register_called_without_value(value function, value block) {
 }
 
 value caml_final_release(value unit CAMLunused) {
-    running = false;
-    if (next_call < calls.entries.count)
+    DueFinalisers *due = domain_self()->finalisers;
+    due->is_running = false;
+    if (due->next < due->calls.entries.count)
         actions_request(ACTION_FINALISE);
     return Val_unit;
 }

@@ -32,6 +32,18 @@ void heap_init(void) {
     }
 }
 
+// One that is used again goes on with the pages that it had.
+void heap_prepare_domain(Domain *domain) {
+    if (domain->claims)
+        return;
+    domain->claims = aligned_alloc(_Alignof(SlotClaim), MAX_SIZE_CLASSES * sizeof(SlotClaim));
+    if (!domain->claims)
+        caml_fatal_error("out of memory");
+    for (unsigned i = 0; i < MAX_SIZE_CLASSES; i++)
+        domain->claims[i] = (SlotClaim){.slot_bytes = (uint32_t)major_heap.classes[i].slot_bytes,
+                                        .size_class = (uint16_t)i};
+}
+
 static size_t bitmap_words(const SizeClass *size_class) {
     return (size_class->slot_count + 63) / 64;
 }
@@ -47,6 +59,7 @@ static void sweep_page(Page *page) {
     verify_poison_dead(page);
     uint64_t live = 0, room = 0;
     for (size_t word = 0; word < bitmap_words(size_class); word++) {
+        CAMLassert((page->marked[word] & ~page->used[word]) == 0);
         live |= page->marked[word];
         room |= page->marked[word] ^ slots_in_word(size_class, word);
         page->used[word] = page->marked[word];
@@ -86,21 +99,29 @@ static Page *next_page(SizeClass *size_class) {
     return page;
 }
 
-bool heap_refill(SizeClass *size_class) {
-    while (size_class->free == 0) {
-        if (!size_class->page || size_class->word == bitmap_words(size_class)) {
-            size_class->word = 0;
-            size_class->page = next_page(size_class);
-            if (!size_class->page)
+bool heap_refill(SlotClaim *claim) {
+    SizeClass *size_class = &major_heap.classes[claim->size_class];
+    while (claim->free == 0) {
+        if (!claim->page || claim->word == bitmap_words(size_class)) {
+            claim->word = 0;
+            world_lock();
+            claim->page = next_page(size_class);
+            world_unlock();
+            if (!claim->page)
                 return false;
         }
-        Page *page = size_class->page;
-        size_t word = size_class->word++;
-        size_class->free = slots_in_word(size_class, word) & ~page->used[word];
-        size_class->base = page_memory(page) + 64 * word * size_class->slot_bytes;
-        page->used[word] |= size_class->free;
-        if (major_heap.allocates_marked)
-            page->marked[word] |= size_class->free;
+        Page *page = claim->page;
+        CAMLassert(page->size_class == claim->size_class && page->sweeps == major_heap.sweeps);
+        size_t word = claim->word++;
+        claim->free = slots_in_word(size_class, word) & ~page->used[word];
+        claim->base = page_memory(page) + 64 * word * claim->slot_bytes;
+        page->used[word] |= claim->free;
+        if (!major_heap.allocates_marked)
+            CAMLassert(page->marked[word] == 0);
+        else if (world_is_parallel)
+            __atomic_fetch_or(&page->marked[word], claim->free, __ATOMIC_RELAXED);
+        else
+            page->marked[word] |= claim->free;
     }
     return true;
 }
@@ -115,26 +136,44 @@ static header_t *allocate_large(size_t words) {
         size_t whole = (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
         madvise((char *)large + skipped, whole, MADV_HUGEPAGE);
     }
+    world_lock();
     *large = (LargeBlock){.next = major_heap.large, .marked = major_heap.allocates_marked};
     major_heap.large = large;
     major_heap.large_words += words;
     major_heap.top_words = MAX(major_heap.top_words, heap_words());
+    world_unlock();
     return &large->header;
 }
 
 header_t *heap_allocate(size_t words) {
-    return words <= MAX_SLOT_WORDS ? heap_take_slot(words) : allocate_large(words);
+    return words <= MAX_SLOT_WORDS ? heap_take_slot(domain_self()->claims, words)
+                                   : allocate_large(words);
 }
 
+static void unclaim(SlotClaim *claim) {
+    if (claim->free == 0)
+        return;
+    size_t word = --claim->word;
+    claim->page->used[word] &= ~claim->free;
+    claim->page->marked[word] &= ~claim->free;
+    claim->free = 0;
+}
+
+// Domains that have ended still have claims.
 void heap_unclaim(void) {
+    CAMLassert(world_is_stopped());
+    for (Domain *domain = &first_domain; domain; domain = domain->next)
+        for (unsigned i = 1; domain->claims && i < major_heap.class_count; i++)
+            unclaim(&domain->claims[i]);
+}
+
+void heap_close_pages(void) {
+    heap_unclaim();
     for (unsigned i = 1; i < major_heap.class_count; i++) {
-        SizeClass *size_class = &major_heap.classes[i];
-        if (size_class->free == 0)
-            continue;
-        size_t word = --size_class->word;
-        size_class->page->used[word] &= ~size_class->free;
-        size_class->page->marked[word] &= ~size_class->free;
-        size_class->free = 0;
+        major_heap.classes[i].open = NULL;
+        for (Domain *domain = &first_domain; domain; domain = domain->next)
+            if (domain->claims)
+                domain->claims[i].page = NULL;
     }
 }
 
@@ -144,9 +183,7 @@ void heap_start_marking(void) {
 }
 
 void heap_start_sweeping(void) {
-    heap_unclaim();
-    for (unsigned i = 1; i < major_heap.class_count; i++)
-        major_heap.classes[i].page = major_heap.classes[i].open = NULL;
+    heap_close_pages();
     major_heap.allocates_marked = false;
     major_heap.sweeps++;
     major_heap.unswept_large = major_heap.large;

@@ -3,9 +3,11 @@
 //  - `used`: the slot holds a block, or an allocator has claimed it.
 //  - `marked`: the current cycle keeps that block. Outside a cycle these are all clear.
 // So sweeping a page copies one bitmap to the other, and never touches a block.
+//
+// Each domain allocates in pages of its own, and takes the world's lock only to get another.
 #pragma once
-#include "runtime/core/mutator.h"
 #include "runtime/core/table.h"
+#include "runtime/core/world.h"
 
 enum {
     PAGE_WORDS = 4096,
@@ -44,14 +46,20 @@ typedef struct LargeBlock {
 } LargeBlock;
 
 typedef struct {
-    _Alignas(64) uint64_t free; // the claimed slots that are still empty, of the 64 from `base`
-    char *base;
     size_t slot_bytes;
-    Page *page;
-    unsigned word; // of the page's bitmaps, the one to claim from next
     unsigned slot_count;
     Page *open; // swept pages that have room
 } SizeClass;
+
+// Where a domain allocates, in one size class.
+typedef struct SlotClaim {
+    _Alignas(32) uint64_t free; // the claimed slots that are still empty, of the 64 from `base`
+    char *base;
+    uint32_t slot_bytes;
+    uint16_t word; // of the page's bitmaps, the one to claim from next
+    uint16_t size_class;
+    Page *page;
+} SlotClaim;
 
 typedef struct {
     bool allocates_marked; // from the start of marking until sweeping starts
@@ -95,7 +103,7 @@ static inline LargeBlock *large_of(value block) {
 }
 
 static inline bool bitmap_has(const uint64_t *bits, size_t index) {
-    return bits[index / 64] >> index % 64 & 1;
+    return RACY_LOAD(bits[index / 64]) >> index % 64 & 1;
 }
 
 // Returns whether the bit was clear.
@@ -128,25 +136,31 @@ void pages_release(size_t keep);
 // heap.c: allocation and sweeping.
 
 void heap_init(void);
-bool heap_refill(SizeClass *size_class);
+void heap_prepare_domain(Domain *domain);
+bool heap_refill(SlotClaim *claim);
 
-// Room for a block of up to MAX_SLOT_WORDS words, or NULL.
-static inline header_t *heap_take_slot(size_t words) {
-    size_t index = UNLIKELY(words > EXACT_CLASS_WORDS) ? major_heap.class_of[words] : words - 1;
-    SizeClass *size_class = &major_heap.classes[index];
-    if (UNLIKELY(size_class->free == 0) && !heap_refill(size_class))
+// Room for a block of up to MAX_SLOT_WORDS words, from a domain's claims; or NULL.
+static inline header_t *heap_take_slot(SlotClaim *claims, size_t words) {
+    SlotClaim *claim =
+        &claims[UNLIKELY(words > EXACT_CLASS_WORDS) ? major_heap.class_of[words] : words - 1];
+    if (UNLIKELY(claim->free == 0) && !heap_refill(claim))
         return NULL;
-    uint64_t free = size_class->free;
-    size_class->free = free & (free - 1);
-    return (header_t *)(size_class->base +
-                        (unsigned)__builtin_ctzll(free) * size_class->slot_bytes);
+    uint64_t free = claim->free;
+    claim->free = free & (free - 1);
+    return (header_t *)(claim->base +
+                        (size_t)((unsigned)__builtin_ctzll(free) * claim->slot_bytes));
 }
 
 // Room for a block of any size, or NULL. The caller writes the header at once.
 header_t *heap_allocate(size_t words);
 
+// The rest needs the world stopped.
+
 // Has the allocators give up the slots that they claimed, so that `used` means a block.
 void heap_unclaim(void);
+
+// The same, and they give up their pages too, as do the lists of open ones.
+void heap_close_pages(void);
 
 void heap_start_marking(void);
 void heap_start_sweeping(void);

@@ -22,11 +22,19 @@ static TABLE(value) continuations; // marked, but for their frames
 static value queue[QUEUE_SIZE];
 static size_t queue_head, queue_tail;
 
-// Returns whether the block was unmarked.
-static inline bool set_mark(value block, header_t header) {
+static bool set_shared_bit(uint64_t *bits, size_t index) {
+    uint64_t bit = UINT64_C(1) << index % 64;
+    return !bitmap_has(bits, index) &&
+           !(__atomic_fetch_or(&bits[index / 64], bit, __ATOMIC_RELAXED) & bit);
+}
+
+// Returns whether the block was unmarked. A running domain may be marking its new slots meanwhile.
+static inline bool set_mark(value block, header_t header, bool others_run) {
     size_t words = Whsize_hd(header);
     if (header_is_static(header))
         return false;
+    if (others_run && words <= MAX_SLOT_WORDS)
+        return set_shared_bit(page_of(block)->marked, slot_number(block, words));
     if (LIKELY(words <= MAX_SLOT_WORDS))
         return bitmap_add(page_of(block)->marked, slot_number(block, words));
     bool was_marked = large_of(block)->marked;
@@ -47,8 +55,8 @@ void mark_shade(value v) {
     if (Is_long(v) || is_young_address((uintptr_t)v))
         return;
     v = block_containing(v);
-    header_t header = Hd_val(v);
-    if (!set_mark(v, header))
+    header_t header = RACY_LOAD(Hd_val(v));
+    if (!set_mark(v, header, world_is_parallel))
         return;
     mark_live_words += Whsize_hd(header);
     if (mark_watcher)
@@ -64,6 +72,7 @@ static __attribute__((noinline)) void postpone(value *first, value *end) {
 }
 
 bool mark_drain(intnat *budget) {
+    CAMLassert(world_is_stopped());
     const uintptr_t young_start = this_mutator->young_start,
                     young_bytes = this_mutator->young_bytes;
     size_t head = queue_head, tail = queue_tail;
@@ -75,7 +84,7 @@ bool mark_drain(intnat *budget) {
             value block = block_containing(queue[head++ % QUEUE_SIZE]);
             header_t header = Hd_val(block);
             left--;
-            if (!set_mark(block, header))
+            if (!set_mark(block, header, false))
                 continue;
             live_words += Whsize_hd(header);
             if (UNLIKELY(mark_watcher))

@@ -10,7 +10,7 @@ extern uintnat mark_live_words;
 // Unless it is NULL, it is told of each block that gets marked.
 extern void (*mark_watcher)(value block);
 
-// Marks a value, of any kind, and queues its fields.
+// Marks a value, of any kind, and queues its fields. Needs the world's lock.
 void mark_shade(value v);
 
 // Marks until the budget, in words, is spent. True if nothing is left to do.

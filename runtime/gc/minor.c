@@ -1,12 +1,13 @@
 #include "runtime/gc/minor.h"
 #include "runtime/core/actions.h"
-#include "runtime/gc/barrier.h"
+#include "runtime/core/process.h"
 #include "runtime/gc/custom.h"
 #include "runtime/gc/ephemerons.h"
 #include "runtime/gc/finalisers.h"
 #include "runtime/gc/heap.h"
 #include "runtime/gc/observer.h"
 #include "runtime/gc/pauses.h"
+#include "runtime/gc/promote.h"
 #include "runtime/gc/roots.h"
 #include "runtime/gc/verify.h"
 #include <sys/mman.h>
@@ -19,177 +20,165 @@ enum {
     MOST_PROMOTED = 192 << 10,
     MOST_CHOSEN_WORDS = 1 << (sizeof(value) == 8 ? 28 : 25),
     ALIGNMENT = 2 << 20,
-    PREFETCH_DISTANCE = 8,
-    NEARBY_BYTES = 256,
+    MAPPED_PER_YOUNG = 3, // the slices, and then twice as much for their stacks (promote.c)
 };
 
 MinorHeap minor_heap;
 
-static bool sizes_itself;
+static TABLE(Domain *) owners; // by slice
 
-// A field of a moved block that still points into the minor heap. With the pointer at hand, going
-// on to that block need not wait for the address of the copy.
-typedef struct {
-    value *slot;
-    value block;
-} Unvisited;
+Domain *minor_owner(value block) {
+    return owners.items[((uintptr_t)block - this_mutator->young_start) / minor_heap.slice_bytes];
+}
 
-// A stack with room for every word of the minor heap, so pushing needs no test.
-static Unvisited *unvisited;
+bool minor_is_empty(void) {
+    EACH_DOMAIN (domain)
+        if (minor_used_words(domain) > 0)
+            return false;
+    return true;
+}
 
-// A forced lazy value stands for its result, unless that could be taken for something else.
-static bool can_short_cut(value result) {
-    if (Is_long(result))
+uintnat minor_total_size(void) {
+    uintnat words = 0;
+    EACH_DOMAIN (domain)
+        words += (uintnat)(domain->minor.top - domain->minor.floor);
+    return words;
+}
+
+uint64_t minor_total_words(void) {
+    uint64_t words = minor_heap.earlier_words;
+    EACH_DOMAIN (domain)
+        words += minor_used_words(domain);
+    return words;
+}
+
+// Sizes
+
+static void resize(MinorSlice *slice, uintnat words) {
+    slice->floor = slice->top - MIN(words, Wsize_bsize(minor_heap.slice_bytes));
+    if (slice->sizes_itself && words >= USUAL_WORDS)
+        madvise(slice->floor, Bsize_wsize(words), MADV_HUGEPAGE);
+}
+
+static void place_slice(Domain *domain, uintptr_t start, uintnat words) {
+    Mutator *mutator = &domain->mutator;
+    mutator->young_start = start;
+    mutator->young_bytes = minor_heap.slice_count * minor_heap.slice_bytes;
+    mutator->young_pointer = (value *)(start + (domain->index + 1) * minor_heap.slice_bytes);
+    domain->minor.top = mutator->young_pointer;
+    resize(&domain->minor, words);
+}
+
+// Moves the heap to where it has at least so many slices, of so many words. False if it cannot.
+static bool make_room(size_t slice_count, uintnat words) {
+    size_t slice_bytes = (Bsize_wsize(words) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (slice_count <= minor_heap.slice_count && slice_bytes <= minor_heap.slice_bytes)
         return true;
-    value moved = minor_survivor(result);
-    tag_t tag = Tag_val(moved ? moved : result);
-    return tag != Forward_tag && tag != Lazy_tag && tag != Forcing_tag && tag != Double_tag;
-}
-
-// Goes depth first, and to the first field first, so that a block lies near those it points to.
-static inline __attribute__((always_inline)) void promote(value *slot, value block) {
-    const uintptr_t young_start = this_mutator->young_start,
-                    young_bytes = this_mutator->young_bytes;
-    Unvisited *const bottom = unvisited, *top = bottom;
-    uintnat promoted_words = 0;
-    for (;;) {
-        // Blocks that point to each other were mostly made one after the other.
-        __builtin_prefetch((char *)block + NEARBY_BYTES, 1);
-        __builtin_prefetch((char *)block - NEARBY_BYTES, 1);
-        header_t header = Hd_val(block);
-        if (header == 0) {
-            *slot = Field(block, 0);
-        } else if (UNLIKELY(Tag_hd(header) == Forward_tag) && can_short_cut(Forward_val(block))) {
-            *slot = block = Forward_val(block);
-            if (is_young_block(block))
-                continue;
-        } else if (UNLIKELY(Tag_hd(header) == Infix_tag)) {
-            if (!block_forwarding(block)) { // Its enclosing closure moves first.
-                *top++ = (Unvisited){slot, block};
-                block = block_containing(block);
-                continue;
-            }
-            *slot = block_forwarding(block);
-        } else {
-            size_t fields = Wosize_hd(header);
-            header_t *room = heap_take_slot(fields + 1);
-            if (UNLIKELY(!room))
-                caml_fatal_error("out of memory");
-            *room = header;
-            value *copy = Op_val(Val_hp(room));
-            promoted_words += fields + 1;
-            if (LIKELY(Tag_hd(header) < No_scan_tag)) {
-                // A closure's code is never young, so it needs no care here.
-                do {
-                    value field = Field(block, --fields);
-                    copy[fields] = field;
-                    *top = (Unvisited){&copy[fields], field};
-                    top += Is_block(field) & ((uintptr_t)field - young_start < young_bytes);
-                } while (fields > 0);
-            } else {
-                do {
-                    fields--;
-                    copy[fields] = Field(block, fields);
-                } while (fields > 0);
-            }
-            Hd_val(block) = 0;
-            *slot = Field(block, 0) = Val_op(copy);
-        }
-        if (top == bottom)
-            break;
-        top--;
-        slot = top->slot;
-        block = top->block;
-    }
-    minor_heap.promoted_words += promoted_words;
-}
-
-void minor_promote(value *root) {
-    if (is_young_block(*root))
-        promote(root, *root);
-}
-
-static void promote_remembered(void) {
-    value **end = this_mutator->remembered_next;
-    for (value **entry = barrier_remembered_first(); entry < end; entry++) {
-        if (end - entry > 2 * (ptrdiff_t)PREFETCH_DISTANCE) {
-            __builtin_prefetch(entry[2 * (ptrdiff_t)PREFETCH_DISTANCE], 1);
-            __builtin_prefetch(Hp_val(*entry[PREFETCH_DISTANCE]), 1);
-        }
-        if (is_young_block(**entry))
-            promote(*entry, **entry);
-    }
-    barrier_forget_remembered();
-}
-
-static void map_heap(uintnat words) {
-    size_t bytes = (Bsize_wsize(words) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (bytes == this_mutator->young_bytes)
-        return;
-    char *memory = pages_map(3 * bytes, ALIGNMENT);
-    if (!memory && unvisited)
-        return;
+    slice_bytes = MAX(slice_bytes, minor_heap.slice_bytes);
+    slice_count = slice_count > minor_heap.slice_count
+                      ? MAX(slice_count, 2 * minor_heap.slice_count)
+                      : minor_heap.slice_count;
+    bool fits = slice_bytes < SIZE_MAX / 2 / MAPPED_PER_YOUNG / slice_count;
+    char *memory = fits ? pages_map(MAPPED_PER_YOUNG * slice_count * slice_bytes, ALIGNMENT) : NULL;
     if (!memory)
-        caml_fatal_error("not enough memory for the minor heap");
-    if (unvisited)
-        munmap((void *)this_mutator->young_start, 3 * this_mutator->young_bytes);
-    this_mutator->young_start = (uintptr_t)memory;
-    this_mutator->young_bytes = bytes;
-    unvisited = (Unvisited *)(memory + bytes);
-    this_mutator->young_pointer = minor_heap.top = (value *)(memory + bytes);
+        return false;
+    if (minor_heap.slice_count > 0) {
+        minor_collect();
+        munmap((void *)this_mutator->young_start, MAPPED_PER_YOUNG * this_mutator->young_bytes);
+    }
+    minor_heap.slice_count = slice_count;
+    minor_heap.slice_bytes = slice_bytes;
+    EACH_DOMAIN (domain)
+        place_slice(domain, (uintptr_t)memory, (uintnat)(domain->minor.top - domain->minor.floor));
+    return true;
+}
+
+static uintnat first_size(uintnat chosen) {
+    return chosen ? MIN(MAX(chosen, LEAST_WORDS), MOST_CHOSEN_WORDS) : FIRST_WORDS;
+}
+
+bool minor_open_slice(Domain *domain) {
+    uintnat chosen = cria_process.settings.minor_words;
+    if (!make_room(domain->index + 1, chosen ? first_size(chosen) : MOST_WORDS))
+        return false;
+    TABLE_RESERVE(owners, domain->index + 1);
+    owners.items[domain->index] = domain;
+    domain->minor = (MinorSlice){.sizes_itself = chosen == 0};
+    place_slice(domain, this_mutator->young_start, first_size(chosen));
+    return true;
+}
+
+void minor_close_slice(Domain *domain) {
+    CAMLassert(minor_used_words(domain) == 0);
+    madvise((char *)domain->minor.top - minor_heap.slice_bytes, minor_heap.slice_bytes,
+            MADV_DONTNEED);
 }
 
 void minor_set_size(uintnat words) {
-    sizes_itself = words == 0;
-    words = sizes_itself ? FIRST_WORDS : MIN(MAX(words, LEAST_WORDS), MOST_CHOSEN_WORDS);
-    map_heap(sizes_itself ? MOST_WORDS : words);
-    minor_heap.floor = minor_heap.top - MIN(words, Wsize_bsize(this_mutator->young_bytes));
+    minor_collect();
+    make_room(minor_heap.slice_count, words ? first_size(words) : MOST_WORDS);
+    domain_self()->minor.sizes_itself = words == 0;
+    resize(&domain_self()->minor, first_size(words));
 }
 
 uintnat minor_nominal_size(void) {
-    return sizes_itself ? USUAL_WORDS : minor_size();
+    return domain_self()->minor.sizes_itself ? USUAL_WORDS : minor_size();
 }
 
-// A larger heap gives blocks more time to die. It must stay a small part of the whole, and it makes
-// long pauses if they live on all the same.
-static void adapt_size(uint64_t promoted) {
-    uintnat words = minor_size();
+// A larger slice gives blocks more time to die. It must stay a small part of the whole, and it
+// makes long pauses if they live on all the same.
+static void adapt_size(MinorSlice *slice, uint64_t promoted) {
+    uintnat words = (uintnat)(slice->top - slice->floor);
     bool futile = promoted > words - words / 4 && heap_words() >= MOST_WORDS;
     if (words < USUAL_WORDS && !futile)
-        words = USUAL_WORDS;
+        resize(slice, USUAL_WORDS);
     else if (futile ? words > 2 * (uintnat)FIRST_WORDS
                     : words > USUAL_WORDS && promoted > MOST_PROMOTED)
-        words /= 2;
-    else if (words < MOST_WORDS && promoted < MOST_PROMOTED / 3 && heap_words() >= 16 * words)
-        words *= 2;
-    else
-        return;
-    minor_heap.floor = minor_heap.top - words;
-    if (words >= USUAL_WORDS)
-        madvise(minor_heap.floor, Bsize_wsize(words), MADV_HUGEPAGE);
+        resize(slice, words / 2);
+    else if (words < MOST_WORDS && promoted < MOST_PROMOTED / 3 &&
+             heap_words() / domain_count >= 16 * words)
+        resize(slice, 2 * words);
 }
 
+// Collections
+
 bool minor_reserve_room(void) {
-    return pages_reserve(2 * (minor_size() + minor_size() / 4) / PAGE_WORDS + MAX_SIZE_CLASSES);
+    uintnat words = minor_total_size();
+    return pages_reserve(2 * (words + words / 4) / PAGE_WORDS +
+                         (size_t)MAX_SIZE_CLASSES * domain_count);
 }
 
 void minor_request(void) {
-    minor_heap.requested = true;
+    domain_self()->minor.is_requested = true;
     actions_request(ACTION_COLLECT);
 }
 
+static void empty_slice(Domain *domain) {
+    MinorSlice *slice = &domain->minor;
+    uintnat used = minor_used_words(domain);
+    verify_poison((header_t *)domain->mutator.young_pointer, used);
+    domain->mutator.young_pointer = slice->top;
+    slice->earlier_words += used;
+    slice->promoted_words += slice->promoted_now;
+    minor_heap.earlier_words += used;
+    minor_heap.promoted_words += slice->promoted_now;
+    if (slice->sizes_itself && used > (uintnat)(slice->top - slice->floor) / 2)
+        adapt_size(slice, slice->promoted_now);
+    slice->promoted_now = 0;
+}
+
+// Even with nothing to move, the domains' lists of young roots are emptied.
 void minor_collect(void) {
-    minor_heap.requested = false;
-    if (minor_is_empty()) {
-        barrier_forget_remembered();
-        cria_engine->scan_young_continuations(domain_self(), minor_promote);
+    CAMLassert(world_is_stopped());
+    EACH_DOMAIN (domain)
+        domain->minor.is_requested = false;
+    bool was_empty = minor_is_empty();
+    uint64_t earlier_words = minor_heap.earlier_words, beginning = pause_begin();
+    thread_park();
+    promote_from_domains();
+    if (was_empty)
         return;
-    }
-    uint64_t beginning = pause_begin();
-    uint64_t promoted_before = minor_heap.promoted_words;
-    promote_remembered();
-    roots_scan(ROOTS_YOUNG, minor_promote);
-    cria_engine->scan_young_continuations(domain_self(), minor_promote);
+    roots_scan_young_of_process(promote_root);
     ephemerons_promote_data();
 
     ephemerons_after_minor();
@@ -198,15 +187,11 @@ void minor_collect(void) {
         heap_observer->after_minor();
     custom_after_minor();
 
-    uintnat used = (uintnat)(minor_heap.top - this_mutator->young_pointer);
-    verify_poison((header_t *)this_mutator->young_pointer, used);
-    minor_heap.earlier_words += used;
+    EACH_DOMAIN (domain)
+        empty_slice(domain);
     minor_heap.collections++;
-    this_mutator->young_pointer = minor_heap.top;
-    if (sizes_itself && used > minor_size() / 2)
-        adapt_size(minor_heap.promoted_words - promoted_before);
     if (!minor_reserve_room())
         actions_request(ACTION_LOW_MEMORY);
     pause_end(PAUSE_MINOR, beginning);
-    verify_after_minor(used);
+    verify_after_minor((uintnat)(minor_heap.earlier_words - earlier_words));
 }

@@ -31,6 +31,9 @@ typedef struct {
     void (*after_marking)(void);            // mark_is_kept is final
     void (*scan_roots)(RootVisitor *visit); // it puts the young ones in the remembered set
     void (*scan_weak)(RootVisitor *visit);  // the pointers that keep nothing alive, for compaction
+
+    // With the world stopped. The one that is added is a child of the caller's.
+    void (*domain_added)(Domain *domain), (*domain_removed)(Domain *domain);
 } HeapObserver;
 
 // NULL until something is profiled.

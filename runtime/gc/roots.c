@@ -1,6 +1,7 @@
 #include "runtime/gc/roots.h"
 #include "runtime/core/program.h"
 #include "runtime/core/signals.h"
+#include "runtime/core/world.h"
 #include "runtime/gc/finalisers.h"
 #include "runtime/gc/observer.h"
 #include <caml/roots.h>
@@ -10,27 +11,37 @@
 static WordMap plain_roots, generational_roots, young_roots;
 
 void caml_register_global_root(value *root) {
+    world_lock();
     word_map_set(&plain_roots, (uintptr_t)root, 0);
+    world_unlock();
 }
 
 void caml_remove_global_root(value *root) {
+    world_lock();
     word_map_remove(&plain_roots, (uintptr_t)root);
+    world_unlock();
 }
 
 void caml_register_generational_global_root(value *root) {
+    world_lock();
     word_map_set(&generational_roots, (uintptr_t)root, 0);
     caml_modify_generational_global_root(root, *root);
+    world_unlock();
 }
 
 void caml_modify_generational_global_root(value *root, value content) {
+    world_lock();
     *root = content;
     if (is_young_block(content))
         word_map_set(&young_roots, (uintptr_t)root, 0);
+    world_unlock();
 }
 
 void caml_remove_generational_global_root(value *root) {
+    world_lock();
     word_map_remove(&generational_roots, (uintptr_t)root);
     word_map_remove(&young_roots, (uintptr_t)root);
+    world_unlock();
 }
 
 // Stubs often register a root, or a local array, that still holds 0.
@@ -58,36 +69,60 @@ static void visit_for_hook(void *visit, value content CAMLunused, volatile value
     visit_if_set((value *)root, *(RootVisitor **)visit);
 }
 
-void roots_scan_runtime(RootScope scope, RootVisitor *visit) {
-    for (Thread *thread = thread_list; thread; thread = thread->next) {
-        scan_locals(thread->local_roots, visit);
-        for (size_t i = 0; i < THREAD_VALUE_COUNT; i++)
-            visit(&thread->values[i]);
-    }
+static void scan_thread(Thread *thread, RootVisitor *visit) {
+    scan_locals(thread->local_roots, visit);
+    for (size_t i = 0; i < THREAD_VALUE_COUNT; i++)
+        visit(&thread->values[i]);
+}
+
+static void scan_domain(Domain *domain, RootVisitor *visit) {
+    for (size_t i = 0; i < DOMAIN_VALUE_COUNT; i++)
+        visit(&domain->values[i]);
+}
+
+static void scan_process(RootScope scope, RootVisitor *visit) {
     scan_set(&plain_roots, visit);
+    scan_set(scope == ROOTS_YOUNG ? &young_roots : &generational_roots, visit);
     if (caml_scan_roots_hook)
         caml_scan_roots_hook(visit_for_hook, scope == ROOTS_YOUNG ? SCANNING_ONLY_YOUNG_VALUES : 0,
                              &visit, (caml_domain_state *)this_mutator);
     signals_scan_roots(visit);
     finalisers_scan(scope, visit);
-    if (scope == ROOTS_YOUNG) {
-        scan_set(&young_roots, visit);
-        word_map_free(&young_roots);
-        return;
+}
+
+void roots_scan_young_of_domain(RootVisitor *visit) {
+    Domain *domain = domain_self();
+    for (Thread *thread = thread_list; thread; thread = thread->next) {
+        if (thread->domain == domain) {
+            cria_engine->scan_stack(thread, ROOTS_YOUNG, visit, NULL);
+            scan_thread(thread, visit);
+        }
     }
-    scan_set(&generational_roots, visit);
+    scan_domain(domain, visit);
+    cria_engine->scan_young_continuations(domain, visit);
+}
+
+void roots_scan_young_of_process(RootVisitor *visit) {
+    scan_process(ROOTS_YOUNG, visit);
+    word_map_free(&young_roots);
+}
+
+void roots_scan_runtime(RootVisitor *visit) {
+    for (Thread *thread = thread_list; thread; thread = thread->next)
+        scan_thread(thread, visit);
+    EACH_DOMAIN (domain)
+        scan_domain(domain, visit);
+    scan_process(ROOTS_ALL, visit);
     if (heap_observer)
         heap_observer->scan_roots(visit);
 }
 
-void roots_scan(RootScope scope, RootVisitor *visit) {
-    const Program *program = cria_process.program;
-    // The remembered set has the top-level values that are young.
-    if (scope == ROOTS_ALL)
-        for (size_t i = 0; i < program->global_count; i++)
-            visit(program_global(i));
+void roots_scan(RootVisitor *visit) {
+    CAMLassert(world_is_stopped());
+    for (size_t i = 0; i < cria_process.program->global_count; i++)
+        visit(program_global(i));
     thread_park();
     for (Thread *thread = thread_list; thread; thread = thread->next)
-        cria_engine->scan_stack(thread, scope, visit, NULL);
-    roots_scan_runtime(scope, visit);
+        cria_engine->scan_stack(thread, ROOTS_ALL, visit, NULL);
+    roots_scan_runtime(visit);
 }

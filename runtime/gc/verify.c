@@ -43,7 +43,8 @@ static const char *fault_of_slot(value block) {
 
 static const char *fault_of(value block) {
     if (is_young_address((uintptr_t)block)) {
-        bool allocated = Op_val(block) > this_mutator->young_pointer && Hd_val(block) != POISON;
+        bool allocated =
+            Op_val(block) > minor_owner(block)->mutator.young_pointer && Hd_val(block) != POISON;
         return allocated ? NULL : "points to the free part of the minor heap";
     }
     uintptr_t chunk = (uintptr_t)chunk_of((uintptr_t)block); // 0 is no key, and bytecode is there
@@ -87,7 +88,7 @@ void verify_reachable(bool marked) {
     needs_marks = marked;
     holder = 0;
     checked_words = 0;
-    roots_scan(ROOTS_ALL, check);
+    roots_scan(check);
     while (unscanned.count > 0) {
         holder = unscanned.items[--unscanned.count];
         checked_words += Whsize_val(holder);

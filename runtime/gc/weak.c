@@ -15,8 +15,11 @@ static mlsize_t key_field(value index) {
 
 // The snapshot did not reach this value, if only weak pointers led to it.
 static void revive(value v) {
-    if (major_cycle.phase == PHASE_MARK)
-        mark_shade(v);
+    if (major_cycle.phase != PHASE_MARK)
+        return;
+    world_lock();
+    mark_shade(v);
+    world_unlock();
 }
 
 static value get(value ephemeron, mlsize_t field) {
@@ -33,9 +36,9 @@ static void copy_fields(value copy, value original) {
         memcpy(Op_val(copy), Op_val(original), Bosize_hd(header));
         return;
     }
-    for (mlsize_t i = block_first_value(original, header); i < Wosize_hd(header); i++)
-        revive(Field(original, i));
     fields_initialize(Op_val(copy), Op_val(original), Wosize_hd(header));
+    for (mlsize_t i = block_first_value(original, header); i < Wosize_hd(header); i++)
+        revive(Field(copy, i));
 }
 
 // The original is not held across the allocation, which would keep it alive for the cycle.

@@ -194,6 +194,7 @@ function cria_write_field
         call call_preserving
         jmp .Lstored
 .Llog_old:
+        push_word %r10
         addq STATE(MUTATOR_YOUNG_START), %rax
         movq STATE(MUTATOR_OVERWRITTEN_NEXT), %r10
         movq %rax, (%r10)
@@ -203,7 +204,7 @@ function cria_write_field
         jne 1f
         leaq barrier_drain_overwritten(%rip), %r10
         call call_preserving
-1:      movq (%r11), %r10
+1:      pop_word %r10
         jmp .Lcheck_new
 end cria_write_field
 

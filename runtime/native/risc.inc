@@ -166,6 +166,7 @@ function cria_write_field
         open_frame (2 * WORD)
         str A0, AT(sp, 0)
         str A1, AT(sp, 1)
+        str SCRATCH, AT(sp, 2)
         ldr A0, [ADDRESS]
         str SCRATCH, [ADDRESS]
         tst A0, #1
@@ -181,7 +182,7 @@ function cria_write_field
         load_address SCRATCH, barrier_drain_overwritten
         bl call_preserving
 .Lcheck_new:
-        ldr A0, [ADDRESS]
+        ldr A0, AT(sp, 2)
         tst A0, #1
         bne .Lstored
         test_young A0

@@ -99,25 +99,34 @@ value channel_open(int fd, bool is_output) {
     channel->position = lseek(fd, 0, SEEK_CUR);
     pthread_mutex_init(&channel->lock, NULL);
     channel->references = 1;
+    world_lock();
     channel->older = newest;
     if (newest)
         newest->newer = channel;
     newest = channel;
+    world_unlock();
     *(Channel **)Data_custom_val(boxed) = channel;
     return boxed;
 }
 
-// A handle holds its channel in the list while allocation finalises others.
+// A reference holds each channel in the list while allocation finalises others.
 value channel_list_outputs(void) {
     CAMLparam0();
     CAMLlocal1(list);
+    TABLE(Channel *) outputs = {0};
+    world_lock();
     for (Channel *channel = newest; channel; channel = channel->older) {
-        if (channel->is_output && channel->fd >= 0) {
+        if (channel->is_output && RACY_LOAD(channel->fd) >= 0) {
             channel->references++;
-            value handle = allocate_handle(channel, 0);
-            list = caml_alloc_2(Tag_cons, handle, list);
+            TABLE_PUSH(outputs, channel);
         }
     }
+    world_unlock();
+    for (size_t i = 0; i < outputs.count; i++) {
+        value handle = allocate_handle(outputs.items[i], 0);
+        list = caml_alloc_2(Tag_cons, handle, list);
+    }
+    TABLE_FREE(outputs);
     CAMLreturn(list);
 }
 
@@ -168,7 +177,7 @@ static void raise_unless_interrupted(bool failed) {
 
 void channel_close(Channel *channel) {
     int fd = channel->fd;
-    channel->fd = -1;
+    RACY_STORE(channel->fd, -1);
     // A stub that writes to the buffer sees no room either.
     channel->next = channel->end = channel->buffer + (channel->is_output ? CHANNEL_BUFFER_SIZE : 0);
     if (fd < 0)

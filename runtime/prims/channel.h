@@ -8,6 +8,7 @@
 // unlocked. So a caller keeps the channel's value alive, and looks at the fields afresh afterwards.
 #pragma once
 #include "common/base/macros.h"
+#include "runtime/core/world.h"
 
 #include <caml/mlvalues.h>
 #include <pthread.h>
@@ -35,7 +36,7 @@ static inline size_t channel_available(const Channel *channel) {
 }
 
 static inline bool channel_is_free(const Channel *channel) {
-    return !channel->is_locked && !channel->is_unbuffered;
+    return !world_is_parallel && !channel->is_locked && !channel->is_unbuffered;
 }
 
 value channel_open(int fd, bool is_output);

@@ -8,7 +8,7 @@
 #include <caml/fail.h>
 #include <caml/memory.h>
 
-int caml_compare_unordered;
+_Thread_local int caml_compare_unordered;
 
 typedef enum { LESS = -1, SAME = 0, GREATER = 1, UNORDERED = 2, LOOK_INSIDE, INTERRUPTED } Order;
 

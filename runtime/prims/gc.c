@@ -60,12 +60,15 @@ static void count_block(value block) {
             Wsize_bsize(major_heap.classes[major_heap.class_of[words]].slot_bytes) - words;
 }
 
-// A block that starts with the three counters, as they were before it was made.
-static value with_counters(mlsize_t fields) {
+typedef struct {
+    uint64_t minor, promoted, direct;
+} Counters;
+
+// A block that starts with the three counters.
+static value with_counters(mlsize_t fields, Counters words) {
     CAMLparam0();
     CAMLlocal1(block);
-    uint64_t counters[] = {minor_allocated_words(), minor_heap.promoted_words,
-                           minor_heap.promoted_words + major_cycle.direct_words};
+    uint64_t counters[] = {words.minor, words.promoted, words.promoted + words.direct};
     block = caml_alloc_tuple(fields);
     for (size_t i = 0; i < COUNT_OF(counters); i++)
         Store_field(block, i, caml_copy_double((double)counters[i]));
@@ -73,7 +76,12 @@ static value with_counters(mlsize_t fields) {
 }
 
 static value make_stat(Census live) {
-    value stat = with_counters(STAT_FIELD_COUNT);
+    // What other domains have allocated is known up to the last minor collection.
+    value stat =
+        with_counters(STAT_FIELD_COUNT,
+                      (Counters){minor_heap.earlier_words + minor_used_words(domain_self()),
+                                 minor_heap.promoted_words, RACY_LOAD(major_cycle.direct_words)});
+    world_lock();
     uintnat words = heap_words();
     Field(stat, STAT_MINOR_COLLECTIONS) = Val_long(minor_heap.collections);
     Field(stat, STAT_MAJOR_COLLECTIONS) = Val_long(major_cycle.completed);
@@ -84,12 +92,15 @@ static value make_stat(Census live) {
     Field(stat, STAT_FRAGMENTS) = Val_long(live.fragments);
     Field(stat, STAT_COMPACTIONS) = Val_long(major_cycle.compactions);
     Field(stat, STAT_TOP_HEAP_WORDS) = Val_long(major_heap.top_words);
-    Field(stat, STAT_FORCED_COLLECTIONS) = Val_long(major_cycle.forced);
+    Field(stat, STAT_FORCED_COLLECTIONS) = Val_long(RACY_LOAD(major_cycle.forced));
+    world_unlock();
     return stat;
 }
 
 value caml_gc_counters(value unit CAMLunused) {
-    return with_counters(3);
+    const MinorSlice *own = &domain_self()->minor;
+    return with_counters(
+        3, (Counters){minor_allocated_words(), own->promoted_words, own->direct_words});
 }
 
 double caml_gc_minor_words_unboxed(value unit CAMLunused) {
@@ -101,7 +112,7 @@ value caml_gc_minor_words(value unit) {
 }
 
 value caml_get_minor_free(value unit CAMLunused) {
-    return Val_long(this_mutator->young_pointer - minor_heap.floor);
+    return Val_long(this_mutator->young_pointer - domain_self()->minor.floor);
 }
 
 value caml_gc_quick_stat(value unit CAMLunused) {
@@ -115,15 +126,16 @@ value caml_gc_minor(value unit CAMLunused) {
 }
 
 value caml_gc_major_slice(value work) {
+    world_stop();
     minor_collect();
     cycle_work(Long_val(work) > 0 ? Long_val(work) : DEFAULT_SLICE_WORK);
-    collector_set_limits();
+    collector_resume();
     caml_process_pending_actions();
     return Val_long(0);
 }
 
 value caml_gc_major(value unit CAMLunused) {
-    major_cycle.forced++;
+    world_count(&major_cycle.forced, 1);
     collector_collect_all();
     caml_process_pending_actions();
     return Val_unit;
@@ -133,7 +145,7 @@ value caml_gc_major(value unit CAMLunused) {
 // actions free nothing, and a tracer has one waiting after most cycles.
 static void collect_to_the_end(void) {
     const unsigned holders = 1U << ACTION_FINALISE | 1U << ACTION_SAMPLES;
-    major_cycle.forced++;
+    world_count(&major_cycle.forced, 1);
     collector_collect_all();
     for (int again = 0; again < 2 && actions_are_requested(holders); again++) {
         caml_process_pending_actions();
@@ -156,9 +168,14 @@ value caml_gc_compaction(value unit CAMLunused) {
 
 value caml_gc_stat(value unit CAMLunused) {
     collect_to_the_end();
+    world_stop();
+    if (domain_count > 1)
+        collector_collect_all(); // The others have run since.
     census = (Census){0};
     heap_each_block(count_block);
-    return caml_process_pending_actions_with_root(make_stat(census));
+    Census live = census;
+    world_resume();
+    return caml_process_pending_actions_with_root(make_stat(live));
 }
 
 value caml_gc_get(value unit CAMLunused) {
@@ -174,6 +191,9 @@ value caml_gc_get(value unit CAMLunused) {
 }
 
 value caml_gc_set(value control) {
+    CAMLparam1(control);
+    world_stop();
+    CAMLdrop;
     Settings *settings = &cria_process.settings;
     settings->overhead = (uintnat)MAX(Long_val(Field(control, CONTROL_SPACE_OVERHEAD)), 1);
     settings->verbosity = Unsigned_long_val(Field(control, CONTROL_VERBOSE));
@@ -182,11 +202,10 @@ value caml_gc_set(value control) {
         custom_settings[i] = Long_val(Field(control, CONTROL_FIRST_CUSTOM + i));
     uintnat minor_words = (uintnat)MAX(Long_val(Field(control, CONTROL_MINOR_HEAP_SIZE)), 1);
     if (minor_words != minor_nominal_size()) {
-        minor_collect();
         minor_set_size(minor_words);
         settings->minor_words = minor_size();
     }
-    collector_set_limits();
+    collector_resume();
     caml_process_pending_actions();
     return Val_unit;
 }

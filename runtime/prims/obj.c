@@ -122,19 +122,23 @@ value caml_lazy_make_forward(value content) {
 
 // 0 if the value was waiting to be forced, else 1.
 value caml_lazy_update_to_forcing(value suspended) {
-    if (Is_long(suspended) || Tag_val(suspended) != Lazy_tag)
+    unsigned char waiting = Lazy_tag;
+    if (Is_long(suspended) || RACY_LOAD(Tag_val(suspended)) != Lazy_tag)
         return Val_int(1);
+    if (world_is_parallel)
+        return Val_int(!__atomic_compare_exchange_n(&Tag_val(suspended), &waiting, Forcing_tag,
+                                                    false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED));
     Tag_val(suspended) = Forcing_tag;
     return Val_int(0);
 }
 
 value caml_lazy_update_to_forward(value suspended) {
-    Tag_val(suspended) = Forward_tag;
+    __atomic_store_n(&Tag_val(suspended), Forward_tag, __ATOMIC_RELEASE);
     return Val_unit;
 }
 
 value caml_lazy_reset_to_lazy(value suspended) {
-    Tag_val(suspended) = Lazy_tag;
+    __atomic_store_n(&Tag_val(suspended), Lazy_tag, __ATOMIC_RELEASE);
     return Val_unit;
 }
 
@@ -167,7 +171,7 @@ value caml_update_dummy(value dummy, value model) {
 
 value caml_fresh_oo_id(CAMLunused value unit) {
     static intnat next;
-    return Val_long(next++);
+    return Val_long(world_is_parallel ? __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED) : next++);
 }
 
 value caml_set_oo_id(value object) {

@@ -1,7 +1,10 @@
 // The primitives of Sys.signal and Thread.wait_signal.
 #include "runtime/core/signals.h"
+
+#include "runtime/core/world.h"
 #include <caml/alloc.h>
 #include <caml/fail.h>
+#include <caml/memory.h>
 #include <caml/signals.h>
 #include <errno.h>
 #include <signal.h>
@@ -11,9 +14,14 @@ value caml_install_signal_handler(value signal, value behaviour) {
     int number = caml_convert_signal_number(Int_val(signal));
     if (number <= 0 || number >= NSIG)
         caml_invalid_argument("Sys.signal: unavailable signal");
+    CAMLparam1(behaviour);
+    world_stop();
     value previous = signals_install(number, behaviour);
+    int cause = errno;
+    world_resume();
+    CAMLdrop;
     if (!previous)
-        caml_raise_sys_error(caml_copy_string(strerror(errno)));
+        caml_raise_sys_error(caml_copy_string(strerror(cause)));
     return caml_process_pending_actions_with_root(previous);
 }
 

@@ -1,6 +1,8 @@
-// Starting and ending threads: the primitives under Thread and Domain.
+// Starting and ending threads: the primitives under Thread.
+#include "runtime/prims/spawn.h"
 #include "runtime/core/actions.h"
 #include "runtime/core/engine.h"
+#include "runtime/prims/marshal/marshal.h"
 #include "runtime/prims/sync.h"
 #include <caml/alloc.h>
 #include <caml/callback.h>
@@ -8,21 +10,21 @@
 #include <caml/threads.h>
 #include <string.h>
 
-static Thread *new_thread(void) {
+Thread *spawn_new_thread(void) {
     Thread *thread = malloc(sizeof *thread);
     if (thread)
         thread_init(thread);
     return thread;
 }
 
-static void free_thread(Thread *thread) {
+void spawn_free_thread(Thread *thread) {
     thread_destroy(thread);
     free(thread);
 }
 
 enum { DESCRIPTOR_ENDED = 1 }; // the field of a Thread.t
 
-static void announce_end(Thread *thread) {
+void spawn_announce_end(Thread *thread) {
     while (thread->first_birth) {
         actions_request(ACTION_SAMPLES);
         actions_run_some(1U << ACTION_SAMPLES); // Nothing is left to hear of an exception.
@@ -32,7 +34,9 @@ static void announce_end(Thread *thread) {
         latch_open(Field(Some_val(descriptor), DESCRIPTOR_ENDED));
 }
 
-static void run_work(Thread *thread) {
+void spawn_run_work(Thread *thread) {
+    thread_open_signal_stack(thread);
+    thread_acquire(thread, false);
     CAMLparam0();
     CAMLlocal1(on_failure);
     value work = thread->values[THREAD_WORK];
@@ -44,45 +48,47 @@ static void run_work(Thread *thread) {
     CAMLreturn0;
 }
 
-// Needs the lock, and gives it up.
-static void end_thread(Thread *thread) {
-    announce_end(thread);
-    thread_delist(thread);
-    thread_release();
+void spawn_forget_self(Thread *thread) {
+    marshal_end_thread();
     thread_close_signal_stack(thread);
     thread_forget_self();
-    free_thread(thread);
+    spawn_free_thread(thread);
+}
+
+// Needs the lock, and gives it up.
+static void end_thread(Thread *thread) {
+    spawn_announce_end(thread);
+    thread_delist(thread);
+    thread_release();
+    spawn_forget_self(thread);
 }
 
 static void *thread_main(void *thread) {
-    thread_open_signal_stack(thread);
-    thread_acquire(thread, false);
-    run_work(thread);
+    spawn_run_work(thread);
     end_thread(thread);
     return NULL;
 }
 
-static int start_system_thread(Thread *thread) {
+int spawn_system_thread(Thread *thread, void *(*main)(void *thread)) {
     pthread_t id;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    int error = pthread_create(&id, &attributes, thread_main, thread);
+    int error = pthread_create(&id, &attributes, main, thread);
     pthread_attr_destroy(&attributes);
     return error;
 }
 
 value cria_thread_start(value descriptor, value work) {
-    Thread *thread = new_thread();
+    Thread *thread = spawn_new_thread();
     if (!thread)
         caml_raise_out_of_memory();
     thread->values[THREAD_DESCRIPTOR] = descriptor;
     thread->values[THREAD_WORK] = work;
-    thread->values[THREAD_DOMAIN] = this_mutator->thread->values[THREAD_DOMAIN];
     thread_share_lock();
-    int error = start_system_thread(thread);
+    int error = spawn_system_thread(thread, thread_main);
     if (error) {
-        free_thread(thread);
+        spawn_free_thread(thread);
         caml_raise_sys_error(caml_alloc_sprintf("Thread.create: %s", strerror(error)));
     }
     thread_enlist(thread);
@@ -111,33 +117,14 @@ value caml_thread_yield(value unit CAMLunused) {
     return Val_unit;
 }
 
-value caml_domain_dls_get(value unit CAMLunused) {
-    return this_mutator->thread->values[THREAD_DOMAIN];
-}
-
-static value first_store = Val_unit;
-
-// The first domain has no state until it spawns another, and then all threads so far are its own.
-value caml_domain_dls_set(value state) {
-    this_mutator->thread->values[THREAD_DOMAIN] = state;
-    if (first_store != Val_unit)
-        return Val_unit;
-    first_store = state;
-    caml_register_generational_global_root(&first_store);
-    for (Thread *thread = thread_list; thread; thread = thread->next)
-        thread->values[THREAD_DOMAIN] = state;
-    return Val_unit;
-}
-
 int caml_c_thread_register(void) {
     if (!thread_lock_is_shared())
         caml_fatal_error("caml_c_thread_register needs a program that uses the Thread module");
-    Thread *thread = thread_self() ? NULL : new_thread();
+    Thread *thread = thread_self() ? NULL : spawn_new_thread();
     if (!thread)
         return 0;
     thread_open_signal_stack(thread);
     thread_acquire(thread, false);
-    thread->values[THREAD_DOMAIN] = first_store;
     thread_enlist(thread);
     thread_release();
     return 1;

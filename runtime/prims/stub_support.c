@@ -20,15 +20,16 @@ value caml_alloc_small_if_room(mlsize_t fields, tag_t tag) {
 }
 
 struct caml_gc_counters caml_read_gc_counters(void) {
-    return (struct caml_gc_counters){
-        .minor_words = (uintnat)minor_heap.earlier_words,
-        .promoted_words = (uintnat)minor_heap.promoted_words,
-        .major_words = (uintnat)(minor_heap.promoted_words + major_cycle.direct_words),
-        .minor_collections = (uintnat)minor_heap.collections,
-        .major_collections = (uintnat)major_cycle.completed,
-        .compactions = (uintnat)major_cycle.compactions,
-        .young_pointer = this_mutator->young_pointer,
-        .young_end = minor_heap.top};
+    const MinorSlice *own = &domain_self()->minor;
+    return (struct caml_gc_counters){.minor_words = (uintnat)own->earlier_words,
+                                     .promoted_words = (uintnat)own->promoted_words,
+                                     .major_words =
+                                         (uintnat)(own->promoted_words + own->direct_words),
+                                     .minor_collections = (uintnat)minor_heap.collections,
+                                     .major_collections = (uintnat)major_cycle.completed,
+                                     .compactions = (uintnat)major_cycle.compactions,
+                                     .young_pointer = this_mutator->young_pointer,
+                                     .young_end = own->top};
 }
 
 value caml_atomic_cas(value reference, value expected, value content);

@@ -19,11 +19,14 @@ static inline Fiber *outermost_in(value state) {
     return state == STATE_TAKEN ? NULL : (Fiber *)(state - 1);
 }
 
-static inline value state_of(const Fiber *outermost) {
-    return (value)outermost + 1;
+static inline void put(value continuation, const Fiber *outermost) {
+    __atomic_store_n(&Field(continuation, MESSAGE_STATE), (value)outermost + 1, __ATOMIC_RELEASE);
 }
 
 static inline Fiber *take(value continuation) {
+    if (UNLIKELY(world_is_parallel))
+        return outermost_in(__atomic_exchange_n(&Field(continuation, MESSAGE_STATE), STATE_TAKEN,
+                                                __ATOMIC_ACQ_REL));
     value state = Field(continuation, MESSAGE_STATE);
     Field(continuation, MESSAGE_STATE) = STATE_TAKEN;
     return outermost_in(state);
@@ -45,22 +48,24 @@ static size_t shade(Fiber *fiber) {
         return 0;
     CAMLassert(major_cycle.phase == PHASE_MARK);
     fiber->cycle = major_cycle.started;
+    world_lock();
     stack_scan_fiber(fiber, shade_root, NULL);
+    world_unlock();
     return (size_t)((value *)fiber->high - fiber->exit_stack);
 }
 
 size_t continuation_mark(value continuation) {
     Fiber *outermost = outermost_in(Field(continuation, MESSAGE_STATE));
     size_t work = 0;
-    EACH_IN_RING(fiber, outermost)
-    work += shade(fiber);
+    EACH_IN_RING (fiber, outermost)
+        work += shade(fiber);
     return work;
 }
 
 void continuation_scan(value continuation, RootVisitor *visit, FrameVisitor *enter) {
     Fiber *outermost = outermost_in(Field(continuation, MESSAGE_STATE));
-    EACH_IN_RING(fiber, outermost)
-    stack_scan_fiber(fiber, visit, enter);
+    EACH_IN_RING (fiber, outermost)
+        stack_scan_fiber(fiber, visit, enter);
 }
 
 void continuations_scan_young(Domain *domain, RootVisitor *visit) {
@@ -146,8 +151,8 @@ static inline value suspend(Mutator *mutator, value continuation, Fiber *inner) 
     fiber->parent = inner ? inner->parent : fiber;
     if (inner)
         inner->parent = fiber;
-    Field(continuation, MESSAGE_STATE) = state_of(fiber);
     fiber_leave(fiber, mutator);
+    put(continuation, fiber);
     fiber_enter(parent, mutator);
     return continuation;
 }
@@ -157,7 +162,7 @@ static inline bool resume(Mutator *mutator, value continuation) {
     Fiber *outermost = take(continuation);
     if (UNLIKELY(!outermost))
         return false;
-    EACH_IN_RING(fiber, outermost) {
+    EACH_IN_RING (fiber, outermost) {
         if (UNLIKELY(fiber->cycle != major_cycle.started))
             shade(fiber);
         fiber->state = FIBER_IN_THREAD;
@@ -206,10 +211,10 @@ value cria_fiber_call_stack(value continuation, value limit) {
     size_t most = (size_t)MAX(Long_val(limit), 0);
     Fiber *outermost = take(continuation);
     sites->count = 0;
-    EACH_IN_RING(fiber, outermost)
-    stack_list_fiber(fiber, sites, most, UINTPTR_MAX);
+    EACH_IN_RING (fiber, outermost)
+        stack_list_fiber(fiber, sites, most, UINTPTR_MAX);
     if (outermost)
-        Field(continuation, MESSAGE_STATE) = state_of(outermost);
+        put(continuation, outermost);
     backtrace_make_entries(sites, 0, most);
     return backtrace_of_sites(sites->items, sites->count);
 }

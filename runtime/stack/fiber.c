@@ -49,11 +49,14 @@ static bool take_stack(Fiber *fiber, size_t bytes) {
 }
 
 static void keep_stackless(Fiber *fiber) {
+    world_lock();
     fiber->parent = stackless;
     stackless = fiber;
+    world_unlock();
 }
 
 static Fiber *take_stackless(void) {
+    world_lock();
     if (!stackless) {
         Fiber *slab = table_zeroed(SLAB_FIBERS, sizeof *slab);
         TABLE_PUSH(slabs, slab);
@@ -62,6 +65,7 @@ static Fiber *take_stackless(void) {
     }
     Fiber *fiber = stackless;
     stackless = fiber->parent;
+    world_unlock();
     return fiber;
 }
 

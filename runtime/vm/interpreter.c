@@ -68,7 +68,7 @@ static inline value *allocate(Mutator *mutator, value *frame, Code key, header_t
                               size_t fields) {
     value *block = mutator->young_pointer - (fields + 1);
     mutator->young_pointer = block;
-    if (UNLIKELY((uintptr_t)block < mutator->young_limit)) {
+    if (UNLIKELY((uintptr_t)block < RACY_LOAD(mutator->young_limit))) {
         take_slow_path(frame, key);
         block = mutator->young_pointer;
     }
@@ -138,7 +138,7 @@ static void leave_bookmark(value *frame) {
 // The stack limit also stands for a request to poll.
 #define ENTER(target) do { \
         pc = (target); \
-        if (UNLIKELY(U(frame) < mutator->stack_limit)) \
+        if (UNLIKELY(U(frame) < RACY_LOAD(mutator->stack_limit))) \
             frame = poll(frame, pc); \
         goto *handlers[*pc]; \
     } while (0)
@@ -285,7 +285,7 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
 
     CASE(JUMP) GO(ADDRESS(1));
     CASE(LOOP)
-        if (UNLIKELY(U(frame) < mutator->stack_limit))
+        if (UNLIKELY(U(frame) < RACY_LOAD(mutator->stack_limit)))
             frame = poll(frame, pc + 1);
         GO(ADDRESS(1));
     CASE(IF_EQ) BRANCH(R(1) == R(2), 3);

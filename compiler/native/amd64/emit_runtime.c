@@ -60,10 +60,9 @@ static void emit_touch(Emitter *emitter, const Inst *inst) {
 static void call_touch(Emitter *emitter, const Inst *inst) {
     for (uint32_t i = 0; i < inst->count; i++) {
         amd64_move(emitter, emitter_operand(inst, i), emitter_register(SCRATCH));
-        emitter_line(emitter, "movq %r11, cria_touched+@d(%rip)", (int64_t)i * WORD);
+        emitter_line(emitter, "movq %r11, @m", MUTATOR_TOUCHED + (int)i);
     }
-    emitter_line(emitter, "movq $@d, cria_touched+@d(%rip)", inst->number,
-                 (int64_t)TOUCHED_MANNER * WORD);
+    emitter_line(emitter, "movq $@d, @m", inst->number, MUTATOR_TOUCHED + TOUCHED_MANNER);
     emitter_line(emitter, "call cria_touch");
 }
 

@@ -54,6 +54,9 @@ static Inst *expand_prim(Cursor *cursor, const Inst *inst) {
     CoreOp op = inst->prim->prim.op;
     if (op == PRIM_POLY_TEST || op == PRIM_POLY_COMPARE)
         return expand_polymorphic(cursor, inst);
+    Inst *atomic = op == PRIM_C_CALL ? expand_atomic(cursor, inst) : NULL;
+    if (atomic)
+        return atomic;
     if (op == PRIM_C_CALL)
         return expand_compares_strings(inst) ? expand_string_comparison(cursor, inst)
                                              : expand_c_call(cursor, inst);

@@ -43,3 +43,8 @@ typedef struct {
 Fork expand_fork(Cursor *cursor, Comparison comparison);
 void expand_otherwise(Cursor *cursor, const Fork *fork, Inst *result);
 Inst *expand_meet(Cursor *cursor, const Fork *fork, Inst *result, Kind kind);
+
+// expand_atomics.c
+
+// NULL unless the call to C is of an atomic operation that needs no C.
+Inst *expand_atomic(Cursor *cursor, const Inst *call);

@@ -2,6 +2,7 @@
 // allocation, polls and the write barrier.
 #include "common/abi/access.h"
 #include "common/abi/mutator.h"
+#include "compiler/flow/program.h"
 #include "compiler/native/risc/risc.h"
 
 static const RiscSuffixes if_below = {"lo", "hs"};
@@ -94,11 +95,10 @@ static void emit_touch(Emitter *emitter, const Inst *inst) {
 
 static void fill_in_touched(Emitter *emitter, const Inst *inst) {
     const Risc *risc = risc_of(emitter);
-    risc->load_address(emitter, risc->address_scratch, "cria_touched");
     for (uint32_t i = 0; i < inst->count; i++)
-        risc_store(emitter, inst->locations[i], risc->address_scratch, bytes_of(emitter, i));
+        store_state(emitter, inst->locations[i], MUTATOR_TOUCHED + (int)i);
     risc->load_constant(emitter, risc->scratch, inst->number);
-    risc_store(emitter, risc->scratch, risc->address_scratch, bytes_of(emitter, TOUCHED_MANNER));
+    store_state(emitter, risc->scratch, MUTATOR_TOUCHED + TOUCHED_MANNER);
 }
 
 // Leaves in the scratch register the closure's code, or the slow path's if the arities differ.
@@ -180,8 +180,19 @@ static void emit_raise(Emitter *emitter, const Inst *inst) {
     call_runtime(emitter, inst, emitter_raise_entry(inst));
 }
 
+// In OCaml's memory model a store to a field comes after the loads before it. That of a pointer
+// also comes after the stores that filled the block.
+static void emit_fence(Emitter *emitter, const Inst *inst) {
+    if (inst->op == FLOW_WRITE_FIELD)
+        emitter_line(emitter, "dmb ish");
+    else if (inst->op == FLOW_STORE && inst->memory == MEMORY_FIELD)
+        emitter_line(emitter, emitter->target->word_bytes == 8 ? "dmb ishld" : "dmb ish");
+}
+
 void risc_emit_inst(Emitter *emitter, const Inst *inst) {
     const Risc *risc = risc_of(emitter);
+    if (emitter->function->program->needs_fences)
+        emit_fence(emitter, inst);
     switch (inst->op) {
     case FLOW_CALL:
     case FLOW_ENTER:

@@ -76,7 +76,7 @@ static void count_block(value block, Cell *cell) {
 
 // Of every block that has not been swept away, live or dead.
 static uint64_t occupied_words(void) {
-    uint64_t words = major_heap.large_words + (minor_allocated_words() - minor_heap.earlier_words);
+    uint64_t words = major_heap.large_words + (minor_total_words() - minor_heap.earlier_words);
     heap_unclaim();
     for (size_t i = 0; i < major_heap.chunks.count; i++) {
         const Page *pages = major_heap.chunks.items[i]->pages;

@@ -4,6 +4,7 @@
 #include "runtime/memprof/control/control.h"
 #include "runtime/memprof/control/walks.h"
 #include "runtime/memprof/host/own_threads.h"
+#include "runtime/memprof/host/snapshot.h"
 #include "runtime/memprof/sampler/clock.h"
 #include "runtime/memprof/tracer/tracer.h"
 #include <errno.h>
@@ -69,7 +70,13 @@ bool endings_are_due(void) {
     return fatal_signal != 0;
 }
 
+// Other domains are waited for only if there is something to end.
 void endings_wind_up(bool replacing) {
+    bool is_idle =
+        !tracer_is_running() && !walks_are_pending() && !control_is_active() && !snapshot_is_busy();
+    if (is_idle && !fatal_signal)
+        return;
+    world_stop();
     TraceEnding ending = {replacing ? ENDING_EXEC : ENDING_EXIT};
     if (atomic_exchange(&has_deadline, false))
         timer_delete(deadline);
@@ -81,6 +88,7 @@ void endings_wind_up(bool replacing) {
     control_remove_socket();
     if (fatal_signal)
         die_of(fatal_signal);
+    world_resume();
 }
 
 void endings_abandon(void) {

@@ -1,6 +1,7 @@
 // How profiling is asked for: by the environment, and by the modules Memtrace and MemprofHelpers.
 #include "common/trace/sampler.h"
 #include "runtime/core/process.h"
+#include "runtime/core/world.h"
 #include "runtime/memprof/control/control.h"
 #include "runtime/memprof/control/endings.h"
 #include "runtime/memprof/control/service.h"
@@ -9,6 +10,7 @@
 #include "runtime/memprof/tracer/dump.h"
 #include "runtime/memprof/tracer/tracer.h"
 #include <caml/fail.h>
+#include <caml/memory.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -116,25 +118,35 @@ void memprof_start_from_environment(void) {
 }
 
 value cria_trace_if_requested(value rate, value context) {
+    CAMLparam2(rate, context);
+    world_stop();
     trace_if_requested(Double_val(rate), String_val(context));
-    return Val_unit;
+    world_resume();
+    CAMLreturn(Val_unit);
 }
 
 value cria_trace_start(value file, value rate, value context) {
     if (!(Double_val(rate) > 0 && Double_val(rate) <= 1))
         caml_invalid_argument("Memtrace.start_tracing: the rate must be above 0 and up to 1");
-    if (tracer_is_running())
+    CAMLparam3(file, rate, context);
+    world_stop();
+    bool was_running = tracer_is_running();
+    TraceRequest request = {
+        .pattern = String_val(file), .rate = Double_val(rate), .context = String_val(context)};
+    const char *fault = was_running ? NULL : start_trace(&request);
+    world_resume();
+    if (was_running)
         caml_failwith("Memtrace.start_tracing: a trace is already running");
-    const char *fault = start_trace(&(TraceRequest){
-        .pattern = String_val(file), .rate = Double_val(rate), .context = String_val(context)});
     if (fault)
         caml_invalid_argument(fault);
-    return Val_unit;
+    CAMLreturn(Val_unit);
 }
 
 value cria_trace_stop(value unit CAMLunused) {
+    world_stop();
     tracer_end((TraceEnding){ENDING_REQUEST});
     walks_finish();
+    world_resume();
     return Val_unit;
 }
 
@@ -145,6 +157,9 @@ value cria_trace_running(value unit CAMLunused) {
 value cria_memprof_start_dumps(value rate, value depth, value threshold) {
     if (!(Double_val(rate) >= 0 && Double_val(rate) <= 1) || Long_val(depth) < 0)
         caml_invalid_argument("MemprofHelpers.start");
-    start_dumps(Double_val(rate), (size_t)Long_val(depth), (uint64_t)MAX(Long_val(threshold), 0));
+    double chance = Double_val(rate);
+    world_stop();
+    start_dumps(chance, (size_t)Long_val(depth), (uint64_t)MAX(Long_val(threshold), 0));
+    world_resume();
     return Val_unit;
 }

@@ -64,6 +64,7 @@ static void wait_for_work(void) {
 static void start_thread(void);
 
 static value do_chores(void) {
+    world_stop();
     if (has_forked) {
         has_forked = false;
         tracer_resume_in_child();
@@ -73,6 +74,7 @@ static value do_chores(void) {
         endings_wind_up(false);
     tracer_do_chores();
     walks_advance();
+    world_resume();
     return Val_unit;
 }
 
@@ -85,9 +87,11 @@ static void *serve(void *unused CAMLunused) {
         if (!has_work())
             continue;
         thread_acquire(&thread, true);
+        world_stop();
         control_serve();
         tracer_tick();
         do_chores();
+        world_resume();
         thread_release();
         nanosleep(&(struct timespec){.tv_nsec = REST}, NULL);
     }

@@ -239,9 +239,11 @@ static void close_call(void) {
 }
 
 static value at_safe_point(void) {
+    world_lock();
     if (trace.writer)
         close_call();
     mallocs_write_due();
+    world_unlock();
     return Val_unit;
 }
 
@@ -362,8 +364,11 @@ static void record(void *context) {
         free_block(block);
     unlock(was_inside);
     actions_request(ACTION_MALLOCS);
-    if (thread_has_lock())
-        flush_if_late();
+    if (!thread_has_lock())
+        return;
+    world_lock();
+    flush_if_late();
+    world_unlock();
 }
 
 void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller) {

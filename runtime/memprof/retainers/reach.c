@@ -249,7 +249,7 @@ static void revisit(value block, Cell *cell) {
 }
 
 uint64_t reach_scratch_bytes(void) {
-    return Bsize_wsize((uint64_t)heap_words() + minor_size()) / CELL_SPAN * sizeof(Cell);
+    return Bsize_wsize((uint64_t)heap_words() + minor_total_size()) / CELL_SPAN * sizeof(Cell);
 }
 
 void reach_walk(void) {
@@ -267,7 +267,7 @@ void reach_walk(void) {
     for (Thread *thread = thread_list; thread; thread = thread->next)
         follow_stack(thread);
     walk.root_step = make_step(STEP_FIXED, FIXED_RUNTIME_ROOT);
-    roots_scan_runtime(ROOTS_ALL, follow_root);
+    roots_scan_runtime(follow_root);
     follow_all();
     follow_ephemerons();
 

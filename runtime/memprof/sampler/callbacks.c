@@ -4,22 +4,30 @@
 
 enum { DUE_ANY = DUE_BIRTH | DUE_PROMOTION | DUE_DEATH };
 
-// Promotions and deaths wait here, for any thread. A birth waits in the thread that allocated.
-static Sample *first_due, *last_due;
-
 static void enqueue(Sample **first, Sample **last, Sample *sample) {
     sample->next_due = NULL;
     *(*first ? &(*last)->next_due : first) = sample;
     *last = sample;
 }
 
+static void enqueue_in(Domain *domain, Sample *sample) {
+    enqueue(&domain->sampling->first_due, &domain->sampling->last_due, sample);
+}
+
+static void request_in(Domain *domain) {
+    actions_set_handler(ACTION_SAMPLES, callbacks_run_due);
+    if (!(domain->actions & 1U << ACTION_SAMPLES))
+        actions_request_in(domain, ACTION_SAMPLES);
+}
+
 void callbacks_remind(void) {
-    if (first_due || this_mutator->thread->first_birth)
-        actions_request(ACTION_SAMPLES);
+    if (domain_self()->sampling->first_due || this_mutator->thread->first_birth)
+        request_in(domain_self());
 }
 
 void callbacks_postpone(Sample *sample, unsigned event) {
     Thread *thread = this_mutator->thread;
+    Domain *domain = domain_or_heir(sample->domain);
     sample->state |= event;
     if (sample->state & SAMPLE_QUEUED)
         return;
@@ -28,10 +36,17 @@ void callbacks_postpone(Sample *sample, unsigned event) {
     if (event == DUE_BIRTH)
         enqueue(&thread->first_birth, &thread->last_birth, sample);
     else
-        enqueue(&first_due, &last_due, sample);
-    actions_set_handler(ACTION_SAMPLES, callbacks_run_due);
-    if (!actions_are_requested(1U << ACTION_SAMPLES))
-        actions_request(ACTION_SAMPLES);
+        enqueue_in(domain, sample);
+    request_in(domain);
+}
+
+void callbacks_bequeath(Domain *domain) {
+    for (Sample *next, *sample = domain->sampling->first_due; sample; sample = next) {
+        next = sample->next_due;
+        enqueue_in(&first_domain, sample);
+        request_in(&first_domain);
+    }
+    domain->sampling->first_due = NULL;
 }
 
 // A sample whose callback raises is dropped.
@@ -62,8 +77,10 @@ static value run_events(Sample *sample) {
 
 value callbacks_run_due(void) {
     Thread *thread = this_mutator->thread;
-    while ((thread->first_birth || first_due) && !thread->in_sampling_callback) {
-        Sample **queue = thread->first_birth ? &thread->first_birth : &first_due, *sample = *queue;
+    DomainSampling *own = domain_self()->sampling;
+    while (own && (thread->first_birth || own->first_due) && !thread->in_sampling_callback) {
+        Sample **queue = thread->first_birth ? &thread->first_birth : &own->first_due;
+        Sample *sample = *queue;
         *queue = sample->next_due;
         value outcome = run_events(sample);
         if (Is_exception_result(outcome))

@@ -1,6 +1,6 @@
 // What the consumers that call OCaml code share: the queue of samples whose callbacks are due.
 // One thread at a time runs the callbacks of a sample, in the order of its events, and that of its
-// birth runs on the thread that allocated it.
+// birth runs on the thread that allocated it. The others run on any thread of that domain.
 #pragma once
 #include "runtime/memprof/sampler/sampling.h"
 
@@ -24,6 +24,9 @@ void callbacks_postpone(Sample *sample, unsigned event);
 
 // Asks again for what is due, when a thread resumes or leaves a callback.
 void callbacks_remind(void);
+
+// Leaves to the first domain what is due in one that has ended.
+void callbacks_bequeath(Domain *domain);
 
 // For `announced`.
 value callbacks_announce(Sample *sample);

@@ -1,5 +1,6 @@
 // The Memprof module: its callback returns an ephemeron, whose key becomes the sampled block. From
 // then on the ephemeron does the tracking, so the sample is dropped.
+#include "runtime/core/world.h"
 #include "runtime/gc/ephemerons.h"
 #include "runtime/memprof/sampler/callbacks.h"
 #include <caml/alloc.h>
@@ -66,7 +67,7 @@ static value call(Sample *sample, unsigned event CAMLunused) {
     value outcome = Val_none;
     if (sample->profile == current) {
         value info = describe(sample);
-        outcome = caml_callback_exn(Field(current, CONTROL_CALLBACK), info);
+        outcome = caml_callback_exn(Field(sample->profile, CONTROL_CALLBACK), info);
     }
     if (Is_exception_result(outcome))
         return outcome;
@@ -87,11 +88,11 @@ static CallbackConsumer keyed = {
 
 value cria_memprof_stop(value unit CAMLunused) {
     caml_raise_if_exception(callbacks_run_due());
-    if (!keyed.consumer.active)
-        return Val_unit;
+    world_stop();
     sampling_stop(&keyed.consumer);
     caml_remove_generational_global_root(&current);
     current = Val_unit;
+    world_resume();
     return Val_unit;
 }
 
@@ -101,8 +102,10 @@ value cria_memprof_start(value control) {
     if (!(rate >= 0 && rate <= 1) || Long_val(Field(control, CONTROL_DEPTH)) < 0)
         caml_invalid_argument("Memprof.start");
     cria_memprof_stop(Val_unit);
+    world_stop();
     current = control;
     caml_register_generational_global_root(&current);
     sampling_start(&keyed.consumer, rate, callbacks_next_seed());
+    world_resume();
     CAMLreturn(Val_unit);
 }

@@ -26,10 +26,6 @@ static SampleList young = {.end = &young.first}, old = {.end = &old.first};
 static TABLE(Sample *) slabs;
 static Sample *free_samples;
 
-// The consumers' gaps are right as of this many young words. Those that are counting owe the rest.
-static uint64_t settled_words;
-static bool ocaml_suspended;
-
 static void append(SampleList *list, Sample *sample) {
     sample->next = NULL;
     *list->end = sample;
@@ -64,6 +60,7 @@ static inline Sample *new_sample(Consumer *consumer, uintnat count, uintnat size
     __builtin_prefetch(free_samples, 1);
     __builtin_prefetch((const char *)((uintptr_t)free_samples + sizeof(Sample) - 1), 1);
     sample->consumer = consumer;
+    sample->domain = domain_self();
     sample->count = count;
     sample->size = size;
     sample->source = source;
@@ -80,7 +77,9 @@ static inline void let_go(Sample *sample) {
 }
 
 void sample_let_go(Sample *sample) {
+    world_lock();
     let_go(sample);
+    world_unlock();
 }
 
 void sample_set_root(value *root, value content) {
@@ -104,30 +103,38 @@ void sample_keep_stack(Sample *sample, Birthplace birth, size_t limit) {
     memcpy(sample->sites, sites->items + first, sample->depth * sizeof(uint32_t));
 }
 
-static bool is_counting(const Consumer *consumer) {
-    return consumer->active && !(consumer->announced && ocaml_suspended);
+#define EACH_DRAW(draw, sampling)                                                                  \
+    for (Draw *draw = (sampling)->draws; draw < (sampling)->draws + (sampling)->draw_count; draw++)
+
+static bool is_counting(const DomainSampling *own, const Draw *draw) {
+    return draw->consumer && !(own->ocaml_suspended && draw->consumer->announced);
 }
 
 // No gap runs out here: the allocation that would have used it up took the slow path.
-static inline void settle_to(uint64_t words) {
-    for (Consumer *consumer = consumers; consumer; consumer = consumer->next)
-        if (is_counting(consumer))
-            consumer->sampler.gap -= words - settled_words;
-    settled_words = words;
+static inline void settle_to(DomainSampling *own, uint64_t words) {
+    EACH_DRAW (draw, own) {
+        if (!is_counting(own, draw))
+            continue;
+        CAMLassert(draw->sampler.gap >= words - own->settled_words);
+        draw->sampler.gap -= words - own->settled_words;
+    }
+    own->settled_words = words;
 }
 
 static void settle(void) {
-    settle_to(minor_allocated_words());
+    settle_to(domain_self()->sampling, minor_allocated_words());
 }
 
 // The gaps must be settled.
 static inline void limit_to_least_gap(void) {
+    Domain *domain = domain_self();
     uint64_t gap = SAMPLER_NEVER;
-    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
-        if (is_counting(consumer))
-            gap = MIN(gap, consumer->sampler.gap);
-    bool in_reach = gap < (uint64_t)(this_mutator->young_pointer - minor_heap.floor);
-    this_mutator->sampler_limit = in_reach ? (uintptr_t)(this_mutator->young_pointer - gap) : 0;
+    EACH_DRAW (draw, domain->sampling)
+        if (is_counting(domain->sampling, draw))
+            gap = MIN(gap, draw->sampler.gap);
+    value *pointer = domain->mutator.young_pointer;
+    bool in_reach = gap < (uint64_t)(pointer - domain->minor.floor);
+    domain->mutator.sampler_limit = in_reach ? (uintptr_t)(pointer - gap) : 0;
 }
 
 static void set_limit(void) {
@@ -142,13 +149,15 @@ static void rearm(void) {
 
 static void follow_thread(void) {
     settle();
-    ocaml_suspended = this_mutator->thread->in_sampling_callback;
-    if (!ocaml_suspended)
+    domain_self()->sampling->ocaml_suspended = this_mutator->thread->in_sampling_callback;
+    if (!this_mutator->thread->in_sampling_callback)
         callbacks_remind();
     rearm();
+    world_lock();
     for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
         if (consumer->thread_resumed)
             consumer->thread_resumed();
+    world_unlock();
 }
 
 void sampling_set_in_callback(bool inside) {
@@ -157,6 +166,7 @@ void sampling_set_in_callback(bool inside) {
 }
 
 static void track(Sample *sample, value block) {
+    CAMLassert(sample->holds > 0 && block != 0);
     sample->block = block;
     append(is_young_block(block) ? &young : &old, sample);
 }
@@ -167,37 +177,44 @@ static inline void place(Sample *sample, value block) {
         sample->consumer->placed(sample);
 }
 
-static void allocated(value block, uintnat words, AllocationSource source) {
-    bool born_young = is_young_block(block), outside = source == SOURCE_CUSTOM;
-    for (const Consumer *consumer = consumers; outside && consumer; consumer = consumer->next)
+static void declare(size_t bytes) {
+    world_lock();
+    for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
         if (consumer->declared)
-            consumer->declared(Bsize_wsize(words));
-    settle_to(minor_allocated_words() - (born_young && !outside ? words : 0));
-    settled_words = minor_allocated_words();
-    for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
-        uintnat count =
-            is_counting(consumer) ? (uintnat)sampler_count(&consumer->sampler, words) : 0;
+            consumer->declared(bytes);
+    world_unlock();
+}
+
+static void allocated(value block, uintnat words, AllocationSource source) {
+    DomainSampling *own = domain_self()->sampling;
+    bool born_young = is_young_block(block), outside = source == SOURCE_CUSTOM;
+    if (outside)
+        declare(Bsize_wsize(words));
+    settle_to(own, minor_allocated_words() - (born_young && !outside ? words : 0));
+    own->settled_words = minor_allocated_words();
+    EACH_DRAW (draw, own) {
+        uintnat count = is_counting(own, draw) ? (uintnat)sampler_count(&draw->sampler, words) : 0;
         if (count == 0)
             continue;
-        Sample *sample = new_sample(consumer, count, outside ? words : words - 1, source);
+        world_lock();
+        Sample *sample = new_sample(draw->consumer, count, outside ? words : words - 1, source);
         sample->tag = Tag_val(block);
         sample->born_young = born_young;
         sample->block = block;
-        consumer->born(sample, (Birthplace){0});
+        draw->consumer->born(sample, (Birthplace){0});
         place(sample, block);
+        world_unlock();
     }
 }
 
-// Draws for one block of a group. Returns its sample, which has no address yet, or NULL.
-static inline Sample *draw_block(Consumer *consumer, const BlockGroup *group, size_t index) {
+// The sample of one block of a group, which has no address yet.
+static inline Sample *sample_block(Consumer *consumer, const BlockGroup *group, size_t index,
+                                   uintnat count) {
     const FrameBlock *block = &group->blocks[index];
-    uintnat count = (uintnat)sampler_count(&consumer->sampler, block->words);
-    if (count == 0)
-        return NULL;
     Sample *sample = new_sample(consumer, count, block->words - 1, SOURCE_NORMAL);
     sample->born_young = true;
     if (block->site && consumer->placed)
-        sample->tag = program_site(block->site)->tag;
+        sample->tag = (uint8_t)program_site(block->site)->tag;
     consumer->born(sample, (Birthplace){block->site, group->blocks[0].site});
     return sample;
 }
@@ -215,25 +232,36 @@ static inline void bury(Sample *sample) {
     let_go(sample);
 }
 
+static void bury_unborn(Sample *first) {
+    world_lock();
+    for (Sample *next, *unborn = first; unborn; unborn = next) {
+        next = unborn->next;
+        bury(unborn);
+    }
+    world_unlock();
+}
+
 // Until it is committed, a sample's id is the index of its block.
 static void announce(BlockGroup *group) {
+    DomainSampling *own = domain_self()->sampling;
     SampleList announced = {.end = &announced.first};
-    for (Consumer *consumer = consumers; consumer; consumer = consumer->next) {
-        for (size_t i = 0; consumer->announced && is_counting(consumer) && i < group->count; i++) {
+    EACH_DRAW (draw, own) {
+        for (size_t i = 0; is_counting(own, draw) && draw->consumer->announced && i < group->count;
+             i++) {
             settle();
-            Sample *sample = draw_block(consumer, group, i);
-            if (!sample)
+            uintnat count = (uintnat)sampler_count(&draw->sampler, group->blocks[i].words);
+            if (count == 0)
                 continue;
+            world_lock();
+            Sample *sample = sample_block(draw->consumer, group, i, count);
+            world_unlock();
             sample->id = i;
             append(&announced, sample);
-            value outcome = consumer->announced(sample);
-            if (!Is_exception_result(outcome))
-                continue;
-            for (Sample *next, *unborn = announced.first; unborn; unborn = next) {
-                next = unborn->next;
-                bury(unborn);
+            value outcome = sample->consumer->announced(sample);
+            if (Is_exception_result(outcome)) {
+                bury_unborn(announced.first);
+                caml_raise_if_exception(outcome);
             }
-            caml_raise_if_exception(outcome);
         }
     }
     group->samples = announced.first;
@@ -247,18 +275,23 @@ static value address_in_group(const BlockGroup *group, size_t index) {
 }
 
 // Stops as soon as the gap reaches past the group, which is nearly always after one sample.
-static inline void draw_group(Consumer *consumer, const BlockGroup *group) {
+static inline void draw_group(Draw *draw, const BlockGroup *group) {
     size_t words_left = group->words;
-    for (size_t i = 0; consumer->sampler.gap < words_left; i++) {
+    for (size_t i = 0; draw->sampler.gap < words_left; i++) {
         words_left -= group->blocks[i].words;
-        Sample *sample = draw_block(consumer, group, i);
-        if (sample)
-            place(sample, Val_hp(this_mutator->young_pointer + words_left));
+        uintnat count = (uintnat)sampler_count(&draw->sampler, group->blocks[i].words);
+        if (count == 0)
+            continue;
+        world_lock();
+        place(sample_block(draw->consumer, group, i, count),
+              Val_hp(this_mutator->young_pointer + words_left));
+        world_unlock();
     }
-    consumer->sampler.gap -= words_left;
+    draw->sampler.gap -= words_left;
 }
 
 static __attribute__((noinline)) void place_announced(const BlockGroup *group) {
+    world_lock();
     for (Sample *next, *sample = group->samples; sample; sample = next) {
         next = sample->next;
         if (sample->dropped)
@@ -266,16 +299,18 @@ static __attribute__((noinline)) void place_announced(const BlockGroup *group) {
         else
             place(sample, address_in_group(group, (size_t)sample->id));
     }
+    world_unlock();
 }
 
 static void commit(BlockGroup *group) {
-    settle_to(minor_allocated_words() - group->words);
-    settled_words += group->words;
+    DomainSampling *own = domain_self()->sampling;
+    settle_to(own, minor_allocated_words() - group->words);
+    own->settled_words += group->words;
     if (group->samples)
         place_announced(group);
-    for (Consumer *consumer = consumers; consumer; consumer = consumer->next)
-        if (!consumer->announced && consumer->active)
-            draw_group(consumer, group);
+    EACH_DRAW (draw, own)
+        if (draw->consumer && !draw->consumer->announced)
+            draw_group(draw, group);
     limit_to_least_gap();
 }
 
@@ -287,6 +322,7 @@ static void after_minor(void) {
         for (; ahead && lead < PREFETCH_SAMPLES; lead++, ahead = ahead->next)
             __builtin_prefetch(Hp_val(ahead->block));
         lead--;
+        CAMLassert(is_young_block(sample->block));
         value moved = minor_survivor(sample->block);
         if (!moved || sample->dropped) {
             bury(sample);
@@ -334,32 +370,79 @@ static void scan_weak(RootVisitor *visit) {
     }
 }
 
-static HeapObserver observer = {
-    NULL, commit, allocated, set_limit, after_minor, after_marking, scan_roots, scan_weak,
-};
+// Starting and stopping
 
-void sampling_start(Consumer *consumer, double rate, uint64_t seed) {
-    settle();
+static void prepare_domain(Domain *domain) {
+    if (!domain->sampling)
+        domain->sampling = table_zeroed(1, sizeof(DomainSampling));
+}
+
+// The first domain has the consumer's own seed.
+static void start_drawing(Domain *domain, Consumer *consumer, double rate, uint64_t seed) {
+    DomainSampling *sampling = domain->sampling;
+    world_as(domain, settle);
+    sampling->draw_count = MAX(sampling->draw_count, consumer->index + 1);
+    sampling->draws[consumer->index].consumer = consumer;
+    sampler_init(&sampling->draws[consumer->index].sampler, rate,
+                 seed ^ (uint64_t)domain->id * UINT64_C(0xD6E8FEB86659FD93));
+    world_as(domain, rearm);
+}
+
+static void domain_added(Domain *domain) {
+    prepare_domain(domain);
+    *domain->sampling = (DomainSampling){0};
+    EACH_DRAW (draw, domain_self()->sampling)
+        if (draw->consumer)
+            start_drawing(domain, draw->consumer, draw->sampler.rate, draw->sampler.state);
+}
+
+static HeapObserver observer = {
+    NULL,          commit,     allocated, set_limit,    after_minor,
+    after_marking, scan_roots, scan_weak, domain_added, callbacks_bequeath};
+
+static void enlist(Consumer *consumer) {
+    CAMLassert(world_is_stopped());
     Consumer **link = &consumers;
-    while (*link && *link != consumer)
-        link = &(*link)->next;
+    for (consumer->index = 0; *link && *link != consumer; link = &(*link)->next)
+        consumer->index++;
+    CAMLassert(consumer->index < MOST_CONSUMERS);
     *link = consumer;
-    sampler_init(&consumer->sampler, rate, seed);
-    consumer->active = true;
     if (consumer->announced)
         observer.announce = announce;
+    EACH_DOMAIN (domain)
+        prepare_domain(domain);
     heap_observer = &observer;
     thread_switch_hook = follow_thread;
-    rearm();
+}
+
+void sampling_start_here(Consumer *consumer, double rate, uint64_t seed) {
+    enlist(consumer);
+    start_drawing(domain_self(), consumer, rate, seed);
+}
+
+void sampling_start(Consumer *consumer, double rate, uint64_t seed) {
+    enlist(consumer);
+    consumer->active = true;
+    EACH_DOMAIN (domain)
+        start_drawing(domain, consumer, rate, seed);
+}
+
+void sampling_stop_in(Domain *domain, const Consumer *consumer) {
+    world_as(domain, settle);
+    domain->sampling->draws[consumer->index].consumer = NULL;
+    world_as(domain, rearm);
 }
 
 void sampling_stop(Consumer *consumer) {
-    settle();
+    if (!consumer->active)
+        return;
     consumer->active = false;
-    rearm();
+    EACH_DOMAIN (domain)
+        sampling_stop_in(domain, consumer);
 }
 
 void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample)) {
+    CAMLassert(world_is_stopped());
     Sample *lists[] = {old.first, young.first};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (Sample *sample = lists[i]; sample; sample = sample->next)

@@ -1,6 +1,11 @@
 // Sampling, and the tracking of sampled blocks. Each consumer draws its own samples, at its own
 // rate, and hears of their births, promotions and deaths. The nearest sample of any of them is
 // folded into the minor limit, so allocations in between cost nothing.
+//
+// Each domain has its own gaps, which have no memory, so the estimates are those of one sampler. A
+// domain takes the world's lock only when it has drawn a sample.
+//
+// A sample that is tracked has a block, and is in the young list exactly if that is young.
 #pragma once
 #include "common/trace/sampler.h"
 #include "runtime/gc/observer.h"
@@ -10,9 +15,10 @@ typedef struct Consumer Consumer;
 typedef struct Sample {
     struct Sample *next; // in the list of young samples, old ones, announced ones or free ones
     Consumer *consumer;
-    value block;   // 0 before it is allocated, and once it is dead
-    uintnat size;  // in words, without the header
-    uintnat count; // how many of its words were drawn
+    Domain *domain; // that allocated it
+    value block;    // 0 before it is allocated, and once it is dead
+    uintnat size;   // in words, without the header
+    uintnat count;  // how many of its words were drawn
     AllocationSource source : 8;
     uint8_t tag;   // only for a consumer that has `placed`
     uint8_t holds; // it is freed when the last is let go; tracking is one
@@ -46,7 +52,8 @@ static inline size_t birthplace_apply(Birthplace place, uint32_t *items) {
     return first;
 }
 
-// The collector calls all but `announced`, so they must not allocate in the heap. Any but `born`
+// The collector calls all but `announced`, with the world locked or stopped, so they must not
+// allocate in the heap. Any but `born`
 // may be NULL.
 struct Consumer {
     void (*born)(Sample *sample, Birthplace place);
@@ -63,11 +70,32 @@ struct Consumer {
     value (*announced)(Sample *sample);
 
     // The rest is the sampler's.
-    Sampler sampler;
-    bool active;
+    bool active; // in every domain
+    unsigned index;
     Consumer *next;
 };
 
+enum { MOST_CONSUMERS = 4 };
+
+// A consumer's gap in one domain.
+typedef struct {
+    Consumer *consumer; // NULL unless it samples there
+    Sampler sampler;
+} Draw;
+
+typedef struct DomainSampling {
+    // The gaps are right as of this many young words. Those that are counting owe the rest.
+    uint64_t settled_words;
+    bool ocaml_suspended;
+    unsigned draw_count;
+    Sample *first_due, *last_due; // see callbacks.h
+    Draw draws[MOST_CONSUMERS];   // by the consumer's index
+} DomainSampling;
+
+// These functions need the world stopped, as far as sampling_adopt. A consumer samples in every
+// domain, or else in the caller's and those that it goes on to start.
+void sampling_start_here(Consumer *consumer, double rate, uint64_t seed);
+void sampling_stop_in(Domain *domain, const Consumer *consumer);
 void sampling_start(Consumer *consumer, double rate, uint64_t seed);
 
 // Takes no more samples, but goes on tracking those that it has.
@@ -75,9 +103,6 @@ void sampling_stop(Consumer *consumer);
 
 // Drops all its samples.
 void sampling_forget(const Consumer *consumer);
-
-// Says whether the running thread is in a profiling callback, where only consumers in C sample.
-void sampling_set_in_callback(bool inside);
 
 // Visits the samples that are tracked, of one consumer or with NULL of all.
 void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample));
@@ -89,6 +114,9 @@ void sampling_adopt(Consumer *consumer, value block, uintnat count);
 size_t sampling_bytes(void);
 
 bool sample_would_outlive_block(const Sample *sample);
+
+// Says whether the running thread is in a profiling callback, where only consumers in C sample.
+void sampling_set_in_callback(bool inside);
 
 // Records up to `limit` sites of the call stack in a sample that is being born. For a consumer
 // that runs OCaml code, they are the entries of a raw backtrace.

@@ -3,6 +3,7 @@
 // counts are then too low, but its span and its times stay right.
 #include "runtime/memprof/tracer/accesses.h"
 #include "runtime/core/access.h"
+#include "runtime/core/world.h"
 
 enum {
     EXACT_ACCESSES = 4096,
@@ -67,6 +68,13 @@ static void note(value block, size_t offset, size_t bytes, unsigned count, bool 
     }
 }
 
+static void note_with_lock(value block, size_t offset, size_t bytes, unsigned count,
+                           bool is_write) {
+    world_lock();
+    note(block, offset, bytes, count, is_write);
+    world_unlock();
+}
+
 // A custom block may have two samples. The later, that of its outside memory, gets the accesses.
 static void withdraw(Watch *watch) {
     if (watch->rest_number)
@@ -79,7 +87,7 @@ static void withdraw(Watch *watch) {
 
 void accesses_watch(Sample *sample, const uint64_t *clock) {
     trace_clock = clock;
-    access_hook = note;
+    RACY_STORE(access_hook, note_with_lock);
     if (*clock - woken_at >= REST_TICKS) {
         woken_at = *clock;
         while (resting.count > 0)

@@ -106,9 +106,10 @@ void carried_draw_from_heap(uint64_t seed) {
     }
     draw_large(major_heap.large, true);
     draw_large(major_heap.unswept_large, false);
-    for (value *header = this_mutator->young_pointer; header < minor_heap.top;
-         header += Whsize_hd((header_t)*header))
-        draw_block(Val_hp(header));
+    EACH_DOMAIN (domain)
+        for (value *header = domain->mutator.young_pointer; header < domain->minor.top;
+             header += Whsize_hd((header_t)*header))
+            draw_block(Val_hp(header));
 }
 
 // Writing

@@ -160,7 +160,7 @@ void events_each_live(void (*visit)(Sample *sample)) {
 
 // Memtrace.External. Tokens are never used twice, so one from an earlier trace frees nothing.
 
-value cria_trace_external_alloc(value bytes) {
+static value external_alloc(value bytes) {
     static intnat tokens;
     uintnat words = Wsize_bsize((uintnat)MAX(Long_val(bytes), 0) + sizeof(value) - 1);
     uintnat count =
@@ -173,12 +173,21 @@ value cria_trace_external_alloc(value bytes) {
     return Val_long(tokens);
 }
 
+value cria_trace_external_alloc(value bytes) {
+    world_lock();
+    value token = external_alloc(bytes);
+    world_unlock();
+    return token;
+}
+
 value cria_trace_external_free(value token) {
+    world_lock();
     const WordEntry *entry =
         trace ? word_map_find(&events.external_ids, Unsigned_long_val(token)) : NULL;
     if (entry && Long_val(token) > 0) {
         trace_write_collect(&trace->writer, trace_now(), entry->content);
         word_map_remove(&events.external_ids, entry->key);
     }
+    world_unlock();
     return Val_unit;
 }

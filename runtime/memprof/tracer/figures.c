@@ -66,9 +66,9 @@ void figures_write(void) {
     else if (has_risen)
         figures.resident = resident_bytes();
     TraceHeap heap = {
-        .heap_bytes = Bsize_wsize((uint64_t)heap_words_to_record() + minor_size()),
+        .heap_bytes = Bsize_wsize((uint64_t)heap_words_to_record() + minor_total_size()),
         .resident_bytes = figures.resident,
-        .allocated_words = minor_allocated_words() + major_cycle.direct_words,
+        .allocated_words = minor_total_words() + major_cycle.direct_words,
         .promoted_words = minor_heap.promoted_words,
         .minor_collections = minor_heap.collections,
         .major_collections = major_cycle.completed,

@@ -114,9 +114,13 @@ static void write_ending(TraceEnding ending) {
 
 // C code may call exit anywhere, where the heap cannot be walked.
 static void finish_at_c_exit(void) {
+    world_lock();
     mallocs_write_all();
-    if (trace)
+    if (trace) {
         write_ending(trace->is_ending ? trace->ending : (TraceEnding){ENDING_EXIT});
+        trace->writer.failed = true; // so that domains which still run add nothing
+    }
+    world_unlock();
 }
 
 const char *tracer_start(const TraceRequest *request) {

@@ -1,4 +1,5 @@
 // Making bigarrays, and views that share their data.
+#include "runtime/core/world.h"
 #include "runtime/gc/observer.h"
 #include "runtime/memprof/memprof.h"
 #include "runtime/prims/bigarray/bigarray.h"
@@ -160,16 +161,20 @@ static View whole(value block) {
 static value make_view(value block, const View *view) {
     CAMLparam1(block);
     Bigarray *array = Caml_ba_array_val(block);
+    world_lock();
     if (!array->proxy && array->flags & CAML_BA_MANAGED) {
-        array->proxy = caml_stat_alloc(sizeof *array->proxy);
+        array->proxy = table_zeroed(1, sizeof *array->proxy);
         *array->proxy = (struct caml_ba_proxy){1, array->data, caml_ba_byte_size(array)};
     }
     struct caml_ba_proxy *proxy = array->proxy;
+    world_unlock();
     char *data = (char *)array->data + view->first * bigarray_element_size(array);
     value result = describe(view->flags, view->rank, data, view->sizes, 0);
     Caml_ba_array_val(result)->proxy = proxy;
+    world_lock();
     if (proxy && ++proxy->refcount == 2 && heap_observer)
         keep_owner(proxy, block);
+    world_unlock();
     CAMLreturn(result);
 }
 

@@ -69,6 +69,9 @@ void marshal_add_code(const char *start, const char *end, uint64_t checksum);
 const CodeRange *marshal_code_at(const char *address);
 const CodeRange *marshal_code_with(const uint8_t *digest);
 
+// Frees what the calling thread has kept from one value to the next.
+void marshal_end_thread(void);
+
 // For a `deserialize`: the memory that its block owns outside the heap, or NULL. The collector and
 // the profiler are told of it, and it is freed if the block turns out to be damaged.
 void *marshal_allocate_outside(uintnat bytes);

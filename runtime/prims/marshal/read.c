@@ -17,8 +17,7 @@ typedef struct {
     uint64_t objects, words;
 } Header;
 
-// No other thread runs while a value is read.
-static struct {
+static _Thread_local struct {
     const uint8_t *next, *end;
     BlockBatch batch;
     bool shares;

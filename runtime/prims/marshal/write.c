@@ -1,5 +1,5 @@
 // Marshalling. Nothing here allocates in the heap or lets another thread run until the bytes are
-// complete, so blocks stay put and one static state is enough.
+// complete, so blocks stay put.
 #include "common/abi/values.h"
 #include "runtime/core/access.h"
 #include "runtime/core/mutator.h"
@@ -18,7 +18,7 @@ enum { NO_SHARING = 1, CLOSURES = 2, COMPAT_32 = 4 };
 
 enum { MAX_FIELDS_32 = (1 << 22) - 1, MOST_KEPT_PENDING = 256, FIRST_ROOM = 512 };
 
-static struct {
+static _Thread_local struct {
     int flags;
     uint8_t *memory;
     size_t used, room; // the first HEADER_SMALL bytes are for the header
@@ -37,6 +37,13 @@ static void clean_up(void) {
     out.pending.count = 0;
     if (out.pending.capacity > MOST_KEPT_PENDING)
         TABLE_FREE(out.pending);
+}
+
+void marshal_end_thread(void) {
+    clean_up();
+    word_map_free(&out.seen.regions);
+    TABLE_FREE(out.seen.numbers);
+    TABLE_FREE(out.pending);
 }
 
 static _Noreturn void refuse(const char *message) {

@@ -5,6 +5,7 @@
 // value too, and a profile should name that as its holder.
 #include "common/abi/values.h"
 #include "runtime/core/table.h"
+#include "runtime/core/world.h"
 #include "runtime/prims/marshal/marshal.h"
 #include "runtime/prims/plugins/plugin.h"
 #include <caml/alloc.h>
@@ -102,20 +103,24 @@ static bool open_plugin(Plugin *plugin, value path) {
 // `admit` gets the plugin's manifest, and gives its table of modules or raises.
 value cria_dynlink_link(value path, value is_native, value is_private, value admit) {
     CAMLparam2(path, admit);
+    CAMLlocal1(modules);
     Plugin plugin = {
         .is_native = Bool_val(is_native), .is_private = Bool_val(is_private), .descriptor = -1};
     bool is_linked = open_plugin(&plugin, path);
     if (is_linked) {
         value manifest = caml_alloc_initialized_string(
             (mlsize_t)plugin.trailer.manifest_bytes, plugin.file + plugin.trailer.manifest_offset);
-        value modules = caml_callback_exn(admit, manifest);
-        if (Is_exception_result(modules)) {
+        value outcome = caml_callback_exn(admit, manifest);
+        if (Is_exception_result(outcome)) {
             plugin_close(&plugin);
-            caml_raise(Extract_exception(modules));
+            caml_raise(Extract_exception(outcome));
         }
+        modules = outcome;
+        world_stop();
         is_linked = plugin_link(&plugin);
         if (is_linked)
             add_image(&plugin, modules);
+        world_resume();
     }
     plugin_close(&plugin);
     CAMLreturn(outcome_of(&plugin, is_linked));

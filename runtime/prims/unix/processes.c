@@ -3,6 +3,7 @@
 
 #include "runtime/core/process.h"
 #include "runtime/core/signals.h"
+#include "runtime/core/world.h"
 #include <signal.h>
 #include <spawn.h>
 #include <sys/auxv.h>
@@ -45,6 +46,8 @@ value caml_unix_nice(value increment) {
 }
 
 value caml_unix_fork(value unit CAMLunused) {
+    if (world_is_parallel)
+        caml_failwith("Unix.fork may not be called after any domain has been spawned");
     value child = Val_long(checked(fork(), "fork", NULL));
     // In the child, this is where the profiler starts again.
     return child == Val_long(0) ? caml_process_pending_actions_with_root(child) : child;

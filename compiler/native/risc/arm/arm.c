@@ -157,6 +157,7 @@ const Risc arm_risc = {
     .target =
         {
             .word_bytes = 4,
+            .is_weakly_ordered = true,
             .stack_alignment = 8,
             .registers = {{integers, COUNT_OF(integers)}, {floats, COUNT_OF(floats)}},
             .scratch = {9, D(14)},

@@ -179,6 +179,7 @@ const Risc arm64_risc = {
     .target =
         {
             .word_bytes = 8,
+            .is_weakly_ordered = true,
             .stack_alignment = 16,
             .registers = {{integers, COUNT_OF(integers)}, {floats, COUNT_OF(floats)}},
             .scratch = {16, 16},
