@@ -20,8 +20,9 @@ static inline size_t filter_hash(const void *address) {
 }
 
 static inline bool filter_may_have_neighbour(const AddressFilter *filter, const void *address) {
-    size_t group = filter_hash(address) / FILTER_GROUP;
-    return __atomic_load_n(&filter->summary[group / 32], __ATOMIC_RELAXED) >> group % 32 & 1;
+    size_t group = ((uintptr_t)address >> 4) / FILTER_GROUP;
+    const uint32_t *word = &filter->summary[group / 32 % COUNT_OF(filter->summary)];
+    return __atomic_load_n(word, __ATOMIC_RELAXED) >> group % 32 & 1;
 }
 
 static inline bool filter_may_have(const AddressFilter *filter, const void *address) {

@@ -13,14 +13,20 @@
 
 #define OUT_OF_LINE __attribute__((noinline))
 
+// In the preloaded library, tracing starts only in a process's one thread, which can be told. In
+// the runtime it starts at any time, and the fast path must look.
+#ifndef INTERPOSER_WATCHES_EPOCH
+#define INTERPOSER_WATCHES_EPOCH true
+#endif
+
 // A thread's requests are one stream of bytes, cut into words for the sampler. So sizes that are
 // not whole words are counted without bias.
 static _Thread_local struct {
-    size_t gap; // the next sample is on this byte, from 1; 0 if it is yet to be drawn
+    size_t room;        // bytes that pass before the next sample
+    size_t nested_room; // in its place where calls may nest, which shuts the fast path
+    uintptr_t counted;  // the block of an inner call, inverted so that it points to nothing
     unsigned epoch;
-    unsigned fast_epoch; // the same; but where calls may nest, another, which shuts the fast path
-    uintptr_t counted;   // the block of an inner call, inverted so that it points to nothing
-    bool has_sampler;
+    bool has_sampler, has_drawn;
     Sampler sampler;
 } thread;
 
@@ -86,10 +92,19 @@ static inline unsigned current_epoch(void) {
     return __atomic_load_n(&recorder_epoch, __ATOMIC_RELAXED);
 }
 
-static size_t draw_gap(void) {
+static inline size_t *room(void) {
+    return may_nest ? &thread.nested_room : &thread.room;
+}
+
+static size_t draw_room(void) {
     if (thread.sampler.rate == 0)
         return SIZE_MAX / 2;
-    return (size_t)MIN(sampler_draw(&thread.sampler), SIZE_MAX / 16) * sizeof(void *);
+    return (size_t)MIN(sampler_draw(&thread.sampler), SIZE_MAX / 16) * sizeof(void *) - 1;
+}
+
+void interposer_restart_thread(void) {
+    thread.room = thread.nested_room = 0;
+    thread.has_drawn = false;
 }
 
 static uint64_t choose_seed(void) {
@@ -101,34 +116,33 @@ static uint64_t choose_seed(void) {
 // While nothing is traced it calls no library: a sanitizer may not be ready for that.
 static void start_sampling(void) {
     thread.epoch = __atomic_load_n(&recorder_epoch, __ATOMIC_ACQUIRE);
-    thread.fast_epoch = may_nest ? ~thread.epoch : thread.epoch;
     double rate = thread.epoch ? recorder_rate() : 0;
     if (rate > 0)
         sampler_init(&thread.sampler, rate, choose_seed());
     else
         thread.sampler.rate = 0;
     thread.has_sampler = true;
-    thread.gap = 0;
+    interposer_restart_thread();
 }
 
 static uint64_t count_samples(size_t size) {
     if (!thread.has_sampler || thread.epoch != current_epoch())
         start_sampling();
-    if (thread.gap == 0)
-        thread.gap = draw_gap();
+    size_t left = thread.has_drawn ? *room() : draw_room();
     uint64_t samples = 0;
-    for (; size >= thread.gap; samples++) {
-        size -= thread.gap;
-        thread.gap = draw_gap();
+    for (; size > left; samples++) {
+        size -= left + 1;
+        left = draw_room();
     }
-    thread.gap -= size;
+    *room() = left - size;
+    thread.has_drawn = true;
     return samples;
 }
 
 // Ends an allocation that did not take the fast path.
 OUT_OF_LINE static void *observe(void *block, size_t size, void *caller) {
     if (!block || recorder_is_inside) {
-        thread.gap = 0; // to keep a gap because it is short would favour the next allocation
+        interposer_restart_thread(); // to keep a room because it is small would favour the next
         return block;
     }
     int cause = errno;
@@ -141,15 +155,17 @@ OUT_OF_LINE static void *observe(void *block, size_t size, void *caller) {
     return block;
 }
 
-static inline bool passes_in(unsigned epoch, size_t size) {
-    if (UNLIKELY(size >= thread.gap || epoch != current_epoch()))
+// A size of 0 never passes.
+static inline bool passes_in(size_t *left, size_t size) {
+    if (UNLIKELY(size - 1 >= *left ||
+                 (INTERPOSER_WATCHES_EPOCH && thread.epoch != current_epoch())))
         return false;
-    thread.gap -= size;
+    *left -= size;
     return true;
 }
 
 static inline bool passes(size_t size) {
-    return passes_in(thread.fast_epoch, size);
+    return passes_in(&thread.room, size);
 }
 
 void interposer_begin(void) {
@@ -164,7 +180,8 @@ static bool begin(void) {
 void *interposer_allocated(void *block, size_t size, void *caller) {
     if (thread.counted == ~(uintptr_t)block)
         return block;
-    if (!passes_in(thread.epoch, size))
+    size += size == 0; // or it would have no chance of a sample
+    if (!passes_in(room(), size))
         observe(block, size, caller);
     thread.counted = ~(uintptr_t)block;
     return block;

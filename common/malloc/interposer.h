@@ -15,9 +15,13 @@ void interposer_find_next(void);
 // The malloc that calls are passed on to.
 uintptr_t interposer_next_malloc(void);
 
+// Makes this thread look at the epoch, at its next allocation.
+void interposer_restart_thread(void);
+
 // The rest is for other ways into an allocator. One may lead to another, or to the interposer's
-// own, and each block must count once. So after this call, and a new epoch, every way brackets its
-// allocator with interposer_begin and interposer_allocated, and the innermost counts.
+// own, and each block must count once. So after this call, and a restart of the one thread, every
+// way brackets its allocator with interposer_begin and interposer_allocated, and the innermost
+// counts.
 void interposer_expect_nesting(void);
 
 void interposer_begin(void);

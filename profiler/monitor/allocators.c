@@ -64,7 +64,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     VEC(Candidate) candidates;
-    bool is_recognised, defines_malloc;
+    bool is_recognised, defines_malloc, has_symbols;
 } Inspection;
 
 static bool is_listed(const char *list, const char *name, size_t length) {
@@ -98,8 +98,8 @@ static bool find_shape(const char *name, Family family, HookShape *shape) {
 // Names that only the allocators themselves would have. The linker may drop any that is not used.
 static bool is_telltale(const char *name) {
     static const char *const names[] = {"mallocx",    "mallctl",      "je_malloc_default",
-                                        "je_mallocx", "_rjem_malloc", "mi_free",
-                                        "tc_free",    "je_free"};
+                                        "je_mallocx", "_rjem_malloc", "_rjem_mallocx",
+                                        "mi_free",    "tc_free",      "je_free"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (*name == *names[i] && strcmp(name, names[i]) == 0)
             return true;
@@ -126,6 +126,7 @@ static void inspect_tables(Inspection *inspection, Elf *elf) {
         if (!gelf_getshdr(section, &header) ||
             (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
             continue;
+        inspection->has_symbols |= header.sh_type == SHT_SYMTAB;
         Elf_Data *table = elf_getdata(section, NULL);
         GElf_Sym symbol;
         for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
@@ -138,10 +139,27 @@ static void inspect_tables(Inspection *inspection, Elf *elf) {
     }
 }
 
+// A stripped file still has an allocator's messages.
+static bool has_telltale_text(Elf *elf) {
+    static const char *const starts[] = {"<jemalloc>: ", "mimalloc: error",
+                                         "TCMALLOC_RELEASE_RATE"};
+    size_t names;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         elf_getshdrstrndx(elf, &names) == 0 && (section = elf_nextscn(elf, section));) {
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        Elf_Data *text = name && strcmp(name, ".rodata") == 0 ? elf_getdata(section, NULL) : NULL;
+        for (size_t i = 0; text && text->d_buf && i < COUNT_OF(starts); i++)
+            if (memmem(text->d_buf, text->d_size, starts[i], strlen(starts[i])))
+                return true;
+    }
+    return false;
+}
+
 // One function may have several names. Beside an allocator with a prefix, a plain name is the
 // program's own.
 static void choose_hooks(const Inspection *inspection, Allocator *allocator) {
-    allocator->is_unknown = inspection->defines_malloc && !inspection->is_recognised;
     VEC_EACH (candidate, &inspection->candidates) {
         bool is_wanted =
             inspection->is_recognised && (candidate->family != PLAIN || inspection->defines_malloc);
@@ -170,6 +188,11 @@ const Allocator *allocators_inspect(Allocators *allocators, const char *path) {
         Elf *elf = file >= 0 ? elf_begin(file, ELF_C_READ_MMAP, NULL) : NULL;
         if (elf)
             inspect_tables(&inspection, elf);
+        if (!inspection.is_recognised && elf && !inspection.has_symbols && has_telltale_text(elf))
+            allocator->obstacle = "its symbols were stripped";
+        else if (!inspection.is_recognised && inspection.defines_malloc)
+            allocator->obstacle =
+                "it defines its own malloc, which is not jemalloc, mimalloc or tcmalloc";
         elf_end(elf);
         choose_hooks(&inspection, allocator);
     }

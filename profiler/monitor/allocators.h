@@ -7,7 +7,7 @@
 
 typedef struct {
     VEC(HookRequest) hooks;
-    bool is_unknown; // it defines malloc, and is none of those
+    const char *obstacle; // NULL, or why it has an allocator but no hooks
 } Allocator;
 
 // What is known so far. A zeroed one is ready.

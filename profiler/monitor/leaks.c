@@ -75,10 +75,11 @@ static void write_holders(Session *session, Arena *arena, const Chunks *chunks,
     name_table_free(&holders.paths);
 }
 
-void leaks_find(Session *session, pid_t waiting, uintptr_t stack_pointer) {
+void leaks_find(Session *session, const Event *event) {
     if (session->was_scanned || session->live_samples == 0)
         return;
     session->was_scanned = true;
+    pid_t waiting = event->exit.thread_id;
     Memory *memory = session->is_visible ? memory_open(waiting) : NULL; // the first may have left
     if (!memory) {
         leaks_note_unscanned(session, "the system does not let Cria read its memory");
@@ -86,7 +87,7 @@ void leaks_find(Session *session, pid_t waiting, uintptr_t stack_pointer) {
     }
     Arena arena = {0};
     Threads threads = threads_stop(&arena, session->pid, waiting);
-    VEC_PUSH(&arena, &threads, (Thread){waiting, .stack_pointer = stack_pointer});
+    VEC_PUSH(&arena, &threads, (Thread){waiting, .stack_pointer = event->exit.stack_pointer});
     Regions regions = procfs_regions(&arena, waiting, true);
     Chunks chunks = chunks_find(&arena, memory, &regions);
     uint64_t unjudged = samples_outside(session, &chunks);
@@ -96,6 +97,8 @@ void leaks_find(Session *session, pid_t waiting, uintptr_t stack_pointer) {
                          &threads,
                          session->executable,
                          session->run->board,
+                         event->exit.own_start,
+                         event->exit.own_end,
                          session->stack_tops.items,
                          session->stack_tops.count};
     const Root **roots = unjudged < session->live_samples ? reach_roots(&arena, &snapshot) : NULL;

@@ -2,6 +2,7 @@
 
 #include "common/base/buffer.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,19 +28,41 @@ static uint64_t field(const char *text, const char *label, int radix) {
     return line ? strtoull(line + strlen(label), NULL, radix) : 0;
 }
 
-// A first thread that has left is a zombie, though the others run on.
-bool procfs_status(pid_t pid, ProcessStatus *status) {
+static ProcessStatus status_of_thread(pid_t id) {
     Buffer buffer = {0};
-    const char *text = read_file(&buffer, pid, "status") ? buffer.bytes : "";
-    *status = (ProcessStatus){.anonymous = field(text, "\nRssAnon:", 10) * KIB,
-                              .shared = field(text, "\nRssShmem:", 10) * KIB,
-                              .files = field(text, "\nRssFile:", 10) * KIB,
-                              .most_resident = field(text, "\nVmHWM:", 10) * KIB,
-                              .handled_signals =
-                                  field(text, "\nSigCgt:", 16) | field(text, "\nSigIgn:", 16),
-                              .threads = (unsigned)field(text, "\nThreads:", 10)};
+    const char *text = read_file(&buffer, id, "status") ? buffer.bytes : "";
+    ProcessStatus status = {.thread = id,
+                            .anonymous = field(text, "\nRssAnon:", 10) * KIB,
+                            .shared = field(text, "\nRssShmem:", 10) * KIB,
+                            .files = field(text, "\nRssFile:", 10) * KIB,
+                            .most_resident = field(text, "\nVmHWM:", 10) * KIB,
+                            .threads = (unsigned)field(text, "\nThreads:", 10)};
     buffer_free(&buffer);
-    return status->most_resident > 0 || status->threads > 1;
+    return status;
+}
+
+ThreadIds procfs_threads(Arena *arena, pid_t pid) {
+    ThreadIds ids = {0};
+    DIR *listing = opendir(arena_printf(arena, "/proc/%d/task", (int)pid));
+    for (struct dirent *entry; listing && (entry = readdir(listing));)
+        if (*entry->d_name != '.')
+            VEC_PUSH(arena, &ids, (pid_t)strtol(entry->d_name, NULL, 10));
+    if (listing)
+        closedir(listing);
+    return ids;
+}
+
+// A first thread that has left is a zombie without memory, though the others run on.
+bool procfs_status(pid_t pid, ProcessStatus *status) {
+    *status = status_of_thread(pid);
+    if (status->most_resident > 0 || status->threads <= 1)
+        return status->most_resident > 0;
+    Arena scratch = {0};
+    ThreadIds ids = procfs_threads(&scratch, pid);
+    for (uint32_t i = 0; i < ids.count && status->most_resident == 0; i++)
+        *status = status_of_thread(ids.items[i]);
+    arena_free(&scratch);
+    return true;
 }
 
 const char *procfs_command(Arena *arena, pid_t pid) {

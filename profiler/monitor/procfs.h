@@ -7,8 +7,8 @@
 typedef struct {
     uint64_t anonymous, shared, files; // resident bytes
     uint64_t most_resident;
-    uint64_t handled_signals; // a bit for each that is caught or ignored, from bit 0 for signal 1
     unsigned threads;
+    pid_t thread; // one through which its memory can be seen
 } ProcessStatus;
 
 // False if it has ended, even if nobody has waited for it.
@@ -17,6 +17,10 @@ bool procfs_status(pid_t pid, ProcessStatus *status);
 static inline uint64_t status_resident(const ProcessStatus *status) {
     return status->anonymous + status->shared + status->files;
 }
+
+typedef VEC(pid_t) ThreadIds;
+
+ThreadIds procfs_threads(Arena *arena, pid_t pid);
 
 // Its words joined by spaces, or NULL.
 const char *procfs_command(Arena *arena, pid_t pid);

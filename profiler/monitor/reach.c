@@ -101,6 +101,8 @@ static bool may_hold_pointers(const Snapshot *snapshot, const Region *region) {
 
 static Root root_of(const Graph *graph, const Region *region) {
     const Snapshot *snapshot = graph->snapshot;
+    if (region->start >= snapshot->own_start && region->start < snapshot->own_end)
+        return (Root){ROOT_OTHER, NULL, (snapshot->own_end + WORD - 1) & -(uintptr_t)WORD};
     const Region *module = region_data_owner(snapshot->regions, region);
     if (module)
         return (Root){strcmp(module->name, snapshot->executable) == 0 ? ROOT_PROGRAM : ROOT_LIBRARY,

@@ -20,7 +20,10 @@ typedef struct {
     const Chunks *chunks;
     const Threads *threads;
     const char *executable;
-    const char *board; // the profiler's own file, which is full of addresses
+
+    // The profiler's own file and library, which are full of addresses.
+    const char *board;
+    uintptr_t own_start, own_end;
 
     // Of threads that may have ended: where their stacks begin. The C library keeps those for
     // reuse.

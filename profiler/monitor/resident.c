@@ -7,7 +7,7 @@
 
 enum {
     LEAST_CHANGE = 100, // a hundredth of the resident size is worth noting
-    LARGE_CHANGE = 8,
+    LARGE_CHANGE = 25,
     // A close look is followed by a rest so many times as long.
     REST = 60,
     SHORT_REST = 15,
@@ -101,12 +101,18 @@ static void write_account(Session *session, Survey *survey, const ProcessStatus 
 static void look_closely(Session *session, const ProcessStatus *status) {
     Arena scratch = {0};
     clock_t start = clock();
-    Survey survey = {procfs_regions(&scratch, session->pid, true)};
+    Survey survey = {procfs_regions(&scratch, status->thread, true)};
     // A process that ends meanwhile leaves the list cut short.
     ProcessStatus after;
-    if (survey.regions.count && procfs_status(session->pid, &after) && after.most_resident) {
+    bool has_lasted = procfs_status(status->thread, &after) && after.most_resident;
+    if (has_lasted && !survey.regions.count && !session->has_hidden) {
+        session->has_hidden = true;
+        session_note(session, "%s made itself private, so its mappings were no longer measured.",
+                     basename(session->executable));
+    }
+    if (has_lasted && survey.regions.count) {
         survey.uses = ARENA_ARRAY(&scratch, RegionUse, survey.regions.count);
-        survey.pagemap = procfs_open(session->pid, "pagemap");
+        survey.pagemap = procfs_open(status->thread, "pagemap");
         mappings_measure(session->mappings, session->time, measure_mapping, &survey);
         if (survey.pagemap >= 0)
             close(survey.pagemap);

@@ -184,14 +184,13 @@ static void find_hooks(Session *session, uintptr_t address, Channel *channel) {
     channel->hook_count = MIN(allocator->hooks.count, (uint32_t)MOST_HOOKS);
     for (uint32_t i = 0; i < channel->hook_count; i++)
         channel->hooks[i] = allocator->hooks.items[i];
-    if (allocator->is_unknown && strcmp(path, session->executable) == 0)
-        note_unwatched(session, "it defines its own malloc, and has no symbols of jemalloc, "
-                                "mimalloc or tcmalloc");
+    if (allocator->obstacle && strcmp(path, session->executable) == 0)
+        note_unwatched(session, allocator->obstacle);
 }
 
 static void take_exit(Session *session, const Event *event) {
     resident_measure_last(session);
-    leaks_find(session, event->exit.thread_id, event->exit.stack_pointer);
+    leaks_find(session, event);
     session->has_exited = true;
 }
 

@@ -54,7 +54,7 @@ typedef struct {
     // resident.c's:
     uint64_t noted_resident, measured_resident, accounted_resident, most_resident;
     uint64_t measure_time, measure_cost;
-    bool has_new_mappings;
+    bool has_new_mappings, has_hidden;
 } Session;
 
 // From the process's EVENT_HELLO. It writes to `path`, which must last.

@@ -1,9 +1,9 @@
 #include "profiler/monitor/threads.h"
 
-#include <dirent.h>
+#include "profiler/monitor/procfs.h"
+
 #include <elf.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
@@ -62,17 +62,14 @@ static void await_stop(Thread *thread, int *naps) {
 
 Threads threads_stop(Arena *arena, pid_t pid, pid_t except) {
     Threads threads = {0};
-    DIR *listing = opendir(arena_printf(arena, "/proc/%d/task", (int)pid));
-    for (struct dirent *entry; listing && (entry = readdir(listing));) {
-        pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-        if (id <= 0 || id == except)
+    ThreadIds ids = procfs_threads(arena, pid);
+    VEC_EACH (id, &ids) {
+        if (*id == except)
             continue;
-        bool is_stopping = ptrace(PTRACE_SEIZE, id, NULL, NULL) == 0 &&
-                           ptrace(PTRACE_INTERRUPT, id, NULL, NULL) == 0;
-        VEC_PUSH(arena, &threads, (Thread){id, is_stopping});
+        bool is_stopping = ptrace(PTRACE_SEIZE, *id, NULL, NULL) == 0 &&
+                           ptrace(PTRACE_INTERRUPT, *id, NULL, NULL) == 0;
+        VEC_PUSH(arena, &threads, (Thread){*id, is_stopping});
     }
-    if (listing)
-        closedir(listing);
     int naps = 0;
     VEC_EACH (thread, &threads)
         if (thread->is_stopped)

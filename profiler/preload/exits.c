@@ -5,6 +5,7 @@
 #include "profiler/preload/exits.h"
 
 #include "common/malloc/interposer.h"
+#include "profiler/preload/modules.h"
 #include "profiler/preload/recorder.h"
 
 #include <dlfcn.h>
@@ -28,7 +29,10 @@ OUT_OF_LINE static void clear_stack(void) {
 }
 
 OUT_OF_LINE static void tell_of_exit(void) {
-    Event event = {.kind = EVENT_EXIT, .exit = {gettid(), (uintptr_t)__builtin_dwarf_cfa()}};
+    Module own = {0};
+    module_find((uintptr_t)tell_of_exit, &own);
+    Event event = {.kind = EVENT_EXIT,
+                   .exit = {gettid(), (uintptr_t)__builtin_dwarf_cfa(), own.start, own.end}};
     recorder_tell(&event, "");
 }
 

@@ -111,7 +111,8 @@ typedef struct {
         } block;
         struct {
             pid_t thread_id;
-            uintptr_t stack_pointer; // the registers are saved above it
+            uintptr_t stack_pointer;      // the registers are saved above it
+            uintptr_t own_start, own_end; // of the library, whose data has copies of registers
         } exit;
         MappingCall mapping;
         uintptr_t address; // for EVENT_THREAD, of its control block, at the top of its stack

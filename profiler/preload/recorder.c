@@ -106,6 +106,7 @@ double recorder_rate(void) {
 // Each thread asks for the rate again, or stops asking.
 static void begin_epoch(void) {
     __atomic_store_n(&recorder_epoch, is_recording() ? recorder_epoch + 1 : 0, __ATOMIC_RELEASE);
+    interposer_restart_thread();
 }
 
 // A program of Cria's has a better tracer of its own, and only needs telling where to write.

@@ -16,7 +16,7 @@ enum {
     SMALLEST_PAGE = 4096,
     LARGEST_GUESSED_FRAME = 1 << 20,
     MOST_STEPS = 2 * MOST_FRAMES,
-    LENT_STACKS = 1024,
+    LENT_STACKS = 128,
 };
 
 // Only the holder of the lock writes one, and it clears the address first.

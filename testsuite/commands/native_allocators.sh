@@ -24,5 +24,5 @@ check
 # Without its symbols, what it maps still has stacks.
 strip user
 exits 0 profile ./user
-says 'The allocator of user was not fully watched'
+says 'The allocator of user was not fully watched, since its symbols were stripped'
 holds 'r["types"][0]["name"] == "(mmap)" and r["live_at_end_bytes"] > 45e6' t.ctf

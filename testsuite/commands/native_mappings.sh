@@ -1,7 +1,7 @@
 # Mappings count by their resident bytes, and the resident size is accounted for.
 # shellcheck source=testsuite/reports.sh
 . "$TESTSUITE/reports.sh"
-cc -D_GNU_SOURCE -O1 -g "$TESTSUITE/native/mapper.c" -o mapper
+cc -D_GNU_SOURCE -O1 -g -pthread "$TESTSUITE/native/mapper.c" -o mapper
 head -c 16M /dev/zero >data
 
 exits 0 "$CRIA" profile --rate 1e-3 -o t.ctf -- ./mapper

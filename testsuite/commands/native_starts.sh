@@ -57,10 +57,12 @@ cc -O1 -g -x c - -o exact <<'C'
 void *volatile sink, *volatile table[100000];
 volatile size_t huge = SIZE_MAX / 2;
 __attribute__((noinline)) void tiny(void) { for (int i = 0; i < 3000000; i++) free(sink = malloc(3)); }
+__attribute__((noinline)) void empty(void) { for (int i = 0; i < 5000000; i++) free(sink = malloc(0)); }
 __attribute__((noinline)) void unmoved(void) { sink = malloc(5000000); if (realloc(sink, huge)) abort(); }
 __attribute__((noinline)) void tidy(void) { for (int i = 0; i < 100000; i++) table[i] = malloc(1000); }
-int main(void) { tiny(); unmoved(); tidy(); for (int i = 0; i < 100000; i++) free(table[i]); }
+int main(void) { tiny(); empty(); unmoved(); tidy(); for (int i = 0; i < 100000; i++) free(table[i]); }
 C
 exits 0 profile -- ./exact
 holds 'near(total("allocated_blocks", "tiny"), 3e6) and near(total("live_at_end_bytes", "unmoved"), 5e6)
+  and near(total("allocated_blocks", "empty"), 5e6)
   and [f["kind"] for f in r["findings"] if f["function"] == "tidy"] == ["peak"]' t.ctf

@@ -1,5 +1,6 @@
 // Maps memory in each way. A function's name has the megabytes that it leaves resident.
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -71,13 +72,8 @@ NOINLINE static void read_file_4(void) {
         (void)pages[i];
 }
 
-int main(int argc, char **argv) {
-    (void)argv;
-    if (argc > 1) {
-        touch((char *)syscall(SYS_mmap, NULL, 30L * MB, (long)READ_WRITE, (long)PRIVATE, -1L, 0L),
-              30 * MB);
-        return 0;
-    }
+static void *map_in_each_way(void *first_thread) {
+    pthread_join((pthread_t)first_thread, NULL);
     brief_0();
     cut_middle_6();
     discard_3();
@@ -87,5 +83,18 @@ int main(int argc, char **argv) {
     share_2();
     read_file_4();
     reserve_and_use_8();
-    return 0;
+    return NULL;
+}
+
+int main(int argc, char **argv) {
+    (void)argv;
+    if (argc > 1) {
+        long start = syscall(SYS_mmap, NULL, 30L * MB, (long)READ_WRITE, (long)PRIVATE, -1L, 0L);
+        touch((char *)start, 30 * MB);
+        return 0;
+    }
+    // Once the first thread has left, /proc shows no memory under the process's own id.
+    pthread_t thread;
+    pthread_create(&thread, NULL, map_in_each_way, (void *)pthread_self());
+    pthread_exit(NULL);
 }

@@ -1,7 +1,9 @@
-"""Measures `cria profile` on native programs, beside heaptrack: its cost, and its figures.
+"""Measures `cria profile` on native programs, beside heaptrack and valgrind.
 
 compare.py CRIA cost [RUNS]
 compare.py CRIA figures
+compare.py CRIA resident
+compare.py CRIA leaks
 """
 
 import json
@@ -28,11 +30,13 @@ def programs():
     output_of("gcc", "-O2", "-g", FOLDER / "malloc_churn.c", "-o", "churn")
     flags = ["-D_GNU_SOURCE", f"-I{ROOT}", f"-I{ROOT}/runtime/include"]
     output_of("gcc", "-E", *flags, ROOT / "runtime/vm/interpreter.c", "-o", "source.i")
-    cc1 = output_of("gcc", "-print-prog-name=cc1").strip()
+    output_of("g++", "-E", FOLDER / "word_counts.cpp", "-o", "source.ii")
+    cc1, cc1plus = (output_of("gcc", f"-print-prog-name={n}").strip() for n in ["cc1", "cc1plus"])
     return {
         "malloc_churn": ["./churn", "10000"],
         "python3": ["/usr/bin/python3", str(FOLDER / "json_rows.py")],
         "cc1": [cc1, "-quiet", "-O2", "-g", "source.i", "-o", "/dev/null"],
+        "cc1plus": [cc1plus, "-quiet", "source.ii", "-o", "/dev/null"],
     }
 
 
@@ -80,10 +84,10 @@ def exact_figures(command):
     """Replays heaptrack's file, whose lines are strings, addresses, stacks, kinds and events."""
     output_of("heaptrack", "-o", "exact", *command)
     strings, addresses, stacks, kinds = [""], [None], [None], []
-    by_site, live, peak = Counter(), 0, 0
+    by_site, sizes = Counter(), Counter()
     for line in output_of("zstd", "-dcf", next(Path().glob("exact.*"))).splitlines():
         letter, _, rest = line.partition(" ")
-        numbers = [int(word, 16) for word in rest.split()] if letter in [*"ita+-"] else []
+        numbers = [int(word, 16) for word in rest.split()] if letter in [*"ita+"] else []
         if letter == "s":
             strings.append(rest.partition(" ")[2])
         elif letter == "i":
@@ -94,51 +98,93 @@ def exact_figures(command):
             stacks.append(stacks[numbers[1]] if name in WRAPPERS else name)
         elif letter == "a":
             kinds.append((numbers[0], stacks[numbers[1]]))
-        elif letter in ["+", "-"]:
+        elif letter == "+":
             size, site = kinds[numbers[0]]
-            by_site[site] += size if letter == "+" else 0
-            live += size if letter == "+" else -size
-            peak = max(peak, live)
-    return {"total": by_site.total(), "peak": peak, **dict(by_site.most_common(5))}
+            by_site[site] += size
+            sizes[max(size, 1)] += 1
+    return {"total": by_site.total(), **dict(by_site.most_common(5))}, sizes
 
 
 def sampled_figures(cria, command):
-    """Each is its bytes and the square of their 95% error."""
+    """Each is its bytes and the square of their 95% error. heaptrack sees no mappings."""
     output_of(cria, "profile", "-o", "trace.ctf", "--rate", FIGURES_RATE, "--", *command)
     hidden = ["--hide", "^x[mcre]+alloc$"]
     report = json.loads(output_of(cria, "report", "--format", "json", *hidden, "trace.ctf"))
     found, squares = Counter(), Counter()
-    entries = [("total", "allocated", report), ("peak", "peak_live", report)]
+    entries = [("total", site) for site in report["sites"] if "type" not in site]
+    found["blocks"] = sum(site["allocated_blocks"] for _, site in entries)
     for site in report["user_sites"]:
         module, _, address = site["function"].partition("+0x")
-        name = site_name("", module, int(address, 16)) if address else site["function"]
-        entries.append((name, "allocated", site))
-    for name, amount, fields in entries:
-        found[name] += fields[f"{amount}_bytes"]
-        squares[name] += fields[f"{amount}_error_bytes"] ** 2
+        entries.append((site_name("", module, int(address, 16)) if address else module, site))
+    for name, site in entries:
+        found[name] += site["allocated_bytes"]
+        squares[name] += site["allocated_error_bytes"] ** 2
     return found, squares
 
 
 def print_figures(cria, name, command):
     found, squares = sampled_figures(cria, command)
-    print(name, "(MB: heaptrack, Cria, its 95% error)")
-    for label, exact in exact_figures(command).items():
-        figures = [exact, found[label], squares[label] ** 0.5]
-        print(f"  {label:40}", *(f"{figure / 1e6:9.2f}" for figure in figures))
+    exact, sizes = exact_figures(command)
+    exact["blocks"] = sizes.total()
+    sample_bytes = 8 / float(FIGURES_RATE)
+    squares["blocks"] = 4 * sum(count * sample_bytes / size for size, count in sizes.items())
+    print(name, "(MB, or millions of blocks: heaptrack, Cria, its 95% error)")
+    for label, truth in exact.items():
+        figures = [truth, found[label], squares[label] ** 0.5]
+        print(f"  {label:40}", *(f"{figure / 1e6:9.3f}" for figure in figures))
+
+
+def print_resident(cria, name, command):
+    """Of the process with the most anonymous memory, when it had the most resident."""
+    profile = [cria, "profile", "--follow", "--rate", "1e-3", "-o", f"{name}.ctf", "--"]
+    output_of(*profile, *command)
+    traces = Path().glob(f"{name}.ctf*")
+    report = json.loads(output_of(cria, "report", "--format", "json", *traces))
+    kinds = ["blocks", "mappings", "allocator_spare", "static", "stacks", "profiler", "unexplained"]
+    accounts = [p for p in report["processes"] if "resident" in p]
+    process = max(accounts, key=lambda p: sum(p["resident"][f"{kind}_bytes"] for kind in kinds))
+    parts = {kind: process["resident"][f"{kind}_bytes"] for kind in kinds}
+    total = sum(parts.values())
+    seen = process["resident"]["bytes"] / process["most_resident_bytes"]
+    print(f"{name}: {total / 1e6:.0f} MB anonymous, at {seen:.0%} of the kernel's high mark")
+    print(" ", ", ".join(f"{kind} {size / total:.1%}" for kind, size in parts.items()))
+
+
+def cargo_build():
+    """A crate with no dependencies, whose source is one function many times over."""
+    output_of("cargo", "new", "--offline", "--vcs", "none", "--lib", "many")
+    body = "{ t.split(' ').filter(|w| w.len() > %d).map(|w| w.to_uppercase()).collect() }"
+    lines = (f"pub fn f{i}(t: &str) -> Vec<String> {body % i}\n" for i in range(200))
+    Path("many/src/lib.rs").write_text("".join(lines))
+    return ["cargo", "build", "--offline", "--manifest-path", "many/Cargo.toml"]
+
+
+def print_leaks(cria):
+    output_of("gcc", "-g", FOLDER / "lost_and_kept.c")
+    output_of("valgrind", "--log-file=valgrind.log", "./a.out")
+    print(*(line for line in open("valgrind.log") if " lost:" in line or "reachable:" in line))
+    profile = [cria, "profile", "--rate", FIGURES_RATE, "--format", "json", "--", "./a.out"]
+    report = json.loads(output_of(*profile))
+    print({field: report[field] for field in report if "lost" in field or "reachable_" in field})
 
 
 def main(cria, mode, runs="11"):
     cria = str(Path(cria).resolve())
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        if mode == "leaks":
+            print_leaks(cria)
+            return
         for name, command in programs().items():
             if mode == "cost":
                 print_cost(cria, name, command, int(runs))
-            elif name != "malloc_churn":
-                print_figures(cria, name, command)
+            elif name in ["python3", "cc1plus"]:
+                (print_figures if mode == "figures" else print_resident)(cria, name, command)
+        if mode == "resident":
+            print_resident(cria, "rustc", cargo_build())
 
 
 if __name__ == "__main__":
-    if sys.argv[2:3] not in (["cost"], ["figures"]):
+    if sys.argv[2:3] not in (["cost"], ["figures"], ["resident"], ["leaks"]):
         sys.exit(__doc__)
     main(*sys.argv[1:])
