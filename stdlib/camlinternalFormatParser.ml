@@ -132,6 +132,12 @@ let read_spec input start =
   let skip = accept input '_' in
   let flags = read_flags input "" in
   let width = read_amount input in
+  (* A 0 that no width follows was the width. *)
+  let flags, width =
+    if width = Absent && String.contains flags '0' && not (String.contains flags '-') then
+      (String.concat "" (String.split_on_char '0' flags), Given 0)
+    else (flags, width)
+  in
   if not (accept input '.') then { start; skip; flags; width; digits = Absent }
   else
     let minus = input.legacy && (not (accept input '+')) && accept input '-' in
@@ -161,7 +167,8 @@ let allow input spec letter allowed =
     check (spec.digits <> Absent) 'p' "`precision'";
     if has spec '0' && has spec '-' then incompatible input spec '-' "0";
     if has spec '+' && has spec ' ' then incompatible input spec ' ' "'+'";
-    if has spec '-' && spec.width = Absent then fail_at input spec.start "'-' without padding"
+    if has spec '-' && spec.width = Absent then fail_at input spec.start "'-' without padding";
+    String.iter (fun flag -> check (spec.skip && has spec flag) '?' (quoted_char flag)) "+-0"
   end
 
 let padding ~zeros spec amount =
@@ -169,7 +176,7 @@ let padding ~zeros spec amount =
   match amount with
   | Given columns -> cast (Lit_padding (side, columns))
   | Star -> cast (Arg_padding side)
-  | Absent -> cast (if has spec '0' && side <> Left then Lit_padding (Right, 0) else No_padding)
+  | Absent -> cast No_padding
 
 let precision = function
   | Absent -> cast No_precision
@@ -201,7 +208,9 @@ let int_conv spec letter =
 let ignoring skipped (rest : loose) : loose = cast (Ignored_param (cast skipped, rest))
 
 let integer input spec size letter : loose -> loose =
-  allow input spec letter (if letter = 'd' || letter = 'i' then "_0-#wp+ " else "_0-#wp");
+  let sign = if (letter = 'd' || letter = 'i') && not (has spec '#') then "+ " else "" in
+  let digits = if spec.skip then "" else "p" and zeros = if spec.digits = Absent then "0" else "" in
+  allow input spec letter ("_-#w" ^ sign ^ digits ^ zeros);
   let conv = int_conv spec letter in
   if spec.skip then
     let width = limit input spec '_' spec.width in
@@ -232,10 +241,8 @@ let float input spec letter : loose -> loose =
 
 (* For these, a precision alone counts as a width. *)
 let word input spec letter : loose -> loose =
-  allow input spec letter "_-wp";
-  let amount =
-    if spec.width = Absent && (has spec '-' || not (has spec '0')) then spec.digits else spec.width
-  in
+  allow input spec letter "_-w";
+  let amount = if spec.width = Absent then spec.digits else spec.width in
   let width () = padding ~zeros:false spec amount and most () = limit input spec '_' amount in
   match (letter, spec.skip) with
   | 's', true -> ignoring (Ignored_string (most ()))
@@ -247,25 +254,31 @@ let word input spec letter : loose -> loose =
 
 let char_set input =
   let set = Bytes.make 32 '\000' and negated = accept input '^' in
-  let member () =
+  let member ~ends_range =
     match next input with
     | '%' when sees input '%' || sees input '@' -> next input
-    | '%' when not (sees input '-') ->
+    | '%' when ends_range || not (sees input '-' || sees input ']') ->
         fail input
           ("'%' alone is not accepted in character sets, use %% instead at position "
           ^ string_of_int input.pos ^ ".")
     | c -> c
   in
-  let rec members first =
-    let dash = accept input '-' in
-    let last = if dash && peek input <> ']' then member () else first in
-    if dash && input.text.[input.pos - 1] = '-' && last = first then add_char set '-';
+  (* Neither an escaped character nor a dash, unless it comes first, starts a range. *)
+  let rec members ~is_first =
+    let start = input.pos in
+    let first = member ~ends_range:false in
+    let after = input.pos in
+    let is_range =
+      after = start + 1 && (is_first || first <> '-') && accept input '-' && peek input <> ']'
+    in
+    if not is_range then input.pos <- after;
+    let last = if is_range then member ~ends_range:true else first in
     for code = Char.code first to Char.code last do
       add_char set (Char.chr code)
     done;
-    if not (accept input ']') then members (member ())
+    if not (accept input ']') then members ~is_first:false
   in
-  members (member ());
+  members ~is_first:true;
   if negated then complement (Bytes.to_string set) else Bytes.to_string set
 
 (* Moves past the [closing] conversion of a nested format, and gives the position of its percent. *)
@@ -335,6 +348,10 @@ and conversion input spec : loose -> loose =
     allow input spec letter "";
     fun rest -> cast (item rest)
   in
+  let literal item =
+    if not input.legacy then allow input spec letter "";
+    item
+  in
   let counter which =
     plain (Ignored_scan_get_counter which) (fun rest -> Scan_get_counter (which, rest))
   in
@@ -351,7 +368,8 @@ and conversion input spec : loose -> loose =
   | 'l' -> counter Line_counter
   | 'n' -> counter Char_counter
   | 'L' | 'N' -> counter Token_counter
-  | 'c' when has spec '0' && spec.width = Absent ->
+  | 'c' when spec.width = Given 0 ->
+      allow input spec letter "_w";
       if spec.skip then ignoring Ignored_scan_next_char else fun rest -> cast (Scan_next_char rest)
   | 'c' when spec.width = Star -> incompatible input spec 'c' "'*'"
   | 'c' -> plain Ignored_char (fun rest -> Char rest)
@@ -359,9 +377,9 @@ and conversion input spec : loose -> loose =
   | 'r' -> plain Ignored_reader (fun rest -> Reader rest)
   | 'a' -> bare (fun rest -> Alpha rest)
   | 't' -> bare (fun rest -> Theta rest)
-  | '!' -> fun rest -> Flush rest
-  | '%' | '@' -> character letter
-  | ',' -> fun rest -> rest
+  | '!' -> literal (fun rest -> Flush rest)
+  | '%' | '@' -> literal (character letter)
+  | ',' -> literal (fun rest -> rest)
   | '[' ->
       let set = char_set input in
       let width = most () in

@@ -27,6 +27,10 @@ static bool take_flag(Conversion *conversion, char flag) {
     return place != NULL;
 }
 
+static bool take_plus(Conversion *conversion) {
+    return !conversion->ignored && take_flag(conversion, '+');
+}
+
 bool format_parse_number(Parser *parser, int64_t *number) {
     uint32_t start = parser->at;
     for (*number = 0; is_one_of(peek(parser), "0123456789");) {
@@ -185,7 +189,7 @@ static void add_integer(const Parser *parser, Sequence *sequence, Conversion *co
                         Spelling spelling) {
     char letter = conversion->letter;
     bool is_signed = letter == 'd' || letter == 'i';
-    const char *flag = is_signed && take_flag(conversion, '+')   ? "p"
+    const char *flag = is_signed && take_plus(conversion)        ? "p"
                        : is_signed && take_flag(conversion, ' ') ? "s"
                        : take_flag(conversion, '#')              ? "C"
                                                                  : "";
@@ -201,7 +205,7 @@ static void add_integer(const Parser *parser, Sequence *sequence, Conversion *co
 
 static void add_float(const Parser *parser, Sequence *sequence, Conversion *conversion) {
     Spelling spelling = {"Float", "Ignored_float", "Float_ty"};
-    const char *sign = take_flag(conversion, '+')   ? "Float_flag_p"
+    const char *sign = take_plus(conversion)        ? "Float_flag_p"
                        : take_flag(conversion, ' ') ? "Float_flag_s"
                                                     : "Float_flag_";
     const char *kind = take_flag(conversion, '#') && conversion->letter == 'F'
@@ -237,11 +241,11 @@ static void add_sized(Parser *parser, Sequence *sequence, Conversion *conversion
                               : (Spelling){"Int64", "Ignored_int64", "Int64_ty"});
 }
 
-static uint8_t next_in_set(Parser *parser) {
+static uint8_t next_in_set(Parser *parser, bool ends_range) {
     char character = next(parser);
     if (character != '%')
         return (uint8_t)character;
-    if (!is_one_of(peek(parser), "%@") && peek(parser) != ']' && peek(parser) != '-')
+    if (!is_one_of(peek(parser), "%@") && (ends_range || !is_one_of(peek(parser), "]-")))
         fail(parser, parser->at - 1, "a % in a set of characters must be written %%");
     return is_one_of(peek(parser), "%@") ? (uint8_t)next(parser) : '%';
 }
@@ -250,13 +254,15 @@ static Term parse_character_set(Parser *parser) {
     uint8_t bits[32] = {0};
     bool negated = accept(parser, '^'), is_first = true;
     do {
-        bool may_start_range = is_first || peek(parser) != '-';
-        unsigned first = next_in_set(parser), last = first;
+        uint32_t start = parser->at;
+        unsigned first = next_in_set(parser, false), last = first;
+        // Neither an escaped character nor a dash, unless it comes first, starts a range.
+        bool may_start_range = parser->at == start + 1 && (is_first || first != '-');
         if (may_start_range && accept(parser, '-')) {
             if (peek(parser) == ']')
                 parser->at--;
             else
-                last = next_in_set(parser);
+                last = next_in_set(parser, true);
         }
         for (unsigned character = first; character <= last; character++)
             bits[character / 8] |= 1U << character % 8;
