@@ -27,6 +27,10 @@ void c_options_add_archive(Build *build, COptions *all, const Archive *archive, 
     add_all(build, &libraries, &all->libraries);
     all->libraries = libraries;
     add_with_origin(build, &all->options, &archive->c_options, path);
+    // OCaml's bytecode finds stubs when it runs, so dune does not say where they are.
+    if (archive->c_libraries.count > 0)
+        VEC_PUSH(&build->arena, &all->options,
+                 arena_printf(&build->arena, "-L%s", paths_folder_of(&build->arena, path)));
 }
 
 void c_options_finish(Build *build, const COptions *all) {
