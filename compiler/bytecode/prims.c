@@ -35,7 +35,9 @@ static void encode_integer_operation(Encoder *encoder, const Inst *inst) {
         encode_plain(encoder, OP_RAW32_SHIFT_RIGHT_LOGICAL, inst);
     } else {
         encode_plain(encoder,
-                     prim->rep == REP_VALUE ? OP_ADD + (prim->op - PRIM_ADD) : raw[prim->op], inst);
+                     prim->rep == REP_VALUE ? (Opcode)(OP_ADD + (prim->op - PRIM_ADD))
+                                            : raw[prim->op],
+                     inst);
     }
     if (prim->rep == REP_INT32 && (prim->op <= PRIM_DIV || prim->op == PRIM_SHIFT_LEFT))
         adjust(encoder, OP_EXTEND32, inst);

@@ -24,8 +24,10 @@ typedef struct CoreFunction CoreFunction;
 typedef VEC(Core *) CoreVec;
 typedef VEC(CoreVar *) CoreVarVec;
 
+// A link has millions of nodes and variables, so some of their enums are packed into a byte.
+
 // How a result is held: as an OCaml value, or raw.
-typedef enum { REP_VALUE, REP_FLOAT, REP_INT32, REP_INT64, REP_WORD } Rep;
+typedef enum __attribute__((packed)) { REP_VALUE, REP_FLOAT, REP_INT32, REP_INT64, REP_WORD } Rep;
 
 // What is left of a type: enough to choose a layout, a comparison or a hash. NULL means unknown,
 // and is always allowed. When opt/ copies a polymorphic function for a call, it matches the types
@@ -92,7 +94,7 @@ typedef struct {
     VEC(CoreField) fields;
 } CoreShape;
 
-typedef enum {
+typedef enum __attribute__((packed)) {
     ROLE_LOCAL,
     ROLE_MEMBER, // a value of a structure, which lives as long as its module
     ROLE_MODULE,
@@ -190,7 +192,7 @@ typedef enum {
     EFFECT_CALLS,
 } CoreEffect;
 
-typedef enum {
+typedef enum __attribute__((packed)) {
 #define PRIM(name, text, effect) PRIM_##name,
 #include "compiler/core/prims.def"
 #undef PRIM

@@ -20,7 +20,7 @@ void program_init(FlowProgram *program, CoreProgram *core) {
     program->runs_in_parallel = core->is_plugin || core->loads_plugins;
     VEC_EACH (binding, &core->top)
         find_spawn(&program->runs_in_parallel, &binding->bound);
-    program->variables = ARENA_ARRAY(&program->arena, Variable, core->var_count);
+    program->variables = ARENA_ARRAY(&program->arena, Variable *, core->var_count);
     program->data_symbols = ARENA_ARRAY(&program->arena, Symbol *, core->data_count);
 }
 

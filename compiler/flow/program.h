@@ -69,8 +69,8 @@ enum { APPLY_STEP = 4 };
 struct FlowProgram {
     Arena arena;
     CoreProgram *core;
-    Variable *variables; // by id
-    Map routines;        // by CoreFunction
+    Variable **variables; // by id, and made on demand: opt/ has dropped most
+    Map routines;         // by CoreFunction
     uint32_t routine_count;
     RoutineVec closure_leaders; // those whose closures capture something
 
@@ -116,5 +116,8 @@ Symbol *program_header_symbol(FlowProgram *program, uint64_t *header);
 void program_add_global(FlowProgram *program, const CoreVar *var);
 
 static inline Variable *program_variable(const FlowProgram *program, const CoreVar *var) {
-    return &program->variables[var->id];
+    Variable **slot = &program->variables[var->id];
+    if (!*slot)
+        *slot = ARENA_NEW((Arena *)&program->arena, Variable);
+    return *slot;
 }

@@ -6,7 +6,7 @@ enum { MOST_ROUNDS = 6 };
 
 KnownFunction *function_declare(Optimiser *opt, CoreVar *var, const CoreFunction *source,
                                 Env *env) {
-    KnownFunction *known = ARENA_NEW(opt->program->nodes, KnownFunction);
+    KnownFunction *known = ARENA_NEW(opt->notes, KnownFunction);
     *known = (KnownFunction){.var = var, .source = source, .env = env, .parent = opt->frame};
     known->written = source;
     known->written_env = env;
@@ -70,8 +70,7 @@ static void close_tail_loop(Optimiser *opt, CoreFunction *function, Block *first
 
 // Returns whether another round may improve it.
 static bool simplify_function(Optimiser *opt, KnownFunction *known) {
-    Frame *caller = opt->frame, *frame = ARENA_NEW(opt->program->nodes, Frame),
-          *parent = known->parent;
+    Frame *caller = opt->frame, *frame = ARENA_NEW(opt->notes, Frame), *parent = known->parent;
     *frame = (Frame){.parent = parent,
                      .root = parent ? parent->root : frame,
                      .self = known->var ? known : NULL,
@@ -95,7 +94,7 @@ static bool simplify_function(Optimiser *opt, KnownFunction *known) {
 
 // Makes the result of one round the source of the next.
 static void start_again(Optimiser *opt, KnownFunction *known) {
-    known->source = arena_copy(opt->program->nodes, known->function, sizeof *known->function);
+    known->source = arena_copy(opt->notes, known->function, sizeof *known->function);
     known->env = env_new(opt, NULL);
     known->fixed = NULL;
 }

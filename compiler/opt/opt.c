@@ -5,6 +5,7 @@
 
 typedef struct {
     Optimiser *opt;
+    Arena arena;
     Map initialisers; // by variable
     Map reached;      // variables, data and initialisers
     VEC(Core **) waiting;
@@ -14,13 +15,13 @@ typedef struct {
 static bool reach_first_time(Reach *reach, const void *thing) {
     if (map_get(&reach->reached, thing))
         return false;
-    map_put(&reach->opt->arena, &reach->reached, thing, thing);
+    map_put(&reach->arena, &reach->reached, thing, thing);
     return true;
 }
 
 static void reach_initialiser(Reach *reach, CoreBinding *binding) {
     if (reach_first_time(reach, binding))
-        VEC_PUSH(&reach->opt->arena, &reach->waiting, &binding->bound);
+        VEC_PUSH(&reach->arena, &reach->waiting, &binding->bound);
 }
 
 static void reach_var(Reach *reach, CoreVar *var) {
@@ -32,9 +33,9 @@ static void reach_var(Reach *reach, CoreVar *var) {
         reach_initialiser(reach, initialiser);
     } else if (known && !known->parent && reach_first_time(reach, var)) {
         function_force(opt, known);
-        VEC_PUSH(&opt->arena, &reach->functions,
+        VEC_PUSH(&reach->arena, &reach->functions,
                  (CoreBinding){var, core_function(opt->program, known->function)});
-        VEC_PUSH(&opt->arena, &reach->waiting, &known->function->body);
+        VEC_PUSH(&reach->arena, &reach->waiting, &known->function->body);
     }
 }
 
@@ -49,7 +50,7 @@ static void reach_expr(void *context, Core **slot) {
     if (expr->kind == CORE_DATA && reach_first_time(reach, expr->data)) {
         VEC_EACH (field, &expr->data->fields)
             if ((*field)->kind != CORE_INT)
-                VEC_PUSH(&reach->opt->arena, &reach->waiting, field);
+                VEC_PUSH(&reach->arena, &reach->waiting, field);
     }
     core_visit_parts(expr, reach_expr, reach);
 }
@@ -67,7 +68,7 @@ static void keep_reachable(Optimiser *opt) {
     Reach reach = {.opt = opt};
     VEC_EACH (binding, &opt->initialisers) {
         if (binding->var)
-            map_put(&opt->arena, &reach.initialisers, binding->var, binding);
+            map_put(&reach.arena, &reach.initialisers, binding->var, binding);
         if (binding->var && binding->var->is_root)
             reach_var(&reach, binding->var);
         else if (has_effect(binding->bound))
@@ -85,6 +86,7 @@ static void keep_reachable(Optimiser *opt) {
         if (map_get(&reach.reached, binding))
             VEC_PUSH(program->arena, &program->top, (CoreBinding){var, binding->bound});
     }
+    arena_free(&reach.arena);
 }
 
 static void unroll_reachable(Optimiser *opt) {

@@ -5,8 +5,7 @@ VarInfo *opt_info(Optimiser *opt, const CoreVar *var) {
         VEC_PUSH(&opt->arena, &opt->vars, NULL);
     VarInfo **slot = &opt->vars.items[var->id];
     if (!*slot)
-        *slot =
-            ARENA_NEW(var->id >= opt->first_round_var ? opt->program->nodes : &opt->arena, VarInfo);
+        *slot = ARENA_NEW(var->id >= opt->first_round_var ? opt->notes : &opt->arena, VarInfo);
     return *slot;
 }
 

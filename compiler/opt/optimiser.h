@@ -62,7 +62,8 @@ typedef struct {
     CoreProgram *program;
     Arena arena;    // for all that the program does not keep...
     Arena *scratch; // ...unless the round in hand is all that needs it; see rounds.c
-    Arena spare_room;
+    Arena *notes;   // for what is known of the code that the round makes
+    Arena spare_nodes, spare_notes;
     uint32_t first_round_var; // this and later variables belong to the round in hand
     VEC(VarInfo *) vars;
     NameTable keys;
@@ -97,11 +98,11 @@ void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
 // rounds.c
 
 typedef struct {
-    Arena nodes, scratch;
+    Arena nodes, notes, scratch;
 } Round;
 
 typedef struct {
-    Arena *nodes, *scratch;
+    Arena *nodes, *notes, *scratch;
 } RoundMemory;
 
 // Each gives the memory that was in use, to pass to round_enter afterwards.
