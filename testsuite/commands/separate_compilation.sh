@@ -1,4 +1,4 @@
-# Units compiled one at a time link as in OCaml. Each expected value is OCaml 5.3's.
+# Units compiled one at a time link as in OCaml.
 # shellcheck source=testsuite/toolchain.sh
 . "$TESTSUITE/toolchain.sh"
 
