@@ -164,7 +164,6 @@ static int run_and_report(Request *request, CommandLine line) {
         cli_refuse("no source or program is named; see 'cria profile --help'");
     launch->rate = choose_rate(launch->rate);
     launch->preload = preload_path(launch->arena);
-    launch->temporary = driver_temporary_root();
     if (!launch->trace)
         launch->trace =
             default_trace(launch->arena, sources->count ? VEC_LAST(sources) : line.rest[0]);

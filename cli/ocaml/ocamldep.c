@@ -162,7 +162,7 @@ static bool scan_file(Scan *scan, Operand operand) {
     bool is_parsed = diagnostics_try(&scan->build.diagnostics, parse_and_walk, &visit);
     if (operand.kind == KIND_MAP) {
         Name name =
-            name_of(&scan->build.names, tools_module_name(&scan->build.arena, operand.path));
+            name_of(&scan->build.names, driver_module_name(&scan->build.arena, operand.path));
         if (is_parsed)
             VEC_PUSH(&scan->build.arena, &scan->scope.maps, (NamedOutline){name, visit.outline});
         return is_parsed;

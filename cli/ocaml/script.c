@@ -1,6 +1,7 @@
 #include "cli/ocaml/script.h"
 
 #include "cli/ocaml/tools.h"
+#include "compiler/driver/driver.h"
 #include "compiler/ppx/preprocess.h"
 #include "compiler/syntax/depend.h"
 
@@ -78,7 +79,7 @@ static void add_module(Script *script, const char *path, Span span) {
     AstStructure outer = script->items;
     script->items = (AstStructure){0};
     add_file(script, path, NULL, true);
-    AstName name = {name_of(script->context.names, tools_module_name(arena, path)), span};
+    AstName name = {name_of(script->context.names, driver_module_name(arena, path)), span};
     AstModuleBinding binding = {name, module_of(script, script->items, span), span};
     script->items = outer;
     add_phrase(script, new_item(script, (AstStructureItem){AST_STR_MODULE, span,

@@ -4,6 +4,7 @@
 #include "cli/ocaml/tools.h"
 #include "common/base/map.h"
 #include "common/base/name.h"
+#include "compiler/driver/driver.h"
 
 #include <stdio.h>
 
@@ -55,7 +56,7 @@ bool sort_files_print(Arena *arena, const ScannedFiles *files) {
     Entry *entries = ARENA_ARRAY(arena, Entry, files->count);
     for (uint32_t i = 0; i < files->count; i++) {
         const ScannedFile *file = &files->items[i];
-        entries[i] = (Entry){file, name_of(&index.names, tools_module_name(arena, file->path))};
+        entries[i] = (Entry){file, name_of(&index.names, driver_module_name(arena, file->path))};
         map_put(arena, file->is_interface ? &index.interfaces : &index.implementations,
                 entries[i].module, &entries[i]);
     }

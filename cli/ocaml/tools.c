@@ -2,7 +2,6 @@
 
 #include "cli/ocaml/flags.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -47,13 +46,6 @@ const char *tools_include_folder(Arena *arena, const char *folder) {
         return folder;
     return arena_printf(arena, "%s%s%s", tools_library_folder(arena), folder[1] ? "/" : "",
                         folder + 1);
-}
-
-const char *tools_module_name(Arena *arena, const char *path) {
-    const char *file = basename(path);
-    char *name = arena_string(arena, file, strcspn(file, "."));
-    name[0] = (char)toupper((unsigned char)name[0]);
-    return name;
 }
 
 void tools_split(Arena *arena, TextVec *words, const char *text, const char *separators) {

@@ -27,9 +27,6 @@ const char *tools_library_folder(Arena *arena);
 // The folder that `-I folder` means: a leading + stands for the library folder.
 const char *tools_include_folder(Arena *arena, const char *folder);
 
-// The module that a source file defines.
-const char *tools_module_name(Arena *arena, const char *path);
-
 // Adds the words of `text` that any of the `separators` set apart. `text` may be NULL.
 void tools_split(Arena *arena, TextVec *words, const char *text, const char *separators);
 

@@ -48,10 +48,6 @@ bool command_wait(Command *command) {
     return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }
 
-const char *driver_temporary_root(void) {
-    return files_temporary_root();
-}
-
 const char *scratch_file(Build *build, const char *suffix) {
     if (!build->scratch)
         build->scratch = files_new_temporary_folder(&build->arena);

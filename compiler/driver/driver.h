@@ -74,5 +74,5 @@ bool driver_precompile(const BuildRequest *request);
 // Writes a .cmi file for each standard unit into the folder `output`.
 bool driver_extract_interfaces(const BuildRequest *request);
 
-// Where temporary folders go.
-const char *driver_temporary_root(void);
+// The name of the module that a file holds: "List" for "src/list.pp.ml".
+char *driver_module_name(Arena *arena, const char *path);

@@ -6,7 +6,6 @@
 #include "compiler/driver/sources.h"
 #include "compiler/unit/saved_signature.h"
 
-#include <ctype.h>
 #include <dirent.h>
 
 typedef struct {
@@ -17,12 +16,8 @@ typedef struct {
 
 // Of two files for one unit, the first counts.
 static void note_file(Build *build, const char *folder, const char *file, bool is_hidden) {
-    char text[NAME_MAX + 1];
-    size_t length = strlen(file) - strlen(".cmi");
-    memcpy(text, file, strlen(file) + 1);
-    text[0] = (char)toupper((unsigned char)text[0]);
-    Name name = name_intern(&build->names, text, length);
-    if (map_get(&build->interface_files, name))
+    Name name = sources_module_name(build, file);
+    if (name->length == 0 || map_get(&build->interface_files, name))
         return;
     InterfaceFile found = {folder, arena_string(&build->arena, file, strlen(file)), is_hidden};
     map_put(&build->arena, &build->interface_files, name,
@@ -34,7 +29,7 @@ static void list_folder(Build *build, const char *folder, bool is_hidden) {
     if (!listing)
         return;
     for (const struct dirent *entry; (entry = readdir(listing)) != NULL;)
-        if (entry->d_name[0] != '.' && strcmp(paths_extension(entry->d_name), "cmi") == 0)
+        if (strcmp(entry->d_name + strcspn(entry->d_name, "."), ".cmi") == 0)
             note_file(build, folder, entry->d_name, is_hidden);
     closedir(listing);
 }

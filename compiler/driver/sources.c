@@ -33,18 +33,36 @@ SourceUnit *sources_new_unit(Build *build, Name name, bool is_library) {
     return source;
 }
 
-Name sources_module_name(Build *build, const char *path) {
-    const char *file = basename(path);
-    char *text = arena_string(&build->arena, file, strcspn(file, "."));
+// A name may start with a letter of Latin-9. In UTF-8 each takes two bytes, like its capital.
+static void capitalise(char *text) {
+    static const char *const pairs[][2] = {{"ÿ", "Ÿ"}, {"œ", "Œ"}, {"š", "Š"}, {"ž", "Ž"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        if (strncmp(text, pairs[i][0], 2) == 0) {
+            text[0] = pairs[i][1][0];
+            text[1] = pairs[i][1][1];
+        }
+    }
+    if (strncmp(text, "à", 2) >= 0 && strncmp(text, "þ", 2) <= 0)
+        text[1] += 'A' - 'a';
     text[0] = (char)toupper((unsigned char)text[0]);
-    return name_of(&build->names, text);
+}
+
+char *driver_module_name(Arena *arena, const char *path) {
+    const char *file = basename(path);
+    char *text = arena_string(arena, file, strcspn(file, "."));
+    capitalise(text);
+    return text;
+}
+
+Name sources_module_name(Build *build, const char *path) {
+    return name_of(&build->names, driver_module_name(&build->arena, path));
 }
 
 bool sources_is_module_name(Name name) {
     for (const char *at = name->text; *at; at++)
-        if (!isalnum((unsigned char)*at) && *at != '_' && *at != '\'')
+        if (isascii(*at) && !isalnum(*at) && *at != '_' && *at != '\'')
             return false;
-    return isupper((unsigned char)name->text[0]);
+    return !isascii(name->text[0]) || isupper(name->text[0]);
 }
 
 static bool is_ocaml_extension(const char *extension) {

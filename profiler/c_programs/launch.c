@@ -1,5 +1,6 @@
 #include "profiler/c_programs/launch.h"
 
+#include "common/os/files.h"
 #include "profiler/c_programs/harvest.h"
 #include "profiler/monitor/monitor.h"
 #include "profiler/monitor/threads.h"
@@ -9,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,19 +37,10 @@ static const char *failure(Launch *launch, const char *action, const char *path)
 
 // Processes may change their own folder, so its path is absolute.
 static const char *make_folder(Launch *launch) {
-    char *root = realpath(launch->temporary, NULL);
-    char *folder = root ? arena_printf(launch->arena, "%s/cria-XXXXXX", root) : NULL;
-    free(root);
-    return folder ? mkdtemp(folder) : NULL;
-}
-
-static void remove_folder(const char *folder) {
-    DIR *listing = opendir(folder);
-    for (struct dirent *entry; listing && (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    if (listing)
-        closedir(listing);
-    rmdir(folder);
+    const char *folder = files_new_temporary_folder(launch->arena);
+    char absolute[PATH_MAX];
+    return folder && realpath(folder, absolute) ? arena_printf(launch->arena, "%s", absolute)
+                                                : NULL;
 }
 
 // The child
@@ -210,7 +203,7 @@ static const char *watch_and_gather(Launch *launch, Watch *watch) {
         monitor_start(launch->arena, &(MonitorOptions){watch->folder, launch->rate, launch->follows,
                                                        name_variable, watch->symbols});
     if (!watch->monitor)
-        return failure(launch, "write in", launch->temporary);
+        return failure(launch, "write in", files_temporary_root());
     pid_t child = run_child(launch, watch);
     const char *error = child < 0 ? failure(launch, "run", launch->arguments[0]) : NULL;
     RawTraces traces = monitor_finish(watch->monitor, watch->most_resident);
@@ -231,10 +224,10 @@ const char *launch_run(Launch *launch) {
         return failure(launch, "read", launch->preload);
     const char *folder = make_folder(launch);
     if (!folder)
-        return failure(launch, "make a folder in", launch->temporary);
+        return failure(launch, "make a folder in", files_temporary_root());
     Watch watch = {folder, .symbols = symbols_new()};
     const char *error = watch_and_gather(launch, &watch);
     symbols_free(watch.symbols);
-    remove_folder(folder);
+    files_remove_tree(folder);
     return error;
 }

@@ -8,9 +8,8 @@ typedef struct {
     const char *executable; // the file to run
     bool is_crias;          // it traces itself
     const char *trace, *rate;
-    bool follows;          // descendants write TRACE.PID
-    const char *preload;   // the interposer's path
-    const char *temporary; // where the working folder may go
+    bool follows;        // descendants write TRACE.PID
+    const char *preload; // the interposer's path
 
     // Results:
     int wait_status;

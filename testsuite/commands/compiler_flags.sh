@@ -68,6 +68,10 @@ echo 'let n = Lib__X.secret' >source.ml
 refuses 'Unbound value Lib__X.secret' ocamlc -c -I out source.ml
 ocamlc -stop-after parsing source.ml
 
+echo 'let word = "summer"' >été.ml
+ocamlc -c -warn-error +a été.ml
+runs summer 'let () = print_string Été.word' été.cmo
+
 refuses 'only to make a .so file' ocamlopt -output-obj cycles.ml -rectypes -o cycles.o
 refuses 'does not support -no-app-funct' ocamlc -no-app-funct source.ml
 refuses "unknown option '-compact'" ocamlc -compact source.ml
