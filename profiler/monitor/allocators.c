@@ -1,5 +1,6 @@
-// Only these three are hooked, since all their entry points are known, and none is a leaf: a
-// compiler that has seen a leaf's code may count on the registers that it spares.
+// In an executable only these three are hooked, since all their entry points are known, and none is
+// a leaf: a compiler that has seen a leaf's code may count on the registers that it spares. In a
+// library of another allocator, the interposer has C's names, and only C++'s need hooks.
 #include "profiler/monitor/allocators.h"
 
 #include <fcntl.h>
@@ -59,6 +60,7 @@ static const char operator_parameters[] = "  m RKSt9nothrow_t St11align_val_t mS
 typedef struct {
     HookRequest request;
     Family family;
+    bool is_operator;
 } Candidate;
 
 typedef struct {
@@ -111,7 +113,8 @@ static void consider(Inspection *inspection, const char *name, const GElf_Sym *s
     while (strncmp(name, prefixes[i].text, strlen(prefixes[i].text)) != 0)
         i++;
     Candidate candidate = {{(uintptr_t)symbol->st_value, (uint32_t)symbol->st_size},
-                           prefixes[i].family};
+                           prefixes[i].family,
+                           *name == '_' && prefixes[i].family == PLAIN};
     inspection->is_recognised |= is_telltale(name);
     inspection->defines_malloc |=
         strcmp(name, "malloc") == 0 && GELF_ST_BIND(symbol->st_info) != STB_LOCAL;
@@ -159,10 +162,10 @@ static bool has_telltale_text(Elf *elf) {
 
 // One function may have several names. Beside an allocator with a prefix, a plain name is the
 // program's own.
-static void choose_hooks(const Inspection *inspection, Allocator *allocator) {
+static void choose_hooks(const Inspection *inspection, bool is_library, Allocator *allocator) {
     VEC_EACH (candidate, &inspection->candidates) {
-        bool is_wanted =
-            inspection->is_recognised && (candidate->family != PLAIN || inspection->defines_malloc);
+        bool is_wanted = (inspection->is_recognised || (is_library && candidate->is_operator)) &&
+                         (candidate->family != PLAIN || inspection->defines_malloc);
         VEC_EACH (hook, &allocator->hooks)
             is_wanted &= hook->address != candidate->request.address;
         if (is_wanted)
@@ -171,7 +174,7 @@ static void choose_hooks(const Inspection *inspection, Allocator *allocator) {
 }
 
 // A build may replace a program between two of its runs.
-const Allocator *allocators_inspect(Allocators *allocators, const char *path) {
+const Allocator *allocators_inspect(Allocators *allocators, const char *path, bool is_library) {
     struct stat status = {0};
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0)
@@ -194,7 +197,7 @@ const Allocator *allocators_inspect(Allocators *allocators, const char *path) {
             allocator->obstacle =
                 "it defines its own malloc, which is not jemalloc, mimalloc or tcmalloc";
         elf_end(elf);
-        choose_hooks(&inspection, allocator);
+        choose_hooks(&inspection, is_library, allocator);
     }
     if (file >= 0)
         close(file);

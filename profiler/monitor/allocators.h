@@ -18,5 +18,5 @@ typedef struct {
 } Allocators;
 
 // A file that cannot be read has no allocator.
-const Allocator *allocators_inspect(Allocators *allocators, const char *path);
+const Allocator *allocators_inspect(Allocators *allocators, const char *path, bool is_library);
 void allocators_free(Allocators *allocators);

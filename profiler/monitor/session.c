@@ -180,11 +180,13 @@ static void note_unwatched(Session *session, const char *reason) {
 
 static void find_hooks(Session *session, uintptr_t address, Channel *channel) {
     const char *path = file_at(session, address);
-    const Allocator *allocator = allocators_inspect(&session->run->allocators, path ? path : "");
+    bool is_library = !path || strcmp(path, session->executable) != 0;
+    const Allocator *allocator =
+        allocators_inspect(&session->run->allocators, path ? path : "", is_library);
     channel->hook_count = MIN(allocator->hooks.count, (uint32_t)MOST_HOOKS);
     for (uint32_t i = 0; i < channel->hook_count; i++)
         channel->hooks[i] = allocator->hooks.items[i];
-    if (allocator->obstacle && strcmp(path, session->executable) == 0)
+    if (allocator->obstacle && !is_library)
         note_unwatched(session, allocator->obstacle);
 }
 

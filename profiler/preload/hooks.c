@@ -5,6 +5,7 @@
 #include "profiler/preload/detours.h"
 #include "profiler/preload/modules.h"
 
+#include <gnu/lib-names.h>
 #include <sys/mman.h>
 #include <sys/single_threaded.h>
 
@@ -117,12 +118,20 @@ static const char *install(const Module *module, const HookRequest *requests, si
     return NULL;
 }
 
+static bool may_have_allocator(const Module *module) {
+    const char *name = basename(module->map->l_name);
+    bool has_next_malloc = interposer_next_malloc() - module->start < module->end - module->start;
+    return module->map == _r_debug.r_map || strstr(name, "malloc") ||
+           (has_next_malloc && strcmp(name, LIBC_SO) != 0);
+}
+
 void hooks_install(void) {
+    interposer_find_next();
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
         Module module;
         Event event = {.kind = EVENT_FIND_HOOKS, .address = (uintptr_t)map->l_ld};
-        if ((map != _r_debug.r_map && !strstr(basename(map->l_name), "malloc")) ||
-            !module_find(event.address, &module) || !channel_ask(&event, NULL, 0))
+        if (!module_find(event.address, &module) || !may_have_allocator(&module) ||
+            !channel_ask(&event, NULL, 0))
             continue;
         const Channel *answers = channel_answers();
         const char *obstacle =

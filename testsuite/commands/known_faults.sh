@@ -135,7 +135,7 @@ c++ -fsanitize=address user.cpp -o checked
 refuses "a sanitizer's" profile -- ./checked
 ASAN_OPTIONS=detect_leaks=0 exits 0 "$CRIA" profile --follow -o t.ctf -- sh -c './checked && echo ran'
 says 'ran'
-says 'malloc: checked'
+says "checked has a sanitizer's allocator"
 
 # The unwinder leaves signals blocked, or the program's own masks go unheeded.
 cat >masks.c <<'C'
