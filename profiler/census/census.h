@@ -40,6 +40,9 @@ typedef struct {
 CensusRow census_holder(Arena *arena, TextVec path);
 CensusRow census_group(Arena *arena, TextVec roots); // sorts them
 
+// Whether a holder's path goes on from that of `above`.
+bool census_is_under(const CensusRow *row, const CensusRow *above);
+
 // Adds up the rows of one name, and sorts each list.
 void census_tidy(Census *census);
 

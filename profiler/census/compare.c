@@ -92,6 +92,20 @@ static void print_headline(const CensusDiff *diff, FILE *out) {
     fputs(".\n", out);
 }
 
+// A path says nothing new if one that goes on from it has changed by nearly as much.
+static RowChanges without_passages(Arena *arena, RowChanges changes) {
+    RowChanges kept = {0};
+    VEC_EACH (change, &changes) {
+        bool is_passage = false;
+        VEC_EACH (other, &changes)
+            is_passage |= census_is_under(other->row, change->row) &&
+                          llabs(growth(change) - growth(other)) <= llabs(growth(change)) / 100;
+        if (!is_passage || change->row->steps.count == 1)
+            VEC_PUSH(arena, &kept, *change);
+    }
+    return kept;
+}
+
 static void print_changes(Arena *arena, RowChanges changes, const char *heading, size_t rows,
                           FILE *out) {
     if (changes.count > 0)
@@ -118,7 +132,7 @@ void census_diff_write_text(const CensusDiff *diff, size_t rows, FILE *out) {
     Arena *arena = diff->after->arena;
     CensusRows parts_before = part_rows(diff->before), parts_after = part_rows(diff->after);
     print_headline(diff, out);
-    print_changes(arena, CHANGES(diff, holders), "holder", rows, out);
+    print_changes(arena, without_passages(arena, CHANGES(diff, holders)), "holder", rows, out);
     print_changes(arena, CHANGES(diff, shared), "shared by", rows, out);
     print_changes(arena, CHANGES(diff, types), "type", rows, out);
     print_changes(arena, changes_between(arena, &parts_before, &parts_after), "resident part", rows,

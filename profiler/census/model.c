@@ -34,6 +34,15 @@ CensusRow census_holder(Arena *arena, TextVec path) {
     return (CensusRow){join(arena, path, " > ", " > "), path};
 }
 
+bool census_is_under(const CensusRow *row, const CensusRow *above) {
+    if (row->steps.count <= above->steps.count)
+        return false;
+    for (uint32_t i = 0; i < above->steps.count; i++)
+        if (strcmp(row->steps.items[i], above->steps.items[i]) != 0)
+            return false;
+    return true;
+}
+
 // The runtime's roots, whose names are in brackets, come last.
 static int by_name(const void *left, const void *right) {
     const char *a = *(const char *const *)left, *b = *(const char *const *)right;

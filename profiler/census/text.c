@@ -105,20 +105,12 @@ static void print_headline(const Page *page) {
 
 // Holders
 
-static bool is_under(const CensusRow *row, const CensusRow *above) {
-    if (row->steps.count <= above->steps.count)
-        return false;
-    for (uint32_t i = 0; i < above->steps.count; i++)
-        if (strcmp(row->steps.items[i], above->steps.items[i]) != 0)
-            return false;
-    return true;
-}
-
 // The longest shown path that this one goes on from, or NULL.
 static const CensusRow *parent_of(const Page *page, const CensusRow *row) {
     const CensusRow *parent = NULL;
     VEC_EACH (other, &page->census->holders)
-        if (is_shown(page, other) && is_under(row, other) && (!parent || is_under(other, parent)))
+        if (is_shown(page, other) && census_is_under(row, other) &&
+            (!parent || census_is_under(other, parent)))
             parent = other;
     return parent;
 }
@@ -129,7 +121,7 @@ static const CensusRow *next_child(const Page *page, const CensusRow *parent,
     const CensusRows *holders = &page->census->holders;
     const CensusRow *row = previous ? previous + 1 : holders->items;
     for (; row && row < holders->items + holders->count && is_shown(page, row); row++)
-        if ((!parent || is_under(row, parent)) && parent_of(page, row) == parent)
+        if ((!parent || census_is_under(row, parent)) && parent_of(page, row) == parent)
             return row;
     return NULL;
 }

@@ -1,12 +1,14 @@
 #include "runtime/gc/pauses.h"
 #include <time.h>
 
-enum { MICROSECOND = 1000 }; // in nanoseconds, as all times here are
+// In nanoseconds, as all times here are.
+enum { MICROSECOND = 1000, SHORTEST_GAP = 3 * MICROSECOND };
 
 static bool is_timing;
 static uint64_t totals[PAUSE_KINDS], longest;
 
-// Pieces with no time between them make one pause.
+// The clock is the processor's, which a busy machine does not stretch. Pieces with no time between
+// them make one pause.
 static uint64_t last_beginning, last_end;
 
 void pauses_start_timing(void) {
@@ -29,14 +31,14 @@ uint64_t pause_begin(void) {
     if (!is_timing)
         return 0;
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (uint64_t)now.tv_sec * 1000 * 1000 * MICROSECOND + (uint64_t)now.tv_nsec;
 }
 
 void pause_end(PauseKind kind, uint64_t beginning) {
     if (beginning == 0 || !is_timing)
         return;
-    if (beginning - last_end > MICROSECOND)
+    if (beginning - last_end > SHORTEST_GAP)
         last_beginning = beginning;
     last_end = pause_begin();
     totals[kind] += last_end - beginning;

@@ -1,4 +1,4 @@
-// The time that the collector keeps the program waiting. It is measured only while a trace wants
+// The processor time that the collector takes. It is measured only while a trace wants
 // it.
 #pragma once
 #include "common/base/macros.h"

@@ -48,6 +48,8 @@ value cria_trace_start(IGNORED file, IGNORED rate, IGNORED context) {
 _Atomic intptr_t memprof_outside_bytes[OUTSIDE_KINDS];
 bool (*memprof_outlives_block)(value custom);
 
+void memprof_note_mapped_file(const void *start CAMLunused, size_t bytes CAMLunused) {}
+
 void memprof_note_own_memory(size_t bytes CAMLunused) {}
 
 value cria_memprof_stop(IGNORED unit) {

@@ -10,8 +10,11 @@ void memprof_start_from_environment(void);
 // The next custom block declares these bytes, which the runtime allocated and not a stub.
 void memprof_note_own_memory(size_t bytes);
 
+// The custom blocks that this thread makes declare this mapping, until it is noted again with 0.
+void memprof_note_mapped_file(const void *start, size_t bytes);
+
 // What the runtime holds outside the heap, from malloc. Whoever takes or frees it keeps the count.
-typedef enum { OUTSIDE_CHANNELS, OUTSIDE_BIGARRAYS, OUTSIDE_KINDS } OutsideKind;
+typedef enum { OUTSIDE_CHANNELS, OUTSIDE_BIGARRAYS, OUTSIDE_STACKS, OUTSIDE_KINDS } OutsideKind;
 
 extern _Atomic intptr_t memprof_outside_bytes[OUTSIDE_KINDS];
 

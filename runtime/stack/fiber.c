@@ -3,6 +3,7 @@
 #include "runtime/stack/fiber.h"
 #include "runtime/core/process.h"
 #include "runtime/gc/cycle.h"
+#include "runtime/memprof/memprof.h"
 #include "runtime/stack/stack.h"
 #include <string.h>
 #include <sys/mman.h>
@@ -41,11 +42,17 @@ static bool take_stack(Fiber *fiber, size_t bytes) {
     char *low = malloc(bytes);
     if (!low)
         return false;
+    memprof_outside_bytes[OUTSIDE_STACKS] += (intptr_t)bytes;
     fiber->high = low + bytes;
     fiber->floor = low + UNCHECKED_BYTES + (fiber->has_signal_room ? SIGNAL_ROOM_BYTES : 0);
     if (!fiber->has_signal_room)
         cycle_count_outside(Wsize_bsize(bytes));
     return true;
+}
+
+static void free_stack(char *low, const char *high) {
+    memprof_outside_bytes[OUTSIDE_STACKS] -= high - low;
+    free(low);
 }
 
 static void keep_stackless(Fiber *fiber) {
@@ -118,7 +125,7 @@ void fiber_free(Fiber *fiber) {
         spares->count++;
         return;
     }
-    free(low_of(fiber));
+    free_stack(low_of(fiber), fiber->high);
     keep_stackless(fiber);
 }
 
@@ -144,7 +151,7 @@ bool fiber_grow(uintptr_t wanted_floor) {
         return false;
     memcpy(fiber->high - used, old_high - used, used);
     uintptr_t distance = (uintptr_t)fiber->high - (uintptr_t)old_high;
-    free(old_low);
+    free_stack(old_low, old_high);
     mutator->exit_stack = (value *)((uintptr_t)mutator->exit_stack + distance);
     mutator->handler = (void *)((uintptr_t)mutator->handler + distance);
     for (BookmarkNote *note = mutator->last_note; fiber->notes && note > fiber->notes; note--)

@@ -33,6 +33,13 @@ let () =
   | "waits" -> Sys.set_signal Sys.sigint Signal_default; leak 5000; litter 5000; wait ()
   | "large" -> leak 40_000; litter 5000; wait ()
   | "spins" -> print_endline "ready"; spin ()
+  | "channels" ->
+    for _ = 1 to 200 do
+      let fd = Unix.openfile "own" [ O_WRONLY ] 0 in
+      output_char (Unix.out_channel_of_descr fd) 'x';
+      Unix.close fd
+    done;
+    Gc.full_major ()
   | "alone" -> assert (be_alone ()); leak 1000; wait ()
   | "handles" ->
     Sys.set_signal Sys.sigusr1 (Signal_handle (fun _ -> print_endline "handled"));
@@ -57,6 +64,10 @@ cmp before rotated.ctf.1
 # A trace that a limit ends is truncated.
 MEMTRACE=cut.ctf CRIA_TRACE_LIMIT=64k ./daemon descriptors 2>/dev/null
 holds 'r["truncated"]' cut.ctf
+
+# A channel that is dropped unflushed keeps its buffer.
+MEMTRACE=channels.ctf ./daemon channels
+holds 'near(r["live_at_end_bytes"], 203 * 65536)' channels.ctf
 
 # A signal ends the trace as an exit does, and then kills.
 for signal in TERM INT; do

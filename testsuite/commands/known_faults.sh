@@ -23,7 +23,8 @@ let decode_stacks () =
 let slice = ref None
 let[@inline never] map_file () =
   let file = Unix.openfile "mapped" [ O_RDWR; O_CREAT ] 0o600 in
-  let whole = Unix.map_file file Bigarray.char Bigarray.c_layout true [| 8_000_000 |] in
+  let whole = Unix.map_file file Bigarray.char Bigarray.c_layout true [| 800_000_000 |] in
+  Bigarray.Genarray.(fill (sub_left whole 0 8_000_000) 'x');
   slice := Some (Bigarray.Genarray.sub_left whole 0 1)
 
 let first_words () =
@@ -61,7 +62,7 @@ for engine in '' --bytecode; do
   traced decode
   holds 'near(total("samples", "triples"), 300000) and total("samples", "stacks.decode") > 0' t.ctf
 
-  # A mapped file is missed, or freed while a slice of it lives.
+  # A mapped file is missed, counted where it is untouched, or freed while a slice of it lives.
   MEMTRACE=t.ctf MEMTRACE_RATE=1e-2 ./subject map
   holds 'near(total("live_at_end_bytes", "map_file"), 8e6)' t.ctf
 

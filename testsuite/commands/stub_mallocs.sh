@@ -93,3 +93,19 @@ says 'its own allocator'
 "$CRIA" build -o program src
 ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD=$(cc -print-file-name=libasan.so) MEMTRACE=t.ctf ./program all
 holds "near($(live keep_small), 10e6)" t.ctf
+
+# A loop that only calls C has no safe point, and its Bigarrays may be freed before the next.
+cat >buffers.c <<'C'
+#include <caml/bigarray.h>
+#include <stdlib.h>
+value buffer(value size) {
+    return caml_ba_alloc_dims(CAML_BA_CHAR | CAML_BA_MANAGED, 1, malloc(Long_val(size)), Long_val(size));
+}
+C
+cat >loop.ml <<'ML'
+external buffer : int -> Obj.t = "buffer"
+let () = for _ = 1 to 200 do ignore (buffer 500_000) done
+ML
+"$CRIA" build -o loop loop.ml buffers.c
+MEMTRACE=loop.ctf ./loop
+holds 'near(r["allocated_bytes"], 100e6)' loop.ctf

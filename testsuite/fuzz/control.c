@@ -2,11 +2,15 @@
 // the client, a letter for what it does, and then any message. The harness does the service
 // thread's work itself, since it never gives up the runtime lock.
 #include "runtime/memprof/control/control.h"
+#include "runtime/memprof/census/resident.h"
+#include "runtime/memprof/control/walks.h"
+#include "runtime/memprof/host/keeper.h"
 #include "runtime/memprof/tracer/tracer.h"
 #include "testsuite/fuzz/fuzz.h"
 #include "testsuite/fuzz/runtime.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -37,6 +41,11 @@ static void send_message(int client, struct iovec message, int file, size_t coun
     close(file);
 }
 
+static void serve(void) {
+    control_serve();
+    walks_advance();
+}
+
 static void take_step(int *client, uint8_t action, struct iovec message) {
     if (*client < 0)
         *client = connect_client();
@@ -51,25 +60,31 @@ static void take_step(int *client, uint8_t action, struct iovec message) {
         send_message(*client, message, open(path, mode, 0600),
                      action == '0' ? 0 : 1 + (action == '2'));
     }
-    control_serve();
-    control_serve();
+    serve();
+    serve();
 }
 
-static int count_descriptors(void) {
+static void count_in_table(void *count) {
     struct pollfd all[DESCRIPTORS_WATCHED];
     for (int i = 0; i < DESCRIPTORS_WATCHED; i++)
         all[i] = (struct pollfd){.fd = i};
     poll(all, DESCRIPTORS_WATCHED, 0);
-    int count = 0;
     for (int i = 0; i < DESCRIPTORS_WATCHED; i++)
-        count += !(all[i].revents & POLLNVAL);
+        *(int *)count += !(all[i].revents & POLLNVAL);
+}
+
+static int count_descriptors(void) {
+    int count = 0;
+    count_in_table(&count);
+    keeper_run(count_in_table, &count);
     return count;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!cria_engine) {
         fuzz_start_runtime(&native_engine);
-        control_start(address.sun_path);
+        control_listen(address.sun_path);
+        resident_bytes(); // opens a file for good
     }
     int descriptors = count_descriptors(), clients[CLIENTS] = {-1, -1};
     const uint8_t *end = data + size;
@@ -82,7 +97,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (int i = 0; i < CLIENTS; i++)
         take_step(&clients[i], 'c', (struct iovec){0});
     for (int i = 0; i < MAX_STEPS; i++) // each call reads one message
-        control_serve();
+        serve();
     ASSERT(!tracer_is_running());
     ASSERT(count_descriptors() == descriptors);
     return 0;

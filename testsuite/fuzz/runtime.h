@@ -11,7 +11,7 @@ static inline void fuzz_start_runtime(const Engine *engine) {
     process_init(arguments, &program);
     cria_engine = engine;
     thread_init(&thread);
-    ASSERT(engine->create_stack(&thread, true));
+    ASSERT(engine->prepare_domain(&first_domain));
     thread_become_first(&thread);
     collector_init();
 }

@@ -82,8 +82,8 @@ static void measure_heaps(TraceMemory *memory) {
 // The parts that are known only by their size may be untouched. Each gets no more than is left.
 static void fit_parts(TraceMemory *memory) {
     uint64_t *parts[] = {&memory->files,     &memory->major_heap, &memory->minor_heap,
-                         &memory->free_heap, &memory->stacks,     &memory->profiler,
-                         &memory->malloc,    &memory->channels,   &memory->bigarrays};
+                         &memory->free_heap, &memory->profiler,   &memory->malloc,
+                         &memory->stacks,    &memory->channels,   &memory->bigarrays};
     uint64_t left = memory->resident;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         *parts[i] = MIN(*parts[i], left);
@@ -95,13 +95,14 @@ TraceMemory resident_measure(uint64_t profiler_bytes) {
     TraceMemory memory = {
         .channels = (uint64_t)MAX(memprof_outside_bytes[OUTSIDE_CHANNELS], 0),
         .bigarrays = (uint64_t)MAX(memprof_outside_bytes[OUTSIDE_BIGARRAYS], 0),
+        .stacks = (uint64_t)MAX(memprof_outside_bytes[OUTSIDE_STACKS], 0),
         .profiler = profiler_bytes,
     };
     measure_heaps(&memory);
     struct mallinfo2 info = mallinfo2();
     uint64_t taken = (uint64_t)info.arena + info.hblkhd;
     uint64_t named = Bsize_wsize((uint64_t)major_heap.large_words) + memory.channels +
-                     memory.bigarrays + memory.profiler;
+                     memory.bigarrays + memory.stacks + memory.profiler;
     memory.malloc = taken - MIN(named, taken);
     keeper_run(read_statm, &memory);
     if (memory.resident != 0)

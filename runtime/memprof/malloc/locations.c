@@ -71,8 +71,11 @@ void locations_define(TraceWriter *writer, uint32_t site) {
         write_location(writer, site);
 }
 
-bool locations_is_lasting(uint32_t code) {
-    return code < special_code(SPECIAL_CODES);
+size_t locations_lasting_depth(const TraceStack *stack) {
+    size_t depth = stack->depth;
+    while (stack->codes[depth - 1] >= special_code(SPECIAL_CODES))
+        depth--;
+    return depth;
 }
 
 static uint32_t c_code_of(TraceWriter *writer, uintptr_t address) {

@@ -9,8 +9,8 @@ void locations_reset(void);
 // Writes the location of a site, unless the trace has it.
 void locations_define(TraceWriter *writer, uint32_t site);
 
-// Whether a code of a stack will mean the same in the next trace. Those of C frames do not.
-bool locations_is_lasting(uint32_t code);
+// The depth of a stack without its C frames, whose codes last only as long as one file. Never 0.
+size_t locations_lasting_depth(const TraceStack *stack);
 
 // The call stack of a sample that is being born, outermost first, and never empty. Its locations
 // are in the trace. It lasts until the next call.

@@ -247,11 +247,32 @@ static value at_safe_point(void) {
     return Val_unit;
 }
 
+// A loop that only calls C may have no safe point, and the collector may free the block before one
+// comes. So the thread's latest block, which is the usual one, is matched at once.
+static void claim_latest_block(void) {
+    bool was_inside = lock();
+    for (size_t i = shared.queue.count; i-- > shared.first;) {
+        Event event = shared.queue.items[i];
+        Block *block = event.block;
+        if (event.is_end || block->thread != own_number())
+            continue;
+        if (block->is_open && !block->is_mapping &&
+            declared_claim_exact(block->call, block->size)) {
+            block->is_declared = true;
+            end_block(block);
+        }
+        break;
+    }
+    unlock(was_inside);
+}
+
 // What a long call has put in the trace already must end first, or the peak would have both.
 void mallocs_note_declared(size_t bytes) {
     if (!trace.writer)
         return;
     declared_add(bytes);
+    if (self.has_open)
+        claim_latest_block();
     if (is_long_call())
         at_safe_point();
 }

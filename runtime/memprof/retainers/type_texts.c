@@ -58,7 +58,7 @@ static TypeId intern(TypeText text) {
 
 void type_texts_begin(void) {
     memset(&types, 0, sizeof types);
-    SCRATCH_PUSH(types.all, whole_text(0));
+    SCRATCH_PUSH(types.all, (TypeText){"", 0});
 }
 
 TypeId type_of_text(uint32_t text) {

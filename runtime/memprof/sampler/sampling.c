@@ -450,10 +450,11 @@ void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample)) {
                 visit(sample);
 }
 
-void sampling_adopt(Consumer *consumer, value block, uintnat count) {
+Sample *sampling_adopt(Consumer *consumer, value block, uintnat count) {
     Sample *sample = new_sample(consumer, count, Wosize_val(block), SOURCE_NORMAL);
     sample->tag = Tag_val(block);
     place(sample, block);
+    return sample;
 }
 
 size_t sampling_bytes(void) {

@@ -108,7 +108,7 @@ void sampling_forget(const Consumer *consumer);
 void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample));
 
 // Tracks a block that is there already, as a sample of `count` words. Its consumer is not told.
-void sampling_adopt(Consumer *consumer, value block, uintnat count);
+Sample *sampling_adopt(Consumer *consumer, value block, uintnat count);
 
 // The memory that samples take.
 size_t sampling_bytes(void);

@@ -26,11 +26,8 @@ static WordMap births;     // by sample
 static WordMap type_codes; // by the address of a type's name
 static uint64_t count;
 
-// The codes of C frames are left out, since they last only as long as a file.
 void carried_note_birth(const Sample *sample, const TraceStack *stack) {
-    size_t end = stack->depth;
-    while (end > 1 && !locations_is_lasting(stack->codes[end - 1]))
-        end--;
+    size_t end = locations_lasting_depth(stack);
     size_t depth = MIN(end, KEPT_FRAMES);
     Birth *birth = table_zeroed(1, sizeof *birth + depth * sizeof(uint32_t));
     birth->clock = trace->earlier_samples + trace->writer.clock - sample->count;

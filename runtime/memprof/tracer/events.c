@@ -78,10 +78,20 @@ static void write_accesses(Sample *sample) {
 static void born(Sample *sample, Birthplace place) {
     TraceSource source = sample->born_young ? TRACE_MINOR : TRACE_MAJOR;
     TraceStack stack = locations_of_stack(&trace->writer, place);
+    if (UNLIKELY(sample->source == SOURCE_CUSTOM))
+        mapped_files_note_birth(sample, &stack);
     sample->id = write_alloc(sample->size, sample->count,
                              sample->source == SOURCE_CUSTOM ? TRACE_EXTERNAL : source, &stack);
     if (trace->request.kept_files > 0)
         carried_note_birth(sample, &stack);
+}
+
+void events_write_late_birth(Sample *sample, const TraceStack *stack) {
+    for (size_t i = 0; i < stack->depth; i++)
+        locations_define(&trace->writer, stack->codes[i]);
+    sample->id = write_alloc(sample->size, sample->count, TRACE_EXTERNAL, stack);
+    if (trace->request.kept_files > 0)
+        carried_note_birth(sample, stack);
 }
 
 static void promoted(Sample *sample) {

@@ -35,6 +35,7 @@ static uintnat heap_words_to_record(void) {
 
 static void write_memory(void) {
     uint64_t start = trace_now();
+    mapped_files_measure();
     TraceFact fact = {FACT_MEMORY, .memory = resident_measure(sizeof *trace + sampling_bytes())};
     trace_write_fact(&trace->writer, start, &fact);
     figures.resident = fact.memory.resident;

@@ -53,6 +53,9 @@ void events_start_file(void);
 void events_write_accesses(void); // of the samples that are still live
 void events_stop(void);
 
+// Of outside memory that has grown since its block was born. Its codes must be lasting ones.
+void events_write_late_birth(Sample *sample, const TraceStack *stack);
+
 // The samples that are live as far as the trace knows.
 void events_each_live(void (*visit)(Sample *sample));
 
@@ -79,3 +82,11 @@ void carried_draw_from_heap(uint64_t seed);
 uint64_t carried_count(void);
 void carried_write(void);
 void carried_stop(void);
+
+// mapped_files.c: files that Unix.map_file has mapped, by what is resident of them.
+
+// Before a custom block's sample is written. It may lessen the sample.
+void mapped_files_note_birth(Sample *sample, const TraceStack *stack);
+
+void mapped_files_measure(void);
+void mapped_files_stop(void);

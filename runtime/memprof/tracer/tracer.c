@@ -159,6 +159,7 @@ static void discard_trace(void) {
     mallocs_stop();
     events_stop();
     carried_stop();
+    mapped_files_stop();
     pauses_stop_timing();
     atomic_store(&running, false);
     if (!trace->is_abandoned)

@@ -83,8 +83,12 @@ value caml_ba_alloc(int flags, int rank, void *data, const intnat *sizes) {
     }
     if (flags & CAML_BA_MANAGED)
         memprof_outside_bytes[OUTSIDE_BIGARRAYS] += (intptr_t)bytes;
-    return describe(flags, rank, data, copy,
-                    flags & (CAML_BA_MANAGED | CAML_BA_MAPPED_FILE) ? bytes : 0);
+    if (!(flags & CAML_BA_MAPPED_FILE))
+        return describe(flags, rank, data, copy, flags & CAML_BA_MANAGED ? bytes : 0);
+    memprof_note_mapped_file(data, bytes);
+    value block = describe(flags, rank, data, copy, bytes);
+    memprof_note_mapped_file(NULL, 0);
+    return block;
 }
 
 value caml_ba_alloc_dims(int flags, int rank, void *data, ...) {

@@ -1,0 +1,165 @@
+"""Measures how long the profiler's walks of the heap stop a program, and what a census costs.
+
+Usage: pauses.py CRIA [MEGABYTES...]
+
+For each size of live heap (140 and 1400), a program fills a table, and then works on for a while.
+It keeps the longest gap between two readings of the clock, less the time that it spent waiting for
+a processor. The census is timed on the same heap once the program is idle. Its memory is the most
+that the snapshot, together with the program's own growth, takes beyond what the two share.
+"""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+BYTES_PER_ENTRY = 128
+PROGRAM = r"""
+let entries = int_of_string Sys.argv.(1)
+let table = Hashtbl.create entries
+let statistics = Unix.openfile "/proc/thread-self/schedstat" [ O_RDONLY ] 0
+let buffer = Bytes.create 100
+let now () =
+  ignore (Unix.lseek statistics 0 SEEK_SET);
+  let text = Bytes.sub_string buffer 0 (Unix.read statistics buffer 0 100) in
+  text, Unix.gettimeofday ()
+let rec clock () =
+  let waited text = Scanf.sscanf text "%_d %d" float *. 1e-9 in
+  let before, time = now () in
+  let after, _ = now () in
+  if waited before = waited after then time -. waited before else clock ()
+let last = ref (clock ()) and worst = ref 0.
+let tick () = let time = clock () in worst := max !worst (time -. !last); last := time
+let () =
+  for i = 1 to entries do
+    Hashtbl.add table i (string_of_int i, [ i; i ]);
+    if i land 4095 = 0 then tick ()
+  done;
+  print_endline "full";
+  while not (Sys.file_exists "stop") do
+    for _ = 1 to 20_000 do ignore (Sys.opaque_identity (Bytes.create 200)) done;
+    Unix.sleepf 0.002;
+    tick ()
+  done;
+  Printf.printf "%f\n%!" !worst;
+  ignore (read_line ());
+  Gc.full_major ();
+  let start = Sys.time () in
+  Gc.full_major ();
+  Printf.printf "%f\n%!" (Sys.time () -. start);
+  ignore (read_line ());
+  ignore (Sys.opaque_identity table)
+"""
+
+Program = subprocess.Popen[str]
+
+
+def reply(program: Program, prompt: bool = False) -> str:
+    assert program.stdin and program.stdout
+    if prompt:
+        print(file=program.stdin, flush=True)
+    return program.stdout.readline()
+
+
+def wait_for(condition: Callable[[], object]) -> None:
+    while not condition():
+        time.sleep(0.02)
+
+
+def kilobytes(pid: int, field: str) -> int:
+    found = re.search(rf"{field}: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
+    return int(found[1]) if found else 0
+
+
+def watch_census(cria: str, pid: int) -> tuple[float, int]:
+    """The CPU seconds of the snapshot, and the most bytes that the census adds."""
+
+    def children_seconds() -> float:
+        fields = Path(f"/proc/{pid}/stat").read_text().split()
+        return (int(fields[15]) + int(fields[16])) / os.sysconf("SC_CLK_TCK")
+
+    seconds, resident, added = children_seconds(), kilobytes(pid, "Rss"), 0
+    with subprocess.Popen([cria, "heap", str(pid)], stdout=subprocess.DEVNULL) as client:
+        while client.poll() is None:
+            time.sleep(0.03)
+            try:
+                for children in Path(f"/proc/{pid}/task").glob("*/children"):
+                    for child in map(int, children.read_text().split()):
+                        own = kilobytes(child, "Private_Dirty")
+                        added = max(added, own + kilobytes(pid, "Rss") - resident)
+            except OSError:
+                pass  # The snapshot has just ended.
+    assert client.returncode == 0
+    return children_seconds() - seconds, 1024 * added
+
+
+def measure(cria: str, megabytes: int) -> None:
+    def dump(program: Program) -> None:
+        program.send_signal(signal.SIGUSR1)
+        wait_for(Path("memory_profile").exists)
+
+    def rotate(_: Program) -> None:
+        Path("t.ctf.1").unlink(missing_ok=True)
+        wait_for(Path("t.ctf.1").exists)
+
+    def ask(*words: str) -> Callable[[Program], object]:
+        return lambda program: subprocess.run(
+            [cria, *words, str(program.pid)], check=True, stdout=subprocess.DEVNULL
+        )
+
+    runs: dict[str, tuple[dict[str, str], Callable[[Program], object]]] = {
+        "untraced": ({}, lambda _: None),
+        "traced": ({"MEMTRACE": "t.ctf"}, lambda _: None),
+        "dump": ({"CRIA_MEMPROF": "1e-4"}, dump),
+        "rotation": ({"MEMTRACE": "t.ctf", "CRIA_TRACE_LIMIT": "128k,1"}, rotate),
+        "attach": ({}, ask("attach", "--seconds", "0.2")),
+        "census": ({}, ask("heap")),
+    }
+    for name, (variables, disturb) in runs.items():
+        for file in ("stop", "memory_profile"):
+            Path(file).unlink(missing_ok=True)
+        command = ["./table", str(megabytes * 10**6 // BYTES_PER_ENTRY)]
+        with subprocess.Popen(
+            command,
+            env=os.environ | variables,
+            text=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        ) as program:
+            try:
+                reply(program)
+                disturb(program)
+                Path("stop").touch()
+                pause = 1000 * float(reply(program))
+                print(f"{megabytes:5} MB  {name:9} longest pause {pause:.0f} ms", flush=True)
+                if name == "census":
+                    collection = float(reply(program, prompt=True))
+                    seconds, added = watch_census(cria, program.pid)
+                    print(
+                        f"{megabytes:5} MB  a census takes {seconds:.2f} s of CPU, "
+                        f"{seconds / collection:.1f} times a Gc.full_major, "
+                        f"and adds {added / 1e6:.0f} MB"
+                    )
+            finally:
+                program.kill()
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    cria = os.path.abspath(sys.argv[1])
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        Path("table.ml").write_text(PROGRAM)
+        subprocess.run([cria, "build", "-o", "table", "table.ml"], check=True)
+        for megabytes in map(int, sys.argv[2:] or ["140", "1400"]):
+            measure(cria, megabytes)
+
+
+if __name__ == "__main__":
+    main()
