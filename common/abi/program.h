@@ -6,6 +6,9 @@
 
 #define PROGRAM_SYMBOL "cria_program"
 
+// The type of a global that holds a module, all of whose fields are other globals or constants.
+#define STRUCTURE_TYPE "(structure)"
+
 enum { PROGRAM_APPLY_COUNT = 3 };
 
 enum {

@@ -2,6 +2,7 @@
 #include "compiler/link/open_program.h"
 
 #include "common/abi/plugin.h"
+#include "common/abi/program.h"
 #include "compiler/driver/files.h"
 
 #include <inttypes.h>
@@ -33,6 +34,7 @@ static Core *call_runtime(CoreProgram *program, const char *function, CoreVec op
 static CoreVar *bind_module(CoreProgram *program, Name name, Core *bound) {
     CoreVar *var = core_new_var(program, name, REP_VALUE, NULL);
     var->path = name;
+    var->type_name = name_of(program->names, STRUCTURE_TYPE); // another global holds what it does
     var->role = ROLE_MODULE;
     VEC_PUSH(program->arena, &program->top, (CoreBinding){var, bound});
     return var;

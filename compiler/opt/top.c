@@ -1,6 +1,7 @@
 // The top level. Module expressions are evaluated here, at compile time: the members of a functor's
 // body become top-level bindings at each application. Functions are only declared, so those that
 // the program never reaches are never simplified.
+#include "common/abi/program.h"
 #include "compiler/opt/simplify.h"
 
 // Past these, a functor is applied when the program runs. The second counts the applications that
@@ -219,6 +220,8 @@ static Core *add_module(Optimiser *opt, Env *env, Core *expr, Owner owner) {
         copy->prim.operands = add_modules(opt, env, &expr->prim.operands, owner);
         expr = copy;
         owner.is_root = false; // its members are
+        if (expr->prim.op == PRIM_MAKE_BLOCK)
+            owner.type_name = name_of(opt->program->names, STRUCTURE_TYPE);
     }
     return add_value(opt, env, expr, owner);
 }

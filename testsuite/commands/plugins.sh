@@ -2,6 +2,8 @@
 # "error loading shared library", and for a missing unit in native code, which it reports so too.
 # shellcheck source=testsuite/reports.sh
 . "$TESTSUITE/reports.sh"
+# shellcheck source=testsuite/running.sh
+. "$TESTSUITE/running.sh"
 "$CRIA" toolchain tc >/dev/null
 PATH=$PWD/tc/bin:$PATH
 cp "$TESTSUITE"/plugins/* .
@@ -62,6 +64,16 @@ END
     says 'Hoard.entries'
     says 'entry.payload'
     says 'float array'
+    start ./host load:first load:hoard wait
+    "$CRIA" heap --format json "$pid" >census.json
+    finish 0
+    python3 -c '
+import json
+holders = json.load(open("census.json"))["holders"]
+assert any(h["path"] == ["Hoard.entries"] and h["retained_bytes"] > 16e6 for h in holders), holders'
+
+    ./host load:first backtrace:failing >out
+    says 'Failing in file "failing.ml", line 1'
 
     # What was compiled against another interface.
     mkdir other

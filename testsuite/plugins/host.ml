@@ -27,6 +27,10 @@ let obey word =
   | [ "unsafe" ] -> Dynlink.allow_unsafe_modules true
   | [ "act" ] -> List.iter run_action (List.rev !Api.actions)
   | [ "marshal" ] -> marshal_kept ()
+  | [ "wait" ] -> print_endline "ready"; ignore (In_channel.input_line stdin)
+  | [ "backtrace"; name ] -> (
+    Printexc.record_backtrace true;
+    try Dynlink.loadfile (file name) with Dynlink.Error _ -> Printexc.print_backtrace stdout)
   | [ "units" ] -> print_endline (String.concat " " (Dynlink.public_dynamically_loaded_units ()))
   | _ -> invalid_arg word
 

@@ -252,6 +252,22 @@ uint64_t reach_scratch_bytes(void) {
     return Bsize_wsize((uint64_t)heap_words() + minor_total_size()) / CELL_SPAN * sizeof(Cell);
 }
 
+// A program that loads plugins keeps all its modules. They must not seem to share each top-level
+// value with the name that it has already.
+static bool is_structure(size_t global) {
+    return strcmp(program_text(cria_process.program->global_types[global]), STRUCTURE_TYPE) == 0;
+}
+
+static void count_structures(void) {
+    for (size_t i = 0; i < cria_process.program->global_count; i++) {
+        value block = *program_global(i);
+        if (is_structure(i) && Is_block(block) && !header_is_static(Hd_val(block)) &&
+            *shadow_cell(block) == 0)
+            assign(shadow_cell(block), block, Hd_val(block),
+                   route_extend(0, make_step(STEP_GLOBAL, (uint32_t)i)));
+    }
+}
+
 void reach_walk(void) {
     memset(&walk, 0, sizeof walk);
     shadow_begin();
@@ -260,7 +276,8 @@ void reach_walk(void) {
 
     for (size_t i = 0; i < cria_process.program->global_count; i++) {
         walk.root_step = make_step(STEP_GLOBAL, (uint32_t)i);
-        follow_root(program_global(i));
+        if (!is_structure(i))
+            follow_root(program_global(i));
     }
     follow_all();
     thread_park();
@@ -275,5 +292,6 @@ void reach_walk(void) {
     if (walk.has_stale)
         shadow_each(CELL_IS_STALE, revisit);
     follow_all();
+    count_structures();
     routes_add_up();
 }
