@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 typedef enum {
-#define OPCODE(name) OP_##name,
+#define OPCODE(name, operands) OP_##name,
 #include "common/abi/opcodes.def"
 #undef OPCODE
 } Opcode;

@@ -127,12 +127,22 @@ static void leave_bookmark(value *frame) {
 #define U(word) ((uintnat)(word))
 #define ADDRESS(n) ((Code)(uintptr_t)(uint32_t)pc[n])
 
+// In words, with the opcode, and without the operands whose number varies.
+enum {
+#define OPCODE(name, operands) LENGTH_##name = sizeof(operands),
+#include "common/abi/opcodes.def"
+#undef OPCODE
+    RETURN_POINT_LENGTH = 2,
+};
+
+// `words` is a constant in each case, so it takes no register.
 // clang-format off
-#define CASE(name) do_##name:
-#define NEXT(length) do { pc += (length); goto *handlers[*pc]; } while (0)
+#define CASE(name) do_##name: words = LENGTH_##name;
 #define GO(target) do { pc = (target); goto *handlers[*pc]; } while (0)
-#define GIVE(result, length) do { R(1) = (value)(result); NEXT(length); } while (0)
-#define BRANCH(condition, n) do { if (condition) GO(ADDRESS(n)); NEXT((n) + 1); } while (0)
+#define NEXT() GO(pc + words)
+#define GIVE_AFTER(result, more) do { R(1) = (value)(result); GO(pc + (words + (more))); } while (0)
+#define GIVE(result) GIVE_AFTER(result, 0)
+#define BRANCH(condition) do { if (condition) GO(ADDRESS(words - 1)); NEXT(); } while (0)
 #define CHECK(index, length) if (UNLIKELY(U(Long_val(index)) >= U(length))) fail_bound_check(frame, pc)
 
 // The stack limit also stands for a request to poll.
@@ -158,11 +168,12 @@ static void leave_bookmark(value *frame) {
 // NOLINTNEXTLINE(readability-function-size)
 __attribute__((noinline)) static value interpret(Code pc, value *frame, value accumulator) {
     static const void *const handlers[] = {
-#define OPCODE(name) &&do_##name,
+#define OPCODE(name, operands) &&do_##name,
 #include "common/abi/opcodes.def"
 #undef OPCODE
     };
     Mutator *const mutator = this_mutator;
+    int words;
     if (!pc)
         goto raise;
     GO(pc);
@@ -172,106 +183,106 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
     CASE(BOOKMARK_RETURN) accumulator = *frame; leave_bookmark(frame); goto give_back;
     CASE(UNREACHABLE) caml_fatal_error("the program has reached code that its types rule out");
 
-    CASE(MOVE) GIVE(X(2), 3);
-    CASE(MOVE2) R(1) = X(2); R(3) = X(4); NEXT(5);
-    CASE(CONSTANT) GIVE(wide_operand(pc + 2), 4);
-    CASE(GLOBAL) GIVE(*(const value *)ADDRESS(2), 3);
-    CASE(SET_GLOBAL) field_store((value *)ADDRESS(1), X(2)); NEXT(3);
+    CASE(MOVE) GIVE(X(2));
+    CASE(MOVE2) R(1) = X(2); R(3) = X(4); NEXT();
+    CASE(CONSTANT) GIVE(wide_operand(pc + 2));
+    CASE(GLOBAL) GIVE(*(const value *)ADDRESS(2));
+    CASE(SET_GLOBAL) field_store((value *)ADDRESS(1), X(2)); NEXT();
 
-    CASE(ADD) GIVE(U(R(2)) + U(R(3)) - 1, 4);
-    CASE(SUB) GIVE(U(X(2)) - U(R(3)) + 1, 4);
-    CASE(MUL) GIVE((U(R(2)) - 1) * U(Long_val(X(3))) + 1, 4);
-    CASE(DIV) GIVE(Val_long(Long_val(R(2)) / Long_val(X(3))), 4);
-    CASE(MOD) GIVE(Val_long(Long_val(R(2)) % Long_val(X(3))), 4);
-    CASE(AND) GIVE(R(2) & X(3), 4);
-    CASE(OR) GIVE(R(2) | X(3), 4);
-    CASE(XOR) GIVE((R(2) ^ X(3)) | 1, 4);
-    CASE(SHIFT_LEFT) GIVE(((U(R(2)) - 1) << (Long_val(X(3)) & 63)) + 1, 4);
-    CASE(SHIFT_RIGHT) GIVE(R(2) >> (Long_val(X(3)) & 63) | 1, 4);
-    CASE(SHIFT_RIGHT_LOGICAL) GIVE(U(R(2)) >> (Long_val(X(3)) & 63) | 1, 4);
-    CASE(RAW_ADD) GIVE(U(R(2)) + U(R(3)), 4);
-    CASE(RAW_SUB) GIVE(U(R(2)) - U(X(3)), 4);
-    CASE(RAW_MUL) GIVE(U(R(2)) * U(X(3)), 4);
-    CASE(RAW_DIV) GIVE(X(3) == -1 ? (value)-U(R(2)) : R(2) / X(3), 4);
-    CASE(RAW_MOD) GIVE(X(3) == -1 ? 0 : R(2) % X(3), 4);
-    CASE(RAW_XOR) GIVE(R(2) ^ X(3), 4);
-    CASE(RAW_SHIFT_LEFT) GIVE(U(R(2)) << (Long_val(X(3)) & 63), 4);
-    CASE(RAW_SHIFT_RIGHT) GIVE(R(2) >> (Long_val(X(3)) & 63), 4);
-    CASE(RAW_SHIFT_RIGHT_LOGICAL) GIVE(U(R(2)) >> (Long_val(X(3)) & 63), 4);
-    CASE(RAW32_SHIFT_RIGHT_LOGICAL) GIVE((int32_t)((uint32_t)R(2) >> (Long_val(X(3)) & 31)), 4);
-    CASE(COMPARE) GIVE(Val_long((R(2) > X(3)) - (R(2) < X(3))), 4);
-    CASE(OFFSET) GIVE(U(R(2)) + U((value)pc[3]), 4);
-    CASE(TEST) GIVE(Val_bool(operation_test(pc[4], R(2), X(3))), 5);
-    CASE(BYTE_SWAP) GIVE(__builtin_bswap64(U(R(2))) >> (64 - pc[3]), 4);
-    CASE(TAG_INT) GIVE(Val_long(R(2)), 3);
-    CASE(UNTAG_INT) GIVE(Long_val(R(2)), 3);
-    CASE(EXTEND32) GIVE((int32_t)R(2), 3);
+    CASE(ADD) GIVE(U(R(2)) + U(R(3)) - 1);
+    CASE(SUB) GIVE(U(X(2)) - U(R(3)) + 1);
+    CASE(MUL) GIVE((U(R(2)) - 1) * U(Long_val(X(3))) + 1);
+    CASE(DIV) GIVE(Val_long(Long_val(R(2)) / Long_val(X(3))));
+    CASE(MOD) GIVE(Val_long(Long_val(R(2)) % Long_val(X(3))));
+    CASE(AND) GIVE(R(2) & X(3));
+    CASE(OR) GIVE(R(2) | X(3));
+    CASE(XOR) GIVE((R(2) ^ X(3)) | 1);
+    CASE(SHIFT_LEFT) GIVE(((U(R(2)) - 1) << (Long_val(X(3)) & 63)) + 1);
+    CASE(SHIFT_RIGHT) GIVE(R(2) >> (Long_val(X(3)) & 63) | 1);
+    CASE(SHIFT_RIGHT_LOGICAL) GIVE(U(R(2)) >> (Long_val(X(3)) & 63) | 1);
+    CASE(RAW_ADD) GIVE(U(R(2)) + U(R(3)));
+    CASE(RAW_SUB) GIVE(U(R(2)) - U(X(3)));
+    CASE(RAW_MUL) GIVE(U(R(2)) * U(X(3)));
+    CASE(RAW_DIV) GIVE(X(3) == -1 ? (value)-U(R(2)) : R(2) / X(3));
+    CASE(RAW_MOD) GIVE(X(3) == -1 ? 0 : R(2) % X(3));
+    CASE(RAW_XOR) GIVE(R(2) ^ X(3));
+    CASE(RAW_SHIFT_LEFT) GIVE(U(R(2)) << (Long_val(X(3)) & 63));
+    CASE(RAW_SHIFT_RIGHT) GIVE(R(2) >> (Long_val(X(3)) & 63));
+    CASE(RAW_SHIFT_RIGHT_LOGICAL) GIVE(U(R(2)) >> (Long_val(X(3)) & 63));
+    CASE(RAW32_SHIFT_RIGHT_LOGICAL) GIVE((int32_t)((uint32_t)R(2) >> (Long_val(X(3)) & 31)));
+    CASE(COMPARE) GIVE(Val_long((R(2) > X(3)) - (R(2) < X(3))));
+    CASE(OFFSET) GIVE(U(R(2)) + U((value)pc[3]));
+    CASE(TEST) GIVE(Val_bool(operation_test(pc[4], R(2), X(3))));
+    CASE(BYTE_SWAP) GIVE(__builtin_bswap64(U(R(2))) >> (64 - pc[3]));
+    CASE(TAG_INT) GIVE(Val_long(R(2)));
+    CASE(UNTAG_INT) GIVE(Long_val(R(2)));
+    CASE(EXTEND32) GIVE((int32_t)R(2));
 
-    CASE(FLOAT_OF_RAW) GIVE(bits_of_float((double)R(2)), 3);
-    CASE(RAW_OF_FLOAT) GIVE((value)F(2), 3);
-    CASE(FLOAT_NEGATE) GIVE(bits_of_float(-F(2)), 3);
-    CASE(FLOAT_ABS) GIVE(bits_of_float(fabs(F(2))), 3);
-    CASE(FLOAT_SQRT) GIVE(bits_of_float(sqrt(F(2))), 3);
-    CASE(FLOAT_ADD) GIVE(bits_of_float(F(2) + F(3)), 4);
-    CASE(FLOAT_SUB) GIVE(bits_of_float(F(2) - F(3)), 4);
-    CASE(FLOAT_MUL) GIVE(bits_of_float(F(2) * F(3)), 4);
-    CASE(FLOAT_DIV) GIVE(bits_of_float(F(2) / F(3)), 4);
-    CASE(FLOAT_COMPARE) GIVE(Val_long(float_order(F(2), F(3))), 4);
-    CASE(FLOAT_TEST) GIVE(Val_bool(float_condition_holds(pc[4], F(2), F(3))), 5);
+    CASE(FLOAT_OF_RAW) GIVE(bits_of_float((double)R(2)));
+    CASE(RAW_OF_FLOAT) GIVE((value)F(2));
+    CASE(FLOAT_NEGATE) GIVE(bits_of_float(-F(2)));
+    CASE(FLOAT_ABS) GIVE(bits_of_float(fabs(F(2))));
+    CASE(FLOAT_SQRT) GIVE(bits_of_float(sqrt(F(2))));
+    CASE(FLOAT_ADD) GIVE(bits_of_float(F(2) + F(3)));
+    CASE(FLOAT_SUB) GIVE(bits_of_float(F(2) - F(3)));
+    CASE(FLOAT_MUL) GIVE(bits_of_float(F(2) * F(3)));
+    CASE(FLOAT_DIV) GIVE(bits_of_float(F(2) / F(3)));
+    CASE(FLOAT_COMPARE) GIVE(Val_long(float_order(F(2), F(3))));
+    CASE(FLOAT_TEST) GIVE(Val_bool(float_condition_holds(pc[4], F(2), F(3))));
 
-    CASE(IS_INT) GIVE(Val_bool(Is_long(R(2))), 3);
-    CASE(TAG_OF) GIVE(Val_long(Tag_val(R(2))), 3);
-    CASE(ARRAY_LENGTH) GIVE(Val_long(Wosize_val(R(2))), 3);
-    CASE(BYTES_LENGTH) GIVE(Val_long(bytes_length(R(2))), 3);
-    CASE(UNBOX_INT32) GIVE((int32_t)Field(R(2), CUSTOM_DATA_FIELD), 3);
-    CASE(FIELD) GIVE(Field(R(2), pc[3]), 4);
-    CASE(FIELD2) R(1) = Field(R(2), pc[3]); R(4) = Field(R(5), pc[6]); NEXT(7);
-    CASE(SET_FIELD) field_store(&Field(R(1), pc[2]), X(3)); NEXT(4);
-    CASE(SET_RAW_FIELD) Field(R(1), pc[2]) = X(3); NEXT(4);
-    CASE(TOUCH) if (UNLIKELY(*access_filter_of(R(1)))) access_report(R(1), X(2), (uint32_t)pc[3]); NEXT(4);
+    CASE(IS_INT) GIVE(Val_bool(Is_long(R(2))));
+    CASE(TAG_OF) GIVE(Val_long(Tag_val(R(2))));
+    CASE(ARRAY_LENGTH) GIVE(Val_long(Wosize_val(R(2))));
+    CASE(BYTES_LENGTH) GIVE(Val_long(bytes_length(R(2))));
+    CASE(UNBOX_INT32) GIVE((int32_t)Field(R(2), CUSTOM_DATA_FIELD));
+    CASE(FIELD) GIVE(Field(R(2), pc[3]));
+    CASE(FIELD2) R(1) = Field(R(2), pc[3]); R(4) = Field(R(5), pc[6]); NEXT();
+    CASE(SET_FIELD) field_store(&Field(R(1), pc[2]), X(3)); NEXT();
+    CASE(SET_RAW_FIELD) Field(R(1), pc[2]) = X(3); NEXT();
+    CASE(TOUCH) if (UNLIKELY(*access_filter_of(R(1)))) access_report(R(1), X(2), (uint32_t)pc[3]); NEXT();
 
     // A checked access goes on to the unchecked one.
-    CASE(CHECK_BOUND) CHECK(X(1), Long_val(X(2))); NEXT(3);
-    CASE(CHECK_ARRAY) CHECK(X(1), Wosize_val(R(2))); NEXT(3);
-    CASE(CHECK_BYTES) CHECK(X(1), bytes_length(R(2))); NEXT(3);
+    CASE(CHECK_BOUND) CHECK(X(1), Long_val(X(2))); NEXT();
+    CASE(CHECK_ARRAY) CHECK(X(1), Wosize_val(R(2))); NEXT();
+    CASE(CHECK_BYTES) CHECK(X(1), bytes_length(R(2))); NEXT();
     CASE(CHECKED_ARRAY_GET) {
         value array = R(2), index = X(3);
         CHECK(index, Wosize_val(array));
-        GIVE(Field(array, Long_val(index)), 4);
+        GIVE(Field(array, Long_val(index)));
     }
-    CASE(ARRAY_GET) GIVE(Field(R(2), Long_val(X(3))), 4);
+    CASE(ARRAY_GET) GIVE(Field(R(2), Long_val(X(3))));
     CASE(CHECKED_ANY_ARRAY_GET) CHECK(X(3), Wosize_val(R(2)));
     CASE(ANY_ARRAY_GET) {
         value element = Field(R(2), Long_val(X(3)));
         if (Tag_val(R(2)) != Double_array_tag)
-            GIVE(element, 4);
+            GIVE(element);
         value *box = allocate(mutator, frame, pc + 2, Make_header(1, Double_tag, 0), 1);
         *box = element;
-        GIVE(box, 4);
+        GIVE(box);
     }
     CASE(CHECKED_BYTE_GET) CHECK(X(3), bytes_length(R(2)));
-    CASE(BYTE_GET) GIVE(Val_long(Byte_u(R(2), Long_val(X(3)))), 4);
+    CASE(BYTE_GET) GIVE(Val_long(Byte_u(R(2), Long_val(X(3)))));
     CASE(CHECKED_ARRAY_SET) CHECK(X(2), Wosize_val(R(1)));
-    CASE(ARRAY_SET) field_store(&Field(R(1), Long_val(X(2))), X(3)); NEXT(4);
+    CASE(ARRAY_SET) field_store(&Field(R(1), Long_val(X(2))), X(3)); NEXT();
     CASE(CHECKED_RAW_ARRAY_SET) CHECK(X(2), Wosize_val(R(1)));
-    CASE(RAW_ARRAY_SET) Field(R(1), Long_val(X(2))) = X(3); NEXT(4);
+    CASE(RAW_ARRAY_SET) Field(R(1), Long_val(X(2))) = X(3); NEXT();
     CASE(CHECKED_ANY_ARRAY_SET) CHECK(X(2), Wosize_val(R(1)));
     CASE(ANY_ARRAY_SET)
         if (Tag_val(R(1)) != Double_array_tag)
             goto do_ARRAY_SET;
         Field(R(1), Long_val(X(2))) = Field(X(3), 0);
-        NEXT(4);
+        NEXT();
     CASE(CHECKED_BYTE_SET) CHECK(X(2), bytes_length(R(1)));
-    CASE(BYTE_SET) Byte_u(R(1), Long_val(X(2))) = (unsigned char)Long_val(X(3)); NEXT(4);
-    CASE(LOAD) GIVE(operation_load(R(2), X(3), pc[4]), 5);
-    CASE(STORE) operation_store(R(1), X(2), X(3), pc[4]); NEXT(5);
+    CASE(BYTE_SET) Byte_u(R(1), Long_val(X(2))) = (unsigned char)Long_val(X(3)); NEXT();
+    CASE(LOAD) GIVE(operation_load(R(2), X(3), pc[4]));
+    CASE(STORE) operation_store(R(1), X(2), X(3), pc[4]); NEXT();
 
 #define MAKE(count) do { \
         size_t fields = (count); \
         value *block = allocate(mutator, frame, pc + 1, U(wide_operand(pc + 2)), fields); \
         for (size_t i = 0; i < fields; i++) \
-            block[i] = X(4 + i); \
-        GIVE(block, 4 + fields); \
+            block[i] = X(LENGTH_MAKE + i); \
+        GIVE_AFTER(block, LENGTH_MAKE - words + fields); \
     } while (0)
     CASE(MAKE1) MAKE(1);
     CASE(MAKE2) MAKE(2);
@@ -280,48 +291,48 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
     CASE(MAKE_LARGE)
         stop_at(frame, pc + 1);
         accumulator = operation_make_large(frame, pc);
-        GIVE(accumulator, 4 + Wosize_val(accumulator));
-    CASE(FLATTEN) operation_flatten(R(1)); NEXT(2);
+        GIVE_AFTER(accumulator, Wosize_val(accumulator));
+    CASE(FLATTEN) operation_flatten(R(1)); NEXT();
 
     CASE(JUMP) GO(ADDRESS(1));
     CASE(LOOP)
         if (UNLIKELY(U(frame) < RACY_LOAD(mutator->stack_limit)))
             frame = poll(frame, pc + 1);
         GO(ADDRESS(1));
-    CASE(IF_EQ) BRANCH(R(1) == R(2), 3);
-    CASE(IF_NE) BRANCH(R(1) != R(2), 3);
-    CASE(IF_LT) BRANCH(R(1) < R(2), 3);
-    CASE(IF_GE) BRANCH(R(1) >= R(2), 3);
-    CASE(IF_LE) BRANCH(R(1) <= R(2), 3);
-    CASE(IF_GT) BRANCH(R(1) > R(2), 3);
-    CASE(IF_EQ_LITERAL) BRANCH(R(1) == pc[2], 3);
-    CASE(IF_NE_LITERAL) BRANCH(R(1) != pc[2], 3);
-    CASE(IF_LT_LITERAL) BRANCH(R(1) < pc[2], 3);
-    CASE(IF_GE_LITERAL) BRANCH(R(1) >= pc[2], 3);
-    CASE(IF_LE_LITERAL) BRANCH(R(1) <= pc[2], 3);
-    CASE(IF_GT_LITERAL) BRANCH(R(1) > pc[2], 3);
-    CASE(IF_FLOAT) BRANCH(float_condition_holds(pc[3], F(1), F(2)), 4);
-    CASE(IF_NOT_FLOAT) BRANCH(!float_condition_holds(pc[3], F(1), F(2)), 4);
-    CASE(IF_INT) BRANCH(Is_long(R(1)), 2);
-    CASE(IF_BLOCK) BRANCH(Is_block(R(1)), 2);
-    CASE(SWITCH) GO(ADDRESS(3 + ((R(1) - pc[2]) >> 1)));
-    CASE(SWITCH_TAG) GO(ADDRESS(2 + Tag_val(R(1))));
+    CASE(IF_EQ) BRANCH(R(1) == R(2));
+    CASE(IF_NE) BRANCH(R(1) != R(2));
+    CASE(IF_LT) BRANCH(R(1) < R(2));
+    CASE(IF_GE) BRANCH(R(1) >= R(2));
+    CASE(IF_LE) BRANCH(R(1) <= R(2));
+    CASE(IF_GT) BRANCH(R(1) > R(2));
+    CASE(IF_EQ_LITERAL) BRANCH(R(1) == pc[2]);
+    CASE(IF_NE_LITERAL) BRANCH(R(1) != pc[2]);
+    CASE(IF_LT_LITERAL) BRANCH(R(1) < pc[2]);
+    CASE(IF_GE_LITERAL) BRANCH(R(1) >= pc[2]);
+    CASE(IF_LE_LITERAL) BRANCH(R(1) <= pc[2]);
+    CASE(IF_GT_LITERAL) BRANCH(R(1) > pc[2]);
+    CASE(IF_FLOAT) BRANCH(float_condition_holds(pc[3], F(1), F(2)));
+    CASE(IF_NOT_FLOAT) BRANCH(!float_condition_holds(pc[3], F(1), F(2)));
+    CASE(IF_INT) BRANCH(Is_long(R(1)));
+    CASE(IF_BLOCK) BRANCH(Is_block(R(1)));
+    CASE(SWITCH) GO(ADDRESS(words + ((R(1) - pc[2]) >> 1)));
+    CASE(SWITCH_TAG) GO(ADDRESS(words + Tag_val(R(1))));
 
-    CASE(CALL1) CALL(2, 1, ADDRESS(1));
-    CASE(CALL2) CALL(2, 2, ADDRESS(1));
-    CASE(CALL3) CALL(2, 3, ADDRESS(1));
-    CASE(CALL4) CALL(2, 4, ADDRESS(1));
-    CASE(CALL) CALL(3, pc[2], ADDRESS(1));
-    CASE(APPLY1) CALL(2, 2, code_of(frame[-2], 1, pc[1]));
-    CASE(APPLY2) CALL(2, 3, code_of(frame[-3], 2, pc[1]));
-    CASE(APPLY) CALL(3, pc[2], code_of(frame[-pc[2]], pc[2] - 1, pc[1]));
-    CASE(TAIL_CALL2) replace_arguments(frame, pc + 2, 2); ENTER(ADDRESS(1));
-    CASE(TAIL_CALL3) replace_arguments(frame, pc + 2, 3); ENTER(ADDRESS(1));
-    CASE(TAIL_CALL) replace_arguments(frame, pc + 3, pc[2]); ENTER(ADDRESS(1));
-    CASE(TAIL_APPLY1) replace_arguments(frame, pc + 2, 2); ENTER(code_of(frame[-2], 1, pc[1]));
-    CASE(TAIL_APPLY2) replace_arguments(frame, pc + 2, 3); ENTER(code_of(frame[-3], 2, pc[1]));
+    CASE(CALL1) CALL(2, words - 2, ADDRESS(1));
+    CASE(CALL2) CALL(2, words - 2, ADDRESS(1));
+    CASE(CALL3) CALL(2, words - 2, ADDRESS(1));
+    CASE(CALL4) CALL(2, words - 2, ADDRESS(1));
+    CASE(CALL) CALL(words, pc[2], ADDRESS(1));
+    CASE(APPLY1) CALL(2, words - 2, code_of(frame[-2], 1, pc[1]));
+    CASE(APPLY2) CALL(2, words - 2, code_of(frame[-3], 2, pc[1]));
+    CASE(APPLY) CALL(words, pc[2], code_of(frame[-pc[2]], pc[2] - 1, pc[1]));
+    CASE(TAIL_CALL2) replace_arguments(frame, pc + 2, words - 2); ENTER(ADDRESS(1));
+    CASE(TAIL_CALL3) replace_arguments(frame, pc + 2, words - 2); ENTER(ADDRESS(1));
+    CASE(TAIL_CALL) replace_arguments(frame, pc + words, pc[2]); ENTER(ADDRESS(1));
+    CASE(TAIL_APPLY1) replace_arguments(frame, pc + 2, words - 2); ENTER(code_of(frame[-2], 1, pc[1]));
+    CASE(TAIL_APPLY2) replace_arguments(frame, pc + 2, words - 2); ENTER(code_of(frame[-3], 2, pc[1]));
     CASE(TAIL_APPLY)
-        replace_arguments(frame, pc + 3, pc[2]);
+        replace_arguments(frame, pc + words, pc[2]);
         ENTER(code_of(frame[-pc[2]], pc[2] - 1, pc[1]));
     CASE(RETURN)
         accumulator = X(1);
@@ -329,11 +340,11 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
         pc = (Code)*frame;
         frame = (value *)((char *)frame + pc[1]);
         R(0) = accumulator;
-        NEXT(2);
+        GO(pc + RETURN_POINT_LENGTH);
     CASE(ENSURE_STACK)
         if (UNLIKELY(U(frame) - U(pc[1]) < mutator->stack_floor))
             frame = ensure_stack(frame, pc[1]);
-        NEXT(2);
+        NEXT();
 
     CASE(C_CALL) {
         // A callee ignores the arguments after its own, which repeat its last.
@@ -341,26 +352,26 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
         int32_t count = pc[4];
         leave_frame(frame, (size_t)pc[3], pc + 1);
         if (count <= 2)
-            GIVE(callee(X(5), X(4 + count), 0, 0, 0), 5 + count);
+            GIVE_AFTER(callee(X(5), X(4 + count), 0, 0, 0), count);
         accumulator = callee(X(5), X(6), X(7), X(4 + MIN(count, 4)), X(4 + count));
         // This is how cria_fiber_switch, which has three arguments, returns on another stack.
         pc = (Code)mutator->exit_stack[-1] - 1;
         frame = mutator->exit_stack + pc[3];
-        GIVE(accumulator, 5 + pc[4]);
+        GIVE_AFTER(accumulator, pc[4]);
     }
     CASE(C_CALL_FLOAT)
         leave_frame(frame, (size_t)pc[3], pc + 1);
-        GIVE(operation_call_with_floats(frame, pc), 6 + pc[4]);
+        GIVE_AFTER(operation_call_with_floats(frame, pc), pc[4]);
 
     CASE(PUSH_HANDLER) {
         value *record = &R(1);
         record[0] = (char *)mutator->handler - (char *)record;
         record[1] = (value)ADDRESS(2);
         mutator->handler = record;
-        NEXT(3);
+        NEXT();
     }
-    CASE(POP_HANDLER) mutator->handler = (char *)&R(1) + R(1); NEXT(2);
-    CASE(CATCH) frame = frame_register(frame, -pc[2]); GIVE(accumulator, 3);
+    CASE(POP_HANDLER) mutator->handler = (char *)&R(1) + R(1); NEXT();
+    CASE(CATCH) frame = frame_register(frame, -pc[2]); GIVE(accumulator);
     CASE(RAISE)
         accumulator = X(1);
         if (UNLIKELY(mutator->backtrace_active) && pc[2] != BYTECODE_RAISE_UNTRACED) {
