@@ -5,6 +5,7 @@
 #include "profiler/preload/exits.h"
 
 #include "common/malloc/interposer.h"
+#include "profiler/preload/channel.h"
 #include "profiler/preload/modules.h"
 #include "profiler/preload/recorder.h"
 
@@ -29,6 +30,8 @@ OUT_OF_LINE static void clear_stack(void) {
 }
 
 OUT_OF_LINE static void tell_of_exit(void) {
+    if (!channel_is_open())
+        return;
     Module own = {0};
     module_find((uintptr_t)tell_of_exit, &own);
     Event event = {.kind = EVENT_EXIT,
