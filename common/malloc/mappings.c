@@ -32,6 +32,8 @@ typedef struct Span {
     size_t resident;
     Mapping *mapping;
     struct Span *next_moving;
+    size_t measured;
+    bool has_measure; // which is yet to be committed, and no call has outdated
 } Span;
 
 struct Mappings {
@@ -39,7 +41,7 @@ struct Mappings {
     double sample_bytes, phase;
     uint64_t time;
     uint32_t first_code;
-    bool has_code[MAPPING_KINDS];
+    bool has_code[MAPPING_KINDS], has_measures;
     void *spans;  // a tree of disjoint ones
     Span *moving; // out of the tree, in the middle of an mremap
     uint32_t arena_calls[MOST_ARENA_CALLS];
@@ -167,6 +169,7 @@ static Span *cut_span(Mappings *mappings, Span *span, uintptr_t start, uintptr_t
 // The call's own measure is newer than the span's, so pages that came since count before they go.
 static void give_up_part(Mappings *mappings, const MappingCall *call, Span *span, uintptr_t start,
                          uintptr_t end) {
+    span->has_measure = false;
     size_t size = span->end - span->start, length = end - start;
     size_t going = call->resident == MAPPING_UNMEASURED || span->mapping->kind == MAPPING_FILE
                        ? share(span->resident, length, size)
@@ -270,16 +273,30 @@ static void measure_span(const void *node, VISIT visit, void *context) {
     Span *span = *(Span *const *)node;
     if (visit != postorder && visit != leaf)
         return;
-    size_t resident =
+    span->measured =
         measuring->measure(measuring->context, span->start, span->end, span->mapping->kind,
                            is_arena(measuring->mappings, span->mapping));
-    if (resident != MAPPING_UNMEASURED)
-        set_resident(measuring->mappings, span, resident);
+    span->has_measure = span->measured != MAPPING_UNMEASURED;
 }
 
-void mappings_measure(Mappings *mappings, uint64_t time, MappingMeasure *measure, void *context) {
-    mappings->time = time;
+void mappings_measure(Mappings *mappings, MappingMeasure *measure, void *context) {
     twalk_r(mappings->spans, measure_span, &(Measuring){mappings, measure, context});
+    mappings->has_measures = true;
+}
+
+static void commit_span(const void *node, VISIT visit, void *mappings) {
+    (void)visit;
+    Span *span = *(Span *const *)node;
+    if (span->has_measure)
+        set_resident(mappings, span, span->measured);
+    span->has_measure = false;
+}
+
+void mappings_commit(Mappings *mappings, uint64_t time) {
+    mappings->time = time;
+    if (mappings->has_measures)
+        twalk_r(mappings->spans, commit_span, mappings);
+    mappings->has_measures = false;
 }
 
 size_t mappings_bytes_present(int pagemap, uintptr_t start, uintptr_t end) {

@@ -32,8 +32,11 @@ void mappings_note_block(Mappings *mappings, uint64_t time, uintptr_t address);
 typedef size_t MappingMeasure(void *context, uintptr_t start, uintptr_t end, MappingKind kind,
                               bool is_arena);
 
-// Measures every mapping, and brings the trace up to date.
-void mappings_measure(Mappings *mappings, uint64_t time, MappingMeasure *measure, void *context);
+// The first measures every mapping, and the second brings the trace up to date. Calls that the
+// process made meanwhile must be applied in between: the measures of what they change are then
+// dropped.
+void mappings_measure(Mappings *mappings, MappingMeasure *measure, void *context);
+void mappings_commit(Mappings *mappings, uint64_t time);
 
 // Reads an open /proc/PID/pagemap. Returns MAPPING_UNMEASURED if it cannot.
 size_t mappings_bytes_present(int pagemap, uintptr_t start, uintptr_t end);

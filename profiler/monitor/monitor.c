@@ -217,6 +217,8 @@ static void tick(Monitor *monitor, Line *line) {
                !session->next_program) {
         bring_up_to_now(monitor, session);
         resident_measure(session, &status);
+        drain(monitor, line, false);
+        mappings_commit(session->mappings, session->time);
     }
 }
 

@@ -113,7 +113,7 @@ static void look_closely(Session *session, const ProcessStatus *status) {
     if (has_lasted && survey.regions.count) {
         survey.uses = ARENA_ARRAY(&scratch, RegionUse, survey.regions.count);
         survey.pagemap = procfs_open(status->thread, "pagemap");
-        mappings_measure(session->mappings, session->time, measure_mapping, &survey);
+        mappings_measure(session->mappings, measure_mapping, &survey);
         if (survey.pagemap >= 0)
             close(survey.pagemap);
         if (status_resident(status) >= session->accounted_resident)
@@ -167,4 +167,5 @@ void resident_measure_last(Session *session) {
         return;
     note_size(session, &status, true);
     look_closely(session, &status);
+    mappings_commit(session->mappings, session->time);
 }

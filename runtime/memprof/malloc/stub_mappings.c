@@ -52,7 +52,8 @@ void stub_mappings_measure(uint64_t time, bool is_last) {
     if (start < stubs.next_measure && !is_last)
         return;
     int program_errno = errno, pagemap = NOT_OPENED;
-    mappings_measure(stubs.mappings, time, measure, &pagemap);
+    mappings_measure(stubs.mappings, measure, &pagemap);
+    mappings_commit(stubs.mappings, time);
     if (pagemap >= 0)
         close(pagemap);
     errno = program_errno;
