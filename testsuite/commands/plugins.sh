@@ -1,5 +1,5 @@
-# Dynlink, natively and in bytecode. OCaml 5.3 gives the same output, but for the causes of
-# "error loading shared library", and for a missing unit in native code, which it reports so too.
+# Dynlink, natively and in bytecode. The messages are OCaml 5.3's, but for the causes of "error
+# loading shared library". Its native code reports a missing unit as one of those.
 # shellcheck source=testsuite/reports.sh
 . "$TESTSUITE/reports.sh"
 # shellcheck source=testsuite/running.sh
