@@ -3,11 +3,30 @@ external md5 : bytes -> int -> int -> string = "caml_md5_string"
 
 module State = struct
   (* Four words: the increment and the state of a linear congruential generator, and the state of a
-     xoroshiro128 generator (Steele and Vigna, "LXM", 2021). *)
-  type t = bytes
+     xoroshiro128 generator (Steele and Vigna, "LXM", 2021). It is a Bigarray as in OCaml, which
+     Jane Street's base relies on. *)
+  type t = (int64, Bigarray.int64_elt, Bigarray.c_layout) Bigarray.Array1.t
 
-  external word : t -> int -> int64 = "%caml_bytes_get64u"
-  external set_word : t -> int -> int64 -> unit = "%caml_bytes_set64u"
+  let create () : t = Bigarray.(Array1.create Int64 C_layout 4)
+  let[@inline] word (state : t) i = Bigarray.Array1.unsafe_get state i
+  let[@inline] set_word (state : t) i w = Bigarray.Array1.unsafe_set state i w
+
+  let init nth =
+    let state = create () in
+    for i = 0 to 3 do
+      set_word state i (nth i)
+    done;
+    state
+
+  (* A state that Cria 0.1.0 marshalled comes back as 32 bytes, and is used through a copy. *)
+  let[@inline] is_bytes (state : t) = Obj.size (Obj.repr state) = 1 + (256 / Sys.word_size)
+  let[@inline never] of_bytes (state : t) = init (fun i -> Bytes.get_int64_ne (Obj.magic state) (8 * i))
+  let[@inline] words_of state = if is_bytes state then of_bytes state else state
+
+  let[@inline never] write_back words (state : t) =
+    for i = 0 to 3 do
+      Bytes.set_int64_ne (Obj.magic state) (8 * i) (word words i)
+    done
 
   let[@inline] rotate x count =
     Int64.(logor (shift_left x count) (shift_right_logical x (64 - count)))
@@ -15,25 +34,21 @@ module State = struct
   let[@inline] fold_halves x = Int64.(logxor x (shift_right_logical x 32))
   let[@inline] scramble x = Int64.mul (fold_halves x) 0xdaba0b6eb09322e3L
 
-  let[@inline] bits64 state =
-    let lcg = word state 8 and x0 = word state 16 in
-    let x1 = Int64.logxor (word state 24) x0 in
-    set_word state 8 (Int64.add (Int64.mul lcg 0xd1342543de82ef95L) (word state 0));
-    set_word state 16 Int64.(logxor (logxor (rotate x0 24) x1) (shift_left x1 16));
-    set_word state 24 (rotate x1 37);
+  let[@inline] bits64 given =
+    let state = words_of given in
+    let lcg = word state 1 and x0 = word state 2 in
+    let x1 = Int64.logxor (word state 3) x0 in
+    set_word state 1 (Int64.add (Int64.mul lcg 0xd1342543de82ef95L) (word state 0));
+    set_word state 2 Int64.(logxor (logxor (rotate x0 24) x1) (shift_left x1 16));
+    set_word state 3 (rotate x1 37);
+    if state != given then write_back state given;
     fold_halves (scramble (scramble (Int64.add lcg x0)))
 
   (* The increment must be odd, and the last two words not zero. *)
   let of_words nth =
-    let state = Bytes.create 32 in
-    for i = 0 to 3 do
-      let w = nth i in
-      let w =
-        if i = 0 then Int64.logor w 1L else if i > 1 && w = 0L then Int64.of_int (i - 1) else w
-      in
-      set_word state (8 * i) w
-    done;
-    state
+    init (fun i ->
+        let w = nth i in
+        if i = 0 then Int64.logor w 1L else if i > 1 && w = 0L then Int64.of_int (i - 1) else w)
 
   let make seed =
     let length = 8 * Array.length seed in
@@ -46,14 +61,14 @@ module State = struct
     of_words (fun i -> String.get_int64_le (digest (1 + (i / 2))) (8 * (i mod 2)))
 
   let make_self_init () = make (system_entropy ())
-  let copy = Bytes.copy
+  let copy state = init (word (words_of state))
   let split state = of_words (fun _ -> bits64 state)
   let magic = "lxm1:"
 
   let to_binary_string state =
     let text = Bytes.extend (Bytes.of_string magic) 0 32 in
     for i = 0 to 3 do
-      Bytes.set_int64_le text (5 + (8 * i)) (word state (8 * i))
+      Bytes.set_int64_le text (5 + (8 * i)) (word (words_of state) i)
     done;
     Bytes.unsafe_to_string text
 
@@ -154,7 +169,7 @@ let default =
 
 let current () = CamlinternalDls.get default
 let get_state () = State.copy (current ())
-let set_state state = Bytes.blit state 0 (current ()) 0 (Bytes.length state)
+let set_state state = Bigarray.Array1.blit (State.words_of state) (current ())
 let full_init seed = set_state (State.make seed)
 let init seed = full_init [| seed |]
 let self_init () = set_state (State.make_self_init ())

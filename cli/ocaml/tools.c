@@ -13,6 +13,7 @@ const Tool tools[] = {
     {"ocamlobjinfo", ocamlobjinfo_main},
     {"ocamldep", ocamldep_main, true},
     {"ocamlmklib", ocamlmklib_main},
+    {"ocamlrun", ocamlrun_main},
     {"ocaml", ocaml_main},
     {0},
 };

@@ -36,4 +36,5 @@ void tools_add_words(Arena *arena, TextVec *words, const char *flag, TextVec mor
 // "PATH=...", with the commands of the toolchain at `prefix` first.
 const char *tools_path_setting(Arena *arena, const char *prefix);
 
-ToolMain ocamlc_main, ocamlopt_main, ocamlobjinfo_main, ocamldep_main, ocamlmklib_main, ocaml_main;
+ToolMain ocamlc_main, ocamlopt_main, ocamlobjinfo_main, ocamldep_main, ocamlmklib_main,
+    ocamlrun_main, ocaml_main;

@@ -7,6 +7,7 @@
 #include "common/abi/sites.h"
 #include "common/os/files.h"
 #include "common/os/process.h"
+#include "common/os/replacement.h"
 #include "config.h"
 
 #include <errno.h>
@@ -174,23 +175,39 @@ static TextVec environment_words(const Compiler *compiler, const TextVec *folder
     return words;
 }
 
-// The copy appears whole or not at all.
-static void copy_program(Arena *arena, const char *built, const char *output) {
+// As for loose files, a program does not take the name of a folder.
+static const char *output_of(const Project *project, const BuildRequest *request) {
+    struct stat status, source;
+    const char *output = request->output ? request->output : project->program;
+    if (stat(output, &status) != 0)
+        return output;
+    if (S_ISREG(status.st_mode) && stat(request->sources.items[0], &source) == 0 &&
+        status.st_ino == source.st_ino && status.st_dev == source.st_dev &&
+        !(source.st_mode & S_IXUSR))
+        cli_refuse("the executable would overwrite the source file %s", output);
+    return !request->output && S_ISDIR(status.st_mode)
+               ? arena_printf(project->arena, "%s.exe", output)
+               : output;
+}
+
+// Something like /dev/null is written directly.
+static void copy_program(const char *built, const char *output) {
     Buffer contents = {0};
+    struct stat status;
     if (!buffer_add_file(&contents, built))
         cli_refuse("cannot read %s: %s", built, strerror(errno));
-    struct stat status;
-    bool is_device = stat(output, &status) == 0 && !S_ISREG(status.st_mode);
-    const char *draft = is_device ? output : arena_printf(arena, "%s.%d.new", output, getpid());
-    mode_t mask = umask(0);
-    umask(mask);
-    bool is_copied = files_write(draft, contents.bytes, contents.length) &&
-                     (is_device || (chmod(draft, 0777 & ~mask) == 0 && rename(draft, output) == 0));
-    int cause = errno;
-    if (!is_copied && !is_device)
-        unlink(draft);
-    errno = cause;
-    require(is_copied, output);
+    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode)) {
+        require(files_write(output, contents.bytes, contents.length), output);
+    } else {
+        Replacement copy = {0};
+        mode_t mask = umask(0);
+        umask(mask);
+        bool is_copied = replacement_begin(&copy, output) &&
+                         files_write(copy.draft, contents.bytes, contents.length) &&
+                         chmod(copy.draft, 0777 & ~mask) == 0 && replacement_commit(&copy);
+        replacement_abandon(&copy);
+        require(is_copied, output);
+    }
     buffer_free(&contents);
 }
 
@@ -224,8 +241,8 @@ bool project_build(const Project *project, const BuildRequest *request, const ch
     if (!is_built) {
         project_print_remedy(project, buffer_text(&output), &folders, compiler.is_switch);
     } else if (!request->check_only) {
-        copy_program(arena, arena_printf(arena, "%s/default/%s", folder, target),
-                     request->output ? request->output : project->program);
+        copy_program(arena_printf(arena, "%s/default/%s", folder, target),
+                     output_of(project, request));
     }
     close(lock);
     buffer_free(&output);

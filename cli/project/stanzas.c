@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_LIST = 100, DEEPEST_FOLDER = 40 };
+// Links between folders may form a cycle, so each counts for many levels.
+enum { DEEPEST_LIST = 100, DEEPEST_FOLDER = 40, LEVELS_PER_LINK = 15 };
 
 typedef struct Sexp {
     const char *atom; // NULL for a list
@@ -172,7 +173,8 @@ static void search_folder(Search *search, Folder folder, int depth) {
         Folder inner = {arena_printf(search->arena, "%s%s/", folder.path, name),
                         folder.is_vendored || matches_any(&folder.vendored, name)};
         if (depth < DEEPEST_FOLDER && !matches_any(&folder.ignored, name))
-            search_folder(search, inner, depth + 1);
+            search_folder(search, inner,
+                          depth + (entries[i]->d_type == DT_LNK ? LEVELS_PER_LINK : 1));
         free(entries[i]);
     }
     free(entries);

@@ -14,10 +14,11 @@ typedef struct {
     Arena scratch; // for data, and the tables below
     NameTable *names;
     Diagnostics *diagnostics;
-    const char *path; // of the binary file, for errors
-    Map files;        // from the Name of a source file to its lines: see codec_places.c
-    Map open_chains;  // cells of `::` that are known to end in no []
-    Span enclosing;   // of the node being read, which stands in for a missing location
+    const char *path;     // of the binary file, for errors
+    Map files;            // from the Name of a source file to its lines: see codec_places.c
+    Map open_chains;      // cells of `::` that are known to end in no []
+    Map claimed_comments; // by a constructor or a field, and so by no other declaration
+    Span enclosing;       // of the node being read, which stands in for a missing location
     uint32_t depth, module_depth;
     uint64_t fuel; // nodes that may yet be read: sharing could make the tree endless
 } Codec;
@@ -104,6 +105,14 @@ void codec_span(Codec *codec, Datum *datum, Span *span);
 // The source from the start of a span on, or "" if it is not at hand.
 const char *codec_source_at(const Codec *codec, Span span);
 
+// codec_comments.c
+
+typedef enum { COMMENT_AROUND, COMMENT_AFTER } CommentSide;
+
+// Maps the attributes of a declaration. Writing adds the documentation that lies beside its span.
+void codec_documented(Codec *codec, Datum *datum, AstAttributes *attributes, Span span,
+                      CommentSide side);
+
 // codec_type.c
 
 void codec_type(Codec *codec, Datum *datum, AstType **slot);
@@ -122,6 +131,7 @@ void codec_expr(Codec *codec, Datum *datum, AstExpr **slot);
 void codec_optional_expr(Codec *codec, Datum *datum, AstExpr **slot);
 void codec_method_body(Codec *codec, Datum *datum, AstExpr **slot); // or any other expression
 void codec_bindings(Codec *codec, Datum *datum, AstBindings *bindings);
+void codec_item_bindings(Codec *codec, Datum *datum, AstBindings *bindings); // of a structure
 void codec_arguments(Codec *codec, Datum *datum, AstArguments *arguments);
 
 // A constructor's argument, without the tuple of one that Reason's parser may put around it.

@@ -98,7 +98,7 @@ static void map_any_field(Codec *codec, Datum *datum, AstClassField *field, bool
         codec_extension(codec, &fields[0], &field->extension);
         break;
     }
-    codec_attributes(codec, &record[2], &field->attributes);
+    codec_documented(codec, &record[2], &field->attributes, field->span, COMMENT_AROUND);
     codec_leave(codec, outer);
 }
 
@@ -227,7 +227,7 @@ static Datum *map_heading(Codec *codec, Datum *datum, AstClassDecl *decl) {
     codec_type_params(codec, &fields[1], &decl->params);
     codec_name(codec, &fields[2], &decl->name);
     codec_span(codec, &fields[4], &decl->span);
-    codec_attributes(codec, &fields[5], &decl->attributes);
+    codec_documented(codec, &fields[5], &decl->attributes, decl->span, COMMENT_AROUND);
     return &fields[3];
 }
 

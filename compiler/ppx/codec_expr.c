@@ -199,6 +199,15 @@ void codec_bindings(Codec *codec, Datum *datum, AstBindings *bindings) {
     codec_require(codec, bindings->count > 0, "a let needs a binding");
 }
 
+void codec_item_bindings(Codec *codec, Datum *datum, AstBindings *bindings) {
+    codec_bindings(codec, datum, bindings);
+    for (uint32_t i = 0; !codec->reads && i < bindings->count; i++, datum = &datum->fields[1]) {
+        AstBinding *binding = &bindings->items[i];
+        codec_documented(codec, &datum->fields[0].fields[3], &binding->attributes, binding->span,
+                         COMMENT_AROUND);
+    }
+}
+
 static void map_param(Codec *codec, Datum *datum, AstParam *param) {
     static const Constructor kinds[] = {[false] = BLOCK(0, 3), [true] = BLOCK(1, 1)};
     Datum *record = codec_record(codec, datum, 2);

@@ -173,7 +173,7 @@ static void map_value_decl(Codec *codec, Datum *datum, AstValueDecl **slot) {
     codec_name(codec, &fields[0], &value->name);
     codec_type(codec, &fields[1], &value->type);
     CODEC_LIST(codec, &fields[2], &value->primitives, codec_text);
-    codec_attributes(codec, &fields[3], &value->attributes);
+    codec_documented(codec, &fields[3], &value->attributes, value->span, COMMENT_AROUND);
     codec_span(codec, &fields[4], &value->span);
 }
 
@@ -192,7 +192,7 @@ static void map_module_binding(Codec *codec, Datum *datum, AstModuleBinding **sl
     Datum *fields = codec_record(codec, datum, 4);
     codec_module_name(codec, &fields[0], &binding->name);
     codec_module(codec, &fields[1], &binding->module);
-    codec_attributes(codec, &fields[2], &binding->attributes);
+    codec_documented(codec, &fields[2], &binding->attributes, binding->span, COMMENT_AROUND);
     codec_span(codec, &fields[3], &binding->span);
 }
 
@@ -200,7 +200,7 @@ static void map_module_binding(Codec *codec, Datum *datum, AstModuleBinding **sl
 static Datum *map_decl_heading(Codec *codec, Datum *datum, AstModuleDecl **slot) {
     AstModuleDecl *decl = CODEC_NODE(codec, slot);
     Datum *fields = codec_record(codec, datum, 4);
-    codec_attributes(codec, &fields[2], &decl->attributes);
+    codec_documented(codec, &fields[2], &decl->attributes, decl->span, COMMENT_AROUND);
     codec_span(codec, &fields[3], &decl->span);
     return fields;
 }
@@ -238,7 +238,7 @@ static void map_structure_parts(Codec *codec, Datum *fields, AstStructureItem *i
         break;
     case AST_STR_LET:
         codec_flag(codec, &fields[0], &item->let.is_recursive);
-        codec_bindings(codec, &fields[1], &item->let.bindings);
+        codec_item_bindings(codec, &fields[1], &item->let.bindings);
         break;
     case AST_STR_EXTERNAL:
         map_value_decl(codec, &fields[0], &item->value);

@@ -166,6 +166,8 @@ void codec_span(Codec *codec, Datum *datum, Span *span) {
     Datum *fields = codec_record(codec, datum, 3);
     if (codec->reads) {
         *span = read_span(codec, fields);
+        if (codec_number(codec, &fields[2], 0, 2))
+            source_add_ghost(codec->diagnostics->sources, *span);
         return;
     }
     write_position(codec, &fields[0], span->start);

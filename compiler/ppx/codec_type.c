@@ -165,7 +165,7 @@ static void map_label_decl(Codec *codec, Datum *datum, AstLabelDecl *label) {
     codec_flag(codec, &fields[1], &label->is_mutable);
     codec_type(codec, &fields[2], &label->type);
     codec_span(codec, &fields[3], &label->span);
-    codec_attributes(codec, &fields[4], &label->attributes);
+    codec_documented(codec, &fields[4], &label->attributes, label->span, COMMENT_AFTER);
 }
 
 static void map_label_decls(Codec *codec, Datum *datum, AstLabelDecls *labels) {
@@ -191,7 +191,7 @@ static void map_constructor(Codec *codec, Datum *datum, AstConstructorDecl *cons
     codec_name(codec, &fields[0], &constructor->name);
     map_constructor_type(codec, &fields[1], constructor);
     codec_span(codec, &fields[4], &constructor->span);
-    codec_attributes(codec, &fields[5], &constructor->attributes);
+    codec_documented(codec, &fields[5], &constructor->attributes, constructor->span, COMMENT_AFTER);
 }
 
 static void map_type_constraint(Codec *codec, Datum *datum, AstTypeConstraint *constraint) {
@@ -219,7 +219,7 @@ void codec_type_decl(Codec *codec, Datum *datum, AstTypeDecl **slot) {
         map_label_decls(codec, members, &decl->labels);
     codec_inverse_flag(codec, &fields[4], &decl->is_private);
     codec_optional_type(codec, &fields[5], &decl->manifest);
-    codec_attributes(codec, &fields[6], &decl->attributes);
+    codec_documented(codec, &fields[6], &decl->attributes, decl->span, COMMENT_AROUND);
     codec_leave(codec, outer);
 }
 
@@ -234,7 +234,7 @@ void codec_extension_constructor(Codec *codec, Datum *datum, AstConstructorDecl 
     else
         map_constructor_type(codec, fields, constructor);
     codec_span(codec, &record[2], &constructor->span);
-    codec_attributes(codec, &record[3], &constructor->attributes);
+    codec_documented(codec, &record[3], &constructor->attributes, constructor->span, COMMENT_AFTER);
 }
 
 void codec_type_extension(Codec *codec, Datum *datum, AstTypeExtension **slot) {

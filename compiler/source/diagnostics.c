@@ -180,6 +180,11 @@ void diagnostics_note(Diagnostics *diagnostics, Span span, const char *format, .
 }
 
 bool diagnostics_wants(const Diagnostics *diagnostics, Span span, Warning warning) {
+    bool is_about_disuse = warning == WARNING_UNUSED_VAR || warning == WARNING_UNUSED_VAR_STRICT ||
+                           warning == WARNING_UNUSED_FOR_INDEX ||
+                           warning == WARNING_REDUNDANT_SUBPAT;
+    if (is_about_disuse && source_is_ghost(diagnostics->sources, span))
+        return false;
     return diagnostics->warnings.enabled[warning] && !source_is_library(diagnostics->sources, span);
 }
 

@@ -42,7 +42,8 @@ _Noreturn void diagnostics_verror(Diagnostics *diagnostics, Span span, const cha
 void diagnostics_note(Diagnostics *diagnostics, Span span, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-// False in library files and where the warning is off, so that a costly check can be skipped.
+// False in library files, where the warning is off, and for what a rewriter has left unused; so a
+// costly check can be skipped.
 bool diagnostics_wants(const Diagnostics *diagnostics, Span span, Warning warning);
 
 // Prints "Warning 8 [partial-match]: ..." if diagnostics_wants it.

@@ -156,6 +156,18 @@ void source_add_directive(SourceSet *sources, SourceFile *file, uint32_t offset,
     VEC_PUSH(&sources->arena, &file->directives, directive);
 }
 
+static uint64_t key_of(Span span) {
+    return (uint64_t)span.start << 32 | span.end;
+}
+
+void source_add_ghost(SourceSet *sources, Span span) {
+    map_put_int(&sources->arena, &sources->ghosts, key_of(span), sources);
+}
+
+bool source_is_ghost(const SourceSet *sources, Span span) {
+    return map_get_int(&sources->ghosts, key_of(span)) != NULL;
+}
+
 void source_set_free(SourceSet *sources) {
     arena_free(&sources->arena);
     *sources = (SourceSet){0};

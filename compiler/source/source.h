@@ -1,6 +1,7 @@
 // Source files and places in them. The files of a SourceSet lie end to end in one range of
 // offsets, so a Span is two numbers and still knows its file. Offset 0 is in no file.
 #pragma once
+#include "common/base/map.h"
 #include "common/base/vec.h"
 
 // The bytes [start, end). A zeroed Span is no place.
@@ -36,12 +37,14 @@ typedef struct {
     SourceDialect dialect;
     VEC(uint32_t) line_starts; // indexes into `text`
     VEC(LineDirective) directives;
+    VEC(Span) documentation; // its (** comments *), in order, once it is lexed
 } SourceFile;
 
 // A zeroed SourceSet is empty and ready.
 typedef struct {
     Arena arena;
     VEC(SourceFile *) files;
+    Map ghosts; // see source_add_ghost
 } SourceSet;
 
 // A span as OCaml counts it: lines from 1, columns in bytes from 0, line directives obeyed.
@@ -74,6 +77,10 @@ SourceFile *source_add_outline(SourceSet *sources, const SourceFile *outline);
 // this in order of offsets.
 void source_add_directive(SourceSet *sources, SourceFile *file, uint32_t offset, uint32_t line,
                           const char *name);
+
+// A rewriter marks the code that it makes as ghost, though it has the span of the user's.
+void source_add_ghost(SourceSet *sources, Span span);
+bool source_is_ghost(const SourceSet *sources, Span span);
 void source_set_free(SourceSet *sources);
 
 // NULL for SPAN_NONE.

@@ -250,6 +250,16 @@ static const char *past_comment_text(const Lexer *lexer, const char *at) {
     return at;
 }
 
+// The comment has just been passed. A file may be lexed twice.
+static void note_documentation(Lexer *lexer, const char *start) {
+    SourceFile *file = lexer->file;
+    Span span = lexer_span(lexer, start, lexer->at);
+    bool is_new =
+        file->documentation.count == 0 || VEC_LAST(&file->documentation).end <= span.start;
+    if (start[2] == '*' && start[3] != '*' && is_new)
+        VEC_PUSH(&lexer->diagnostics->sources->arena, &file->documentation, span);
+}
+
 void lex_comment(Lexer *lexer) {
     const char *start = lexer->at, *at = start + 2;
     if (*at == '*' && at[1] == ')') { // (**)
@@ -281,4 +291,5 @@ void lex_comment(Lexer *lexer) {
         }
     }
     lexer->at = at;
+    note_documentation(lexer, start);
 }

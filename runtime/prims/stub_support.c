@@ -7,6 +7,7 @@
 #include "runtime/gc/minor.h"
 #include "runtime/prims/channel.h"
 #include <caml/alloc.h>
+#include <caml/bigarray.h>
 #include <caml/gc_ctrl.h>
 #include <caml/io.h>
 #include <string.h>
@@ -84,11 +85,12 @@ static uint64_t scramble(uint64_t bits) {
 
 uint64_t caml_lxm_next_unboxed(value state) {
     uint64_t old[4];
-    memcpy(old, Bytes_val(state), sizeof old);
+    void *words = Caml_ba_data_val(state);
+    memcpy(old, words, sizeof old);
     uint64_t mixed = old[2] ^ old[3];
     uint64_t next[] = {old[0], old[1] * UINT64_C(0xd1342543de82ef95) + old[0],
                        rotate(old[2], 24) ^ mixed ^ mixed << 16, rotate(mixed, 37)};
-    memcpy(Bytes_val(state), next, sizeof next);
+    memcpy(words, next, sizeof next);
     return fold_halves(scramble(scramble(old[1] + old[2])));
 }
 

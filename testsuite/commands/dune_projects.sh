@@ -46,6 +46,8 @@ find "$project" | sort >before
 [ "$("$CRIA" run --profile dev "$project/bin/main.exe")" = '42 made dev' ]
 "$CRIA" build "$project"
 [ "$(./main)" = '42 made release' ]
+if "$CRIA" build -o "$project/bin/main.ml" "$project/bin/main.ml" 2>message; then false; fi
+grep 'would overwrite the source' message
 "$CRIA" check "$project/shapes"
 if grep -q 'CRIA_MEMPROF_ENABLED 1' "$BUILD/config.h"; then
   "$CRIA" profile "$project" | grep '^main.ml:2 holds'

@@ -58,4 +58,4 @@ mkdir stubs
 mv root.* libroot.a dllroot.so stubs
 ocamlopt -I stubs root.cmxa use_root.ml -o native
 ocamlc -I stubs root.cma use_root.ml -o bytecode
-[ "$(./native) $(./bytecode)" = '3. 3.' ]
+[ "$(./native) $(ocamlrun -I stubs bytecode)" = '3. 3.' ]

@@ -40,6 +40,27 @@ if ocamlc -c -ppx cp wrong.ml 2>message; then false; fi
 grep -F 'File "wrong.ml", line 2, characters 8-9' message
 grep -F '2 | let y = x ^ "s"' message
 
+# What a rewriter marks as ghost may go unused. This one so marks every place.
+cat >haunt.ml <<'END'
+let rec haunt v =
+  if Obj.is_block v && Obj.tag v < Obj.no_scan_tag then (
+    for i = 0 to Obj.size v - 1 do haunt (Obj.field v i) done;
+    let is_position p = Obj.tag p = 0 && Obj.size p = 4 && Obj.tag (Obj.field p 0) = Obj.string_tag in
+    if Obj.size v = 3 && is_position (Obj.field v 0) then Obj.set_field v 2 (Obj.repr true))
+let () =
+  let input = open_in_bin Sys.argv.(1) and output = open_out_bin Sys.argv.(2) in
+  output_string output (really_input_string input 12);
+  output_value output (input_value input : string);
+  let tree = input_value input in
+  haunt tree;
+  output_value output tree
+END
+ocamlc -o haunt haunt.ml
+printf '%s\n' '(** Documented. *)' 'let f x = let y = 1 in 2' '' '(** Adrift. *)' >unused.ml
+if ocamlc -c -w @26@27 -ppx 'sh keep.sh' unused.ml 2>message; then false; fi
+ocamlc -c -w @26@27 -ppx ./haunt unused.ml
+[ "$(grep -ao 'Documented\|Adrift' tree)" = Documented ]
+
 # refuses TEXT ARGUMENT...
 refuses() {
   local status=0
