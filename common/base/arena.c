@@ -23,7 +23,10 @@ static char *add_chunk(Arena *arena, size_t size) {
 }
 
 void *arena_alloc_slow(Arena *arena, size_t room) {
-    size_t chunk_size = MIN(MAX(arena->total / 4, (size_t)SMALLEST_CHUNK), (size_t)LARGEST_CHUNK);
+    // Chunks have few sizes, so malloc finds a freed one quickly.
+    size_t chunk_size = SMALLEST_CHUNK;
+    while (chunk_size < LARGEST_CHUNK && chunk_size < arena->total / 4)
+        chunk_size *= 2;
     // A large piece gets a chunk of its own, so the rest of the current one is not wasted.
     if (room > chunk_size / 4)
         return add_chunk(arena, room);
