@@ -38,6 +38,14 @@ static void note_function(Noter *noter, CoreFunction *function) {
     noter->outermost = MIN(noter->outermost, outside);
 }
 
+// `dropped` is code whose result nothing uses: a variable, or perhaps a look at one.
+static void hold_if_captured(const Noter *noter, Core **dropped) {
+    if ((*dropped)->kind == CORE_PRIM && core_prim_effect(&(*dropped)->prim) <= EFFECT_READS)
+        dropped = &(*dropped)->prim.operands.items[0];
+    if (depth_of(noter, *dropped) < noter->depth)
+        *dropped = opt_unary(noter->opt, (CorePrim){.op = PRIM_OPAQUE}, *dropped, NULL);
+}
+
 // The members of a recursive group are bound only after it, since they are not free in it.
 static void note_let(Noter *noter, Core *expr) {
     CoreBindingVec *bindings = &expr->let.bindings;
@@ -45,9 +53,8 @@ static void note_let(Noter *noter, Core *expr) {
         end = start + MAX(bindings->items[start].recursive_count, 1U);
         for (uint32_t i = start; i < end; i++) {
             CoreBinding *binding = &bindings->items[i];
-            if (!binding->var && depth_of(noter, binding->bound) < noter->depth)
-                binding->bound =
-                    opt_unary(noter->opt, (CorePrim){.op = PRIM_OPAQUE}, binding->bound, NULL);
+            if (!binding->var)
+                hold_if_captured(noter, &binding->bound);
             note(noter, &binding->bound);
         }
         for (uint32_t i = start; i < end; i++)

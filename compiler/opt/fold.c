@@ -1,6 +1,8 @@
 // Emits primitives, folding those on blocks and boxes whose contents are known.
 #include "compiler/opt/simplify.h"
 
+enum { MOST_KEPT_PARTS = 12 };
+
 Core *fold_unary(Optimiser *opt, CorePrim prim, Core *operand) {
     return fold_prim(opt, opt_unary(opt, prim, operand, NULL));
 }
@@ -150,6 +152,16 @@ static void keep_alive(Optimiser *opt, Core *block) {
     opt->frame->root->size--;
 }
 
+// The block may end up never being made, and must still keep what it would have held.
+static void keep_parts_alive(Optimiser *opt, const Core *block) {
+    const Core *made = opt_is_local(opt, block) ? opt_definition(opt, block) : NULL;
+    if (!made || made->prim.op != PRIM_MAKE_BLOCK || made->prim.operands.count > MOST_KEPT_PARTS)
+        return;
+    VEC_EACH (part, &made->prim.operands)
+        if (lifetimes_may_matter(opt, *part))
+            keep_alive(opt, *part);
+}
+
 Core *fold_prim(Optimiser *opt, Core *expr) {
     const CorePrim *prim = &expr->prim;
     Core *atom = prim->op == PRIM_KEEP ? core_int(opt->program, 0) : fold(opt, expr);
@@ -158,6 +170,8 @@ Core *fold_prim(Optimiser *opt, Core *expr) {
         atom = fact_find(opt, prim, expr->rep);
     if (atom && (prim->op == PRIM_FIELD || prim->op == PRIM_FLOAT_FIELD || prim->op == PRIM_KEEP))
         keep_alive(opt, prim->operands.items[0]);
+    if (atom && prim->op == PRIM_FIELD)
+        keep_parts_alive(opt, prim->operands.items[0]);
     if (atom)
         return atom;
     if (gives_int(prim->op))

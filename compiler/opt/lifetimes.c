@@ -149,6 +149,11 @@ static void trim(void *context, Core **slot) {
         start_stretch(trimmer);
 }
 
+bool lifetimes_may_matter(Optimiser *opt, const Core *atom) {
+    return opt_is_local(opt, atom) && atom->rep == REP_VALUE &&
+           (!atom->var->type || atom->var->type->kind >= CORE_TYPE_STRING);
+}
+
 void lifetimes_trim(Optimiser *opt, Core **body) {
     Trimmer trimmer = {.opt = opt, .is_first_walk = true};
     start_stretch(&trimmer);

@@ -39,11 +39,31 @@ static void reach_var(Reach *reach, CoreVar *var) {
     }
 }
 
+static void reach_callee(Reach *reach, const Core *atom) {
+    if (!opt_is_local(reach->opt, atom))
+        reach_var(reach, atom->var);
+}
+
+// A function's copy for one type only serves calls. As a value it is the function itself, for `==`.
+static void reach_value(Reach *reach, Core **slot) {
+    Optimiser *opt = reach->opt;
+    const KnownFunction *known = opt_is_local(opt, *slot) ? NULL : opt_known_function(opt, *slot);
+    if (known && known->original && opt->unrolls)
+        *slot = opt_atom(opt, known->original);
+    reach_callee(reach, *slot);
+}
+
 static void reach_expr(void *context, Core **slot) {
     Reach *reach = context;
     Core *expr = *slot;
-    if (expr->kind == CORE_VAR && !opt_is_local(reach->opt, expr))
-        reach_var(reach, expr->var);
+    if (expr->kind == CORE_APPLY && expr->apply.callee->kind == CORE_VAR) {
+        reach_callee(reach, expr->apply.callee);
+        VEC_EACH (argument, &expr->apply.arguments)
+            reach_expr(reach, argument);
+        return;
+    }
+    if (expr->kind == CORE_VAR)
+        reach_value(reach, slot);
     reach->opt->reads_backtraces |=
         opt_is_prim(expr, PRIM_C_CALL) &&
         name_is(expr->prim.external->name, "caml_get_exception_raw_backtrace");

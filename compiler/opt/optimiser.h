@@ -41,6 +41,7 @@ typedef struct KnownFunction {
     Core *const *fixed;  // for a specialised copy: the atom that replaces each parameter, or NULL
     uint32_t rough_size; // an upper bound, known without a walk
     Summary *summary;    // made on demand
+    CoreVar *original;   // for a copy that takes the place of this top-level function in a module
     struct KnownFunction *before_unrolling; // while its calls to itself are being inlined
     bool is_recursive; // it was mentioned while it was running, other than to loop
     bool is_used_once; // so inlining it adds no code
@@ -140,6 +141,9 @@ bool prune_can_drop(const Core *expr);
 
 // lifetimes.c: drops the KEEPs that are needless, from a whole body that has just been pruned.
 void lifetimes_trim(Optimiser *opt, Core **body);
+
+// Whether the atom is a local variable that may hold a block other than a number.
+bool lifetimes_may_matter(Optimiser *opt, const Core *atom);
 
 // captures.c: notes what the functions in a body capture as written, before that is simplified.
 void captures_note(Optimiser *opt, const CoreFunction *source);

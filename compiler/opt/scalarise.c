@@ -9,6 +9,7 @@ typedef struct {
     uint32_t depth;          // of the functions around it
     uint32_t field_uses;     // it does not escape if these are all its uses
     const CoreType *written; // the boxed number that the source says a reference holds, or NULL
+    uint32_t assigned;       // a bit for each field that is
     CoreVar *fields[MOST_FIELDS];
 } Candidate;
 
@@ -55,6 +56,8 @@ static void count_field_uses(void *context, Core **slot) {
     Candidate *candidate = accessed(scalariser, expr);
     if (candidate && candidate->depth == scalariser->depth)
         candidate->field_uses++;
+    if (candidate && expr->prim.operands.count == 2)
+        candidate->assigned |= 1U << expr->prim.index;
     const CoreType *stored = candidate ? expr->prim.subject : NULL;
     if (stored && !stored->is_presumed && candidate->make->prim.operands.count == 1 &&
         core_type_unboxed_rep(stored) != REP_VALUE)
@@ -89,6 +92,17 @@ static void rewrite_access(Optimiser *opt, CoreBinding *binding, const Candidate
     binding->bound->assign.value = prim->operands.items[1];
 }
 
+// Each access shows that the block lives, and with it the fields that never change.
+static void keep_fields(Optimiser *opt, const Candidate *candidate, CoreBindingVec *bindings) {
+    const CoreVec *initial = &candidate->make->prim.operands;
+    for (uint32_t i = 0; i < initial->count; i++) {
+        if (!(candidate->assigned >> i & 1) && lifetimes_may_matter(opt, initial->items[i])) {
+            Core *keep = opt_unary(opt, (CorePrim){.op = PRIM_KEEP}, initial->items[i], NULL);
+            VEC_PUSH(opt->program->nodes, bindings, (CoreBinding){NULL, keep});
+        }
+    }
+}
+
 static void rewrite_bindings(Scalariser *scalariser, CoreBindingVec *bindings) {
     Optimiser *opt = scalariser->opt;
     CoreBindingVec rewritten = {0};
@@ -100,8 +114,10 @@ static void rewrite_bindings(Scalariser *scalariser, CoreBindingVec *bindings) {
             continue;
         }
         const Candidate *used = accessed(scalariser, binding->bound);
-        if (used && used->fields[0])
+        if (used && used->fields[0]) {
+            keep_fields(opt, used, &rewritten);
             rewrite_access(opt, binding, used);
+        }
         VEC_PUSH(opt->program->nodes, &rewritten, *binding);
     }
     *bindings = rewritten;

@@ -117,7 +117,7 @@ void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee) {
 
 Core *specialise_function(Optimiser *opt, Core *function, const CoreType *type) {
     KnownFunction *known = opt_known_function(opt, function);
-    if (!known || !function_force(opt, known))
+    if (!known || known->parent || !function_force(opt, known))
         return function;
     uint32_t arity = known->function->params.count;
     Call call = {function, .types = ARENA_ARRAY(opt->scratch, const CoreType *, arity)};
@@ -128,5 +128,8 @@ Core *specialise_function(Optimiser *opt, Core *function, const CoreType *type) 
         VEC_PUSH(opt->scratch, &call.arguments, core_int(opt->program, 0));
     }
     specialise_call(opt, &call, known);
+    KnownFunction *copy = opt_known_function(opt, call.callee);
+    if (copy != known)
+        copy->original = known->original ? known->original : known->var;
     return call.callee;
 }

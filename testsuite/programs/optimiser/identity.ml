@@ -88,3 +88,13 @@ let () =
   show "blocks of a functor's constants" (twice Made.make);
   show "closures of constant arguments" (twice (fun () -> handler 1));
   show "partial applications" (twice (fun () -> add 1))
+
+let order a b = compare a b
+
+module Ordered (X : sig val order : int -> int -> int end) = struct
+  let order = X.order
+end
+
+module Ints = Ordered (struct let order = order end)
+
+let () = show "a function that a functor was given" (Ints.order == order)

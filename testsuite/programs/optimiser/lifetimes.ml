@@ -65,6 +65,31 @@ let[@inline never] holder () =
   let file = open_file () in
   fun () -> ignore file
 
+type pointer = { owner : file; address : int }
+type cursor = { source : file; mutable position : int }
+
+let address_of () =
+  let owner = open_file () in
+  { owner; address = hide owner.descriptor }
+
+let[@inline never] through_records () =
+  let pointer = address_of () in
+  collect ();
+  show "held by a record" (not !closed && hide pointer.address > 0);
+  let source = open_file () in
+  let cursor = { source; position = hide source.descriptor } in
+  collect ();
+  let is_open = not !closed in
+  cursor.position <- cursor.position + 1;
+  show "held by a mutable record" (is_open && cursor.position > 0)
+
+let[@inline never] looked_at () =
+  let buffer = Bytes.create 9 and watcher = Weak.create 1 in
+  Weak.set watcher 0 (Some buffer);
+  Fun.protect ~finally:(fun () -> ignore (Bytes.length buffer)) @@ fun () ->
+  collect ();
+  Weak.check watcher 0
+
 let make id name =
   if id < 0 then invalid_arg (Printf.sprintf "bad %d" id);
   let pair = (id, name) in
@@ -89,6 +114,8 @@ let () =
   collect ();
   show "ignored by a closure" (not !closed);
   hide hold ();
+  show "looked at by a closure" (looked_at ());
+  through_records ();
   constant_fields ();
   collect ()
 
