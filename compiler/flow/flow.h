@@ -134,6 +134,7 @@ struct Inst {
         const VectorLoop *vector;
     };
     uint8_t condition, cell, memory, scale; // a Condition, a CoreCell, a Memory, a shift
+    uint8_t arithmetic;                     // an Op
     bool has_index, has_closure;
     bool is_tagged; // an AND that is known to give a tagged integer
     Location result;

@@ -1,6 +1,8 @@
 // Folds arithmetic, at the target's widths.
 #include "compiler/opt/simplify.h"
 
+#include <math.h>
+
 static bool is_number(const Core *atom, int64_t number) {
     return atom->kind == CORE_INT && atom->integer == number;
 }
@@ -212,6 +214,15 @@ static Core *fold_with_constant(Optimiser *opt, const CorePrim *prim) {
     }
 }
 
+// Dividing by a power of two gives the same bits as multiplying by its inverse, which is faster.
+static Core *fold_float_division(Optimiser *opt, Core *dividend, double divisor) {
+    int exponent;
+    if (fabs(frexp(divisor, &exponent)) != 0.5 || !isnormal(1 / divisor))
+        return NULL;
+    return fold_binary(opt, (CorePrim){.op = PRIM_MUL, .rep = REP_FLOAT}, dividend,
+                       core_float(opt->program, 1 / divisor));
+}
+
 Core *fold_arithmetic(Optimiser *opt, Core *expr) {
     CorePrim *prim = &expr->prim;
     if (prim->operands.count == 1)
@@ -220,6 +231,8 @@ Core *fold_arithmetic(Optimiser *opt, Core *expr) {
     const Core *left = prim->operands.items[0], *right = prim->operands.items[1];
     if (left->kind == CORE_FLOAT && right->kind == CORE_FLOAT)
         return fold_floats(opt, prim, left->real, right->real);
+    if (prim->op == PRIM_DIV && right->kind == CORE_FLOAT)
+        return fold_float_division(opt, prim->operands.items[0], right->real);
     if (left->kind == CORE_INT && right->kind == CORE_INT)
         return fold_integers(opt, prim, left->integer, right->integer);
     if (prim->op == PRIM_TEST && prim->rep != REP_FLOAT && opt_same_atom(left, right))

@@ -216,6 +216,17 @@ static void emit_load(Emitter *emitter, const Inst *inst) {
         emitter_line(emitter, "cvtss2sd @r, @r", inst->result, inst->result);
 }
 
+static void emit_float_with_load(Emitter *emitter, const Inst *inst) {
+    static const char *const mnemonics[] = {"addsd", "subsd", "mulsd", "divsd"};
+    Inst load = *inst;
+    load.operands++;
+    load.locations++;
+    load.has_index = --load.count == 2;
+    move_to(emitter, emitter_operand(inst, 0), inst->result);
+    emitter_line(emitter, "@s @a, @r", mnemonics[inst->arithmetic - FLOW_FLOAT_ADD], &load,
+                 inst->result);
+}
+
 static void emit_store(Emitter *emitter, const Inst *inst) {
     static const char *const formats[] = {
         [CELL_UINT8] = "movb @b, @a",    [CELL_INT8] = "movb @b, @a",
@@ -323,6 +334,7 @@ void amd64_emit_value(Emitter *emitter, const Inst *inst) {
         [FLOW_FLOAT_ABS] = {NULL, emit_sign_change, "andpd"},
         [FLOW_FLOAT_SQRT] = {NULL, emit_unary, "sqrtsd @r, @r"},
         [FLOW_VECTOR_LOOP] = {.emit = amd64_emit_vector_loop},
+        [FLOW_FLOAT_WITH_LOAD] = {.emit = emit_float_with_load},
         [FLOW_LOAD] = {.emit = emit_load},
         [FLOW_STORE] = {.emit = emit_store},
         [FLOW_WRITE_FIELD] = {.emit = emit_store}, // once its block is known to be young

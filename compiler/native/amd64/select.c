@@ -4,6 +4,8 @@
 #include "compiler/native/passes/passes.h"
 #include "compiler/native/passes/vectorise.h"
 
+enum { LONGEST_WAIT = 16 };
+
 // Only what nothing else needs is merged, so that no value has to live longer.
 static bool can_merge(const Inst *user, const Inst *part) {
     return part->block == user->block && part->uses == 1;
@@ -49,6 +51,32 @@ static void select_add(Inst *inst) {
         become_sum(inst, (Address){b, a->operands[0], (unsigned)a->operands[1]->number, 0});
 }
 
+// Whether it is a load of a float that can wait until `user`, and be its operand in memory.
+static bool is_float_operand(const Inst *user, const Inst *load) {
+    if (load->op != FLOW_LOAD || load->cell != CELL_FLOAT64 || !can_merge(user, load))
+        return false;
+    const Inst *between = load->next;
+    for (uint32_t steps = 0; steps < LONGEST_WAIT && between != user && flow_is(between, PURE);
+         steps++)
+        between = between->next;
+    return between == user;
+}
+
+static void select_float(FlowFunction *function, Inst *inst) {
+    uint32_t loaded = is_float_operand(inst, inst->operands[1]) || !flow_is(inst, COMMUTES);
+    const Inst *load = inst->operands[loaded];
+    if (!is_float_operand(inst, load))
+        return;
+    Inst *operands[] = {inst->operands[!loaded], load->operands[0],
+                        load->operands[load->count - 1]};
+    inst->operands = arena_copy(function->arena, operands, sizeof operands);
+    inst->count = 1 + load->count;
+    inst->arithmetic = (uint8_t)inst->op;
+    inst->op = FLOW_FLOAT_WITH_LOAD;
+    inst->scale = load->scale;
+    inst->number = load->number;
+}
+
 void amd64_select(FlowFunction *function) {
     flow_count_uses(function);
     EACH_BLOCK (block, function) {
@@ -56,6 +84,8 @@ void amd64_select(FlowFunction *function) {
             int64_t factor = fold_matches(inst, FLOW_MUL) ? inst->operands[1]->number : 0;
             if (inst->op == FLOW_ADD)
                 select_add(inst);
+            else if (inst->op >= FLOW_FLOAT_ADD && inst->op <= FLOW_FLOAT_DIV)
+                select_float(function, inst);
             else if (factor == 3 || factor == 5 || factor == 9)
                 become_sum(inst, (Address){inst->operands[0], inst->operands[0],
                                            (unsigned)__builtin_ctzll((uint64_t)factor - 1), 0});
@@ -128,6 +158,10 @@ Constraints amd64_constrain(const Inst *inst) {
     } else if (op == FLOW_BRANCH || op == FLOW_TEST || op == FLOW_CHECK || op == FLOW_CHOOSE) {
         constrain_comparison(inst, &constraints);
         constraints.immediates |= op == FLOW_CHOOSE ? 12 : 0;
+    } else if (op == FLOW_FLOAT_WITH_LOAD) {
+        constraints.immediates = 1 | (inst->operands[1]->op == FLOW_SYMBOL) << 1;
+        constraints.in_slots = 1;
+        constraints.overwrites_first = true;
     } else if (op == FLOW_VECTOR_LOOP) {
         constraints.clobbers =
             REGISTER_BIT(XMM(inst->vector->register_count)) - REGISTER_BIT(XMM(0));

@@ -91,3 +91,9 @@ let () =
   double (Array1.sub whole 1 40) (Array1.sub whole 0 40);
   double (Array1.sub whole 0 40) (Array1.sub whole 9 40);
   Printf.printf "%g %g %g\n" whole.{3} whole.{35} whole.{40}
+
+(* A division may become a multiplication only where no bit changes. *)
+let () =
+  List.iter
+    (fun x -> Printf.printf "%h %h %h %h\n" (x /. 8.) (x /. -0.25) (x /. 0x1p-1074) (x /. 3.))
+    (Sys.opaque_identity [ 0.1; 0x7p-1074; max_float; -0. ])
