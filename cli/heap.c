@@ -52,17 +52,24 @@ static void commit_output(const ReportRequest *request, Destination *destination
                    strerror(errno));
 }
 
-static const char *json_of(const Census *census) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    if (out)
-        census_write_json(census, out);
-    if (!out || fclose(out) != 0)
-        cli_refuse("out of memory");
-    const char *copy = arena_copy(census->arena, text, length + 1);
-    free(text);
-    return copy;
+// `diff` is NULL, or ends in this census.
+static void write_page(const Census *census, const CensusDiff *diff, FILE *out) {
+    char *texts[2] = {0};
+    for (size_t i = 0; i < (diff ? 2 : 1); i++) {
+        size_t length;
+        FILE *text = open_memstream(&texts[i], &length);
+        if (!text)
+            out_of_memory();
+        if (i == 0)
+            census_write_json(census, text);
+        else
+            census_diff_write_json(diff, text);
+        if (fclose(text) != 0)
+            out_of_memory();
+    }
+    census_html(texts[0], texts[1], out);
+    free(texts[0]);
+    free(texts[1]);
 }
 
 // For a program that has changed its root, and so cannot read /proc itself.
@@ -115,7 +122,7 @@ int heap_command(int argc, char **argv) {
     if (has_format(&request, "json"))
         census_write_json(&census, out);
     else if (has_format(&request, "html"))
-        census_html(json_of(&census), NULL, out);
+        write_page(&census, NULL, out);
     else
         census_write_text(&census, request.report.rows, out);
     commit_output(&request, &destination);
@@ -153,7 +160,7 @@ int heap_compare(ReportRequest *request, Gate gate) {
     if (has_format(request, "json"))
         census_diff_write_json(&diff, out);
     else if (has_format(request, "html"))
-        census_html(json_of(&after), json_of(&before), out);
+        write_page(&after, &diff, out);
     else
         census_diff_write_text(&diff, request->report.rows, out);
     commit_output(request, &destination);

@@ -1,6 +1,7 @@
 // cria view.
 #include "cli/commands.h"
 #include "cli/compile.h"
+#include "cli/heap.h"
 #include "cli/reporting.h"
 #include "common/os/files.h"
 
@@ -23,7 +24,7 @@ typedef struct {
 } Request;
 
 static const Option options[] = {
-    {"--compare", NULL, "show what changed between two traces, rather than merge them",
+    {"--compare", NULL, "show what changed between two traces or censuses, rather than merge them",
      option_set_flag, offsetof(Request, compares)},
     {"-o", "FILE", "keep the page in FILE, rather than in a temporary folder", option_set_text,
      offsetof(Request, report.output)},
@@ -78,7 +79,9 @@ static void view(ReportRequest *request, bool compares, bool opens) {
     request->is_private = true;
     if (!request->output)
         request->output = make_temporary_page();
-    if (compares)
+    if (compares && heap_is_compared(request))
+        heap_compare(request, (Gate){0});
+    else if (compares)
         reporting_compare(request, (Gate){0});
     else
         reporting_run(request);

@@ -65,7 +65,7 @@ typedef enum {
     HOLDER_TABLE, // a hash table, a map or a set
     HOLDER_LAZY,
     HOLDER_CONTINUATION,
-    HOLDER_REFERENCE,
+    HOLDER_WRAPPER, // a reference, an option or a list, which goes by the name of what holds it
 } HolderKind;
 
 // A text is the offset of a NUL-terminated string in the program's `texts`; offset 0 is "".

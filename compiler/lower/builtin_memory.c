@@ -12,7 +12,7 @@ static Core *make_cell(Call *call) {
     CorePrim make = {
         .op = PRIM_MAKE_BLOCK,
         .is_mutable = is_mutable,
-        .shape = is_mutable ? lower_cell_shape(lower, "ref", "ref.contents", HOLDER_REFERENCE) : 0,
+        .shape = is_mutable ? lower_cell_shape(lower, "ref", "ref.contents", HOLDER_WRAPPER) : 0,
         .operands = call->operands};
     return emit_allocation(lower, make, call->span, call_source_type(call, 1));
 }

@@ -1,5 +1,6 @@
 // Shapes: what a block's header tells a profile of its type and its fields.
 #include "compiler/lower/lowerer.h"
+#include "compiler/typing/env/predef.h"
 #include "compiler/typing/units.h"
 
 enum { MAX_SHAPES = 1 << HEADER_SHAPE_BITS(8) };
@@ -56,6 +57,9 @@ static HolderKind holder_kind(const Lowerer *lower, const Path *type) {
                       {"Stdlib__Map", HOLDER_TABLE},
                       {"Stdlib__Set", HOLDER_TABLE},
                       {"CamlinternalEffect", HOLDER_CONTINUATION}};
+    if (type == predef_path(lower->typer, PREDEF_OPTION) ||
+        type == predef_path(lower->typer, PREDEF_LIST))
+        return HOLDER_WRAPPER;
     for (size_t i = 0; i < COUNT_OF(containers) && lower->unit->is_library && !type->global; i++)
         if (name_is(lower->unit->name, containers[i].unit))
             return containers[i].kind;

@@ -13,7 +13,9 @@ Retainer *holders_extend(Profile *profile, const Retainer *parent, const TraceSt
         out_of_memory();
     Name name = name_of(&profile->names, public_name(text));
     free(text);
-    uint32_t id = pairs_number(&profile->retainer_index, parent ? parent->id + 1 : 0, name->id);
+    // A top-level value, and the locals of the code that computes it, have one name.
+    uint32_t key = name->id * 2 + (step->kind == TRACE_STEP_STACK);
+    uint32_t id = pairs_number(&profile->retainer_index, parent ? parent->id + 1 : 0, key);
     if (id == profile->retainers.count) {
         Retainer *retainer = ARENA_NEW(&profile->arena, Retainer);
         *retainer = (Retainer){.parent = parent,
@@ -85,9 +87,10 @@ void holders_choose(Profile *profile) {
         (*site)->retainer = has_telling_holder(*site) ? main_retainer(*site, tally) : NULL;
 }
 
-// A step inside a container of the library's, or an array, is not one that the user wrote.
+// A step inside a container of the library's, an array or a tuple is not one that the user named.
 static bool is_inner_step(const Retainer *step) {
-    return step->parent && (step->holder != HOLDER_PLAIN || name_is(step->name, "[_]"));
+    return step->parent && (step->holder != HOLDER_PLAIN || name_is(step->name, "[_]") ||
+                            strncmp(step->name->text, "tuple.", strlen("tuple.")) == 0);
 }
 
 // The step nearest the root at which blocks multiplied between walks; or failing that, are many.

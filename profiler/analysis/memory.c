@@ -138,7 +138,7 @@ static bool has_heap_to_divide(const Process *process) {
 static void add_highest_point(Profile *profile, const Process *process) {
     const MemoryPoint *highest = NULL;
     VEC_EACH (point, &process->memory)
-        if (point->has_parts && (!highest || point->resident > highest->resident))
+        if (point->has_parts && (!highest || point->resident >= highest->resident))
             highest = point;
     if (!highest)
         return;

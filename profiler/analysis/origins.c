@@ -10,6 +10,7 @@ typedef struct {
     uint32_t callee; // the outermost inside `user`
     uint32_t user;
     uint32_t callers[ORIGIN_CALLERS];
+    uint32_t ending; // a last one with no frames, which may give the block's type
 } Key;
 
 // What a stack's first so many entries come to. It follows from the prefix one entry shorter, so an
@@ -164,11 +165,7 @@ static Place *make_place(OriginFinder *finder, TraceLocation *location) {
     place->type = location->type ? name_of(&profile->names, location->type) : NULL;
     place->form = location->form || !location->type ? location->form : form_of_text(location->type);
     for (uint32_t i = 0; i < location->count; i++) {
-        TraceFrame source = location->frames[i];
-        // What an attach found has no position. Each type of it is made a site of its own.
-        if (finder->process->was_attached && source.library && source.line == 0 && place->type)
-            source.start_char = source.end_char = place->type->id;
-        Frame *frame = place->frames[i] = intern_frame(profile, &source);
+        Frame *frame = place->frames[i] = intern_frame(profile, &location->frames[i]);
         place->focused |= frame->focused;
         if (!frame->library)
             place->user = frame;
@@ -218,6 +215,8 @@ static inline uint32_t key_entry(TraceLocation *const *stack, uint32_t length) {
 }
 
 static inline Key key_of(Prefix whole, TraceLocation *const *stack, uint32_t depth) {
+    uint32_t ending =
+        UNLIKELY(depth > 0 && stack[depth - 1]->count == 0) ? key_entry(stack, depth) : 0;
     while (UNLIKELY(depth > 0 && stack[depth - 1]->count == 0 && depth > whole.user_length))
         depth--;
     uint32_t callee = MIN(whole.user_length + 1, depth);
@@ -226,7 +225,8 @@ static inline Key key_of(Prefix whole, TraceLocation *const *stack, uint32_t dep
     return (Key){.innermost = key_entry(stack, depth),
                  .callee = choose(depth > whole.user_length, key_entry(stack, callee), 0),
                  .user = whole.user,
-                 .callers = {whole.callers[0], whole.callers[1]}};
+                 .callers = {whole.callers[0], whole.callers[1]},
+                 .ending = ending};
 }
 
 static const Place *place_in_key(const Profile *profile, uint32_t entry) {
@@ -271,6 +271,9 @@ static const Place *typed_place(const Profile *profile, const Key *key) {
     const Place *innermost = place_in_key(profile, key->innermost);
     const Place *user = place_in_key(profile, key->user);
     const Place *callee = place_in_key(profile, key->callee);
+    const Place *ending = place_in_key(profile, key->ending);
+    if (ending && ending->type)
+        return ending;
     // C frames have neither lines nor types. The call of C says what it returns.
     if (user && callee && !innermost->type && callee->count == 1 && callee->frames[0]->line == 0)
         return user;
@@ -324,7 +327,7 @@ static inline KeySlot *find_key(const OriginFinder *finder, Key key) {
         const Key *known = &slot->key;
         uint32_t difference = (known->innermost ^ key.innermost) | (known->callee ^ key.callee) |
                               (known->user ^ key.user) | (known->callers[0] ^ key.callers[0]) |
-                              (known->callers[1] ^ key.callers[1]);
+                              (known->callers[1] ^ key.callers[1]) | (known->ending ^ key.ending);
         if (LIKELY(!difference) || !slot->origin)
             return slot;
     }

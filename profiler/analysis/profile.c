@@ -189,13 +189,14 @@ static int by_allocation(const void *left, const void *right) {
 // What a site holds may be a small part of what it allocates, and of another type: a string from
 // sprintf, without all that went into making it.
 static Metric telling_metric(const Profile *profile, const SiteProfile *site) {
-    enum { LEAST_SAMPLES = 10, LEAST_SHARE = 20 };
+    enum { LEAST_SAMPLES = 10 };
     static const Metric live[] = {METRIC_END, METRIC_PEAK};
+    Amount allocated = site->amounts[METRIC_ALLOCATED];
+    double least = MIN(profile->total[METRIC_PEAK].bytes / 20, allocated.bytes / 50);
     for (size_t i = 0; i < COUNT_OF(live); i++) {
         Amount held = site->amounts[live[i]];
-        bool is_all_known = held.samples > site->amounts[METRIC_ALLOCATED].samples;
-        if (is_all_known || (held.samples >= LEAST_SAMPLES &&
-                             held.bytes >= profile->total[METRIC_PEAK].bytes / LEAST_SHARE))
+        if (held.samples > allocated.samples ||
+            (held.samples >= LEAST_SAMPLES && held.bytes >= least))
             return live[i];
     }
     return METRIC_ALLOCATED;

@@ -30,7 +30,8 @@ typedef struct {
     Sample *samples; // the process's, by site and then by birth
     uint32_t count;
     Sample **by_birth;
-    double *old_before; // by position in `by_birth`: the old bytes born earlier
+    uint32_t lasting_count; // from find_peaks on, `by_birth` has only these: the ones ever live
+    double *old_before;     // by position in `by_birth`: the old bytes born earlier
     Interval *intervals;
     VEC(Building) buildings;
 } Judge;
@@ -203,7 +204,6 @@ static void set_loss(const Judge *judge, Sample *sample) {
     Moment lost = moment_of_loss(judge, sample);
     sample->lost_clock = MIN(MAX(lost.clock, sample->born_clock), sample->died_clock);
     sample->lost_time = MAX(MIN(lost.time, sample->died_time), sample->born_time);
-    sample->lost_time += !sample->is_fleeting && sample->lost_time == sample->born_time;
     sample->survived &= !was_fleeting;
 }
 
@@ -249,6 +249,7 @@ static void find_peaks(Judge *judge) {
     for (uint32_t i = 0; i < judge->count; i++)
         if (!judge->by_birth[i]->is_fleeting && !judge->by_birth[i]->is_later)
             judge->by_birth[count++] = judge->by_birth[i];
+    judge->lasting_count = count;
     memcpy(losses, judge->by_birth, count * sizeof(Sample *));
     qsort(losses, count, sizeof(Sample *), by_loss);
     double live = 0;
@@ -269,6 +270,29 @@ static void find_peaks(Judge *judge) {
             process->peak_clock = sample->born_clock;
             process->peak_time = sample->born_time;
         }
+    }
+}
+
+// Samples in quick succession share a time, so a life may seem to have no length. Those at the peak
+// get a microsecond, as does the largest of any other time, so that a timeline shows them.
+static void lengthen_instants(Judge *judge) {
+    const Process *process = judge->process;
+    Sample *largest = NULL;
+    for (Sample **each = judge->by_birth; each < judge->by_birth + judge->lasting_count; each++) {
+        Sample *sample = *each;
+        if (sample->lost_time > sample->born_time || sample->survived)
+            continue;
+        if (sample->born_time == process->peak_time) {
+            sample->lost_time += sample_counts_in(sample, METRIC_PEAK);
+            continue;
+        }
+        bool has_rival = largest && largest->born_time == sample->born_time;
+        if (has_rival && largest->bytes >= sample->bytes)
+            continue;
+        if (has_rival)
+            largest->lost_time--;
+        sample->lost_time++;
+        largest = sample;
     }
 }
 
@@ -320,6 +344,7 @@ static void settle_process(Profile *profile, Process *process, Sample *samples, 
         if (!samples[i].is_later)
             stop_at_window(process, &samples[i]);
     find_peaks(&judge);
+    lengthen_instants(&judge);
     recount(profile, &judge);
     arena_free(&judge.arena);
 }

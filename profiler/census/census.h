@@ -62,6 +62,7 @@ const char *census_load(Census *census, const char *path);
 
 // text.c
 
+const char *census_headline(const Census *census);
 void census_write_text(const Census *census, size_t rows, FILE *out);
 
 // With commas between the thousands.

@@ -71,25 +71,24 @@ static const RowChange *leader_of(RowChanges changes, int64_t total) {
     return NULL;
 }
 
-static void print_headline(const CensusDiff *diff, FILE *out) {
+static const char *headline(const CensusDiff *diff) {
     Arena *arena = diff->after->arena;
     RowChange total = {NULL, diff->before->live_bytes, diff->after->live_bytes};
     const char *after = words_size(arena, (double)total.after);
-    if (growth(&total) == 0) {
-        fprintf(out, "Live memory is unchanged, at %s.\n", after);
-        return;
-    }
-    fprintf(out, "Live memory %s by %s, from %s to %s", growth(&total) > 0 ? "grew" : "shrank",
-            words_size(arena, (double)llabs(growth(&total))),
-            words_size(arena, (double)total.before), after);
+    if (growth(&total) == 0)
+        return arena_printf(arena, "Live memory is unchanged, at %s.", after);
     const RowChange *leader = leader_of(CHANGES(diff, holders), growth(&total));
     const RowChange *group = leader_of(CHANGES(diff, shared), growth(&total));
     if (group && (!leader || llabs(growth(group)) / 20 * 19 > llabs(growth(leader))))
         leader = group;
-    if (leader)
-        fprintf(out, ": %s under %s", signed_size(arena, growth(leader)),
-                words_printable(arena, leader->row->name));
-    fputs(".\n", out);
+    const char *place =
+        leader ? arena_printf(arena, ": %s under %s", signed_size(arena, growth(leader)),
+                              words_printable(arena, leader->row->name))
+               : "";
+    return arena_printf(arena, "Live memory %s by %s, from %s to %s%s.",
+                        growth(&total) > 0 ? "grew" : "shrank",
+                        words_size(arena, (double)llabs(growth(&total))),
+                        words_size(arena, (double)total.before), after, place);
 }
 
 // A path says nothing new if one that goes on from it has changed by nearly as much.
@@ -131,7 +130,7 @@ static CensusRows part_rows(const Census *census) {
 void census_diff_write_text(const CensusDiff *diff, size_t rows, FILE *out) {
     Arena *arena = diff->after->arena;
     CensusRows parts_before = part_rows(diff->before), parts_after = part_rows(diff->after);
-    print_headline(diff, out);
+    fprintf(out, "%s\n", headline(diff));
     print_changes(arena, without_passages(arena, CHANGES(diff, holders)), "holder", rows, out);
     print_changes(arena, CHANGES(diff, shared), "shared by", rows, out);
     print_changes(arena, CHANGES(diff, types), "type", rows, out);
@@ -175,6 +174,7 @@ void census_diff_write_json(const CensusDiff *diff, FILE *out) {
     write_object(&json, NULL);
     write_string(&json, "kind", "census_diff");
     write_integer(&json, "format_version", CENSUS_FORMAT_VERSION);
+    write_string(&json, "headline", headline(diff));
     write_bool(&json, "passes", census_diff_passes(diff));
     write_object(&json, "live");
     write_change(&json, &(RowChange){NULL, diff->before->live_bytes, diff->after->live_bytes});

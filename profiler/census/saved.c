@@ -55,6 +55,7 @@ void census_write_json(const Census *census, FILE *out) {
     write_object(&json, NULL);
     write_string(&json, "kind", "census");
     write_integer(&json, "format_version", CENSUS_FORMAT_VERSION);
+    write_string(&json, "headline", census_headline(census));
     write_string(&json, "executable", census->executable);
     write_integer(&json, "pid", (int64_t)census->pid);
     write_integer(&json, "live_bytes", (int64_t)census->live_bytes);

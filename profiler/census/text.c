@@ -64,19 +64,19 @@ static const char *advice_on(MemoryPart part) {
 }
 
 // A part leads if it is larger than the live blocks, and than any program needs to run at all.
-static bool print_part_headline(const Page *page) {
+static const char *part_headline(const Page *page) {
     enum { LEAST_BYTES = 16 << 20 };
     const Census *census = page->census;
     MemoryPart largest = PART_LIVE;
     for (MemoryPart part = 0; part < PART_COUNT; part++)
         if (census->parts[part] > MAX(census->parts[largest], LEAST_BYTES))
             largest = part;
-    if (largest != PART_LIVE)
-        fprintf(page->out, "%s of the %s resident is %s, and only %s is live.\n%s\n",
-                size(page, census->parts[largest]), size(page, census->resident_bytes),
-                census_part_names[largest].words, size(page, census->live_bytes),
-                advice_on(largest));
-    return largest != PART_LIVE;
+    if (largest == PART_LIVE)
+        return NULL;
+    return arena_printf(page->arena, "%s of the %s resident is %s, and only %s is live.\n%s",
+                        size(page, census->parts[largest]), size(page, census->resident_bytes),
+                        census_part_names[largest].words, size(page, census->live_bytes),
+                        advice_on(largest));
 }
 
 static const char *root_words(const Page *page, const CensusRow *holder) {
@@ -85,22 +85,21 @@ static const char *root_words(const Page *page, const CensusRow *holder) {
                         name_of_row(page, holder));
 }
 
-static void print_headline(const Page *page) {
-    const Census *census = page->census;
+const char *census_headline(const Census *census) {
+    const Page *page = &(Page){census, census->arena};
     const CensusRow *holder = census->holders.count ? census->holders.items : NULL;
     const CensusRow *group = census->shared.count ? census->shared.items : NULL;
     const char *live = size(page, census->live_bytes);
-    if (print_part_headline(page))
-        return;
+    if (part_headline(page))
+        return part_headline(page);
     // A group also has what a path below its roots retains.
     if (group && (!holder || (double)group->bytes * NEARLY_ALL > (double)holder->bytes))
-        fprintf(page->out, "%s share %s of the %s live: each must let go of it.\n",
-                name_of_row(page, group), size(page, group->bytes), live);
-    else if (holder)
-        fprintf(page->out, "Of the %s live, %s retains %s.\n", live, root_words(page, holder),
-                size(page, holder->bytes));
-    else
-        fprintf(page->out, "%s is live, and no one holder stands out.\n", live);
+        return arena_printf(page->arena, "%s share %s of the %s live: each must let go of it.",
+                            name_of_row(page, group), size(page, group->bytes), live);
+    if (holder)
+        return arena_printf(page->arena, "Of the %s live, %s retains %s.", live,
+                            root_words(page, holder), size(page, holder->bytes));
+    return arena_printf(page->arena, "%s is live, and no one holder stands out.", live);
 }
 
 // Holders
@@ -185,7 +184,7 @@ static void print_memory(const Page *page) {
 
 void census_write_text(const Census *census, size_t rows, FILE *out) {
     Page page = {census, census->arena, out, rows};
-    print_headline(&page);
+    fprintf(out, "%s\n", census_headline(census));
     fprintf(out, "\n%s (pid %" PRIu64 ")   live %s in %s blocks   resident %s\n",
             words_printable(page.arena, basename(census->executable)), census->pid,
             size(&page, census->live_bytes), census_count_words(page.arena, census->live_blocks),

@@ -104,7 +104,7 @@ static const char *advice_on_growth(Profile *profile, const Finding *finding) {
                             "ever repeat.",
                             name);
     case HOLDER_PLAIN:
-    case HOLDER_REFERENCE:
+    case HOLDER_WRAPPER:
         break;
     }
     if (has_closures(finding))
@@ -126,7 +126,8 @@ static const char *advice_on_churn(const SiteProfile *site) {
     case HEAD_FLOAT:
         return "These are boxed floats: keep them in an all-float record or a float array.";
     case HEAD_STRING:
-        return "Build the string in a Buffer, not with ^ in a loop.";
+        return "Build the string in a Buffer, not with ^ in a loop. To parse one, work on "
+               "positions, not substrings.";
     case HEAD_FUNCTION:
         return "These are closures: define the function once, outside the loop.";
     case HEAD_LIST:

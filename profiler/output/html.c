@@ -200,6 +200,12 @@ static void put_user_sites(JsonWriter *json, const Profile *profile) {
         write_object(json, NULL);
         write_integer(json, "frame", (*site)->frame->id);
         write_integer(json, "retainer", (*site)->retainer ? (int64_t)(*site)->retainer->id : -1);
+        write_object(json, "amounts");
+        for (Metric metric = 0; metric < METRIC_COUNT && (*site)->findings; metric++) {
+            Amount amount = (*site)->amounts[metric];
+            PUT_COLUMN(json, metric_names[metric], 2, i ? amount_error(amount) : amount.bytes);
+        }
+        write_object_end(json);
         json_put_answers(json, *site);
         write_object_end(json);
     }
@@ -395,12 +401,12 @@ static void put_json_text(FILE *out, const char *text) {
             fputc(*text, out);
 }
 
-void census_html(const char *json, const char *older, FILE *out) {
+void census_html(const char *json, const char *changes, FILE *out) {
     begin_page(out);
     fputs("{\"census\":", out);
     put_json_text(out, json);
-    fputs(",\"older\":", out);
-    put_json_text(out, older ? older : "null");
+    fputs(",\"changes\":", out);
+    put_json_text(out, changes ? changes : "null");
     fputc('}', out);
     end_page(out);
 }

@@ -34,5 +34,6 @@ typedef void DiffWriter(Diff *diff, const Gate *gate, const ReportOptions *optio
 // The last needs two traces with whole stacks.
 DiffWriter diff_text, diff_json, diff_html;
 
-// The page of a census, from its JSON report. With `older`, it compares two.
-void census_html(const char *json, const char *older, FILE *out);
+// The page of a census, from its JSON. `changes` is NULL, or the JSON of its comparison with
+// another.
+void census_html(const char *json, const char *changes, FILE *out);

@@ -1,17 +1,19 @@
-// Two runs side by side, as flame graphs coloured by their difference, and the sites that changed.
+// Two runs: the sites that changed, and flame graphs side by side, coloured by their difference.
 import { baseName } from "./data.js";
 import { emptyView, h } from "./dom.js";
 import { flameControls, flameGraph } from "./flame.js";
-import { formatSize, formatWithError, shortFunction } from "./format.js";
-import { MEASURES, select } from "./selection.js";
+import { formatSize, formatWithError } from "./format.js";
+import { measureTitle, select } from "./selection.js";
+import { link } from "./state.js";
 
 /** @typedef {import("./data.js").PageData} PageData */
+/** @typedef {import("./data.js").SiteChange} SiteChange */
 /** @typedef {import("./selection.js").Selection} Selection */
 /** @typedef {import("./state.js").State} State */
 
 const MOST_CHANGES = 20;
 
-/** @param {import("./data.js").SiteChange} site */
+/** @param {SiteChange} site */
 function changeRow(site) {
   const change = formatWithError({
     value: site.change_bytes,
@@ -29,11 +31,7 @@ function changeRow(site) {
         "span.entry",
         {},
         h("code", {}, `${baseName(site.file)}:${site.line ?? site.old_line}`),
-        h(
-          "span.faint",
-          {},
-          shortFunction(site.function) + (moved ? ` (was line ${site.old_line})` : ""),
-        ),
+        h("span.faint", {}, site.name + (moved ? ` (was line ${site.old_line})` : "")),
       ),
     ),
     h("td.number", {}, formatSize(site.old_bytes)),
@@ -41,6 +39,31 @@ function changeRow(site) {
     h(`td.number.${tone}`, {}, (site.change_bytes > 0 ? "+" : "") + change),
     h("td", {}, site.significant ? "" : "within the noise"),
   );
+}
+
+/** Noise is listed only on request. @param {SiteChange[]} sites Real changes first. @param {State} state */
+function changesTable(sites, state) {
+  const real = sites.filter(({ significant }) => significant).length;
+  const shown = sites.slice(0, +state.rows || Math.min(real, MOST_CHANGES));
+  const rest = sites.length - shown.length;
+  const what = shown.length < real ? "smaller" : "within the noise";
+  const titles = ["Old", "New", "Change"].map((title) => h("th.number", {}, title));
+  return [
+    real === 0 && h("p", {}, "No site changed beyond the sampling noise."),
+    shown.length > 0 &&
+      h(
+        "table",
+        { id: "changes" },
+        h("thead", {}, h("tr", {}, h("th", {}, "Site"), titles, h("th"))),
+        h("tbody", {}, shown.map(changeRow)),
+      ),
+    rest > 0 &&
+      link(
+        ".more",
+        { rows: String(shown.length + 5 * MOST_CHANGES) },
+        `Show ${rest} more, ${what}`,
+      ),
+  ];
 }
 
 /** @param {Selection} selection @param {State} state @param {PageData} page */
@@ -61,39 +84,25 @@ export function compareView(selection, state, { base, diff }) {
         {},
         `${label}: ${baseName(own.run.overview.processes[0].trace)}, ${formatWithError(own.total, own.unit)}`,
       ),
-      flameGraph(own, state, { other, isNewer: own === selection }),
+      flameGraph(own, state, { other, isNewer: own === selection, deviations: diff.deviations }),
     );
-  const key = { "grew-much": "grew", same: "within the sampling error", "shrank-much": "shrank" };
-  const sites = diff[selection.measure]?.user_sites.slice(0, MOST_CHANGES) ?? [];
+  const key = { "grew-much": "grew", same: "within the noise", "shrank-much": "shrank" };
+  const changes = diff.metrics[selection.measure];
+  const title = measureTitle(selection.run, selection.measure);
   return h(
     "div",
     {},
+    changes && [
+      h("h3", {}, `${title}, by site, in bytes over the whole of each run`),
+      ...changesTable(changes.user_sites, state),
+    ],
     h(
-      "div.bar",
+      "div.bar.apart",
       {},
       flameControls(selection, state),
       h("span.push"),
       Object.entries(key).map(([tone, label]) => h("span.entry", {}, h(`i.swatch.${tone}`), label)),
     ),
     h("div.columns", {}, side("Old", older, selection), side("New", selection, older)),
-    sites.length > 0 && [
-      h("h3", {}, `${MEASURES[selection.measure]}, by site, over the whole of each run`),
-      h(
-        "table",
-        { id: "changes" },
-        h(
-          "thead",
-          {},
-          h(
-            "tr",
-            {},
-            h("th", {}, "Site"),
-            ["Old", "New", "Change"].map((title) => h("th.number", {}, title)),
-            h("th"),
-          ),
-        ),
-        h("tbody", {}, sites.map(changeRow)),
-      ),
-    ],
   );
 }

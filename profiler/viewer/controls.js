@@ -1,9 +1,18 @@
 // The bar that every view obeys: the measure, the filters, and a chip for each one in force.
-import { processLabel } from "./data.js";
+import { Flag, processLabel } from "./data.js";
 import { h } from "./dom.js";
 import { formatSize, formatTime, formatWithError } from "./format.js";
-import { HEAPS, MEASURES, remember } from "./selection.js";
-import { FILTER_KEYS, choice, go, link } from "./state.js";
+import { FATES, HEAPS, MEASURES, measureTitle, remember } from "./selection.js";
+import {
+  FILTER_KEYS,
+  choice,
+  go,
+  goAfterClick,
+  itemsOf,
+  link,
+  readState,
+  withItem,
+} from "./state.js";
 
 /** @typedef {import("./data.js").Run} Run */
 /** @typedef {import("./selection.js").Selection} Selection */
@@ -12,20 +21,25 @@ import { FILTER_KEYS, choice, go, link } from "./state.js";
 /** @param {string} seconds */
 const secondsText = (seconds) => formatTime(+seconds * 1e6);
 
-/** @param {Run} run @param {State} state @returns {Record<(typeof FILTER_KEYS)[number], () => string>} */
+/** A pattern for exactly one name is shown as that name. @param {string} pattern */
+const plainly = (pattern) =>
+  /^\^(\\.|[^\\|*+?[(])*\$$/.test(pattern) ? pattern.slice(1, -1).replace(/\\(.)/g, "$1") : pattern;
+
+/** @param {Run} run @param {State} state @returns {Record<(typeof FILTER_KEYS)[number], (item: string) => string>} */
 const chipLabels = (run, state) => ({
-  focus: () => `through ${state.focus}`,
-  ignore: () => `not through ${state.ignore}`,
-  hide: () => `hiding ${state.hide}`,
+  focus: (pattern) => `through ${plainly(pattern)}`,
+  ignore: (pattern) => `not through ${plainly(pattern)}`,
+  hide: (pattern) => `blaming the callers of ${plainly(pattern)}`,
   type: () => `type ${state.type}`,
   root: () => `held by ${state.root}`,
-  heap: () => HEAPS[state.heap]?.toLowerCase() ?? state.heap,
+  heap: (heap) => placesOf(run).find(([name]) => name === heap)?.[1] ?? heap,
   thread: () => `thread ${state.thread}`,
   process: () => `process ${run.overview.processes[+state.process]?.pid}`,
   minSize: () => `${formatSize(+state.minSize)} or more`,
   maxSize: () => `up to ${formatSize(+state.maxSize)}`,
   minLife: () => `lived ${secondsText(state.minLife)} or more`,
   maxLife: () => `lived up to ${secondsText(state.maxLife)}`,
+  fate: (fate) => FATES[fate]?.toLowerCase() ?? fate,
 });
 
 /** @param {string} label @param {Partial<State>} removal */
@@ -40,23 +54,29 @@ function chips({ run, measure }, state) {
     measure === "moment" && chip(`at ${secondsText(state.at)}`, { measure: "", at: "" }),
     (state.from || state.to) &&
       chip(`allocated from ${secondsText(state.from)} to ${end}`, { from: "", to: "" }),
-    ...FILTER_KEYS.map((key) => state[key] && chip(labels[key](), { [key]: "" })),
+    ...FILTER_KEYS.flatMap((key) =>
+      itemsOf(state[key]).map((item, _, all) =>
+        chip(labels[key](item), { [key]: all.filter((other) => other !== item).join("\n") }),
+      ),
+    ),
   ];
 }
 
-/** @param {State} state @param {keyof State} key @param {string} label @param {string} [hint] */
-function filterInput(state, key, label, hint) {
-  const kind = hint
-    ? { type: "text", placeholder: hint, spellcheck: "false" }
-    : { type: "number", min: 0, step: "any" };
-  // The page is rebuilt on a change, which must wait until the focus has moved on.
-  const onchange = (/** @type {any} */ event) => setTimeout(go, 0, { [key]: event.target.value });
-  return h(
-    "label",
-    {},
-    label,
-    h("input", { ...kind, name: key, "data-key": key, value: state[key], onchange }),
-  );
+/** Each pattern joins a list, and becomes a chip. @param {keyof State} key @param {string} label */
+function patternInput(key, label) {
+  const onchange = (/** @type {any} */ { target }) => {
+    if (target.value) goAfterClick({ [key]: withItem(readState()[key], target.value) });
+    target.value = "";
+  };
+  const kind = { type: "text", placeholder: "function or file", spellcheck: "false" };
+  return h("label", {}, label, h("input", { ...kind, name: key, onchange }));
+}
+
+/** @param {State} state @param {keyof State} key @param {string} label */
+function filterInput(state, key, label) {
+  const onchange = (/** @type {any} */ event) => goAfterClick({ [key]: event.target.value });
+  const kind = { type: "number", min: 0, step: "any" };
+  return h("label", {}, label, h("input", { ...kind, name: key, value: state[key], onchange }));
 }
 
 /** @param {keyof State} key @param {string} current @param {[string, string][]} options @param {(value: string) => void} choose */
@@ -76,6 +96,15 @@ const dropDown = (key, current, options, choose = (value) => go({ [key]: value }
 const filterList = (state, key, label, options) =>
   options.length > 1 && h("label", {}, label, dropDown(key, state[key], [["", "Any"], ...options]));
 
+/** @param {Run} run @returns {[string, string][]} */
+function placesOf({ native, samples }) {
+  const hasMappings = samples.flags.some((flags) => flags & Flag.mapping);
+  const places = Object.entries(
+    native ? { outside: "From malloc", mapping: HEAPS.mapping } : HEAPS,
+  );
+  return places.filter(([name]) => name !== "mapping" || hasMappings);
+}
+
 /** @param {Run} run @param {State} state */
 function filterForm(run, state) {
   /** @param {number[]} column */
@@ -89,20 +118,21 @@ function filterForm(run, state) {
   return h(
     "div.filters",
     { id: "filters" },
-    filterInput(state, "focus", "Only stacks through", "function or file"),
-    filterInput(state, "ignore", "No stacks through", "function or file"),
-    filterInput(state, "hide", "Blame the callers of", "function or file"),
+    patternInput("focus", "Only stacks through"),
+    patternInput("ignore", "No stacks through"),
+    patternInput("hide", "Blame the callers of"),
     filterList(
       state,
       "type",
       "Type",
       types.map((type) => [type, type]),
     ),
-    filterList(state, "heap", "Heap", run.native ? [] : Object.entries(HEAPS)),
+    filterList(state, "heap", "Where", placesOf(run)),
+    filterList(state, "fate", "Fate", Object.entries(FATES)),
     filterList(
       state,
       "thread",
-      "Thread",
+      "Thread or domain",
       distinct(run.samples.thread).map((n) => [`${n}`, `${n}`]),
     ),
     filterList(
@@ -123,9 +153,10 @@ function filterForm(run, state) {
 /** @param {Selection} selection @param {State} state */
 export function controlsView(selection, state) {
   const { run, measure, unit, total } = selection;
-  const measures = Object.entries(MEASURES).filter(
-    ([name]) => !run.native || !["promoted", "unread"].includes(name),
-  );
+  /** @type {[string, string][]} */
+  const measures = Object.keys(MEASURES)
+    .filter((name) => !run.native || !["promoted", "unread"].includes(name))
+    .map((name) => [name, measureTitle(run, name)]);
   const middle = String(Math.round(run.duration / 2) / 1e6);
   const toggle = () => go({ filters: state.filters ? "" : "open" }, true);
   return h(
@@ -140,7 +171,7 @@ export function controlsView(selection, state) {
       h(
         "output",
         { id: "total", "data-value": Math.round(total.value) },
-        formatWithError(total, unit),
+        selection.isKnown ? formatWithError(total, unit) : "unknown",
       ),
       choice("unit", unit === "blocks" ? unit : "", { "": "Bytes", blocks: "Blocks" }),
       chips(selection, state),

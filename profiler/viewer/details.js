@@ -10,14 +10,13 @@ import {
   formatTime,
   formatWithError,
   percentage,
-  shortFunction,
 } from "./format.js";
 import { histograms } from "./histograms.js";
 import { retainerPath } from "./retainers.js";
-import { MEASURES, countsIn, describe, sumOf } from "./selection.js";
+import { addUp, countsIn, describe, measureTitle, sumOf, usualMeasures } from "./selection.js";
 import { sourceExcerpt, whyNoSource } from "./source.js";
 import { neighboursOf } from "./stacks.js";
-import { link } from "./state.js";
+import { link, withItem } from "./state.js";
 import { barCell, findingBadge } from "./table.js";
 
 /** @typedef {import("./data.js").Run} Run */
@@ -33,26 +32,24 @@ const MOST_NEIGHBOURS = 8;
 const panelSection = (title, ...content) => h("section", {}, h("h3", {}, title), ...content);
 
 /** @param {Selection} selection @param {ReturnType<typeof neighboursOf>} neighbours */
-function neighbourSections({ total, unit }, neighbours) {
+function neighbourSections({ unit }, neighbours) {
   const lists = { "Called from": neighbours.callers, "Allocates through": neighbours.callees };
   return Object.entries(lists).map(([title, list]) => {
+    /** @param {HTMLElement} label @param {import("./format.js").Estimate} amount */
+    const row = (label, amount) =>
+      h(
+        "tr",
+        {},
+        h("td.name", { title: label.textContent ?? "" }, label),
+        barCell(formatAmount(amount, unit), amount.value / neighbours.total),
+      );
     const rows = list
       .slice(0, MOST_NEIGHBOURS)
-      .map(({ name, value }) =>
-        h(
-          "tr",
-          {},
-          h(
-            "td.name",
-            { title: name },
-            link(".entry", { function: name, site: "" }, h("code", {}, shortFunction(name))),
-          ),
-          barCell(
-            formatAmount({ value, variance: (total.variance * value) / total.value || 0 }, unit),
-            value / neighbours.total,
-          ),
-        ),
+      .map((each) =>
+        row(link(".entry", { function: each.name, site: "" }, h("code", {}, each.name)), each),
       );
+    const rest = list.slice(MOST_NEIGHBOURS);
+    if (rest.length) rows.push(row(h("span.faint.rest", {}, `${rest.length} others`), addUp(rest)));
     return rows.length > 0 && panelSection(title, h("table", {}, rows));
   });
 }
@@ -74,7 +71,7 @@ function sampleBar(run, i, row) {
     svg(
       "title",
       {},
-      `${formatSize(size[i])}, born at ${formatTime(born[i])}, lived ${formatTime(life[i])}${uses}`,
+      `${formatSize(size[i])}, born at ${formatTime(born[i])}, ${flags[i] & Flag.survived ? "never died" : `lived ${formatTime(life[i])}`}${uses}`,
     ),
     svg("rect", { class: "life", x, width, y: row, height: 0.75 }),
     access &&
@@ -164,7 +161,7 @@ function scoreSection({ access, lifetime_score: lifetime, marks }) {
 /** @param {Selection} selection @param {Int32Array} inRange @param {Int32Array} chosen */
 function siteFigures(selection, inRange, chosen) {
   const { run, measure, unit } = selection;
-  const names = new Set([measure, "allocated", "peak", "end", ...(run.native ? [] : ["promoted"])]);
+  const names = new Set([measure, "allocated", "peak", "end", ...usualMeasures(run)]);
   return h(
     "dl.figures",
     { id: "site-figures" },
@@ -176,24 +173,35 @@ function siteFigures(selection, inRange, chosen) {
       return h(
         "div",
         { "data-measure": name, "data-value": Math.round(amount.value) },
-        h("dt", {}, MEASURES[name]),
-        h("dd", {}, formatWithError(amount, unit)),
+        h("dt", {}, measureTitle(run, name)),
+        h(
+          "dd",
+          {},
+          name === measure && !selection.isKnown ? "unknown" : formatWithError(amount, unit),
+        ),
       );
     }),
   );
 }
 
-/** @param {Selection} selection @param {number} frame @returns {Child[]} */
-function siteDetails(selection, frame) {
+/** @param {Selection} selection @param {State} state @param {number} frame @returns {Child[]} */
+function siteDetails(selection, state, frame) {
   const { run, siteOf } = selection;
   const [inRange, chosen] = [selection.inRange, selection.chosen].map((samples) =>
     samples.filter((i) => siteOf[i] === frame),
   );
   const samples = chosen.length ? chosen : inRange;
-  const { type, retainer } = describe(selection, samples);
+  const { type, retainer: usual } = describe(selection, state, frame, () => samples);
+  const retainer = state.under && (+state.under) in run.root ? +state.under : usual;
+  const isUnder = (/** @type {number} */ i) =>
+    run.root[run.samples.retainer[i]] === run.root[retainer];
+  const heldShare = formatShare(
+    sumOf(selection, samples.filter(isUnder)).value,
+    sumOf(selection, samples).value,
+  );
   const [source, answers] = [sourceOf(run, frame), run.answers.get(frame)];
-  const findings = run.overview.findings.filter(
-    ({ user_site: site }) => run.sites[site].frame === frame,
+  const findings = run.overview.findings.filter(({ user_sites: sites }) =>
+    sites.some((site) => run.sites[site].frame === frame),
   );
   return [
     siteFigures(selection, inRange, chosen),
@@ -204,7 +212,11 @@ function siteDetails(selection, frame) {
       ? sourceExcerpt(selection, source, frame)
       : h("p.faint", {}, `${fileOf(run, frame)} is not shown. ${whyNoSource(source)}`),
     type && panelSection("Type", h("code", {}, type)),
-    retainer >= 0 && panelSection("Held by", retainerPath(run, retainer)),
+    retainer >= 0 &&
+      panelSection(
+        state.under ? `Held by, for ${heldShare} of it` : "Held by",
+        retainerPath(run, retainer),
+      ),
     neighbourSections(selection, neighboursOf(selection, samples, functionOf(run, frame))),
     samples.length > 0 && [sampleBars(run, samples), ...histograms(selection, samples)],
     answers && scoreSection(answers),
@@ -219,7 +231,7 @@ function functionDetails(selection, name) {
     h(
       "p",
       {},
-      `${MEASURES[selection.measure]}: ${share} of the selection is in stacks through this function.`,
+      `${measureTitle(selection.run, selection.measure)}: ${share} of the selection is in stacks through this function.`,
     ),
     neighbourSections(selection, neighbours),
   ];
@@ -239,17 +251,17 @@ export function detailsPanel(selection, state) {
     h(
       "div.bar",
       {},
-      h("h2", {}, frame < 0 ? shortFunction(name) : positionOf(run, frame)),
+      h("h2", {}, frame < 0 ? name : positionOf(run, frame)),
       link(".button.push", closed, "Close"),
     ),
-    frame >= 0 && h("p.faint.wrapped", {}, shortFunction(name)),
+    frame >= 0 && h("p.faint.wrapped", {}, name),
     h(
       "div.bar",
       {},
       link(".button", { ...closed, focus: exactly }, "Focus on it"),
-      link(".button", { ...closed, ignore: exactly }, "Ignore it"),
-      link(".button", { ...closed, hide: exactly }, "Blame its callers"),
+      link(".button", { ...closed, ignore: withItem(state.ignore, exactly) }, "Ignore it"),
+      link(".button", { ...closed, hide: withItem(state.hide, exactly) }, "Blame its callers"),
     ),
-    ...(frame < 0 ? functionDetails(selection, name) : siteDetails(selection, frame)),
+    ...(frame < 0 ? functionDetails(selection, name) : siteDetails(selection, state, frame)),
   );
 }

@@ -40,6 +40,25 @@ export const svg = (tag, attributes = {}, ...children) =>
 export const emptyView = (title, advice) =>
   h("div.empty", {}, h("strong", {}, title), h("p", {}, advice));
 
+/** @type {Map<string, boolean>} */
+const toggled = new Map();
+
+/**
+ * A branch of a tree. It is filled when it opens, and stays as the user left it.
+ * @param {string} key @param {boolean} opensAtFirst @param {Child} summary
+ * @param {() => HTMLElement[]} content
+ */
+export function keptDetails(key, opensAtFirst, summary, content) {
+  const open = toggled.get(key) ?? opensAtFirst;
+  const onclick = () => {
+    toggled.set(key, !branch.hasAttribute("open"));
+    if (branch.children.length === 1) branch.append(...content());
+  };
+  const branch = h("details", { open }, h("summary", { onclick, "data-key": key }, summary));
+  if (open) branch.append(...content());
+  return branch;
+}
+
 /** @param {string} name @param {string} type @param {string} text */
 export function download(name, type, text) {
   const url = URL.createObjectURL(new Blob([text], { type }));

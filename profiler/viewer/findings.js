@@ -1,17 +1,18 @@
-// The first view: the ranked findings, then the largest sites.
+// The first view: a card for each cause, and the largest sites.
 import { functionOf, positionOf, sourceOf } from "./data.js";
 import { h } from "./dom.js";
-import { shortFunction } from "./format.js";
-import { describe, remember } from "./selection.js";
+import { formatAmount } from "./format.js";
 import { retainerPath } from "./retainers.js";
-import { link } from "./state.js";
+import { go, link, openSite } from "./state.js";
 import { amountsTable, findingBadge } from "./table.js";
 
 /** @typedef {import("./data.js").Finding} Finding */
+/** @typedef {import("./data.js").Run} Run */
 /** @typedef {import("./selection.js").Selection} Selection */
 /** @typedef {import("./state.js").State} State */
 
 const MOST_CARDS = 12;
+const MOST_CAUSE_SITES = 6;
 const LARGEST_SITES = 8;
 
 /** @param {Finding} finding */
@@ -20,57 +21,88 @@ export const findingText = ({ evidence, advice }) => [
   h("p.advice", {}, advice),
 ];
 
-/** @param {Selection} selection @param {Finding} finding */
-function findingCard(selection, finding) {
-  const { run } = selection;
-  const { frame } = run.sites[finding.user_site];
-  const { type, retainer } = remember(run, `site ${frame}`, 0, () =>
-    describe(
-      selection,
-      new Int32Array(run.count).map((_, i) => i).filter((i) => run.samples.site[i] === frame),
-    ),
-  );
-  const line = sourceOf(run, frame)?.lines[run.frames.line[frame] - 1];
+/** @param {Run} run @param {Finding} finding @param {number} index @returns {Partial<State>} */
+const showSiteOf = (run, finding, index) => ({
+  ...openSite(run.sites[index].frame),
+  measure: finding.metric,
+  at: "",
+});
+
+/** @param {Run} run @param {Finding} finding @param {number} index */
+function causeSite(run, finding, index) {
+  const { frame, type, amounts } = run.sites[index];
+  const [value, error] = amounts[finding.metric];
   return link(
-    `.finding.${finding.kind}`,
-    { site: String(frame), function: "", measure: finding.metric, at: "" },
+    ".entry.cause-site",
+    showSiteOf(run, finding, index),
+    h("code.strong", {}, positionOf(run, frame)),
+    h("span.faint", {}, functionOf(run, frame)),
+    h("code.push.faint", { title: type }, type),
+    h("span.size", {}, formatAmount({ value, variance: (error / 2) ** 2 })),
+  );
+}
+
+/** @param {Run} run @param {Finding} finding */
+function findingCard(run, finding) {
+  const { frame, retainer } = run.sites[finding.user_site];
+  const line = sourceOf(run, frame)?.lines[run.frames.line[frame]];
+  const more = finding.user_sites.length - MOST_CAUSE_SITES;
+  /** @param {MouseEvent} event */
+  const onclick = ({ target }) => {
+    const isPlain = target instanceof Element && !target.closest("a");
+    if (isPlain && getSelection()?.isCollapsed) go(showSiteOf(run, finding, finding.user_site));
+  };
+  return h(
+    `div.finding.${finding.kind}`,
+    { onclick },
     h(
       "div.entry",
       {},
       findingBadge(finding.kind),
-      h("code.strong", {}, positionOf(run, frame)),
-      h("span.faint", {}, shortFunction(functionOf(run, frame))),
-      type && h("code.push.faint", { title: type }, type),
+      h("code.strong", {}, finding.structure?.at(-1) ?? positionOf(run, frame)),
     ),
-    line && h("pre", {}, line.trim()),
     findingText(finding),
-    retainer >= 0 && finding.kind !== "churn" && retainerPath(run, retainer),
+    finding.user_sites.slice(0, MOST_CAUSE_SITES).map((index) => causeSite(run, finding, index)),
+    more > 0 && h("p.faint.rest", {}, `and ${more} smaller sites`),
+    line && h("pre", {}, line.trim()),
+    finding.structure && retainerPath(run, retainer),
   );
 }
 
-/** @param {Selection} selection @param {State} state */
-export function findingsView(selection, state) {
-  const { run } = selection;
+/** @param {Run} run @param {State} state */
+function findingCards(run, state) {
   const { findings } = run.overview;
-  const isNarrowed = selection.inRange.length < run.count;
-  return h(
-    "div",
-    {},
-    findings.length === 0 &&
-      h(
-        "p.faint",
-        {},
-        "No site is growing, churning or setting the peak by enough to call it a finding.",
-      ),
-    findings.length > 0 &&
-      isNarrowed &&
-      h("p.faint", {}, "Findings are about the whole run. The table below follows your selection."),
+  if (findings.length === 0)
+    return [h("p.faint", {}, "Nothing grows, churns or sets the peak by enough to be a finding.")];
+  const shown = state.rows ? findings : findings.slice(0, MOST_CARDS);
+  const more = findings.length - shown.length;
+  return [
     h(
       "div.findings",
       { id: "findings" },
-      findings.slice(0, MOST_CARDS).map((finding) => findingCard(selection, finding)),
+      shown.map((finding) => findingCard(run, finding)),
     ),
-    h("h3", {}, "Largest sites"),
-    amountsTable(selection, { ...state, group: "", search: "" }, LARGEST_SITES),
+    more > 0 && link(".more", { rows: String(findings.length) }, `Show the other ${more} findings`),
+  ];
+}
+
+/** What the user has just chosen comes first. @param {Selection} selection @param {State} state */
+export function findingsView(selection, state) {
+  const cards = findingCards(selection.run, state);
+  const table = amountsTable(
+    selection,
+    { ...state, group: "", search: "", sort: "" },
+    LARGEST_SITES,
+    false,
+  );
+  if (!selection.isNarrowed && selection.measure !== "moment")
+    return h("div", {}, cards, h("h3", {}, "Largest sites"), table);
+  return h(
+    "div",
+    {},
+    h("h3", {}, "Largest sites in your selection"),
+    table,
+    h("h3", {}, "Findings of the whole run"),
+    cards,
   );
 }

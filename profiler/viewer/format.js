@@ -1,4 +1,5 @@
-// Numbers as people should read them. The rules are those of the text report.
+// Numbers as people should read them. The rules are those of the text report, and
+// testsuite/viewer/words.txt holds both to them.
 
 /** @typedef {{value: number, variance: number}} Estimate */
 
@@ -9,7 +10,7 @@ const COUNT_UNITS = ["", "k", "M", "G", "T", "P"];
 const decadeOf = (number) => 10 ** Math.floor(Math.log10(number) + 1e-9);
 
 /** Half the width of the 95% interval. @param {Estimate} estimate */
-export const errorOf = ({ variance }) => 2 * Math.sqrt(variance);
+export const errorOf = ({ variance }) => 2 * Math.sqrt(Math.max(variance, 0));
 
 /**
  * Drops the digits that the error does not support.
@@ -43,7 +44,14 @@ export function formatWithError(estimate, unit) {
 export const formatSize = (bytes) =>
   roundedText(bytes, 0, BYTE_UNITS, false).replace(/\.0+ |(\.\d)0 /, "$1 ");
 
-/** @param {number} microseconds */
+/** A length of time, as the text report has it. @param {number} seconds */
+export function formatSeconds(seconds) {
+  if (seconds < 0.0995) return `${(seconds * 1000).toFixed(seconds < 0.001 ? 1 : 0)} ms`;
+  if (seconds < 600) return `${seconds.toFixed(seconds < 0.995 ? 2 : seconds < 99.5 ? 1 : 0)} s`;
+  return seconds < 36000 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+/** A point on an axis, which needs three digits at any scale. @param {number} microseconds */
 export function formatTime(microseconds) {
   /** @type {[number, string]} */
   const [scale, unit] =
@@ -61,15 +69,13 @@ export function formatShare(part, whole) {
 /** @param {number} count */
 export const formatCount = (count) => Math.round(count).toLocaleString("en");
 
-/** @param {string} name */
-export const shortFunction = (name) => name.replace(/^Stdlib__(?=[A-Z])/, "");
-
 /** For CSS and SVG. @param {number} fraction */
 export const percentage = (fraction) => `${(100 * fraction).toFixed(3)}%`;
 
-/** Round numbers from 0 up to `top`, about `count` of them. @param {number} top @param {number} count */
-export function ticksUpTo(top, count) {
-  const rough = Math.max(top / count, 1);
+/** About `count` round numbers. @param {number} low @param {number} high @param {number} count */
+export function ticksBetween(low, high, count) {
+  const rough = Math.max((high - low) / count, 1);
   const step = decadeOf(rough) * ([1, 2, 5].find((n) => n * decadeOf(rough) >= rough) ?? 10);
-  return Array.from({ length: Math.floor(top / step) + 1 }, (_, i) => i * step);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) + 1 - first }, (_, i) => (first + i) * step);
 }

@@ -1,7 +1,8 @@
 // Histograms of block size and lifetime. A click on a bar filters by it.
+import { Flag } from "./data.js";
 import { emptyView, h } from "./dom.js";
 import { formatAmount, formatShare, formatSize, formatTime, percentage } from "./format.js";
-import { tally } from "./selection.js";
+import { sumOf, tally } from "./selection.js";
 import { link } from "./state.js";
 
 /** @typedef {import("./selection.js").Selection} Selection */
@@ -13,6 +14,7 @@ import { link } from "./state.js";
  * @property {number[]} values By sample.
  * @property {number} base
  * @property {(value: number) => string} format
+ * @property {boolean} [endsWithDeath] Then a survivor has no value yet.
  * @property {(least: number, most: number) => Partial<State>} filter
  */
 
@@ -23,34 +25,37 @@ function binarySize(bytes) {
 }
 
 /** @param {Selection} selection @param {Int32Array} samples @param {Scale} scale */
-function histogram(selection, samples, { title, values, base, format, filter }) {
+function histogram(selection, samples, { title, values, base, format, filter, endsWithDeath }) {
+  const isOpen = (/** @type {number} */ i) =>
+    endsWithDeath && selection.run.samples.flags[i] & Flag.survived;
   const perLog = 1 / Math.log(base);
-  const bins = tally(
-    selection,
-    (i) => Math.floor(Math.log(values[i] || 1) * perLog + 1e-12),
-    samples,
-  );
-  const total = bins.reduce((sum, { value }) => sum + value, 0);
+  const binOf = (/** @type {number} */ i) => Math.floor(Math.log(values[i] || 1) * perLog + 1e-12);
+  const bins = tally(selection, (i) => (isOpen(i) ? -1 : binOf(i)), samples);
+  const survivors = sumOf(selection, samples.filter(isOpen));
+  const total = sumOf(selection, samples).value;
+  const most = Math.max(bins[0]?.value ?? 0, survivors.value);
+  /** @param {string} label @param {Partial<State>} target @param {import("./format.js").Estimate} [bin] */
+  const row = (label, target, bin) =>
+    link(
+      ".bin",
+      target,
+      h("span.faint", {}, label),
+      h("span.track", {}, bin && h("i", { style: `width: ${percentage(bin.value / most)}` })),
+      h(
+        "span",
+        { "data-value": Math.round(bin?.value ?? 0) },
+        bin ? formatAmount(bin, selection.unit) : "–",
+      ),
+      h("span.faint", {}, bin && formatShare(bin.value, total)),
+    );
   const keys = bins.map(({ key }) => key);
   const rows = [];
   for (let key = Math.min(...keys); key <= Math.max(...keys); key++) {
     const [least, bound] = [key ? base ** key : 0, base ** (key + 1)];
-    const bin = bins[keys.indexOf(key)];
-    rows.push(
-      link(
-        ".bin",
-        filter(least, bound - 1),
-        h("span.faint", {}, `${format(least)} – ${format(bound)}`),
-        h(
-          "span.track",
-          {},
-          bin && h("i", { style: `width: ${percentage(bin.value / bins[0].value)}` }),
-        ),
-        h("span", {}, bin ? formatAmount(bin, selection.unit) : "–"),
-        h("span.faint", {}, bin && formatShare(bin.value, total)),
-      ),
-    );
+    const label = `${format(least)} – ${format(bound)}`;
+    rows.push(row(label, filter(least, bound - 1), bins[keys.indexOf(key)]));
   }
+  if (survivors.value > 0) rows.push(row("never died", { fate: "survived" }, survivors));
   return h("section", {}, h("h3", {}, title), rows);
 }
 
@@ -70,7 +75,12 @@ export function histograms(selection, samples) {
       values: life,
       base: 10,
       format: formatTime,
-      filter: (least, most) => ({ minLife: String(least / 1e6), maxLife: String(most / 1e6) }),
+      filter: (least, most) => ({
+        minLife: String(least / 1e6),
+        maxLife: String(most / 1e6),
+        fate: "died",
+      }),
+      endsWithDeath: true,
     }),
   ];
 }

@@ -1,9 +1,9 @@
 // The retainer tree: who holds the memory, from each root down to the sites.
 import { functionOf, positionOf, stepOf } from "./data.js";
-import { emptyView, h } from "./dom.js";
-import { formatAmount, formatShare, percentage, shortFunction } from "./format.js";
-import { tally } from "./selection.js";
-import { link } from "./state.js";
+import { emptyView, h, keptDetails } from "./dom.js";
+import { formatAmount, formatShare, percentage } from "./format.js";
+import { addUp, tally } from "./selection.js";
+import { link, openSite } from "./state.js";
 import { onlyFromCria } from "./table.js";
 import { swatch } from "./timeline.js";
 
@@ -53,27 +53,42 @@ function heldTree(selection) {
 const heldFigure = ({ total, unit }, amount) =>
   h(
     "span.figure.measured",
-    { style: `--share: ${percentage(amount.value / total.value)}` },
+    {
+      style: `--share: ${percentage(amount.value / total.value)}`,
+      "data-value": Math.round(amount.value),
+    },
     formatAmount(amount, unit),
   );
+
+/**
+ * The largest, and one row for the rest.
+ * @template {Estimate} T
+ * @param {Selection} selection @param {T[]} amounts @param {string} what
+ * @param {(amount: T) => HTMLElement} row
+ */
+function largestHeld(selection, amounts, what, row) {
+  const rest = amounts.slice(MOST_BRANCHES);
+  const rows = amounts.slice(0, MOST_BRANCHES).map(row);
+  if (rest.length === 0) return rows;
+  const label = `and ${rest.length} smaller ${what}`;
+  return [...rows, h("p.faint.leaf.rest", {}, label, heldFigure(selection, addUp(rest)))];
+}
 
 /** The sites whose blocks are at the end of this very path. @param {Selection} selection @param {number} retainer */
 function sitesHeld(selection, retainer) {
   const { run, siteOf } = selection;
   const sites = tally(selection, (i) => (run.samples.retainer[i] === retainer ? siteOf[i] : -1));
-  return sites
-    .slice(0, 3)
-    .map((site) =>
-      link(
-        ".entry.leaf",
-        { site: String(site.key), function: "" },
-        swatch(selection, site.key),
-        h("span.faint", {}, "made at"),
-        h("code", {}, positionOf(run, site.key)),
-        h("span.faint", {}, shortFunction(functionOf(run, site.key))),
-        heldFigure(selection, site),
-      ),
-    );
+  return largestHeld(selection, sites, "sites", (site) =>
+    link(
+      ".entry.leaf",
+      { ...openSite(site.key), under: String(retainer) },
+      swatch(selection, site.key),
+      h("span.faint", {}, "made at"),
+      h("code", {}, positionOf(run, site.key)),
+      h("span.faint", {}, functionOf(run, site.key)),
+      heldFigure(selection, site),
+    ),
+  );
 }
 
 /**
@@ -82,44 +97,45 @@ function sitesHeld(selection, retainer) {
  */
 function heldBranches(selection, tree, parent, depth) {
   const children = (tree.get(parent) ?? []).sort((a, b) => b.value - a.value);
-  const branches = children.slice(0, MOST_BRANCHES).map((amount) => {
-    const open = depth < OPEN_DEPTH && amount.value > OPEN_SHARE * selection.total.value;
-    const branch = h(
-      "details",
-      { open },
-      h("summary", {}, stepName(selection.run, amount.key), heldFigure(selection, amount)),
-    );
-    const fill = () =>
-      branch.append(
+  return largestHeld(selection, children, "paths", (amount) =>
+    keptDetails(
+      `held ${amount.key}`,
+      depth < OPEN_DEPTH && amount.value > OPEN_SHARE * selection.total.value,
+      [...stepName(selection.run, amount.key), heldFigure(selection, amount)],
+      () => [
         ...sitesHeld(selection, amount.key),
         ...heldBranches(selection, tree, amount.key, depth + 1),
-      );
-    if (open) fill();
-    else branch.addEventListener("toggle", fill, { once: true });
-    return branch;
-  });
-  const more = children.length - branches.length;
-  return more ? [...branches, h("p.faint.leaf", {}, `and ${more} smaller`)] : branches;
+      ],
+    ),
+  );
 }
 
 /** @param {Selection} selection */
 export function retainersView(selection) {
-  if (selection.run.root.length === 0) return onlyFromCria("holders");
+  const { run, total } = selection;
+  if (run.root.length === 0) return onlyFromCria("holders");
   const tree = heldTree(selection);
-  const held = (tree.get(-1) ?? []).reduce((sum, { value }) => sum + value, 0);
-  if (held === 0)
+  const held = addUp(tree.get(-1) ?? []);
+  if (held.value === 0)
     return emptyView(
       "No holder is known",
       "These blocks died between two walks of the heap. Try a measure of live memory.",
     );
+  const unseen = { value: total.value - held.value, variance: total.variance - held.variance };
   return h(
     "div",
     {},
     h(
       "p.faint",
       {},
-      `The heap is walked near its peak and at exit. The walks reached ${formatShare(held, selection.total.value)} of the selection.`,
+      `The heap is walked near its peaks and at the end. The walks reached ${formatShare(held.value, total.value)} of the selection.`,
     ),
-    h("div.held", { id: "held" }, heldBranches(selection, tree, -1, 0)),
+    h(
+      "div.held",
+      { id: "held" },
+      heldBranches(selection, tree, -1, 0),
+      unseen.value >= 1 &&
+        h("p.faint.leaf.rest", {}, "no walk saw it", heldFigure(selection, unseen)),
+    ),
   );
 }

@@ -1,6 +1,6 @@
 // Which samples the state chooses, and what they add up to. Every view draws from a Selection.
-import { Flag, fileOf, functionOf, stepOf } from "./data.js";
-import { FILTER_KEYS } from "./state.js";
+import { Flag, stepOf } from "./data.js";
+import { FILTER_KEYS, itemsOf } from "./state.js";
 
 /** @typedef {import("./data.js").Run} Run */
 /** @typedef {import("./state.js").State} State */
@@ -22,7 +22,10 @@ import { FILTER_KEYS } from "./state.js";
  * @property {Int32Array} chosen Those in range that count in the measure.
  * @property {ArrayLike<number>} weight By sample, in the unit.
  * @property {Float64Array} variance By sample.
+ * @property {{weight: ArrayLike<number>, variance: Float64Array}} inBytes Whatever the unit.
  * @property {Estimate} total
+ * @property {boolean} isNarrowed By a filter or a range.
+ * @property {boolean} isKnown The trace has the data for the measure.
  */
 
 /** @typedef {Pool & SelectionParts} Selection */
@@ -43,7 +46,19 @@ export const HEAPS = {
   promoted: "Promoted",
   major: "Born in the major heap",
   outside: "Outside the OCaml heap",
+  mapping: "In mappings",
 };
+
+/** @type {Record<string, string>} */
+export const FATES = { died: "Died", survived: "Still live at the end" };
+
+/** @param {Run} run @param {string} measure */
+export const measureTitle = ({ endTitle }, measure) =>
+  measure === "end" ? endTitle[0].toUpperCase() + endTitle.slice(1) : MEASURES[measure];
+
+/** Those that have a total in the report. @param {Run} run */
+export const usualMeasures = ({ native }) =>
+  native ? ["allocated", "peak", "end"] : ["allocated", "promoted", "peak", "end"];
 
 /** @type {WeakMap<object, Map<string, {key: string, value: any}>>} */
 const remembered = new WeakMap();
@@ -62,24 +77,41 @@ export function remember(owner, name, inputs, compute) {
   return results.get(name).value;
 }
 
-/** Part of a name, or a regular expression. @param {string} pattern @param {string} [flags] */
+/** @type {Record<string, string>} */
+const POSIX_CLASSES = {
+  alnum: "a-zA-Z0-9",
+  alpha: "a-zA-Z",
+  blank: " \\t",
+  digit: "0-9",
+  lower: "a-z",
+  punct: "!-/:-@\\[-`{-~",
+  space: "\\s",
+  upper: "A-Z",
+  xdigit: "0-9a-fA-F",
+};
+
+/** Part of a name, or a regular expression as --focus takes it. @param {string} pattern @param {string} [flags] */
 export function matcher(pattern, flags = "") {
   const literal = new RegExp(pattern.replace(/[^\w\s]/g, "\\$&"), flags);
   let expression = literal;
   try {
-    expression = new RegExp(pattern, flags);
+    const classes = pattern.replace(/\[:(\w+):\]/g, (text, name) => POSIX_CLASSES[name] ?? text);
+    expression = new RegExp(classes, flags);
   } catch {
     // Not a regular expression, so it is only text.
   }
   return (/** @type {string} */ name) => literal.test(name) || expression.test(name);
 }
 
-/** @param {Run} run @param {string} pattern @param {string} [flags] */
-export function matchingFrames(run, pattern, flags) {
-  const matches = matcher(pattern, flags);
-  const marks = new Uint8Array(run.frames.name.length);
-  if (!pattern) return marks;
-  return marks.map((_, frame) => +(matches(functionOf(run, frame)) || matches(fileOf(run, frame))));
+/** @param {Run} run @param {string} patterns A list. @param {string} [flags] */
+export function matchingFrames({ frames, texts }, patterns, flags) {
+  const matchers = itemsOf(patterns).map((pattern) => matcher(pattern, flags));
+  const matches = texts.map((text) => matchers.some((isMatch) => isMatch(text)));
+  return Uint8Array.from(
+    frames.name,
+    (name, frame) =>
+      +(matches[name] || matches[frames.symbol[frame]] || matches[frames.file[frame]]),
+  );
 }
 
 /** By node: whether its stack has a marked frame. @param {Run} run @param {Uint8Array} frames */
@@ -103,13 +135,14 @@ function sitesWithout(run, hidden) {
 
 /** @param {Run} run @param {number} i */
 function heapOf({ samples }, i) {
+  if (samples.flags[i] & Flag.mapping) return "mapping";
   if (samples.source[i] === 0) return samples.flags[i] & Flag.promoted ? "promoted" : "minor";
   return samples.source[i] === 1 ? "major" : "outside";
 }
 
 /** @param {Run} run @param {State} state @returns {((i: number) => unknown)[]} */
 function filterTests(run, state) {
-  const { node, type, retainer, thread, process, size, life } = run.samples;
+  const { node, type, retainer, thread, process, size, life, flags } = run.samples;
   /** @param {string} pattern */
   const through = (pattern) => (pattern ? stacksThrough(run, matchingFrames(run, pattern)) : []);
   const [focused, ignored] = [through(state.focus), through(state.ignore)];
@@ -126,6 +159,7 @@ function filterTests(run, state) {
     maxSize: (i) => size[i] <= +state.maxSize,
     minLife: (i) => life[i] >= Math.round(+state.minLife * 1e6),
     maxLife: (i) => life[i] <= Math.round(+state.maxLife * 1e6),
+    fate: (i) => (flags[i] & Flag.survived ? "survived" : "died") === state.fate,
   };
   return FILTER_KEYS.flatMap((key) => (state[key] && tests[key]) || []);
 }
@@ -146,7 +180,7 @@ function poolOf(run, state) {
  * @returns {(i: number) => unknown}
  */
 export function countsIn(run, measure, moment = 0) {
-  const { flags, born, life, process } = run.samples;
+  const { flags, born, held, process } = run.samples;
   switch (measure) {
     case "promoted":
       return (i) => flags[i] & Flag.promoted;
@@ -161,9 +195,9 @@ export function countsIn(run, measure, moment = 0) {
         born[i] <= moment &&
         (flags[i] & Flag.survived
           ? moment <= run.heaps[process[i]].end
-          : moment < born[i] + life[i]);
+          : moment < born[i] + held[i]);
     default:
-      return () => true;
+      return (i) => flags[i] & Flag.allocated;
   }
 }
 
@@ -201,7 +235,9 @@ export function select(run, state, measure) {
     [filters, measure, unit, state.from, state.to, state.at],
     () => {
       const pool = remember(run, "pool", filters, () => poolOf(run, state));
-      const weights = remember(run, "weights", unit, () => weightsIn(run, unit));
+      const [weights, inBytes] = [unit, "bytes"].map((name) =>
+        remember(run, name, 0, () => weightsIn(run, name)),
+      );
       const { born } = run.samples;
       const from = Math.round(+state.from * 1e6);
       const to = state.to ? Math.round(+state.to * 1e6) : Infinity;
@@ -218,7 +254,10 @@ export function select(run, state, measure) {
         unit,
         inRange,
         chosen,
+        inBytes,
         total: sumOf(weights, chosen),
+        isNarrowed: inRange.length < run.count,
+        isKnown: measure !== "unread" || run.access !== undefined,
       };
     },
   );
@@ -246,20 +285,27 @@ export function tally({ weight, variance, chosen }, keyOf, samples = chosen) {
   return [...sums.values()].sort((a, b) => b.value - a.value);
 }
 
-/** The type and the path that account for most of the samples. @param {Selection} selection @param {Int32Array} samples */
-export function describe(selection, samples) {
-  const { run } = selection;
-  const { type, retainer } = run.samples;
-  const roots = tally(selection, (i) => run.root[retainer[i]] ?? -1, samples);
-  // If most of the old blocks came and went between two walks, the few seen do not speak for them.
-  const old = samples.filter((i) => heapOf(run, i) !== "minor");
-  const seen = roots.reduce((sum, { value }) => sum + value, 0);
-  const root = seen >= sumOf(selection, old).value / 5 ? roots[0]?.key : -1;
-  const paths = tally(
-    selection,
-    (i) => (run.root[retainer[i]] === root ? retainer[i] : -1),
-    samples,
-  );
-  const types = tally(selection, (i) => type[i] + 1, samples);
-  return { type: run.texts[types[0]?.key - 1] ?? "", retainer: paths[0]?.key ?? -1 };
+/** @param {Estimate[]} amounts @returns {Estimate} */
+export const addUp = (amounts) => ({
+  value: amounts.reduce((sum, { value }) => sum + value, 0),
+  variance: amounts.reduce((sum, { variance }) => sum + variance, 0),
+});
+
+/**
+ * A site's type and holder are the report's. Only where the user has changed what the site stands
+ * for, by a filter on one of them or by blaming callers, is it what most of `samples` have.
+ * @param {Selection} selection @param {State} state @param {number} frame
+ * @param {() => Int32Array} samples
+ */
+export function describe(selection, state, frame, samples) {
+  const { run, siteOf } = selection;
+  const { type, retainer, site } = run.samples;
+  const isReblamed = state.hide && samples().some((i) => siteOf[i] !== site[i]);
+  const answers = isReblamed ? undefined : run.answers.get(frame);
+  /** @param {number[]} column */
+  const commonest = (column) => tally(selection, (i) => column[i], samples())[0]?.key ?? -1;
+  return {
+    type: state.type || ((answers ? answers.type : run.texts[commonest(type)]) ?? ""),
+    retainer: answers && !state.root ? answers.retainer : commonest(retainer),
+  };
 }

@@ -1,9 +1,9 @@
 // Source text, with the bytes beside each line.
-import { fileOf } from "./data.js";
+import { baseName, fileOf } from "./data.js";
 import { emptyView, h } from "./dom.js";
 import { formatAmount, percentage } from "./format.js";
-import { tally } from "./selection.js";
-import { choice, link } from "./state.js";
+import { addUp, tally } from "./selection.js";
+import { choice, link, openSite } from "./state.js";
 
 /** @typedef {import("./data.js").Source} Source */
 /** @typedef {import("./format.js").Estimate} Estimate */
@@ -11,6 +11,7 @@ import { choice, link } from "./state.js";
 /** @typedef {import("./state.js").State} State */
 
 const CONTEXT_LINES = 3;
+const FILES_AT_FIRST = 40;
 
 /** @type {Record<string, string>} */
 const WHY_NO_SOURCE = {
@@ -24,11 +25,10 @@ const WHY_NO_SOURCE = {
 /** @param {Source | undefined} source */
 export const whyNoSource = (source) => WHY_NO_SOURCE[source?.state ?? "unrecorded"];
 
-/** Positions count bytes of UTF-8. @param {string} text @param {number} start @param {number} end */
+/** @param {string} text @param {number} start @param {number} end */
 function markedLine(text, start, end) {
-  const bytes = new TextEncoder().encode(text);
   const [before, inside, after] = [[0, start], [start, end], [end]].map((span) =>
-    new TextDecoder().decode(bytes.subarray(...span)),
+    text.slice(...span),
   );
   return inside ? [before, h("mark", {}, inside), after] : text;
 }
@@ -40,15 +40,15 @@ export function sourceExcerpt({ run }, { lines }, frame) {
     run.frames.start[frame],
     run.frames.end[frame],
   ];
-  const first = Math.max(line - CONTEXT_LINES, 1);
-  const rows = lines
-    .slice(first - 1, line + CONTEXT_LINES - 1)
-    .map((text, k) =>
+  const numbers = Array.from({ length: 2 * CONTEXT_LINES + 1 }, (_, k) => line - CONTEXT_LINES + k);
+  const rows = numbers
+    .filter((number) => number in lines)
+    .map((number) =>
       h(
-        first + k === line ? "tr.hot" : "tr",
+        number === line ? "tr.hot" : "tr",
         {},
-        h("td.line", {}, String(first + k)),
-        h("td.text", {}, first + k === line ? markedLine(text, start, end) : text),
+        h("td.line", {}, String(number)),
+        h("td.text", {}, number === line ? markedLine(lines[line], start, end) : lines[number]),
       ),
     );
   return h("div.scroll.excerpt", {}, h("table.source", {}, rows));
@@ -75,21 +75,19 @@ function annotatedFile(selection, source, isWhole) {
     Array.from({ length: 2 * CONTEXT_LINES + 1 }).some((_, k) =>
       costs.has(line - CONTEXT_LINES + k),
     );
-  const rows = source.lines.map((text, index) => {
-    const cost = costs.get(index + 1);
-    if (!isShown(index + 1))
-      return (
-        index > 0 && isShown(index) && h("tr.gap", {}, h("td"), h("td.line", {}, "⋯"), h("td"))
-      );
+  const rows = Object.entries(source.lines).map(([number, text]) => {
+    const cost = costs.get(+number);
+    if (!isShown(+number)) return false;
+    const followsGap = +number > 1 && !(+number - 1 in source.lines && isShown(+number - 1));
     return h(
-      cost ? "tr.hot" : "tr",
+      `tr${cost ? ".hot" : ""}${followsGap ? ".after-gap" : ""}`,
       {},
       h(
         "td.number.measured",
         { style: `--share: ${percentage(cost ? cost.value / most : 0)}` },
-        cost && link("", { site: String(cost.key), function: "" }, formatAmount(cost, unit)),
+        cost && link("", openSite(cost.key), formatAmount(cost, unit)),
       ),
-      h("td.line", {}, String(index + 1)),
+      h("td.line", {}, number),
       h(
         "td.text",
         {},
@@ -108,19 +106,36 @@ export function sourceView(selection, state) {
     return emptyView("No files", "No sample passes the filters in this measure.");
   const current = state.file || run.texts[files[0].key];
   const source = run.sources.find(({ file }) => file === current);
-  const list = files.slice(0, 40).map((amount) => {
+  const rest = state.rows ? [] : files.slice(FILES_AT_FIRST);
+  const names = files.map(({ key }) => baseName(run.texts[key]));
+  const list = files.slice(0, files.length - rest.length).map((amount) => {
     const file = run.texts[amount.key];
+    const hasNamesake = names.indexOf(baseName(file)) !== names.lastIndexOf(baseName(file));
     return link(
       file === current ? ".entry.current" : ".entry",
       { file },
-      h("code", { title: file }, file.split("/").slice(-2).join("/")),
+      h(
+        "code",
+        { title: file },
+        hasNamesake ? file.split("/").slice(-2).join("/") : baseName(file),
+      ),
       h("span.push", {}, formatAmount(amount, unit)),
     );
   });
   return h(
     "div.files",
     {},
-    h("nav", { "aria-label": "Files" }, list),
+    h(
+      "nav",
+      { "aria-label": "Files" },
+      list,
+      rest.length > 0 &&
+        link(
+          ".more",
+          { rows: String(files.length) },
+          `${formatAmount(addUp(rest), unit)} in ${rest.length} more files`,
+        ),
+    ),
     source?.state === "found"
       ? h(
           "div",
@@ -128,7 +143,13 @@ export function sourceView(selection, state) {
           h(
             "div.bar",
             {},
-            choice("lines", state.lines, { "": "Lines that allocate", all: "Whole file" }),
+            source.whole
+              ? choice("lines", state.lines, { "": "Lines that allocate", all: "Whole file" })
+              : h(
+                  "span.faint",
+                  {},
+                  "This page has only the lines near sites. “cria view” has whole files.",
+                ),
           ),
           annotatedFile(selection, source, state.lines !== ""),
         )

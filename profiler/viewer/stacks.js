@@ -11,18 +11,24 @@ import { remember, sumOf, tally } from "./selection.js";
  * @property {string} name
  * @property {number} frame One frame with that name, or -1 at the root.
  * @property {number} value
+ * @property {number} variance
  * @property {number[]} nodes Where each of the stacks has got to.
- * @property {number[]} values By those nodes.
+ * @property {number[]} leaves Beside those: the node whose weight it brings.
  * @property {Map<string, Branch>} [children]
  */
 
 /** @typedef {{root: Branch, expand: (branch: Branch) => Map<string, Branch>}} StackTree */
 
-/** By node: what the stacks that end there weigh. @param {Selection} selection @param {Int32Array} samples */
-function leafWeights({ run, weight }, samples) {
-  const weights = new Float64Array(run.parent.length);
-  for (const i of samples) weights[run.samples.node[i]] += weight[i];
-  return weights;
+/** @typedef {{values: Float64Array, variances: Float64Array}} NodeWeights */
+
+/** What the stacks that end at each node weigh. @param {Selection} selection @returns {NodeWeights} */
+function leafWeights({ run, weight, variance, chosen }) {
+  const [values, variances] = [0, 1].map(() => new Float64Array(run.parent.length));
+  for (const i of chosen) {
+    values[run.samples.node[i]] += weight[i];
+    variances[run.samples.node[i]] += variance[i];
+  }
+  return { values, variances };
 }
 
 /** @param {Run} run */
@@ -35,15 +41,22 @@ function childLinks({ parent }) {
   return { first, next };
 }
 
-/** @param {Run} run @param {Map<string, Branch>} children @param {number} node @param {number} value */
-function addToBranch(run, children, node, value) {
+/**
+ * @param {Run} run @param {Map<string, Branch>} children @param {number} node
+ * @param {NodeWeights} weights @param {number} leaf
+ */
+function addToBranch(run, children, node, weights, leaf) {
   const frame = run.nodes.frame[node];
   const name = functionOf(run, frame);
   let branch = children.get(name);
-  if (!branch) children.set(name, (branch = { name, frame, value: 0, nodes: [], values: [] }));
-  branch.value += value;
+  if (!branch) {
+    branch = { name, frame, value: 0, variance: 0, nodes: [], leaves: [] };
+    children.set(name, branch);
+  }
+  branch.value += weights.values[leaf];
+  branch.variance += weights.variances[leaf];
   branch.nodes.push(node);
-  branch.values.push(value);
+  branch.leaves.push(leaf);
 }
 
 /** @param {Selection} selection @param {Branch} branch @returns {(node: number) => boolean} */
@@ -57,23 +70,26 @@ function passesOver({ run, hidden }, branch) {
 function treeFromRoots(selection) {
   const { run } = selection;
   const { first, next } = remember(run, "children", 0, () => childLinks(run));
-  const totals = leafWeights(selection, selection.chosen);
-  for (let node = totals.length - 1; node > 0; node--) totals[run.parent[node]] += totals[node];
+  const totals = leafWeights(selection);
+  for (let node = run.parent.length - 1; node > 0; node--) {
+    totals.values[run.parent[node]] += totals.values[node];
+    totals.variances[run.parent[node]] += totals.variances[node];
+  }
   /** @param {Branch} branch */
   const childrenOf = (branch) => {
     const children = new Map();
     const isPassed = passesOver(selection, branch);
     for (const pending = [...branch.nodes]; pending.length;) {
       for (let node = first[pending.pop() ?? 0]; node; node = next[node]) {
-        if (totals[node] === 0) continue;
+        if (totals.values[node] === 0) continue;
         if (isPassed(node)) pending.push(node);
-        else addToBranch(run, children, node, totals[node]);
+        else addToBranch(run, children, node, totals, node);
       }
     }
     return children;
   };
   return {
-    root: { name: "all", frame: -1, value: totals[0], nodes: [0], values: [totals[0]] },
+    root: { name: "all", frame: -1, ...selection.total, nodes: [0], leaves: [0] },
     expand: (branch) => (branch.children ??= childrenOf(branch)),
   };
 }
@@ -81,21 +97,17 @@ function treeFromRoots(selection) {
 /** @param {Selection} selection @returns {StackTree} */
 function treeFromAllocations(selection) {
   const { run } = selection;
-  const weights = leafWeights(selection, selection.chosen);
+  const weights = leafWeights(selection);
+  const nodes = [...weights.values.keys()].filter((node) => weights.values[node] > 0);
   /** @type {Branch} */
-  const root = { name: "all", frame: -1, value: selection.total.value, nodes: [], values: [] };
-  for (let node = 0; node < weights.length; node++) {
-    if (weights[node] === 0) continue;
-    root.nodes.push(node);
-    root.values.push(weights[node]);
-  }
+  const root = { name: "all", frame: -1, ...selection.total, nodes, leaves: nodes };
   /** @param {Branch} branch */
   const callersOf = (branch) => {
     const children = new Map();
     const isPassed = passesOver(selection, branch);
     branch.nodes.forEach((node, k) => {
       while (node && isPassed(node)) node = run.parent[node];
-      if (node) addToBranch(run, children, node, branch.values[k]);
+      if (node) addToBranch(run, children, node, weights, branch.leaves[k]);
     });
     return children;
   };
@@ -108,7 +120,7 @@ export const stackTree = (selection, inverted) =>
     (inverted ? treeFromAllocations : treeFromRoots)(selection),
   );
 
-/** @typedef {{name: string, value: number}} Neighbour */
+/** @typedef {{name: string, value: number, variance: number}} Neighbour */
 
 /**
  * The functions just outside and just inside the innermost call of `name` in each stack.
@@ -133,9 +145,9 @@ export function neighboursOf(selection, samples, name) {
   const within = samples.filter((i) => inside[run.samples.node[i]] >= 0);
   /** @param {Int32Array} column */
   const ranked = (column) =>
-    tally(selection, (i) => column[run.samples.node[i]], within).map(({ key, value }) => ({
+    tally(selection, (i) => column[run.samples.node[i]], within).map(({ key, ...amount }) => ({
       name: run.texts[key],
-      value,
+      ...amount,
     }));
   return {
     total: sumOf(selection, within).value,
@@ -144,24 +156,27 @@ export function neighboursOf(selection, samples, name) {
   };
 }
 
-/** One line a stack, with its weight in the selection's unit. @param {Selection} selection */
-export function foldedStacks(selection) {
+/**
+ * One line a stack, with its weight in the selection's unit. Only those that go through `zoom`.
+ * @param {Selection} selection @param {string[]} zoom @param {boolean} inverted
+ */
+export function foldedStacks(selection, zoom, inverted) {
   const { run, hidden } = selection;
   /** @type {Map<string, number>} */
   const lines = new Map();
-  leafWeights(selection, selection.chosen).forEach((value, leaf) => {
+  leafWeights(selection).values.forEach((value, leaf) => {
     if (value === 0) return;
-    const names = [];
+    const frames = [];
     for (let node = leaf; node; node = run.parent[node]) {
-      const frame = run.nodes.frame[node];
-      if (!hidden[frame])
-        names.push(
-          functionOf(run, frame)
-            .replace(/;/g, ":")
-            .replace(/[\r\n]/g, " "),
-        );
+      if (!hidden[run.nodes.frame[node]]) frames.push(run.nodes.frame[node]);
     }
-    const stack = names.reverse().join(";") || "??";
+    frames.reverse();
+    const names = frames.map((frame) => functionOf(run, frame));
+    const steps = names.filter((name, k) => name !== names[k - 1]);
+    if (inverted) steps.reverse();
+    if (zoom.some((name, row) => steps[row] !== name)) return;
+    const symbols = frames.map((frame) => run.texts[run.frames.symbol[frame]].replace(/;/g, ":"));
+    const stack = symbols.join(";").replace(/[\r\n]/g, " ") || "??";
     lines.set(stack, (lines.get(stack) ?? 0) + value);
   });
   return Array.from(lines, ([stack, value]) => `${stack} ${Math.round(value)}\n`).join("");

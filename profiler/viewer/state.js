@@ -15,6 +15,7 @@ export const FILTER_KEYS = /** @type {const} */ ([
   "maxSize",
   "minLife",
   "maxLife",
+  "fate",
 ]);
 
 const STATE_KEYS = /** @type {const} */ ([
@@ -24,7 +25,9 @@ const STATE_KEYS = /** @type {const} */ ([
   "from",
   "to",
   "at",
-  "drag",
+  "edge",
+  "span",
+  "plot",
   ...FILTER_KEYS,
   "filters",
   "group",
@@ -36,11 +39,12 @@ const STATE_KEYS = /** @type {const} */ ([
   "file",
   "lines",
   "site",
+  "under",
   "function",
   "theme",
 ]);
 
-/** @typedef {Record<(typeof STATE_KEYS)[number], string>} State Times are in seconds. */
+/** @typedef {Record<(typeof STATE_KEYS)[number], string>} State Times are in seconds, and lists have a line an item. */
 
 /** @returns {State} */
 export function readState() {
@@ -56,6 +60,23 @@ function fragmentWith(changes) {
   return `#${new URLSearchParams(fields)}`;
 }
 
+/** @param {string} list */
+export const itemsOf = (list) => (list ? list.split("\n") : []);
+
+/** @param {string} list @param {string} item */
+export const withItem = (list, item) => [...new Set([...itemsOf(list), item])].join("\n");
+
+/** @param {number} frame @returns {Partial<State>} */
+export const openSite = (frame) => ({ site: String(frame), function: "", under: "" });
+
+let shownFragment = "";
+let isPressing = false;
+
+function showState() {
+  shownFragment = location.hash;
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
 /**
  * @param {Partial<State>} changes
  * @param {boolean} [isSmallStep] A keystroke, say, which Back should not have to undo.
@@ -64,7 +85,32 @@ export function go(changes, isSmallStep = false) {
   const fragment = fragmentWith(changes);
   if (fragment === (location.hash || "#")) return;
   history[isSmallStep ? "replaceState" : "pushState"](null, "", fragment);
-  dispatchEvent(new PopStateEvent("popstate"));
+  showState();
+}
+
+/**
+ * For a field that has lost the focus. If a click took it, the page must stay until that click has
+ * landed.
+ * @param {Partial<State>} changes
+ */
+export function goAfterClick(changes) {
+  shownFragment = location.hash;
+  history.pushState(null, "", fragmentWith(changes));
+  const catchUp = () => setTimeout(() => location.hash === shownFragment || showState());
+  if (isPressing) addEventListener("pointerup", catchUp, { once: true });
+  else catchUp();
+}
+
+export function watchPointer() {
+  // A list that drops down keeps the pointer to itself.
+  addEventListener(
+    "pointerdown",
+    ({ target }) => (isPressing = !(target instanceof HTMLSelectElement)),
+    true,
+  );
+  for (const type of ["pointerup", "pointercancel"]) {
+    addEventListener(type, () => (isPressing = false), true);
+  }
 }
 
 /**

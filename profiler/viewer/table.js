@@ -2,9 +2,18 @@
 import { functionOf, positionOf, processLabel, stepOf } from "./data.js";
 import { emptyView, h } from "./dom.js";
 import { searchBox } from "./flame.js";
-import { formatAmount, formatShare, formatWithError, percentage, shortFunction } from "./format.js";
-import { MEASURES, countsIn, describe, matcher, remember, tally } from "./selection.js";
-import { choice, go, link } from "./state.js";
+import { formatAmount, formatShare, formatWithError, percentage } from "./format.js";
+import {
+  addUp,
+  countsIn,
+  describe,
+  matcher,
+  measureTitle,
+  remember,
+  tally,
+  usualMeasures,
+} from "./selection.js";
+import { choice, go, link, openSite } from "./state.js";
 import { swatch } from "./timeline.js";
 
 /** @typedef {import("./format.js").Estimate} Estimate */
@@ -15,6 +24,7 @@ import { swatch } from "./timeline.js";
  * @typedef {object} Grouping
  * @property {string} title
  * @property {(i: number) => number} keyOf Negative for a sample that is in no group.
+ * @property {string} [rest] The label of those.
  * @property {(key: number) => string} label
  * @property {(key: number) => Partial<State>} target Where a click on the row leads.
  */
@@ -46,7 +56,7 @@ function groupingsOf({ run, siteOf }) {
       title: "Site",
       keyOf: (i) => siteOf[i],
       label: (frame) => `${positionOf(run, frame)} ${functionOf(run, frame)}`,
-      target: (frame) => ({ site: String(frame), function: "" }),
+      target: openSite,
     },
     function: {
       title: "Function",
@@ -62,12 +72,14 @@ function groupingsOf({ run, siteOf }) {
     },
     type: {
       title: "Type",
+      rest: "no type is known",
       keyOf: (i) => samples.type[i],
       label: text,
       target: (key) => ({ type: texts[key], group: "" }),
     },
     root: {
       title: "Held by",
+      rest: "no walk of the heap saw it",
       keyOf: (i) => run.root[samples.retainer[i]] ?? -1,
       label: (root) => stepOf(run, root),
       target: (root) => ({ root: stepOf(run, root), group: "" }),
@@ -82,28 +94,23 @@ function groupingsOf({ run, siteOf }) {
 }
 
 /** The measure comes first. @param {Selection} selection */
-function measureColumns({ measure, run }) {
-  const usual = run.native
-    ? ["allocated", "peak", "end"]
-    : ["allocated", "promoted", "peak", "end"];
-  return [measure, ...usual.filter((name) => name !== measure)];
-}
+const measureColumns = ({ measure, run }) => [
+  measure,
+  ...usualMeasures(run).filter((name) => name !== measure),
+];
 
 /** @param {Selection} selection @param {Grouping} grouping @returns {Row[]} */
-function tableRows(selection, { keyOf, label }) {
+function tableRows(selection, { keyOf, label, rest = "" }) {
   const { run, inRange, chosen, measure } = selection;
   /** @type {Map<number, Row>} */
   const rows = new Map();
   for (const name of measureColumns(selection)) {
     const samples = name === measure ? chosen : inRange.filter(countsIn(run, name));
-    for (const amount of tally(selection, keyOf, samples)) {
-      const row = rows.get(amount.key) ?? {
-        key: amount.key,
-        label: label(amount.key),
-        amounts: {},
-      };
+    for (const amount of tally(selection, (i) => keyOf(i) + 1, samples)) {
+      const key = amount.key - 1;
+      const row = rows.get(key) ?? { key, label: key < 0 ? rest : label(key), amounts: {} };
       row.amounts[name] = amount;
-      rows.set(amount.key, row);
+      rows.set(key, row);
     }
   }
   return [...rows.values()];
@@ -121,13 +128,15 @@ function sortedRows(rows, sort) {
   );
 }
 
-/** @param {string} title @param {string} column @param {string} sort */
-function sortHeading(title, column, sort) {
+/** @param {string} title @param {string} column @param {string} [sort] None if it is fixed. */
+function sortHeading(title, column, sort, isOther = false) {
+  const tag = column === "name" ? "th" : isOther ? "th.number.other" : "th.number";
+  if (!sort) return h(tag, {}, title);
   const isOn = sort.replace(/^-/, "") === column;
   const rises = sort.startsWith("-") !== (column === "name");
   const onclick = () => go({ sort: sort === column ? `-${column}` : column });
   return h(
-    column === "name" ? "th" : "th.number",
+    tag,
     { "aria-sort": isOn && (rises ? "ascending" : "descending") },
     h("button", { onclick, "data-key": `sort ${column}` }, title),
   );
@@ -145,16 +154,24 @@ function samplesBySite({ inRange, siteOf }, frames) {
   return new Map(Array.from(lists, ([frame, list]) => [frame, new Int32Array(list)]));
 }
 
-/** Type, holder and findings, for each of the sites. @param {Selection} selection @param {number[]} frames */
-function answerColumns(selection, frames) {
+/** Type, holder and findings, for each of the sites. @param {Selection} selection @param {State} state @param {number[]} frames */
+function answerColumns(selection, state, frames) {
   const { run } = selection;
-  const answers = Array.from(samplesBySite(selection, frames).values(), (samples) =>
-    describe(selection, samples),
+  const samples = () =>
+    remember(selection, "samples", frames, () => samplesBySite(selection, frames));
+  const answers = frames.map((frame) =>
+    describe(selection, state, frame, () => samples().get(frame) ?? new Int32Array()),
   );
   const columns = {
-    Type: answers.map(({ type }) => type && h("code", { title: type }, type)),
+    Type: answers.map(({ type }) => type && h("code.type", { title: type }, type)),
     "Held by": answers.map(
-      ({ retainer }) => retainer >= 0 && h("code", {}, stepOf(run, run.root[retainer])),
+      ({ retainer }) =>
+        retainer >= 0 &&
+        h(
+          "code.holder",
+          { title: stepOf(run, run.root[retainer]) },
+          stepOf(run, run.root[retainer]),
+        ),
     ),
     Findings: frames.map((frame) => {
       const findings = run.answers.get(frame)?.findings ?? [];
@@ -171,13 +188,13 @@ function rowName(selection, { key, label }, isSite) {
   return [
     swatch(selection, key),
     h("code", {}, positionOf(run, key)),
-    h("span.faint", {}, shortFunction(functionOf(run, key))),
+    h("span.faint", {}, functionOf(run, key)),
   ];
 }
 
-/** @param {Selection} selection @param {State} state @param {number} limit */
-export function amountsTable(selection, state, limit) {
-  const { total, unit, measure } = selection;
+/** @param {Selection} selection @param {State} state @param {number} limit @param {boolean} sorts */
+export function amountsTable(selection, state, limit, sorts) {
+  const { run, total, unit, measure } = selection;
   const groupings = groupingsOf(selection);
   const grouping = Object.hasOwn(groupings, state.group) ? groupings[state.group] : groupings[""];
   const isSite = grouping === groupings[""];
@@ -193,7 +210,7 @@ export function amountsTable(selection, state, limit) {
     return emptyView("No rows", "No sample passes the filters and the search.");
   const [, ...others] = measureColumns(selection);
   const keys = rows.map(({ key }) => key);
-  const answers = isSite ? answerColumns(selection, keys) : [];
+  const answers = isSite ? answerColumns(selection, state, keys) : [];
   const body = rows.map((row, index) => {
     const amount = row.amounts[measure] ?? NOTHING;
     return h(
@@ -202,17 +219,20 @@ export function amountsTable(selection, state, limit) {
       h(
         "td.name",
         { title: row.label },
-        link(".entry", grouping.target(row.key), rowName(selection, row, isSite)),
+        row.key < 0
+          ? h("span.faint.rest", {}, row.label)
+          : link(".entry", grouping.target(row.key), rowName(selection, row, isSite)),
       ),
       barCell(amount.value ? formatWithError(amount, unit) : "–", amount.value / total.value),
       h("td.number.faint", {}, formatShare(amount.value, total.value)),
       others.map((name) =>
-        h("td.number", {}, row.amounts[name] ? formatAmount(row.amounts[name], unit) : "–"),
+        h("td.number.other", {}, row.amounts[name] ? formatAmount(row.amounts[name], unit) : "–"),
       ),
       answers.map(([, cells]) => h("td.clipped", {}, cells[index])),
     );
   });
-  const more = matching.length - rows.length;
+  const more = matching.slice(limit).map(({ amounts }) => amounts[measure] ?? NOTHING);
+  const order = sorts ? sort : undefined;
   return h(
     "div.scroll",
     {},
@@ -225,20 +245,25 @@ export function amountsTable(selection, state, limit) {
         h(
           "tr",
           {},
-          sortHeading(grouping.title, "name", sort),
-          sortHeading(MEASURES[measure], measure, sort),
+          sortHeading(grouping.title, "name", order),
+          sortHeading(measureTitle(run, measure), measure, order),
           h("th.number", {}, "Share"),
-          others.map((name) => sortHeading(MEASURES[name], name, sort)),
+          others.map((name) => sortHeading(measureTitle(run, name), name, order, true)),
           answers.map(([title]) => h("th", {}, title)),
         ),
       ),
       h("tbody", {}, body),
     ),
-    more > 0 &&
+    more.length > 0 &&
       link(
         ".more",
-        { view: "table", rows: String(Math.max(limit * 4, ROWS_AT_FIRST)) },
-        `Show more of the other ${more}`,
+        {
+          view: "table",
+          group: state.group,
+          sort: state.sort,
+          rows: String(Math.max(limit * 4, ROWS_AT_FIRST)),
+        },
+        `Show more: ${formatAmount(addUp(more), unit)} in ${more.length} other rows`,
       ),
   );
 }
@@ -264,7 +289,7 @@ export function tableView(selection, state) {
     ),
     lacksTypes || lacksRoots
       ? onlyFromCria(lacksTypes ? "types" : "holders")
-      : amountsTable(selection, state, +state.rows || ROWS_AT_FIRST),
+      : amountsTable(selection, state, +state.rows || ROWS_AT_FIRST, true),
   );
 }
 

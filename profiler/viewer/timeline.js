@@ -1,121 +1,126 @@
-// Live memory over time, stacked by site. Dragging on it chooses the time that other views show.
-import { Flag, functionOf, positionOf } from "./data.js";
+// Memory over time: what is live by site, or where the resident memory goes. A click or a drag on
+// it chooses the time that the other views show.
+import {
+  RESIDENT_BANDS,
+  STRETCHES,
+  bandSites,
+  liveStack,
+  pauseCurve,
+  residentStack,
+  sizeCurve,
+} from "./curves.js";
+import { functionOf, positionOf } from "./data.js";
 import { h, svg } from "./dom.js";
-import { formatSize, formatTime, percentage, shortFunction, ticksUpTo } from "./format.js";
+import { formatSeconds, formatSize, formatTime, percentage, ticksBetween } from "./format.js";
 import { remember } from "./selection.js";
-import { choice, go, link } from "./state.js";
+import { choice, go, link, openSite } from "./state.js";
 
+/** @typedef {import("./curves.js").Span} Span */
 /** @typedef {import("./data.js").Run} Run */
 /** @typedef {import("./selection.js").Selection} Selection */
 /** @typedef {import("./state.js").State} State */
+/** @typedef {ReturnType<typeof timelineCurves>} Curves */
 
-const STRETCHES = 400;
-const BANDS = 6; // sites with a colour of their own
+const SNAP_STRETCHES = 2; // a peak this near the pointer draws it
+const KEY_STEP = 0.02;
 
-/** The sites that hold the most over time. @param {Selection} selection @returns {number[]} */
-export function bandSites({ run, filtered, siteOf }) {
-  return remember(filtered, "bands", 0, () => {
-    const areas = new Float64Array(run.frames.name.length);
-    for (const i of filtered) areas[siteOf[i]] += run.samples.bytes[i] * (run.samples.life[i] + 1);
-    const least = areas.reduce((a, b) => a + b, 0) / 200;
-    const sites = [...areas.keys()].filter((frame) => areas[frame] > least);
-    return sites.sort((a, b) => areas[b] - areas[a]).slice(0, BANDS);
-  });
-}
+/** @param {number | string} band */
+const bandSwatch = (band) => h("i.swatch", { style: `background: var(--band-${band})` });
 
 /** A site's colour on the timeline. @param {Selection} selection @param {number} frame */
 export function swatch(selection, frame) {
   const band = bandSites(selection).indexOf(frame);
-  return h("i.swatch", { style: `background: var(--band-${band < 0 ? "other" : band})` });
+  return bandSwatch(band < 0 ? "other" : band);
 }
 
-/** The top edge of each band, from the lowest up. @param {Selection} selection */
-function stackedCurves(selection) {
-  const { run, filtered, siteOf } = selection;
-  const { born, life, bytes, flags } = run.samples;
-  const sites = bandSites(selection);
-  const curves = [...sites, -1].map(() => new Float64Array(STRETCHES + 2));
-  const scale = STRETCHES / run.duration;
-  for (const i of filtered) {
-    const curve = curves[sites.indexOf(siteOf[i])] ?? curves[sites.length];
-    const died = Math.min(Math.ceil((born[i] + life[i]) * scale), STRETCHES);
-    curve[Math.min(Math.ceil(born[i] * scale), STRETCHES)] += bytes[i];
-    curve[died + (flags[i] & Flag.survived ? 1 : 0)] -= bytes[i];
-  }
-  return curves.map((curve, band) => {
-    for (let x = 0, live = 0; x <= STRETCHES; x++) {
-      live += curve[x];
-      curve[x] = Math.max(live, 0) + (band ? curves[band - 1][x] : 0);
-    }
-    return curve.subarray(0, STRETCHES + 1);
-  });
+/** @param {string} seconds */
+const microseconds = (seconds) => Math.round(+seconds * 1e6);
+
+/** @param {number} time */
+const secondsOf = (time) => String(Math.round(time) / 1e6);
+
+/** @param {Run} run @param {State} state @returns {Span} */
+function spanOf(run, { span }) {
+  const [start, end] = span.split(" ").map(microseconds);
+  return start >= 0 && end > start ? { start, end } : { start: 0, end: run.duration };
 }
 
-/** Heap or resident size, summed over processes. @param {Run} run @param {"heap" | "resident"} kind */
-function sizeCurve(run, kind) {
-  const curve = new Float64Array(STRETCHES + 1);
-  for (const { time, end, [kind]: sizes } of run.heaps) {
-    for (let x = 0, point = -1; x <= STRETCHES && (x * run.duration) / STRETCHES <= end + 1; x++) {
-      const now = (x * run.duration) / STRETCHES;
-      while (time[point + 1] <= now) point++;
-      const slope = (sizes[point + 1] - sizes[point]) / (time[point + 1] - time[point]) || 0;
-      curve[x] += point < 0 ? 0 : sizes[point] + slope * (now - time[point]);
-    }
-  }
-  return curve;
-}
-
-/** @param {Selection} selection */
-function timelineCurves(selection) {
+/** @param {Selection} selection @param {Span} span @param {boolean} showsResident */
+function timelineCurves(selection, span, showsResident) {
   const { run, filtered } = selection;
-  const bands = stackedCurves(selection);
+  const stack = showsResident ? residentStack(run, span) : liveStack(selection, span);
+  const colours = stack.tops.map((_, band) =>
+    showsResident ? `part-${band}` : band + 1 < stack.tops.length ? band : "other",
+  );
   // Beside a filtered part of the heap, the size of the whole would only flatten the picture.
   const kinds = /** @type {const} */ (["heap", "resident"]).filter(
-    () => filtered.length === run.count,
+    () => !showsResident && filtered.length === run.count && !run.overview.selection,
   );
   const lines = kinds
-    .map((kind) => ({ kind, curve: sizeCurve(run, kind) }))
+    .map((kind) => ({ kind, curve: sizeCurve(run, span, kind) }))
     .filter(({ curve }) => curve.some(Boolean));
-  const top =
-    1.05 * Math.max(1, ...bands[bands.length - 1], ...lines.flatMap(({ curve }) => [...curve]));
-  return { bands, lines, top };
+  const totals = stack.tops[stack.tops.length - 1];
+  const top = 1.05 * Math.max(1, ...totals, ...lines.flatMap(({ curve }) => [...curve]));
+  return { ...stack, span, colours, lines, totals, top, pauses: pauseCurve(run, span) };
 }
 
-/** @param {ReturnType<typeof timelineCurves>} curves */
-function drawCurves({ bands, lines, top }) {
-  /** @param {Float64Array} curve */
-  const points = (curve) =>
-    Array.from(curve, (y, x) => `${x},${(100 - (100 * y) / top).toFixed(2)}`).join(" ");
-  const areas = bands.map((curve, band) =>
-    svg("polygon", {
-      points: `0,100 ${points(curve)} ${STRETCHES},100`,
-      style: `fill: var(--band-${band === bands.length - 1 ? "other" : band})`,
-    }),
+/** @param {Float64Array} curve @param {number} top */
+const stepPoints = (curve, top) =>
+  Array.from(curve, (value, x) => {
+    const y = (100 - (100 * value) / top).toFixed(2);
+    return `${x},${y} ${x + 1},${y}`;
+  }).join(" ");
+
+/** @param {...import("./dom.js").Child} shapes */
+const plotPicture = (...shapes) =>
+  svg("svg", { viewBox: `0 0 ${STRETCHES} 100`, preserveAspectRatio: "none" }, ...shapes);
+
+/** @param {Float64Array} curve @param {number} top @param {string} fill */
+const plotArea = (curve, top, fill) =>
+  svg("polygon", {
+    points: `0,100 ${stepPoints(curve, top)} ${STRETCHES},100`,
+    style: `fill: var(--${fill})`,
+  });
+
+/** @param {Curves} curves */
+const drawCurves = ({ tops, colours, lines, top }) =>
+  plotPicture(
+    tops.map((curve, band) => plotArea(curve, top, `band-${colours[band]}`)).reverse(),
+    lines.map(({ kind, curve }) =>
+      svg("polyline", { class: kind, points: stepPoints(curve, top) }),
+    ),
   );
-  return svg(
-    "svg",
-    { viewBox: `0 0 ${STRETCHES} 100`, preserveAspectRatio: "none" },
-    areas.reverse(),
-    lines.map(({ kind, curve }) => svg("polyline", { class: kind, points: points(curve) })),
-  );
+
+/** @param {number} fraction */
+const withinPlot = (fraction) => Math.min(Math.max(fraction, 0), 1);
+
+/** @param {Span} span @param {number} fraction */
+const timeAt = ({ start, end }, fraction) => start + withinPlot(fraction) * (end - start);
+
+/** @param {Span} span @param {number} time */
+const fractionOf = ({ start, end }, time) => withinPlot((time - start) / (end - start));
+
+/** The stretch under the pointer, or a clearly higher one beside it. @param {Curves} curves @param {number} fraction */
+function stretchNear({ totals }, fraction) {
+  const under = Math.min(Math.floor(fraction * STRETCHES), STRETCHES - 1);
+  let best = under;
+  for (let x = under - SNAP_STRETCHES; x <= under + SNAP_STRETCHES; x++) {
+    if (totals[x] > Math.max(1.1 * totals[under], totals[best])) best = x;
+  }
+  return best;
 }
 
-/** @param {Run} run @param {number} fraction */
-const secondsAt = (run, fraction) => String(Math.round(fraction * run.duration) / 1e6);
+/** @param {number} time @returns {Partial<State>} */
+const momentAt = (time) => ({ measure: "moment", at: secondsOf(time), from: "", to: "", edge: "" });
 
-/** @param {Run} run @param {number} fraction @returns {Partial<State>} */
-const momentAt = (run, fraction) => ({
-  measure: "moment",
-  at: secondsAt(run, fraction),
-  from: "",
-  to: "",
+/** @param {number} anchor @param {number} edge The end that moves. @returns {Partial<State>} */
+const rangeBetween = (anchor, edge) => ({
+  measure: "allocated",
+  at: "",
+  from: secondsOf(Math.min(anchor, edge)),
+  to: secondsOf(Math.max(anchor, edge)),
+  edge: edge < anchor ? "from" : "",
 });
-
-/** @param {Run} run @param {number} a @param {number} b @returns {Partial<State>} */
-function rangeBetween(run, a, b) {
-  const [from, to] = [Math.min(a, b), Math.max(a, b)].map((fraction) => secondsAt(run, fraction));
-  return { measure: "allocated", at: "", from, to };
-}
 
 /** @param {HTMLElement} mark @param {number} a @param {number} b */
 function placeMark(mark, a, b) {
@@ -124,11 +129,16 @@ function placeMark(mark, a, b) {
   mark.style.width = percentage(Math.abs(b - a));
 }
 
-/** @param {number} fraction */
-const withinPlot = (fraction) => Math.min(Math.max(fraction, 0), 1);
+/** @param {Curves} curves @param {number} x @param {State} state */
+function readoutText({ times, totals, tops, pauses }, x, state) {
+  const what = state.plot ? `resident, ${formatSize(tops[0][x])} live` : "live";
+  const pause = pauses[x] ? `; a pause of ${formatTime(pauses[x])}` : "";
+  return `${formatTime(times[x])}: ${formatSize(totals[x])} ${what}${pause}`;
+}
 
-/** @param {HTMLElement} plot @param {Run} run @param {State} state @param {Float64Array} live */
-function followPointer(plot, run, state, live) {
+/** @param {HTMLElement} plot @param {State} state @param {Curves} curves */
+function followPointer(plot, state, curves) {
+  const { span, times, totals } = curves;
   const [dragged, readout] = [h("div.mark", { hidden: true }), h("div.readout", { hidden: true })];
   plot.append(dragged, readout);
   /** @param {PointerEvent} event */
@@ -144,43 +154,45 @@ function followPointer(plot, run, state, live) {
   };
   plot.onpointermove = (event) => {
     const here = fractionAt(event);
-    const bytes = formatSize(live[Math.round(here * STRETCHES)]);
-    readout.dataset.text = `${formatTime(here * run.duration)}: ${bytes} live`;
-    readout.classList.toggle("flipped", here > 0.8);
-    placeMark(readout, here, here);
-    if (anchor >= 0) placeMark(dragged, state.drag ? here : anchor, here);
+    const x = stretchNear(curves, here);
+    readout.dataset.text = readoutText(curves, x, state);
+    readout.dataset.value = String(Math.round(totals[x]));
+    readout.classList.toggle("flipped", here > 0.6);
+    placeMark(readout, fractionOf(span, times[x]), fractionOf(span, times[x]));
+    if (anchor >= 0) placeMark(dragged, anchor, here);
   };
   plot.onpointerleave = () => (readout.hidden = true);
   plot.onpointerup = (event) => {
     if (anchor < 0) return;
     const here = fractionAt(event);
-    const isMoment = state.drag || Math.abs(here - anchor) < 0.004;
-    go(isMoment ? momentAt(run, here) : rangeBetween(run, anchor, here));
+    go(
+      Math.abs(here - anchor) < 0.004
+        ? momentAt(times[stretchNear(curves, here)])
+        : rangeBetween(timeAt(span, anchor), timeAt(span, here)),
+    );
     anchor = -1;
   };
 }
 
-/** @param {Selection} selection @param {State} state @param {ReturnType<typeof timelineCurves>} curves */
+/** The chosen range, or the chosen moment twice. @param {Run} run @param {State} state */
+function chosenTimes(run, { at, from, to }) {
+  if (!from && !to) return [microseconds(at), microseconds(at)];
+  return [microseconds(from), to ? microseconds(to) : run.duration];
+}
+
+/** @param {Run} run @param {State} state @param {Span} span @param {KeyboardEvent} event */
+function onTimelineKey(run, state, span, { key, shiftKey }) {
+  const step = key === "ArrowRight" ? KEY_STEP : key === "ArrowLeft" ? -KEY_STEP : 0;
+  if (!step) return;
+  const [from, to] = chosenTimes(run, state);
+  const [anchor, edge] = state.edge ? [to, from] : [from, to];
+  const next = timeAt(span, fractionOf(span, edge) + step);
+  go(shiftKey ? rangeBetween(anchor, next) : momentAt(next), Boolean(state.at || state.to));
+}
+
+/** @param {Selection} selection @param {State} state @param {Curves} curves */
 function timelinePlot({ run, measure }, state, curves) {
-  /** @param {string} seconds */
-  const fractionOf = (seconds) => withinPlot((+seconds * 1e6) / run.duration);
-  const [at, from, to] = [
-    fractionOf(state.at),
-    fractionOf(state.from),
-    state.to ? fractionOf(state.to) : 1,
-  ];
-  const hasRange = Boolean(state.from || state.to);
-  /** @param {KeyboardEvent} event */
-  const onkeydown = ({ key, shiftKey }) => {
-    const step = key === "ArrowRight" ? 0.02 : key === "ArrowLeft" ? -0.02 : 0;
-    const [anchor, edge] = hasRange ? [from, to] : [at, at];
-    const next = withinPlot(edge + step);
-    if (step)
-      go(
-        shiftKey ? rangeBetween(run, anchor, next) : momentAt(run, next),
-        hasRange || state.at !== "",
-      );
-  };
+  const { span, top } = curves;
   const plot = h(
     "div.plot",
     {
@@ -188,60 +200,132 @@ function timelinePlot({ run, measure }, state, curves) {
       "data-key": "timeline",
       tabindex: 0,
       role: "group",
-      "aria-label": "Live memory over time. Arrow keys choose a moment, and with Shift a range.",
-      onkeydown,
+      "aria-label": "Memory over time. Arrow keys choose a moment, and with Shift a range.",
+      onkeydown: (event) => onTimelineKey(run, state, span, event),
     },
-    ticksUpTo(curves.top, 4).map((y) =>
-      h(
-        "div.level",
-        { style: `bottom: ${percentage(y / curves.top)}` },
-        h("span", {}, formatSize(y)),
-      ),
+    ticksBetween(0, top, 4).map((y) =>
+      h("div.level", { style: `bottom: ${percentage(y / top)}` }, h("span", {}, formatSize(y))),
     ),
     drawCurves(curves),
-    ticksUpTo(run.duration, 9).map((x) =>
-      h("span.tick", { style: `left: ${percentage(x / run.duration)}` }, x ? formatTime(x) : "0"),
+    ticksBetween(span.start, span.end, 7).map((x) =>
+      h(
+        "span.tick",
+        { style: `left: ${percentage(fractionOf(span, x))}` },
+        span.start ? `${secondsOf(x)} s` : x ? formatTime(x) : "0",
+      ),
     ),
   );
-  if (hasRange) placeMark(plot.appendChild(h("div.mark")), from, to);
-  if (measure === "moment") placeMark(plot.appendChild(h("div.mark")), at, at);
-  followPointer(plot, run, state, curves.bands[curves.bands.length - 1]);
+  if (state.from || state.to || measure === "moment") {
+    const [from, to] = chosenTimes(run, state).map((time) => fractionOf(span, time));
+    placeMark(plot.appendChild(h("div.mark")), from, to);
+  }
+  followPointer(plot, state, curves);
   return plot;
 }
 
-/** @param {Selection} selection @param {State} state */
-export function timelineView(selection, state) {
+/** @param {Curves} curves */
+function pauseStrip({ pauses }) {
+  const longest = Math.max(...pauses);
+  if (longest === 0) return undefined;
+  return h(
+    "div.pauses",
+    { id: "pauses", "data-value": longest, title: "The longest pause of the collector" },
+    h("span", {}, "pauses"),
+    plotPicture(plotArea(pauses, longest, "warm")),
+  );
+}
+
+/** @param {Selection} selection @param {State} state @param {Span} span */
+function zoomButtons({ run, measure }, state, span) {
+  const [from, to] = chosenTimes(run, state);
+  const middle = measure === "moment" ? from : timeAt(span, 0.5);
+  const reach = (span.end - span.start) / 8;
+  const closer = to > from ? [from, to] : [middle - reach, middle + reach];
+  const within = closer.map((time) => secondsOf(Math.min(Math.max(time, 0), run.duration)));
+  return [
+    h("button", { "data-key": "zoom", onclick: () => go({ span: within.join(" ") }) }, "Zoom in"),
+    state.span && h("button", { onclick: () => go({ span: "" }) }, "Whole run"),
+  ];
+}
+
+/** @param {Selection} selection @param {Curves} curves */
+function siteLegend(selection, { lines }) {
   const { run } = selection;
-  const curves = remember(selection.filtered, "curves", 0, () => timelineCurves(selection));
-  const sites = bandSites(selection).map((frame) =>
-    link(
-      ".entry",
-      { site: String(frame), function: "" },
-      swatch(selection, frame),
-      h("code", {}, positionOf(run, frame)),
-      h("span.faint", {}, shortFunction(functionOf(run, frame))),
+  return [
+    ...bandSites(selection).map((frame) =>
+      link(
+        ".entry",
+        openSite(frame),
+        swatch(selection, frame),
+        h("code", {}, positionOf(run, frame)),
+        h("span.faint", {}, functionOf(run, frame)),
+      ),
     ),
+    h("span.entry", {}, bandSwatch("other"), "other sites"),
+    h(
+      "div.row",
+      {},
+      lines.map(({ kind }) => h("span.entry", {}, h(`i.stroke.${kind}`), `${kind} size`)),
+    ),
+  ];
+}
+
+/** With the size of each band at the highest point. @param {Curves} curves */
+function residentLegend({ tops, totals, times }) {
+  const highest = Math.max(...totals);
+  const x = totals.findLastIndex((total) => total > highest - 1);
+  const entries = RESIDENT_BANDS.map(({ label }, band) => {
+    const bytes = Math.round(tops[band][x] - (band ? tops[band - 1][x] : 0));
+    return h(
+      "span.entry",
+      { "data-value": bytes },
+      bandSwatch(`part-${band}`),
+      label,
+      h("span.push", {}, formatSize(bytes)),
+    );
+  });
+  return [h("span.faint", {}, `At its highest, at ${formatTime(times[x])}`), ...entries.reverse()];
+}
+
+/** @param {Curves} curves */
+function pauseLegend({ pauses }) {
+  const longest = Math.max(...pauses) / 1e6;
+  const mark = h("i.swatch", { style: "background: var(--warm)" });
+  return longest > 0 && h("span.entry", {}, mark, `pauses of up to ${formatSeconds(longest)}`);
+}
+
+/** @param {Selection} selection @param {State} wanted */
+export function timelineView(selection, wanted) {
+  const { run } = selection;
+  const hasParts = run.heaps.some(({ parts }) => parts);
+  const state = hasParts ? wanted : { ...wanted, plot: "" };
+  const span = spanOf(run, state);
+  const curves = remember(selection.filtered, "curves", [span, state.plot], () =>
+    timelineCurves(selection, span, state.plot !== ""),
   );
-  const lines = curves.lines.map(({ kind }) =>
-    h("span.entry", {}, h(`i.stroke.${kind}`), `${kind} size`),
-  );
+  const isFiltered = state.plot && selection.filtered.length < run.count;
   return h(
     "section.card.timeline",
     {},
     h(
       "div.bar",
       {},
-      h("h2", {}, "Live memory over time"),
-      h("span.faint.push", {}, "Drag to choose"),
-      choice("drag", state.drag, { "": "Allocated during", moment: "Live at" }),
+      hasParts
+        ? choice("plot", state.plot, { "": "Live, by site", resident: "Resident" })
+        : h("h2", {}, "Live memory over time"),
+      h(
+        "span.faint.push.hint",
+        {},
+        isFiltered ? "Filters do not apply here" : "Click for a moment, drag for a range",
+      ),
+      zoomButtons(selection, state, span),
     ),
-    timelinePlot(selection, state, curves),
+    h("div", {}, timelinePlot(selection, state, curves), pauseStrip(curves)),
     h(
       "div.legend",
-      {},
-      sites,
-      h("span.entry", {}, swatch(selection, -1), "other sites"),
-      h("div.row", {}, lines),
+      { id: "legend" },
+      state.plot ? residentLegend(curves) : siteLegend(selection, curves),
+      pauseLegend(curves),
     ),
   );
 }

@@ -61,6 +61,19 @@ exits 0 "$CRIA" profile buffers.ml
 holds '{s["line"] for s in r["user_sites"] if "growing" in s["findings"]} == {5, 6}
   and all(s["type"] == "string" for s in r["user_sites"] if s["line"] == 6 and s["live_at_end_bytes"] > 5e6)' buffers.ctf
 
+# The advice names a lazy value only if it is not yet forced.
+cat >thunks.ml <<'ML'
+let total = ref (lazy 0) and table = lazy (Queue.create ())
+let () = Gc.minor ()
+let () = for _ = 1 to 10_000 do
+    let text = Bytes.create 1000 and before = !total in
+    total := lazy (Lazy.force before + Bytes.length text);
+    Queue.add (Bytes.create 1000) (Lazy.force table)
+  done
+ML
+exits 0 "$CRIA" profile thunks.ml
+holds '{f["line"]: "Lazy" in f["advice"] for f in r["findings"]} == {4: True, 6: False}' thunks.ctf
+
 # Of two sites of churn, the larger leads, though the smaller has more live at once.
 cat >churn.ml <<'ML'
 let () = for _ = 1 to 20 do ignore (Sys.opaque_identity (Bytes.create 5_000_000)); Gc.full_major () done

@@ -3,4 +3,4 @@ if ! command -v "${CHROMIUM:-chromium}" >/dev/null || [ ! -d "$TESTSUITE/../node
   echo "it needs Chromium and 'npm ci', which './bootstrap check' provides"
   exit 77
 fi
-node --test --test-reporter=spec "$TESTSUITE/viewer/viewer.test.js"
+node --test --test-reporter=spec "$TESTSUITE"/viewer/{words,viewer}.test.js

@@ -8,6 +8,7 @@
 #include "testsuite/unit/unit.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define TRACE "analysis_test.ctf"
@@ -265,23 +266,34 @@ START_TEST(moved_lines_still_pair_up) {
     profile_free(runs[1].profile);
 }
 
+static const char *answer_to(Arena *arena, const char *kind, const char *first,
+                             const char *second) {
+    double a = strtod(first, NULL);
+    double b = strtod(second, NULL);
+    if (strcmp(kind, "bytes") == 0)
+        return words_bytes_and_error(arena, (Amount){a, b * b / 4});
+    if (strcmp(kind, "seconds") == 0)
+        return words_seconds(arena, a);
+    if (strcmp(kind, "share") == 0)
+        return words_share(arena, a, b);
+    Patterns patterns = {0};
+    patterns_add(&patterns, first);
+    bool matches = patterns_match(&patterns, second, second);
+    patterns_free(&patterns);
+    return matches ? "yes" : "no";
+}
+
+// The viewer is held to the same cases.
 START_TEST(figures_show_only_the_digits_that_they_have) {
-    static const struct {
-        double bytes, error;
-        const char *text;
-    } cases[] = {{72.1e6, 4.8e6, "72 ± 5 MB"},
-                 {9.34e6, 1.46e6, "9.3 ± 1.5 MB"},
-                 {999.7e6, 30e6, "1.00 ± 0.03 GB"},
-                 {672e6, 33e6, "670 ± 30 MB"},
-                 {-4e6, 7.2e6, "-4 ± 7 MB"},
-                 {-1e5, 7.2e6, "0 ± 7 MB"},
-                 {48, 0, "48 B"},
-                 {0, 0, "0 B"}};
     Arena arena = {0};
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        ck_assert_str_eq(words_bytes_and_error(
-                             &arena, (Amount){cases[i].bytes, cases[i].error * cases[i].error / 4}),
-                         cases[i].text);
+    FILE *cases = fopen(arena_printf(&arena, "%s/viewer/words.txt", getenv("TESTSUITE")), "r");
+    ck_assert_ptr_nonnull(cases);
+    char words[4][64];
+    while (fscanf(cases, "%63s %63s %63[^|]|%63[^\n]", words[0], words[1], words[2], words[3]) == 4)
+        ck_assert_str_eq(answer_to(&arena, words[0], words[1], words[2]), words[3]);
+    ck_assert(feof(cases) && fclose(cases) == 0);
+    ck_assert_str_eq(words_fit(&arena, "main.ml:12 Outer.Inner.handle_request", 26),
+                     "main.ml:12 …handle_request");
     ck_assert_str_eq(words_count(&arena, 601234), "600,000");
     ck_assert_str_eq(words_printable(&arena, "a\033[2Jb\xff\xc3\xa9"),
                      "a\xef\xbf\xbd[2Jb\xef\xbf\xbd\xc3\xa9");

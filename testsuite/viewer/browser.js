@@ -13,9 +13,11 @@ export const simulate = (...words) =>
   run(`${process.env.BUILD}/testsuite/simulator/simulate`, words);
 export const urlOf = (file) => pathToFileURL(resolve(file)).href;
 
+const programPath = (name) => run("sh", ["-c", 'command -v "$0"', name]).trim();
+
 export const launchBrowser = () =>
   chromium.launch({
-    executablePath: run("sh", ["-c", 'command -v "${CHROMIUM:-chromium}"']).trim(),
+    executablePath: programPath(process.env.CHROMIUM ?? "chromium"),
     args: [
       "--disable-gpu",
       "--disable-quic",

@@ -8,7 +8,7 @@
 enum { INNER_KEPT = 200, OUTER_KEPT = TRACE_MAX_DEPTH - INNER_KEPT - 1 };
 
 // Codes are sites, then these, then C frames.
-enum { CODE_NO_FRAME, CODE_LEFT_OUT, SPECIAL_CODES };
+enum { CODE_NO_FRAME, CODE_LEFT_OUT, CODE_FLOAT, CODE_STRING, SPECIAL_CODES };
 
 static bool *code_written, *file_written;
 static WordMap c_codes; // by return address; 0 for one in an allocator
@@ -51,6 +51,12 @@ static TraceFrame frame_of(TraceWriter *writer, const Site *site) {
 
 static __attribute__((noinline)) void write_location(TraceWriter *writer, uint32_t code) {
     code_written[code] = true;
+    if (code >= special_code(CODE_FLOAT)) {
+        bool is_float = code == special_code(CODE_FLOAT);
+        trace_write_location(writer, code, &(TraceFrame){0}, 0, is_float ? "float" : "string");
+        trace_write_form(writer, code, is_float ? HEAD_FLOAT : HEAD_STRING);
+        return;
+    }
     if (code >= special_code(0)) {
         const char *name = code == special_code(CODE_LEFT_OUT) ? "(frames left out)" : "??";
         trace_write_location(writer, code, &(TraceFrame){name, "<unknown>", 1, 1, 1, true}, 1,
@@ -64,6 +70,7 @@ static __attribute__((noinline)) void write_location(TraceWriter *writer, uint32
     uint32_t type = program_site(code)->type;
     trace_write_location(writer, code, frames + first, TRACE_MAX_INLINED - first,
                          type ? program_text(type) : NULL);
+    trace_write_form(writer, code, program_site(code)->form);
 }
 
 void locations_define(TraceWriter *writer, uint32_t site) {
@@ -129,7 +136,7 @@ static inline size_t update_call_stack(TraceWriter *writer, Birthplace place) {
 
     Sites *stack = &this_mutator->thread->call_stack;
     size_t new_depth = depth + (size_t)(next - innermost);
-    TABLE_RESERVE(*stack, new_depth + MAX_C_FRAMES);
+    TABLE_RESERVE(*stack, new_depth + MAX_C_FRAMES + 1);
     uint32_t *codes = stack->items;
     for (size_t end = MIN(stack->count, new_depth); depth < end && codes[depth] == next[-1]; next--)
         depth++;
@@ -179,12 +186,28 @@ static __attribute__((noinline)) TraceStack rebase(TraceWriter *writer, TraceSta
     return stack;
 }
 
-TraceStack locations_of_stack(TraceWriter *writer, Birthplace place) {
+// A call of C has the type of its result, which is not that of the floats and strings inside it.
+// Those get their own from a last location that has no frames. Returns its code, or 0.
+static uint32_t code_of_part(uint32_t call, unsigned tag) {
+    TypeHead head = call < special_code(0) ? form_head(program_site(call)->form) : HEAD_UNKNOWN;
+    if (tag == Double_tag && head != HEAD_FLOAT)
+        return special_code(CODE_FLOAT);
+    if (tag == String_tag && head != HEAD_STRING && head != HEAD_BYTES)
+        return special_code(CODE_STRING);
+    return 0;
+}
+
+TraceStack locations_of_stack(TraceWriter *writer, Birthplace place, unsigned tag) {
     const Thread *thread = this_mutator->thread;
     size_t common = update_call_stack(writer, place);
     TraceStack stack = {thread->call_stack.items, thread->call_stack.count, common};
+    uint32_t part = place.site == 0 ? code_of_part(stack.codes[stack.depth - 1], tag) : 0;
     if (place.site == 0 && (cria_process.program->flags & PROGRAM_HAS_NATIVE_STUBS))
         stack.depth += add_c_frames(writer, thread->call_stack.items + stack.depth);
+    if (part) {
+        locations_define(writer, part);
+        thread->call_stack.items[stack.depth++] = part;
+    }
 
     bool follows_on = previous.thread == thread && previous.id + 1 == writer->next_id;
     previous.thread = thread;

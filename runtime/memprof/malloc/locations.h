@@ -13,5 +13,5 @@ void locations_define(TraceWriter *writer, uint32_t site);
 size_t locations_lasting_depth(const TraceStack *stack);
 
 // The call stack of a sample that is being born, outermost first, and never empty. Its locations
-// are in the trace. It lasts until the next call.
-TraceStack locations_of_stack(TraceWriter *writer, Birthplace place);
+// are in the trace. It lasts until the next call. `tag` matters only for a block that C makes.
+TraceStack locations_of_stack(TraceWriter *writer, Birthplace place, unsigned tag);

@@ -77,7 +77,7 @@ static void write_accesses(Sample *sample) {
 
 static void born(Sample *sample, Birthplace place) {
     TraceSource source = sample->born_young ? TRACE_MINOR : TRACE_MAJOR;
-    TraceStack stack = locations_of_stack(&trace->writer, place);
+    TraceStack stack = locations_of_stack(&trace->writer, place, sample->tag);
     if (UNLIKELY(sample->source == SOURCE_CUSTOM))
         mapped_files_note_birth(sample, &stack);
     sample->id = write_alloc(sample->size, sample->count,
@@ -177,7 +177,7 @@ static value external_alloc(value bytes) {
         trace && !trace->is_ending ? (uintnat)sampler_count(&events.external, words) : 0;
     if (count == 0)
         return Val_long(-1);
-    TraceStack stack = locations_of_stack(&trace->writer, (Birthplace){0});
+    TraceStack stack = locations_of_stack(&trace->writer, (Birthplace){0}, 0);
     uint64_t id = write_alloc(words, count, TRACE_EXTERNAL, &stack);
     word_map_set(&events.external_ids, (uint64_t)++tokens, (uintptr_t)id);
     return Val_long(tokens);
