@@ -3,8 +3,10 @@
 Usage: pauses.py CRIA [MEGABYTES...]
 
 For each size of live heap (140 and 1400), a program fills a table, and then works on for a while.
-It keeps the longest gap between two readings of the clock, less the time that it spent waiting for
-a processor. The census is timed on the same heap once the program is idle. Its memory is the most
+It keeps the longest gap between two readings of its CPU time, which includes the profiler's threads
+but not a snapshot, and which a busy machine does not stretch.
+
+The census is timed on the same heap once the program is idle. Its memory is the most
 that the snapshot, together with the program's own growth, takes beyond what the two share.
 """
 
@@ -22,28 +24,18 @@ BYTES_PER_ENTRY = 128
 PROGRAM = r"""
 let entries = int_of_string Sys.argv.(1)
 let table = Hashtbl.create entries
-let statistics = Unix.openfile "/proc/thread-self/schedstat" [ O_RDONLY ] 0
-let buffer = Bytes.create 100
-let now () =
-  ignore (Unix.lseek statistics 0 SEEK_SET);
-  let text = Bytes.sub_string buffer 0 (Unix.read statistics buffer 0 100) in
-  text, Unix.gettimeofday ()
-let rec clock () =
-  let waited text = Scanf.sscanf text "%_d %d" float *. 1e-9 in
-  let before, time = now () in
-  let after, _ = now () in
-  if waited before = waited after then time -. waited before else clock ()
+let clock = Sys.time
 let last = ref (clock ()) and worst = ref 0.
 let tick () = let time = clock () in worst := max !worst (time -. !last); last := time
 let () =
   for i = 1 to entries do
     Hashtbl.add table i (string_of_int i, [ i; i ]);
-    if i land 4095 = 0 then tick ()
+    if i land 255 = 0 then tick ()
   done;
   print_endline "full";
   while not (Sys.file_exists "stop") do
     for _ = 1 to 20_000 do ignore (Sys.opaque_identity (Bytes.create 200)) done;
-    Unix.sleepf 0.002;
+    Unix.sleepf 0.005;
     tick ()
   done;
   Printf.printf "%f\n%!" !worst;
@@ -104,7 +96,6 @@ def measure(cria: str, megabytes: int) -> None:
         wait_for(Path("memory_profile").exists)
 
     def rotate(_: Program) -> None:
-        Path("t.ctf.1").unlink(missing_ok=True)
         wait_for(Path("t.ctf.1").exists)
 
     def ask(*words: str) -> Callable[[Program], object]:
@@ -116,12 +107,12 @@ def measure(cria: str, megabytes: int) -> None:
         "untraced": ({}, lambda _: None),
         "traced": ({"MEMTRACE": "t.ctf"}, lambda _: None),
         "dump": ({"CRIA_MEMPROF": "1e-4"}, dump),
-        "rotation": ({"MEMTRACE": "t.ctf", "CRIA_TRACE_LIMIT": "128k,1"}, rotate),
+        "rotation": ({"MEMTRACE": "t.ctf", "CRIA_TRACE_LIMIT": "64k,1"}, rotate),
         "attach": ({}, ask("attach", "--seconds", "0.2")),
         "census": ({}, ask("heap")),
     }
     for name, (variables, disturb) in runs.items():
-        for file in ("stop", "memory_profile"):
+        for file in ("stop", "memory_profile", "t.ctf", "t.ctf.1"):
             Path(file).unlink(missing_ok=True)
         command = ["./table", str(megabytes * 10**6 // BYTES_PER_ENTRY)]
         with subprocess.Popen(

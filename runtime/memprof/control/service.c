@@ -42,6 +42,20 @@ static bool has_work(void) {
     return tracer_is_running() || control_is_active() || walks_are_pending() || endings_are_due();
 }
 
+// Gives the signal, or -1 after a tick. A snapshot is watched without stopping the program.
+static int sleep_for_signal(const sigset_t *awaited, siginfo_t *info) {
+    if (!snapshot_is_busy() && !walks_are_pending())
+        return sigtimedwait(awaited, info, has_work() ? &(struct timespec){.tv_nsec = TICK} : NULL);
+    int number = -1;
+    for (int ticks = 0; ticks < TICK / WATCHFUL_TICK; ticks++) {
+        number = sigtimedwait(awaited, info, &(struct timespec){.tv_nsec = WATCHFUL_TICK});
+        snapshot_watch();
+        if (number > 0 || !snapshot_is_busy() || snapshot_has_ended())
+            break;
+    }
+    return number;
+}
+
 // The thread blocks every signal, and takes these two from the queue.
 static void wait_for_work(void) {
     sigset_t awaited;
@@ -49,10 +63,8 @@ static void wait_for_work(void) {
     sigaddset(&awaited, CONTROL_SIGNAL);
     if (awaits_dump_signal)
         sigaddset(&awaited, SIGUSR1);
-    struct timespec tick = {.tv_nsec =
-                                snapshot_is_busy() || walks_are_pending() ? WATCHFUL_TICK : TICK};
     siginfo_t info;
-    int number = sigtimedwait(&awaited, &info, has_work() ? &tick : NULL);
+    int number = sleep_for_signal(&awaited, &info);
     if (number == SIGUSR1) {
         walks_request_dump();
         signals_pass_on(number);

@@ -16,6 +16,7 @@ static struct {
     void (*task)(void *argument); // NULL ends the thread
     void *argument;
     int error;
+    bool is_at_work; // `done` has yet to be taken
 } keeper = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 static _Thread_local bool is_in_task;
@@ -44,7 +45,13 @@ static void start(void) {
     keeper.state = own_thread_start(&keeper.thread, keep) == 0 ? KEEPER_RUNNING : KEEPER_REFUSED;
 }
 
-void keeper_run(void (*task)(void *argument), void *argument) {
+static void await_task(void) {
+    if (keeper.is_at_work)
+        await(&keeper.done);
+    keeper.is_at_work = false;
+}
+
+static void hand_over(void (*task)(void *argument), void *argument, bool waits) {
     if (is_in_task || keeper.state == KEEPER_REFUSED) {
         task(argument);
         return;
@@ -57,17 +64,36 @@ void keeper_run(void (*task)(void *argument), void *argument) {
         task(argument);
         return;
     }
+    await_task();
     keeper.task = task;
     keeper.argument = argument;
+    keeper.is_at_work = true;
     sem_post(&keeper.given);
-    await(&keeper.done);
-    errno = keeper.error;
+    if (waits) {
+        await_task();
+        errno = keeper.error;
+    }
+    pthread_mutex_unlock(&keeper.mutex);
+}
+
+void keeper_run(void (*task)(void *argument), void *argument) {
+    hand_over(task, argument, true);
+}
+
+void keeper_post(void (*task)(void *argument), void *argument) {
+    hand_over(task, argument, false);
+}
+
+void keeper_settle(void) {
+    pthread_mutex_lock(&keeper.mutex);
+    await_task();
     pthread_mutex_unlock(&keeper.mutex);
 }
 
 void keeper_stop(void) {
     pthread_mutex_lock(&keeper.mutex);
     if (keeper.state == KEEPER_RUNNING) {
+        await_task();
         keeper.task = NULL;
         sem_post(&keeper.given);
         pthread_join(keeper.thread, NULL);
@@ -78,5 +104,6 @@ void keeper_stop(void) {
 
 void keeper_forget(void) {
     keeper.mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    keeper.is_at_work = false;
     keeper.state = KEEPER_UNTRIED;
 }

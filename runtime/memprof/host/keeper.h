@@ -8,6 +8,10 @@
 // such thread, the task runs on the caller's.
 void keeper_run(void (*task)(void *argument), void *argument);
 
+// The same, but it does not wait. Tasks run in order, and keeper_settle waits for the last.
+void keeper_post(void (*task)(void *argument), void *argument);
+void keeper_settle(void);
+
 // Ends the thread, which closes its descriptors.
 void keeper_stop(void);
 

@@ -18,7 +18,7 @@ enum {
     SPARE_BYTES = 48 << 20,   // left to the program, whatever a job needs
     TRIFLING_BYTES = 8 << 20, // not worth the reading of a few files
     WAIT_NANOSECONDS = 1000 * 1000,
-    WAITS_PER_POLL = 32,
+    WAITS_PER_WATCH = 32,
 };
 
 struct SnapshotResult {
@@ -28,7 +28,11 @@ struct SnapshotResult {
 };
 
 static SnapshotResult *emitting;
-static atomic_bool is_busy, is_forbidden;
+static atomic_bool is_forbidden;
+
+// The child at work, or 0. It is not reaped while the mutex is held, so its id is still its own.
+static _Atomic pid_t busy_child;
+static pthread_mutex_t reaping = PTHREAD_MUTEX_INITIALIZER;
 
 void *snapshot_emit(size_t bytes) {
     if (bytes > emitting->room - emitting->length)
@@ -98,7 +102,7 @@ void snapshot_start(Snapshot *snapshot, const SnapshotJob *job) {
         pid_t child = clone_quietly(job);
         if (child > 0) {
             *snapshot = (Snapshot){SNAPSHOT_RUNNING, child, snapshot->result};
-            is_busy = true;
+            busy_child = child;
         }
         if (child > 0 || errno == ENOMEM)
             return;
@@ -108,32 +112,49 @@ void snapshot_start(Snapshot *snapshot, const SnapshotJob *job) {
 }
 
 bool snapshot_is_busy(void) {
-    return is_busy;
+    return busy_child != 0;
+}
+
+void snapshot_watch(void) {
+    if (busy_child == 0 || headroom_bytes() >= SPARE_BYTES)
+        return;
+    pthread_mutex_lock(&reaping);
+    if (busy_child != 0)
+        kill(busy_child, SIGKILL);
+    pthread_mutex_unlock(&reaping);
 }
 
 // A stub that waits for every kind of child may have taken it already.
 static bool reap(Snapshot *snapshot, int options) {
-    if (TEMP_FAILURE_RETRY(waitpid(snapshot->child, NULL, (int)__WCLONE | options)) == 0)
-        return false;
-    snapshot->state = snapshot->result->state == SNAPSHOT_DONE ? SNAPSHOT_DONE : SNAPSHOT_GAVE_UP;
-    is_busy = false;
-    return true;
+    pthread_mutex_lock(&reaping);
+    bool is_gone = TEMP_FAILURE_RETRY(waitpid(snapshot->child, NULL, (int)__WCLONE | options)) != 0;
+    if (is_gone) {
+        bool is_done = snapshot->result->state == SNAPSHOT_DONE;
+        snapshot->state = is_done ? SNAPSHOT_DONE : SNAPSHOT_GAVE_UP;
+        busy_child = 0;
+    }
+    pthread_mutex_unlock(&reaping);
+    return is_gone;
+}
+
+bool snapshot_has_ended(void) {
+    siginfo_t info = {0};
+    int options = WEXITED | WNOHANG | WNOWAIT | (int)__WCLONE;
+    return waitid(P_PID, (id_t)busy_child, &info, options) != 0 || info.si_pid != 0;
 }
 
 // A child takes a while to free its memory, and nobody should wait for that under the lock.
 SnapshotState snapshot_poll(Snapshot *snapshot) {
-    if (snapshot->state == SNAPSHOT_RUNNING && !reap(snapshot, WNOHANG) &&
-        snapshot->result->state == SNAPSHOT_RUNNING && headroom_bytes() < SPARE_BYTES)
-        kill(snapshot->child, SIGKILL);
+    if (snapshot->state == SNAPSHOT_RUNNING)
+        reap(snapshot, WNOHANG);
     return snapshot->state;
 }
 
 void snapshot_wait(Snapshot *snapshot) {
-    for (unsigned waits = 1; snapshot->state == SNAPSHOT_RUNNING; waits++) {
-        if (waits % WAITS_PER_POLL == 0)
-            snapshot_poll(snapshot);
-        else if (!reap(snapshot, WNOHANG))
-            nanosleep(&(struct timespec){.tv_nsec = WAIT_NANOSECONDS}, NULL);
+    for (unsigned waits = 1; snapshot_poll(snapshot) == SNAPSHOT_RUNNING; waits++) {
+        if (waits % WAITS_PER_WATCH == 0)
+            snapshot_watch();
+        nanosleep(&(struct timespec){.tv_nsec = WAIT_NANOSECONDS}, NULL);
     }
 }
 
@@ -142,20 +163,24 @@ const void *snapshot_result(const Snapshot *snapshot, size_t *length) {
     return snapshot->result->bytes;
 }
 
+static void forget(Snapshot *snapshot) {
+    if (snapshot->result)
+        munmap(snapshot->result, sizeof *snapshot->result + snapshot->result->room);
+    *snapshot = (Snapshot){SNAPSHOT_NONE};
+}
+
 void snapshot_end(Snapshot *snapshot) {
     if (snapshot->state == SNAPSHOT_RUNNING && !reap(snapshot, WNOHANG)) {
         kill(snapshot->child, SIGKILL);
         reap(snapshot, 0);
     }
-    snapshot_abandon(snapshot);
+    forget(snapshot);
 }
 
 void snapshot_abandon(Snapshot *snapshot) {
-    if (snapshot->state == SNAPSHOT_RUNNING)
-        is_busy = false;
-    if (snapshot->result)
-        munmap(snapshot->result, sizeof *snapshot->result + snapshot->result->room);
-    *snapshot = (Snapshot){SNAPSHOT_NONE};
+    reaping = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    busy_child = 0;
+    forget(snapshot);
 }
 
 void snapshot_forbid(void) {

@@ -36,11 +36,16 @@ typedef struct {
 // child has finished.
 void snapshot_start(Snapshot *snapshot, const SnapshotJob *job);
 
-// Whether a child is at work. One at a time is enough for any machine. Needs no lock.
-bool snapshot_is_busy(void);
+// These three need no lock.
 
-// Brings the state up to date. A child is stopped once memory runs short, since each page that the
-// program writes meanwhile is copied.
+// Whether a child is at work. One at a time is enough for any machine.
+bool snapshot_is_busy(void);
+bool snapshot_has_ended(void); // that child, so that snapshot_poll has news
+
+// Kills the child if memory runs short, as it may: each page that the program writes is copied.
+void snapshot_watch(void);
+
+// Brings the state up to date.
 SnapshotState snapshot_poll(Snapshot *snapshot);
 void snapshot_wait(Snapshot *snapshot);
 

@@ -14,8 +14,6 @@ enum { OPEN_FLAGS = O_WRONLY | O_CREAT | O_CLOEXEC, MODE = 0600 };
 // A task for the keeper.
 typedef struct {
     TraceOutput *file;
-    const uint8_t *bytes;
-    size_t length;
     const char *fault;
 } Task;
 
@@ -125,21 +123,34 @@ const char *trace_file_rotate(TraceOutput *file) {
     return run(rotate, (Task){file});
 }
 
-static void write_bytes(void *argument) {
-    Task *task = argument;
-    if (!descriptor_is_open(&task->file->descriptor))
-        task->fault = "the program closed it";
-    else if (!descriptor_write(task->file->descriptor.number, task->bytes, task->length))
-        task->fault = strerror(errno);
+static void write_packet(void *argument) {
+    TraceOutput *file = argument;
+    if (!descriptor_is_open(&file->descriptor))
+        file->fault = "the program closed it";
+    else if (!descriptor_write(file->descriptor.number, file->packet, file->packet_length))
+        file->fault = strerror(errno);
+}
+
+bool trace_file_settle(TraceOutput *file) {
+    keeper_settle();
+    if (file->fault && !file->has_warned)
+        process_warn("cannot write the trace %s: %s; tracing stops", file->name, file->fault);
+    file->has_warned = file->fault != NULL;
+    return !file->fault;
 }
 
 bool trace_file_write(void *context, const uint8_t *bytes, size_t length) {
     TraceOutput *file = context;
-    const char *fault = run(write_bytes, (Task){file, bytes, length});
-    if (fault)
-        process_warn("cannot write the trace %s: %s; tracing stops", file->name, fault);
-    file->bytes += length;
-    return !fault;
+    int program_errno = errno;
+    bool is_sound = trace_file_settle(file);
+    if (is_sound) {
+        memcpy(file->packet, bytes, length);
+        file->packet_length = length;
+        file->bytes += length;
+        keeper_post(write_packet, file);
+    }
+    errno = program_errno;
+    return is_sound;
 }
 
 static void close_file(void *task) {
@@ -147,5 +158,6 @@ static void close_file(void *task) {
 }
 
 void trace_file_close(TraceOutput *file) {
+    trace_file_settle(file);
     run(close_file, (Task){file});
 }

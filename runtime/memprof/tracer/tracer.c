@@ -78,6 +78,7 @@ static void start_file(void) {
     carried_write();
     figures_write_last();
     trace_writer_flush(&trace->writer);
+    trace->writer.failed |= !trace_file_settle(&trace->file);
     trace->carried_bytes = trace->file.bytes;
     trace->walked_id = 0;
     trace->is_walk_due = trace->file_number > 0 && info.carried > 0;
@@ -110,6 +111,8 @@ static void write_ending(TraceEnding ending) {
         trace_writer_flush(&trace->writer);
     else
         trace_writer_finish(&trace->writer, trace->time);
+    if (!trace->is_abandoned && !trace_file_settle(&trace->file))
+        trace->writer.failed = true;
 }
 
 // C code may call exit anywhere, where the heap cannot be walked.
