@@ -1,11 +1,12 @@
 #include "runtime/memprof/host/snapshot.h"
 #include "common/trace/control.h"
+#include "runtime/core/thread.h"
 #include "runtime/memprof/host/headroom.h"
+#include "runtime/memprof/host/keeper.h"
 #include "runtime/memprof/host/own_threads.h"
 #include "runtime/memprof/host/scratch.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -53,31 +54,34 @@ static void volunteer_to_be_killed(void) {
         close(file);
 }
 
-// The child starts out sharing the program's table of descriptors, so that one which the program
-// closes is closed at once. It must have a table of its own before it opens anything.
-static _Noreturn void be_snapshot(const SnapshotJob *job, pid_t program) {
+typedef struct {
+    const SnapshotJob *job;
+    Mutator *mutator; // of the thread that asks
+    pid_t child;
+} Cloning;
+
+static _Noreturn void be_snapshot(const Cloning *cloning, pid_t program) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NAME, "cria-snapshot");
-    if (close_range(0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
-        volunteer_to_be_killed();
+    close_range(0, ~0U, 0);
+    volunteer_to_be_killed();
+    this_mutator = cloning->mutator;
     if (getppid() == program)
-        run(job);
+        run(cloning->job);
     if (service_thread_id != 0)
         tgkill(program, service_thread_id, CONTROL_SIGNAL);
     _exit(0);
 }
 
-// Unlike fork, this runs no handler of the program's, and names no signal for the child's end.
-static pid_t clone_quietly(const SnapshotJob *job) {
-    sigset_t all, mask;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &mask);
+// Unlike fork, this runs no handler of the program's, and names no signal for the child's end. It
+// is the keeper's task, so that the child never has the program's files, blocks every signal, and
+// outlives any thread of the program's but the last.
+static void clone_quietly(void *argument) {
+    Cloning *cloning = argument;
     pid_t program = getpid();
-    pid_t child = (pid_t)syscall(SYS_clone, CLONE_FILES, 0, 0, 0, 0);
-    if (child == 0)
-        be_snapshot(job, program);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    return child;
+    cloning->child = (pid_t)syscall(SYS_clone, 0, 0, 0, 0, 0);
+    if (cloning->child == 0)
+        be_snapshot(cloning, program);
 }
 
 static SnapshotResult *map_result(const SnapshotJob *job) {
@@ -95,11 +99,14 @@ void snapshot_start(Snapshot *snapshot, const SnapshotJob *job) {
     *snapshot = (Snapshot){SNAPSHOT_GAVE_UP};
     if (job->scratch_bytes > TRIFLING_BYTES && headroom_bytes() < job->scratch_bytes + SPARE_BYTES)
         return;
+    thread_park();
     snapshot->result = emitting = map_result(job);
     if (!snapshot->result)
         return;
     if (!job->in_place && !is_forbidden) {
-        pid_t child = clone_quietly(job);
+        Cloning cloning = {job, this_mutator};
+        keeper_run(clone_quietly, &cloning);
+        pid_t child = cloning.child;
         if (child > 0) {
             *snapshot = (Snapshot){SNAPSHOT_RUNNING, child, snapshot->result};
             busy_child = child;

@@ -280,7 +280,6 @@ void reach_walk(void) {
             follow_root(program_global(i));
     }
     follow_all();
-    thread_park();
     for (Thread *thread = thread_list; thread; thread = thread->next)
         follow_stack(thread);
     walk.root_step = make_step(STEP_FIXED, FIXED_RUNTIME_ROOT);
