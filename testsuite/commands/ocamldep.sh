@@ -59,3 +59,6 @@ mv root.* libroot.a dllroot.so stubs
 ocamlopt -I stubs root.cmxa use_root.ml -o native
 ocamlc -I stubs root.cma use_root.ml -o bytecode
 [ "$(./native) $(ocamlrun -I stubs bytecode)" = '3. 3.' ]
+# Dune names no folder in a bytecode link.
+ocamlc stubs/root.cma use_root.cmo -o bytecode
+[ "$(./bytecode)" = 3. ]
