@@ -75,12 +75,20 @@ static void write_holders(Session *session, Arena *arena, const Chunks *chunks,
     name_table_free(&holders.paths);
 }
 
+static pid_t find_thread(Session *session, pid_t own_id) {
+    ThreadIds ids = procfs_threads(&session->arena, session->pid);
+    VEC_EACH (id, &ids)
+        if (procfs_own_id(*id) == own_id)
+            return *id;
+    return 0;
+}
+
 void leaks_find(Session *session, const Event *event) {
     if (session->was_scanned || session->live_samples == 0)
         return;
     session->was_scanned = true;
-    pid_t waiting = event->exit.thread_id;
-    Memory *memory = session->is_visible ? memory_open(waiting) : NULL; // the first may have left
+    pid_t waiting = session->is_visible ? find_thread(session, event->exit.thread_id) : 0;
+    Memory *memory = waiting ? memory_open(waiting) : NULL; // the first may have left
     if (!memory) {
         leaks_note_unscanned(session, "the system does not let Cria read its memory");
         return;

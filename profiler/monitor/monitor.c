@@ -134,7 +134,8 @@ static void free_line(Monitor *monitor, Line *line) {
 static void start_session(Monitor *monitor, Line *line, const Event *hello) {
     const char *path =
         arena_printf(monitor->arena, "%s/raw-%" PRIu32, monitor->folder, monitor->traces.count);
-    Session *session = session_start(&monitor->run, path, hello);
+    Session *session = session_start(&monitor->run, path, hello,
+                                     channel_offset((uint32_t)(line - monitor->lines.items)));
     VEC_EACH (old, &monitor->lines) {
         if (!old->session || old->session->pid != session->pid || session->is_fork ||
             (old->session->is_visible != session->is_visible && !old->session->next_program))

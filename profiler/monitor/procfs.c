@@ -41,15 +41,33 @@ static ProcessStatus status_of_thread(pid_t id) {
     return status;
 }
 
-ThreadIds procfs_threads(Arena *arena, pid_t pid) {
+static ThreadIds list_ids(Arena *arena, const char *folder) {
     ThreadIds ids = {0};
-    DIR *listing = opendir(arena_printf(arena, "/proc/%d/task", (int)pid));
+    DIR *listing = opendir(folder);
     for (struct dirent *entry; listing && (entry = readdir(listing));)
-        if (*entry->d_name != '.')
+        if (*entry->d_name >= '1' && *entry->d_name <= '9')
             VEC_PUSH(arena, &ids, (pid_t)strtol(entry->d_name, NULL, 10));
     if (listing)
         closedir(listing);
     return ids;
+}
+
+ThreadIds procfs_threads(Arena *arena, pid_t pid) {
+    return list_ids(arena, arena_printf(arena, "/proc/%d/task", (int)pid));
+}
+
+ThreadIds procfs_processes(Arena *arena) {
+    return list_ids(arena, "/proc");
+}
+
+// The line has its id in each namespace, from this one inwards.
+pid_t procfs_own_id(pid_t id) {
+    Buffer buffer = {0};
+    char *at = read_file(&buffer, id, "status") ? strstr(buffer.bytes, "\nNSpid:") : NULL;
+    for (at = at ? at + strlen("\nNSpid:") : NULL; at && *at == '\t';)
+        id = (pid_t)strtol(at + 1, &at, 10);
+    buffer_free(&buffer);
+    return id;
 }
 
 // A first thread that has left is a zombie without memory, though the others run on.
@@ -84,6 +102,7 @@ static Region parse_region(char *line) {
         region.is_readable = line[1] == 'r';
         region.is_writable = line[2] == 'w';
         region.is_shared = line[4] == 's';
+        region.offset = strtoull(line + 5, NULL, 16);
     }
     for (int i = 0; i < 4; i++) {
         line += strspn(line, " ");

@@ -21,6 +21,10 @@ static inline uint64_t status_resident(const ProcessStatus *status) {
 typedef VEC(pid_t) ThreadIds;
 
 ThreadIds procfs_threads(Arena *arena, pid_t pid);
+ThreadIds procfs_processes(Arena *arena);
+
+// The id that a process or a thread knows itself by, which is another in a namespace of its own.
+pid_t procfs_own_id(pid_t id);
 
 // Its words joined by spaces, or NULL.
 const char *procfs_command(Arena *arena, pid_t pid);
@@ -28,6 +32,7 @@ const char *procfs_command(Arena *arena, pid_t pid);
 // A line of /proc/PID/maps.
 typedef struct {
     uintptr_t start, end;
+    uint64_t offset;  // in its file
     const char *name; // a path, a kind such as "[heap]", or ""
     bool is_readable, is_writable, is_shared;
     uint64_t resident, anonymous, swapped; // bytes; only with sizes

@@ -40,24 +40,39 @@ static const char *file_at(Session *session, uintptr_t address) {
     return path;
 }
 
-// In a namespace of its own, its id may be another process's here.
-static bool has_board(const Run *run, pid_t pid) {
+static bool has_channel(const Run *run, pid_t pid, size_t offset) {
     Arena scratch = {0};
     Regions regions = procfs_regions(&scratch, pid, false);
     bool found = false;
     VEC_EACH (region, &regions)
-        found |= strstr(region->name, basename(run->board)) != NULL;
+        found |= strstr(region->name, basename(run->board)) &&
+                 offset - region->offset < region->end - region->start;
+    arena_free(&scratch);
+    return found && pid != getpid();
+}
+
+// In a namespace of its own, a process has another id than it has here. Returns that, or 0.
+static pid_t find_process(const Run *run, pid_t own_id, size_t offset) {
+    if (has_channel(run, own_id, offset))
+        return own_id;
+    Arena scratch = {0};
+    ThreadIds ids = procfs_processes(&scratch);
+    pid_t found = 0;
+    VEC_EACH (id, &ids)
+        if (!found && procfs_own_id(*id) == own_id && has_channel(run, *id, offset))
+            found = *id;
     arena_free(&scratch);
     return found;
 }
 
-Session *session_start(Run *run, const char *path, const Event *hello) {
+Session *session_start(Run *run, const char *path, const Event *hello, size_t offset) {
     Session *session = array_resize(NULL, 1, sizeof *session);
+    pid_t pid = find_process(run, hello->hello.pid, offset);
     *session = (Session){run,
-                         .pid = hello->hello.pid,
+                         .pid = pid ? pid : hello->hello.pid,
                          .path = path,
                          .is_fork = hello->hello.is_fork,
-                         .is_visible = has_board(run, hello->hello.pid),
+                         .is_visible = pid != 0,
                          .time = hello->time + run->clock_offset,
                          .code_count = FIRST_MAPPING_CODE + MAPPING_KINDS - 1};
     const char *name = arena_printf(&session->arena, "%s", (const char *)(hello + 1));

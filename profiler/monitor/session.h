@@ -37,7 +37,7 @@ typedef struct {
     pid_t pid;
     const char *path, *executable;
     bool is_fork;
-    bool is_visible; // its id means the same process here, and /proc shows it
+    bool is_visible; // /proc shows it
     bool has_exited, was_scanned;
     const char *next_program; // while it may be in exec
     uint64_t time;            // of day, at the latest event or tick
@@ -57,8 +57,9 @@ typedef struct {
     bool has_new_mappings, has_hidden;
 } Session;
 
-// From the process's EVENT_HELLO. It writes to `path`, which must last.
-Session *session_start(Run *run, const char *path, const Event *hello);
+// From the process's EVENT_HELLO, in the channel at an offset. It writes to `path`, which must
+// last.
+Session *session_start(Run *run, const char *path, const Event *hello, size_t offset);
 
 // `extra` is what follows the event, and then a zero. An answer goes in the channel.
 void session_take(Session *session, const Event *event, const void *extra, Channel *channel);

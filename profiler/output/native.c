@@ -116,8 +116,13 @@ const char *native_advice_on_growth(Profile *profile, const SiteProfile *site) {
                "Unmap what is done with.";
     if (type_is_mapping(site->type))
         return "Unmap what is done with, or bound the pool that these mappings feed.";
-    if (retainer_is_lost(site->retainer))
-        return "Nothing points to these blocks any more: free each before its last pointer goes.";
+    Verdicts verdicts = native_verdicts(profile, site);
+    double judged = verdicts.lost.bytes + verdicts.reachable.bytes;
+    if (verdicts.lost.bytes > judged / 10)
+        return arena_printf(
+            &profile->arena,
+            "Nothing points to %s of it any more: free each block before its last pointer goes.",
+            words_share(&profile->arena, verdicts.lost.bytes, judged));
     if (site->retainer && site->retainer->root->kind == TRACE_STEP_GLOBAL)
         return arena_printf(&profile->arena,
                             "%s still holds them: bound it, or free its old entries.",

@@ -25,3 +25,9 @@ until compgen -G 'ready*' >/dev/null; do sleep 0.05; done
 kill -TERM $!
 exits 143 wait $!
 holds "$was_searched" t.ctf
+
+# In a namespace of its own, a process has other ids. Not every system lets a user make one.
+if unshare --user --pid --fork true 2>/dev/null; then
+  exits 0 "$CRIA" profile --follow --rate 2e-3 -o t.ctf -- unshare --user --pid --fork ./holders
+  holds "$was_searched" t.ctf t.ctf.*
+fi

@@ -40,8 +40,11 @@ static size_t measure(void *context, uintptr_t start, uintptr_t end, MappingKind
     int *pagemap = context;
     if (is_arena)
         return MAPPING_UNMEASURED;
-    if (kind != MAPPING_FILE)
-        return mapping_bytes_in_core(start, end);
+    if (kind != MAPPING_FILE) {
+        errno = 0;
+        size_t bytes = mapping_bytes_in_core(start, end);
+        return errno == ENOMEM ? 0 : bytes; // the runtime's own munmap is not seen
+    }
     if (*pagemap == NOT_OPENED)
         *pagemap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
     return mappings_bytes_present(*pagemap, start, end);
