@@ -52,10 +52,14 @@ bool for_loop_unroll(Optimiser *opt, Env *env, const CoreJoin *loop, const CoreV
     const Core *first = initial->items[0], *last = bound_of(opt, env, shape.last);
     if (first->kind != CORE_INT || last->kind != CORE_INT)
         return false;
-    int64_t trips = (last->integer - first->integer) * shape.step + 1;
+    int64_t distance = (last->integer - first->integer) * shape.step;
+    if (distance >= MOST_TRIPS)
+        return false;
+    int64_t trips = distance + 1;
     Core **body = &loop->body->let.bindings.items[0].bound;
     uint32_t nodes = 0;
-    if (trips > MOST_TRIPS || (weigh(&nodes, body), nodes * trips > MOST_NODES))
+    weigh(&nodes, body);
+    if (nodes * trips > MOST_NODES)
         return false;
     opt->frame->loop_depth++;
     bool returns = true;

@@ -97,3 +97,10 @@ let () =
   List.iter
     (fun x -> Printf.printf "%h %h %h %h\n" (x /. 8.) (x /. -0.25) (x /. 0x1p-1074) (x /. 3.))
     (Sys.opaque_identity [ 0.1; 0x7p-1074; max_float; -0. ])
+
+let[@inline never] widest stop =
+  let trips = ref 0 in
+  (try for _ = min_int to max_int do incr trips; if !trips = stop then raise Exit done with Exit -> ());
+  !trips
+
+let () = Printf.printf "%d\n" (widest 5)
