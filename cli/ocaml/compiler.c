@@ -200,6 +200,8 @@ static void take_cria_flags(BuildRequest *request) {
     VEC_PUSH(&request->arena, &words, NULL);
     CommandLine line = options_parse(&request->arena, (int)words.count - 1, (char **)words.items,
                                      "", (OptionGroup[]){{&compile_options, request}, {0}});
+    if (request->target && request->bytecode)
+        flags_refuse("CRIA_FLAGS has --target, but bytecode runs only on this machine");
     if (line.operands.count > 0)
         flags_refuse("CRIA_FLAGS has '%s', which is no option of 'cria build'",
                      line.operands.items[0]);

@@ -8,6 +8,9 @@
 #include "compiler/link/c_options.h"
 #include "compiler/link/open_program.h"
 
+#include <limits.h>
+#include <unistd.h>
+
 // A unit that the command line offers.
 typedef struct {
     Name name; // NULL if it must be linked
@@ -191,6 +194,14 @@ static void add_standard_needs(Joiner *joiner, LinkedUnit *unit) {
                                : add_standard_unit(joiner, need->unit.name)->saved->module;
 }
 
+// Where to look for a source that has gone. NULL if the current folder has gone too.
+static const char *source_folder(Joiner *joiner, const LinkedUnit *unit) {
+    char current[PATH_MAX];
+    if (unit->is_installed)
+        return paths_folder_of(joiner->arena, unit->path);
+    return getcwd(current, sizeof current) ? arena_printf(joiner->arena, "%s", current) : NULL;
+}
+
 static void read_unit(Joiner *joiner, LinkedUnit *unit) {
     Build *build = joiner->build;
     VEC_EACH (need, &unit->saved->needs) {
@@ -207,8 +218,7 @@ static void read_unit(Joiner *joiner, LinkedUnit *unit) {
         need->module = other->saved->module;
     }
     implementation_read_core(unit->saved, joiner->destination, unit->is_library,
-                             unit->is_installed ? paths_folder_of(&build->arena, unit->path)
-                                                : NULL);
+                             source_folder(joiner, unit));
     VEC_EACH (binding, &unit->saved->bindings)
         VEC_PUSH(build->program.arena, &build->program.top, *binding);
     build->program.uses_malloc |= unit->saved->uses_malloc;

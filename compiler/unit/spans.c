@@ -14,11 +14,16 @@ static const char *code_text(Wire *wire, const char *text) {
 }
 
 // A package manager deletes the folder that it built in, and installs the sources with the library.
+// dune deletes its sandboxes. Either way, a copy lies under some tail of the old path.
 static const char *surviving_copy(const Wire *wire, const char *path) {
     if (!wire->source_folder || access(path, R_OK) == 0)
         return path;
-    const char *copy = arena_printf(wire->scratch, "%s/%s", wire->source_folder, basename(path));
-    return access(copy, R_OK) == 0 ? copy : path;
+    for (const char *tail = path; tail; tail = strchr(tail + 1, '/')) {
+        const char *copy = arena_printf(wire->scratch, "%s%s", wire->source_folder, tail);
+        if (access(copy, R_OK) == 0)
+            return copy;
+    }
+    return path;
 }
 
 static const char *code_path(Wire *wire, const char *path) {

@@ -92,6 +92,14 @@ ocamlopt lib/bound.cmxa user.ml -o program; prints 42 ./program
 ocamlc -a bound.ml -dllib -lstub -o lib/bound.cma
 ocamlc -I lib bound.cma user.ml -o program; prints 42 ./program
 
+# A source is found again when the folder that it was compiled in has gone.
+mkdir -p sandbox/src src
+echo 'let moved = ref [ Sys.argv ]' | tee sandbox/src/moved.ml >src/moved.ml
+(cd sandbox && ocamlopt -c src/moved.ml -o ../moved.cmx)
+rm -r sandbox
+ocamlopt moved.cmx -o program
+grep -aF -c "$(pwd -P)/src/moved.ml" program
+
 # A comment leaves an interface as it was. Any other change makes its users stale.
 echo '(* moved *)
       let () = print_string "b" let value = 2' >b.ml
