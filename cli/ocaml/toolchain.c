@@ -127,6 +127,7 @@ typedef struct {
 static const Package packages[] = {
     {"dynlink", "Loading of plugins", {"dynlink"}, ""},
     {"memtrace", "Memory traces, as Cria has them built in", {"memtrace"}, ""},
+    {"runtime_events", "A log of the collector's phases", {"runtime_events"}, ""},
     {"str", "Regular expressions", {"str"}, ""},
     {"threads",
      "System threads",

@@ -132,7 +132,7 @@ static void end_cycle(void) {
 
 void cycle_work(intnat budget) {
     CAMLassert(world_is_stopped());
-    uint64_t beginning = pause_begin();
+    uint64_t beginning = pause_begin(PAUSE_MAJOR);
     if (major_cycle.phase == PHASE_IDLE)
         start_marking();
     intnat left = budget;
@@ -150,7 +150,7 @@ void cycle_work(intnat budget) {
 
 void cycle_start_if_due(void) {
     if (cycle_is_due() && minor_is_empty()) {
-        uint64_t beginning = pause_begin();
+        uint64_t beginning = pause_begin(PAUSE_MAJOR);
         start_marking();
         pause_end(PAUSE_MAJOR, beginning);
     }

@@ -172,12 +172,13 @@ void minor_collect(void) {
     CAMLassert(world_is_stopped());
     EACH_DOMAIN (domain)
         domain->minor.is_requested = false;
-    bool was_empty = minor_is_empty();
-    uint64_t earlier_words = minor_heap.earlier_words, beginning = pause_begin();
     thread_park();
-    promote_from_domains();
-    if (was_empty)
+    if (minor_is_empty()) {
+        promote_from_domains();
         return;
+    }
+    uint64_t earlier_words = minor_heap.earlier_words, beginning = pause_begin(PAUSE_MINOR);
+    promote_from_domains();
     roots_scan_young_of_process(promote_root);
     ephemerons_promote_data();
 

@@ -4,6 +4,8 @@
 // In nanoseconds, as all times here are.
 enum { MICROSECOND = 1000, SHORTEST_GAP = 3 * MICROSECOND };
 
+void (*pause_listener)(PauseKind kind, bool has_ended);
+
 static bool is_timing;
 static uint64_t totals[PAUSE_KINDS], longest;
 
@@ -27,7 +29,7 @@ Pauses pauses_take(void) {
     return pauses;
 }
 
-uint64_t pause_begin(void) {
+static uint64_t now_if_timing(void) {
     if (!is_timing)
         return 0;
     struct timespec now;
@@ -35,12 +37,20 @@ uint64_t pause_begin(void) {
     return (uint64_t)now.tv_sec * 1000 * 1000 * MICROSECOND + (uint64_t)now.tv_nsec;
 }
 
+uint64_t pause_begin(PauseKind kind) {
+    if (pause_listener)
+        pause_listener(kind, false);
+    return now_if_timing();
+}
+
 void pause_end(PauseKind kind, uint64_t beginning) {
+    if (pause_listener)
+        pause_listener(kind, true);
     if (beginning == 0 || !is_timing)
         return;
     if (beginning - last_end > SHORTEST_GAP)
         last_beginning = beginning;
-    last_end = pause_begin();
+    last_end = now_if_timing();
     totals[kind] += last_end - beginning;
     longest = MAX(longest, last_end - last_beginning);
 }

@@ -15,5 +15,8 @@ void pauses_stop_timing(void);
 Pauses pauses_take(void);
 
 // Around a piece of the collector's work. Pieces do not nest.
-uint64_t pause_begin(void);
+uint64_t pause_begin(PauseKind kind);
 void pause_end(PauseKind kind, uint64_t beginning);
+
+// Hears of each piece, unless it is NULL.
+extern void (*pause_listener)(PauseKind kind, bool has_ended);

@@ -55,6 +55,7 @@ static void *find_symbol(void *library, const char *name) {
     return address;
 }
 
+// Two domains may both load it, and then store the same addresses.
 static void load_libffi(void) {
     void *library = open_library(LIBFFI_SONAME);
     ffi.prepare = find_symbol(library, "ffi_prep_cif");
@@ -63,7 +64,7 @@ static void load_libffi(void) {
     ffi.allocate_closure = find_symbol(library, "ffi_closure_alloc");
     ffi.prepare_closure = find_symbol(library, "ffi_prep_closure_loc");
     ffi.free_closure = find_symbol(library, "ffi_closure_free");
-    ffi.library = library;
+    __atomic_store_n(&ffi.library, library, __ATOMIC_RELEASE);
 }
 
 // Libraries stay open, since functions of theirs may be held anywhere.
@@ -86,7 +87,7 @@ static void free_signature(value block) {
 value cria_foreign_signature(value names, value fixed) {
     static const struct custom_operations operations = {"_foreign", free_signature};
     CAMLparam1(names);
-    if (!ffi.library)
+    if (!__atomic_load_n(&ffi.library, __ATOMIC_ACQUIRE))
         load_libffi();
     value block = caml_alloc_custom(&operations, sizeof(Signature *), 0, 1);
     *signature_in(block) = NULL;

@@ -1,6 +1,7 @@
 // Sys: files, the environment and the process.
 #define _FILE_OFFSET_BITS 64
 #include "runtime/core/process.h"
+#include "runtime/core/world.h"
 
 #include <caml/alloc.h>
 #include <caml/fail.h>
@@ -194,10 +195,15 @@ value caml_sys_unsafe_getenv(value name) {
 // There is one array, so that changes to it last.
 static value *arguments_root(void) {
     static value arguments;
+    if (__atomic_load_n(&arguments, __ATOMIC_ACQUIRE))
+        return &arguments;
+    value fresh = caml_copy_string_array((const char *const *)cria_process.arguments);
+    world_lock();
     if (!arguments) {
-        arguments = caml_copy_string_array((const char *const *)cria_process.arguments);
+        __atomic_store_n(&arguments, fresh, __ATOMIC_RELEASE);
         caml_register_generational_global_root(&arguments);
     }
+    world_unlock();
     return &arguments;
 }
 
