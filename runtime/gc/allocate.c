@@ -10,10 +10,6 @@
 #include <caml/fail.h>
 #include <caml/minor_gc.h>
 
-// A large array of one young value is remembered field by field up to this size. Beyond it, a
-// minor collection is cheaper.
-enum { MAX_REMEMBERED_FILL = 4096 };
-
 void allocate_observe(value block, uintnat words, AllocationSource source) {
     if (!heap_observer)
         return;

@@ -28,6 +28,10 @@ static inline value allocate_small(mlsize_t fields, tag_t tag) {
 // fill fields that are values with fields_initialize or caml_initialize.
 value allocate_block(mlsize_t fields, tag_t tag);
 
+// Fields that all get one young value are remembered one by one up to this many. Beyond it, a minor
+// collection is cheaper.
+enum { MAX_REMEMBERED_FILL = 4096 };
+
 // A block of tag 0 with `content`, which it keeps alive itself, in every field.
 value allocate_filled(mlsize_t fields, value content);
 

@@ -77,7 +77,8 @@ void caml_initialize(volatile value *field, value content) {
 static void shade_all(const value *fields, size_t count) {
     if (this_mutator->overwritten_next)
         for (size_t i = 0; i < count; i++)
-            mark_shade(fields[i]);
+            if (Is_block(fields[i]) && (i == 0 || fields[i] != fields[i - 1]))
+                mark_shade(fields[i]);
 }
 
 static void remember_young(value *fields, size_t count) {
@@ -109,6 +110,18 @@ void fields_move(value *to, const value *from, size_t count) {
         remember_young(to, count);
 }
 
+// The compiler would store one word at a time.
+static void fill_plainly(value *to, value content, size_t count) {
+    typedef value Pair __attribute__((vector_size(2 * sizeof(value)), aligned(sizeof(value))));
+    value *end = to + count;
+    for (; end - to >= 4; to += 4) {
+        *(Pair *)to = (Pair){content, content};
+        *(Pair *)(to + 2) = (Pair){content, content};
+    }
+    while (to < end)
+        *to++ = content;
+}
+
 void fields_fill(value *to, value content, size_t count) {
     bool old = !is_young_address((uintptr_t)to);
     if (world_is_parallel || (old && is_young_block(content))) {
@@ -118,8 +131,7 @@ void fields_fill(value *to, value content, size_t count) {
     }
     if (old)
         shade_all(to, count);
-    for (size_t i = 0; i < count; i++)
-        to[i] = content;
+    fill_plainly(to, content, count);
 }
 
 void fields_initialize(value *to, const value *from, size_t count) {

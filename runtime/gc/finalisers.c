@@ -24,11 +24,6 @@ typedef struct DueFinalisers {
 
 static Finalisers reviving, last;
 
-void finalisers_prepare_domain(void) {
-    if (!domain_self()->finalisers)
-        domain_self()->finalisers = table_zeroed(1, sizeof(DueFinalisers));
-}
-
 static value run_calls(void) {
     DueFinalisers *due = domain_self()->finalisers;
     while (!due->is_running && due->next < due->calls.entries.count) {
@@ -44,6 +39,12 @@ static value run_calls(void) {
         }
     }
     return Val_unit;
+}
+
+void finalisers_prepare_domain(void) {
+    actions_set_handler(ACTION_FINALISE, run_calls);
+    if (!domain_self()->finalisers)
+        domain_self()->finalisers = table_zeroed(1, sizeof(DueFinalisers));
 }
 
 static void queue_call(Finaliser entry, value argument) {
@@ -147,7 +148,6 @@ static value add(Finalisers *table, value function, value block) {
     if (Is_long(block) || Tag_val(block) == Lazy_tag || Tag_val(block) == Forcing_tag ||
         Tag_val(block) == Forward_tag || Tag_val(block) == Double_tag)
         caml_invalid_argument("Gc.finalise");
-    actions_set_handler(ACTION_FINALISE, run_calls);
     world_lock();
     TABLE_PUSH(table->entries, (Finaliser){function, block, domain_self()});
     world_unlock();

@@ -4,6 +4,7 @@
 #include "runtime/gc/allocate.h"
 #include "runtime/gc/barrier.h"
 #include "runtime/prims/alias.h"
+#include <caml/minor_gc.h>
 
 #include <caml/alloc.h>
 #include <caml/fail.h>
@@ -133,6 +134,12 @@ value caml_array_blit(value from, value from_index, value to, value to_index, va
 }
 
 value caml_array_fill(value array, value index, value length, value content) {
+    if (Long_val(length) > MAX_REMEMBERED_FILL && is_young_block(content) &&
+        !caml_is_double_array(array)) {
+        CAMLparam2(array, content);
+        caml_minor_collection();
+        CAMLdrop;
+    }
     if (caml_is_double_array(array))
         fill_floats(array, Long_val(index), Long_val(length), Double_val(content));
     else

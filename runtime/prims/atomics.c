@@ -6,11 +6,12 @@
 
 enum { CONTENDED_FIELDS = 128 / sizeof(value) - 1 }; // with the header, two lines of the cache
 
+// A slot of this size in the major heap starts a line.
 value caml_atomic_make_contended(value content) {
-    CAMLparam1(content);
-    value reference = caml_alloc(CONTENDED_FIELDS, 0);
-    Field(reference, 0) = content;
-    CAMLreturn(reference);
+    value reference = caml_alloc_shr(CONTENDED_FIELDS, 0);
+    caml_units(Op_val(reference), CONTENDED_FIELDS);
+    caml_initialize(&Field(reference, 0), content);
+    return reference;
 }
 
 // An atomic access is also ordered with the plain ones around it. On amd64 that comes for free.

@@ -20,6 +20,10 @@ value caml_obj_tag(value subject) {
     return Val_int((uintnat)subject % sizeof(value) != 0 ? UNALIGNED_TAG : Tag_val(subject));
 }
 
+value caml_obj_is_shared(value subject) {
+    return Val_bool(!is_young_block(subject));
+}
+
 value caml_obj_raw_field(value block, value index) {
     return caml_copy_nativeint(Field(block, Long_val(index)));
 }
