@@ -1,5 +1,5 @@
 # Each variable that the runtime's domains share is in testsuite/state, which says what guards it.
-cd "$TESTSUITE/../runtime"
+cd "$TESTSUITE/../runtime" || exit
 for source in {core,gc,stack,memprof/sampler,prims,prims/*}/*.c; do
   object=$BUILD/runtime/$(dirname "$source")/libcria_a-$(basename "$source" .c).o
   [ -f "$object" ] || continue

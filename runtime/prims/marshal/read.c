@@ -20,7 +20,7 @@ typedef struct {
 static _Thread_local struct {
     const uint8_t *next, *end;
     BlockBatch batch;
-    bool shares;
+    bool shares, has_identities;
     uint64_t fields_left; // each field takes a byte, so the data's size bounds them all together
     uint64_t words;       // as the header announces
     void *outside;        // of the custom block being read
@@ -79,7 +79,7 @@ static void take_reversed(uint8_t *data, intnat count, size_t size) {
 
 // Values
 
-static value new_block(uint64_t fields, tag_t tag) {
+static inline value new_block(uint64_t fields, tag_t tag) {
     if (fields > Max_wosize)
         caml_deserialize_error("input_value: data block too large");
     value block = batch_allocate(&in.batch, (mlsize_t)fields, tag);
@@ -96,7 +96,7 @@ static value new_block(uint64_t fields, tag_t tag) {
 
 // Exceptions and objects get identities that are new in this process.
 static void renumber_objects(void) {
-    for (size_t i = 0; i < in.objects.count; i++) {
+    for (size_t i = 0; in.has_identities && i < in.objects.count; i++) {
         value block = in.objects.items[i];
         if (Tag_val(block) == Object_tag && Wosize_val(block) >= 2 && Is_long(Field(block, 1)) &&
             Oid_val(block) >= 0)
@@ -131,6 +131,7 @@ static inline value take_block(uint64_t fields, tag_t tag) {
     bool is_closure = tag == Closure_tag;
     if (tag >= No_scan_tag || tag == Infix_tag || tag == Cont_tag || (is_closure && fields < 2))
         ill_formed();
+    in.has_identities |= tag == Object_tag;
     value code = is_closure ? take_code_pointer() : Val_unit;
     value block = new_block(fields, tag);
     Field(block, 0) = code;
@@ -234,7 +235,7 @@ static value take_wide_integer(void) {
     return Val_long(take_number(8));
 }
 
-static inline value take_value(void) {
+static inline __attribute__((always_inline)) value take_value(void) {
     unsigned code = (unsigned)take_number(1);
     if (code >= CODE_SHORT_BLOCK)
         return take_block(code / 16 % 8, code % 16);
@@ -316,17 +317,29 @@ static void begin(const Header *header) {
     clean_up();
     in.batch = batch_begin((uintnat)MIN(header->words, (uint64_t)Max_long));
     in.shares = header->objects > 0;
+    TABLE_RESERVE(in.objects, (size_t)MIN(header->objects, header->data_size));
     in.fields_left = header->data_size;
     in.words = header->words;
+}
+
+static inline bool is_short_integer(unsigned code) {
+    return code >= CODE_SHORT_INT && code < CODE_SHORT_BLOCK;
 }
 
 static value read_data(const uint8_t *bytes, const Header *header) {
     in.next = bytes + header->header_size;
     in.end = in.next + header->data_size;
-    value root = take_value();
+    value root = Val_unit;
+    TABLE_PUSH(in.pending, (Fields){&root, &root + 1});
     while (in.pending.count > 0) {
         Fields *top = &in.pending.items[in.pending.count - 1];
-        value *field = top->next++;
+        value *field = top->next;
+        // A run of small integers needs no turn of the outer loop.
+        const uint8_t *next = in.next;
+        for (; field + 1 < top->end && next < in.end && is_short_integer(*next); next++)
+            *field++ = Val_long(*next - CODE_SHORT_INT);
+        in.next = next;
+        top->next = field + 1;
         in.pending.count -= top->next == top->end;
         *field = take_value();
     }
