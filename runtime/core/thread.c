@@ -175,11 +175,8 @@ static void wait_for_turn(RuntimeLock *lock, Thread *thread) {
     }
 }
 
-void thread_acquire(Thread *thread, bool urgent) {
-    RuntimeLock *lock = &thread->domain->lock;
-    self = thread;
-    this_mutator = &thread->domain->mutator;
-    pthread_mutex_lock(&lock->mutex);
+// Needs the lock's mutex, and lets go of that.
+static void take_turn(RuntimeLock *lock, Thread *thread, bool urgent) {
     if (lock->holder) {
         join_queue(lock, thread, urgent);
         if (urgent)
@@ -192,8 +189,15 @@ void thread_acquire(Thread *thread, bool urgent) {
     resume(thread);
 }
 
-void thread_release(void) {
-    RuntimeLock *lock = &domain_self()->lock;
+void thread_acquire(Thread *thread, bool urgent) {
+    self = thread;
+    this_mutator = &thread->domain->mutator;
+    pthread_mutex_lock(&thread->domain->lock.mutex);
+    take_turn(&thread->domain->lock, thread, urgent);
+}
+
+// Returns with the lock's mutex held.
+static void hand_over(RuntimeLock *lock) {
     thread_park();
     this_mutator->thread = NULL;
     world_leave();
@@ -206,14 +210,21 @@ void thread_release(void) {
         if (lock->first_waiter)
             pthread_cond_signal(&lock->first_waiter->turn);
     }
+}
+
+void thread_release(void) {
+    RuntimeLock *lock = &domain_self()->lock;
+    hand_over(lock);
     pthread_mutex_unlock(&lock->mutex);
 }
 
+// It is in the queue before the next thread runs, and so keeps its turn if the system delays it.
 void thread_yield(void) {
     if (!is_shared)
         return;
-    thread_release();
-    thread_acquire(self, false);
+    RuntimeLock *lock = &domain_self()->lock;
+    hand_over(lock);
+    take_turn(lock, self, false);
 }
 
 void caml_enter_blocking_section_no_pending(void) {

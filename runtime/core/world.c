@@ -3,15 +3,12 @@
 #include "runtime/core/world.h"
 #include "runtime/core/actions.h"
 #include "runtime/core/thread.h"
-#include <sched.h>
 #include <time.h>
 
 enum {
-    // A pause is mostly shorter than a sleep and a wake-up, so a domain first spins, and then
-    // offers
-    // its processor, in case what it waits for has none.
-    SPINS = 200,
-    YIELDS = 300,
+    // A pause is often shorter than a sleep and a wake-up, so a domain first spins. It does not
+    // yield: on a busy machine that gives away a whole turn of the scheduler.
+    SPINS = 2000,
     NANOSECONDS = 1000 * 1000 * 1000,
     PATIENCE = NANOSECONDS / 100,
 };
@@ -66,14 +63,10 @@ static void sleep_unless(Condition *holds, Domain *domain) {
 }
 
 static void wait_until(Condition *holds, Domain *domain) {
-    for (unsigned tries = 0; !holds(domain); tries += tries < SPINS + YIELDS) {
-        if (tries < SPINS)
-            world_relax();
-        else if (tries < SPINS + YIELDS)
-            sched_yield();
-        else
-            sleep_unless(holds, domain);
-    }
+    for (unsigned spins = 0; spins < SPINS && !holds(domain); spins++)
+        world_relax();
+    while (!holds(domain))
+        sleep_unless(holds, domain);
 }
 
 // The domains that are stopped
