@@ -196,6 +196,10 @@ static FindingWords words_of_kind(Profile *profile, const Finding *finding) {
                                                        : "it costs time, not space"),
             advice_on_churn(site)};
     case FINDING_PEAK:
+        if (name_is(site->type, TRACE_FILE_MAPPING_TYPE))
+            return (FindingWords){
+                arena_printf(arena, "One phase has %s of it resident at once.", bytes),
+                native_advice_on_growth(profile, site)};
         return (FindingWords){
             arena_printf(
                 arena, "One phase has %s of it live at once, and so sets the memory limit.", bytes),
