@@ -29,7 +29,7 @@ for engine in '' --bytecode; do
   exits 0 "$CRIA" report --focus keep_small t.ctf
   says 'kept = malloc(SMALL); // the leak'
   says 'of which from malloc'
-  MEMTRACE=t.ctf ./program coroutine
+  LD_BIND_NOW=1 MEMTRACE=t.ctf ./program coroutine
   holds "near($(live allocate_on_coroutine), 10e6)" t.ctf
   MEMTRACE=t.ctf ./program map
   holds "near(r['live_at_end_bytes'], 31.5e6) and near(r['allocated_bytes'], 52.4e6)" t.ctf

@@ -128,7 +128,7 @@ static void allocate_on_coroutine(void) {
 }
 
 value leak_on_small_stack(value unit) {
-    enum { GUARD = 1 << 16, STACK = 5120 }; // most of it for the loader's lazy binding
+    enum { GUARD = 1 << 16, STACK = 2048 }; // the loader must not bind lazily on it
     static ucontext_t home, coroutine;
     char *pages = mmap(NULL, 2 * GUARD, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     mprotect(pages, GUARD, PROT_NONE);
