@@ -34,9 +34,11 @@ let () =
   done;
   print_endline "full";
   while not (Sys.file_exists "stop") do
-    for _ = 1 to 20_000 do ignore (Sys.opaque_identity (Bytes.create 200)) done;
-    Unix.sleepf 0.005;
-    tick ()
+    for i = 1 to 20_000 do
+      ignore (Sys.opaque_identity (Bytes.create 200));
+      if i land 255 = 0 then tick ()
+    done;
+    Unix.sleepf 0.01
   done;
   Printf.printf "%f\n%!" !worst;
   ignore (read_line ());
@@ -105,11 +107,11 @@ def measure(cria: str, megabytes: int) -> None:
 
     runs: dict[str, tuple[dict[str, str], Callable[[Program], object]]] = {
         "untraced": ({}, lambda _: None),
-        "traced": ({"MEMTRACE": "t.ctf"}, lambda _: None),
+        "census": ({}, ask("heap")),
         "dump": ({"CRIA_MEMPROF": "1e-4"}, dump),
+        "traced": ({"MEMTRACE": "t.ctf"}, lambda _: None),
         "rotation": ({"MEMTRACE": "t.ctf", "CRIA_TRACE_LIMIT": "64k,1"}, rotate),
         "attach": ({}, ask("attach", "--seconds", "0.2")),
-        "census": ({}, ask("heap")),
     }
     for name, (variables, disturb) in runs.items():
         for file in ("stop", "memory_profile", "t.ctf", "t.ctf.1"):
