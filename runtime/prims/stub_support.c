@@ -8,6 +8,7 @@
 #include "runtime/prims/channel.h"
 #include <caml/alloc.h>
 #include <caml/bigarray.h>
+#include <caml/fail.h>
 #include <caml/gc_ctrl.h>
 #include <caml/io.h>
 #include <string.h>
@@ -97,3 +98,23 @@ uint64_t caml_lxm_next_unboxed(value state) {
 value caml_lxm_next(value state) {
     return caml_copy_int64((int64_t)caml_lxm_next_unboxed(state));
 }
+
+// compiler-libs declares the primitives that load OCaml's own bytecode. A program that takes all of
+// that library, as ppx_deriving's does, must link, though it never calls them.
+#define NEEDS_OCAML_VM(name)                                                                       \
+    value name(void) {                                                                             \
+        caml_invalid_argument(#name ": Cria cannot load OCaml's bytecode");                        \
+    }
+
+NEEDS_OCAML_VM(caml_dynlink_add_primitive)
+NEEDS_OCAML_VM(caml_dynlink_close_lib)
+NEEDS_OCAML_VM(caml_dynlink_get_bytecode_sections)
+NEEDS_OCAML_VM(caml_dynlink_get_current_libs)
+NEEDS_OCAML_VM(caml_dynlink_lookup_symbol)
+NEEDS_OCAML_VM(caml_dynlink_open_lib)
+NEEDS_OCAML_VM(caml_get_current_environment)
+NEEDS_OCAML_VM(caml_get_global_data)
+NEEDS_OCAML_VM(caml_invoke_traced_function)
+NEEDS_OCAML_VM(caml_realloc_global)
+NEEDS_OCAML_VM(caml_reify_bytecode)
+NEEDS_OCAML_VM(caml_static_release_bytecode)

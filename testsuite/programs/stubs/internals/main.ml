@@ -53,3 +53,7 @@ let () =
   let closed = open_out "/dev/null" in
   close_out closed;
   Printf.printf "%b\n" (put closed "lost")
+
+external global_data : unit -> Obj.t array = "caml_get_global_data"
+
+let () = try ignore (global_data ()) with Invalid_argument _ -> print_endline "no bytecode"
