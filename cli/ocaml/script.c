@@ -56,13 +56,12 @@ static AstModuleExpr *module_of(Script *script, AstStructure items, Span span) {
 }
 
 // The toplevel lets a phrase define a type or a module again. A structure does not, but it lets one
-// hide what it has opened.
+// hide what it has opened. Values are hidden too, since their types may be.
 static void add_phrase(Script *script, AstStructureItem *item) {
     Arena *arena = script->context.arena;
-    bool may_clash = item->kind != AST_STR_EVAL && item->kind != AST_STR_LET &&
-                     item->kind != AST_STR_OPEN && item->kind != AST_STR_ATTRIBUTE &&
-                     item->kind != AST_STR_EXTENSION;
-    if (may_clash) {
+    bool defines = item->kind != AST_STR_EVAL && item->kind != AST_STR_OPEN &&
+                   item->kind != AST_STR_ATTRIBUTE && item->kind != AST_STR_EXTENSION;
+    if (defines) {
         AstStructure alone = {0};
         VEC_PUSH(arena, &alone, item);
         AstOpen open = {module_of(script, alone, item->span), .is_override = true, item->span};

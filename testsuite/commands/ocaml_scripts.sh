@@ -13,7 +13,7 @@ cat >'my scripts/main.ml' <<'END'
 #mod_use "helpers.ml"
 #use "beside.ml"
 let () = Hashtbl.add Toploop.directive_table "noop" (Toploop.Directive_string ignore)
-type t = A type t = B of int
+type t = A let first = A type t = B of int let second = B 2
 let weak = ref [];;
 Printf.printf "%s %d %s %d\n" greeting (Helpers.twice 21)
   (Str.global_replace (Str.regexp "o") "0" (String.concat "," (Array.to_list Sys.argv))) __LINE__;;
