@@ -191,6 +191,9 @@ void link_native(Build *build, const char *output) {
     TextVec options = {0}, libraries = {0};
     ADD_WORDS(build, &options, "-no-pie", "-Wl,--gc-sections");
     ADD_WORDS(build, &options, is_open ? "-Wl,--export-dynamic,--no-as-needed" : "-Wl,--as-needed");
+    // As under OCaml, dlsym finds the functions of a library's stubs: ctypes calls them so.
+    if (build->request->units.count > 0 && build->link_options.count > 0)
+        ADD_WORDS(build, &options, "-Wl,--export-dynamic");
     VEC_EACH (name, &build->offered_externals)
         ask_for(build, &options, *name);
     const char *folder = arena_printf(&build->arena, "%s/%s", build->home, build->machine->name);

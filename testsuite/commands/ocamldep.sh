@@ -57,6 +57,7 @@ ocamlmklib -o root root_stubs.o root.cmo root.cmx -lm
 mkdir stubs
 mv root.* libroot.a dllroot.so stubs
 ocamlopt -I stubs root.cmxa use_root.ml -o native
+nm --dynamic native | grep ' T root$'
 ocamlc -I stubs root.cma use_root.ml -o bytecode
 [ "$(./native) $(ocamlrun -I stubs bytecode)" = '3. 3.' ]
 # Dune names no folder in a bytecode link.
