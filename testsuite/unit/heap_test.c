@@ -21,7 +21,7 @@ static void start_runtime(void) {
     cria_process.settings.minor_words = 4096;
     cria_engine = &native_engine;
     thread_init(&thread);
-    ck_assert(native_engine.create_stack(&thread, true));
+    ck_assert(native_engine.prepare_domain(&first_domain));
     thread_become_first(&thread);
     collector_init();
 }

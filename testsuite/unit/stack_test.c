@@ -1,4 +1,4 @@
-// Stack walks and their marks, over frames that the test lays out by hand.
+// Stack walks and their bookmarks, over frames that the test lays out by hand.
 #include "runtime/core/process.h"
 #include "runtime/stack/stack.h"
 #include "testsuite/unit/unit.h"
@@ -21,11 +21,17 @@ static void start(void) {
     static const Program program = {.frame_tables = tables, .frame_table_count = 1};
     cria_process.program = &program;
     thread_init(&thread);
-    ck_assert(stack_create(&thread, true));
+    ck_assert(stack_prepare_domain(&first_domain));
     thread_become_first(&thread);
     this_mutator->young_start = YOUNG;
     this_mutator->young_bytes = OLD - YOUNG;
-    this_mutator->exit_stack = &stack[STACK_WORDS - 8]; // an entry record with nothing beyond it
+    Fiber *fiber = fiber_create(false);
+    ck_assert_ptr_nonnull(fiber);
+    fiber->parent = NULL;
+    fiber->floor = (char *)stack;
+    fiber->high = (char *)&stack[STACK_WORDS];
+    fiber->exit_stack = &stack[STACK_WORDS - 8]; // the fiber's base, with no frame beyond it
+    fiber_enter(fiber, this_mutator);
     this_mutator->exit_stack[-1] = (value)engine_call_return;
 }
 
@@ -44,6 +50,8 @@ static void unwind(size_t count) {
 }
 
 static void promote(value *root) {
+    if (Is_long(*root)) // the fiber's job
+        return;
     ck_assert_int_eq(*root, YOUNG);
     *root = OLD;
     visits++;
