@@ -158,6 +158,10 @@ uint32_t chunks_index_of(const Chunks *chunks, uintptr_t address) {
                                                                                          : NO_CHUNK;
 }
 
-bool chunks_may_be_thread_heap(const Region *region) {
-    return !*region->name && region->start % THREAD_HEAP_ALIGNMENT == 0;
+// Any large mapping may start aligned by chance. A heap also reserves the rest of its stretch.
+bool chunks_may_be_thread_heap(const Regions *regions, const Region *region) {
+    if (*region->name || region->start % THREAD_HEAP_ALIGNMENT != 0)
+        return false;
+    const Region *rest = regions_find(regions, region->end);
+    return region->end % THREAD_HEAP_ALIGNMENT == 0 || (rest && !rest->is_readable);
 }

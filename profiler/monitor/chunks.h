@@ -34,4 +34,4 @@ uint32_t chunks_index_of(const Chunks *chunks, uintptr_t address);
 const Heap *chunks_heap_from(const Chunks *chunks, uintptr_t address);
 
 // Whether a region starts where one of the threads' heaps can.
-bool chunks_may_be_thread_heap(const Region *region);
+bool chunks_may_be_thread_heap(const Regions *regions, const Region *region);

@@ -62,7 +62,8 @@ static size_t measure_mapping(void *context, uintptr_t start, uintptr_t end, Map
 static ResidentPart part_of(const Survey *survey, const Region *region, const RegionUse *use) {
     if (use->is_mapped_file)
         return RESIDENT_MAPPINGS;
-    if (use->has_blocks || strcmp(region->name, "[heap]") == 0 || chunks_may_be_thread_heap(region))
+    if (use->has_blocks || strcmp(region->name, "[heap]") == 0 ||
+        chunks_may_be_thread_heap(&survey->regions, region))
         return RESIDENT_SPARE;
     const Region *module = region_data_owner(&survey->regions, region);
     if (module)

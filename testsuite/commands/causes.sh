@@ -21,7 +21,8 @@ ML
 holds 'total("live_at_peak_bytes", "page") < 1e6 and total("live_at_peak_bytes", "entry") < 8e6
   and near(r["peak_live_bytes"], 35e6) and not r["peak_includes_garbage"]' garbage.ctf
 holds "set($kinds) == {'churn'}" garbage.ctf
-holds 'near(r["memory"]["live_bytes"], 35e6) and r["collector"]["share"] > 0 and
+# The resident size may be highest before the ring is filled, when only 30 MB is live.
+holds '25e6 < r["memory"]["live_bytes"] < 40e6 and r["collector"]["share"] > 0 and
   abs(2 * r["memory"]["resident_bytes"] - sum(r["memory"].values())) < 20' garbage.ctf
 
 # A phase counts in full, though it ends between two markings. It was not growing.
