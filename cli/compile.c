@@ -104,11 +104,12 @@ static void add_program_name(Buffer *path, const BuildRequest *request) {
 }
 
 char *compile_temporary(BuildRequest *request) {
-    Buffer path = {0};
-    buffer_printf(&path, "%s/cria-XXXXXX", files_temporary_root());
-    if (!mkdtemp(path.bytes))
+    const char *folder = files_new_temporary_folder(&request->arena);
+    if (!folder)
         cli_refuse("cannot make a temporary folder in %s: %s", files_temporary_root(),
                    strerror(errno));
+    Buffer path = {0};
+    buffer_add_text(&path, folder);
     add_program_name(&path, request);
     request->output = path.bytes;
     if (compile_build(request))

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "common/base/buffer.h"
+#include "common/os/files.h"
 #include "profiler/analysis/files.h"
 #include "profiler/c_programs/symbols.h"
 #include "profiler/output/words.h"
@@ -9,7 +10,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LEAST_WIDTH = 60, MOST_WIDTH = 140 };
@@ -52,17 +52,10 @@ void reporting_prepare(ReportRequest *request) {
     request->profile.show_progress = isatty(STDERR_FILENO) && is_capable;
 }
 
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a;
-    struct stat b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static Destination open_output(const ReportRequest *request) {
     Destination destination;
     VEC_EACH (trace, &request->traces)
-        if (request->output && is_same_file(*trace, request->output))
+        if (request->output && files_is_regular(*trace) && files_are_same(*trace, request->output))
             cli_refuse("the report would replace its own input, %s", *trace);
     if (!destination_open(&destination, request->output) ||
         (request->is_private && !destination_keep_private(&destination)))
@@ -106,7 +99,7 @@ const char *reporting_shell_word(Arena *arena, const char *word) {
 static const char *traces_as_arguments(ReportRequest *request) {
     const char *words = "";
     VEC_EACH (trace, &request->traces) {
-        if (!is_same_file(*trace, *trace) || strlen(words) > LEAST_WIDTH)
+        if (!files_is_regular(*trace) || strlen(words) > LEAST_WIDTH)
             return NULL;
         words = arena_printf(&request->arena, "%s%s%s", words, *words ? " " : "",
                              reporting_shell_word(&request->arena, *trace));
