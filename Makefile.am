@@ -30,6 +30,9 @@ runtime_cflags = $(AM_CFLAGS) -ffunction-sections -fdata-sections -fno-pie -fno-
 	-funwind-tables -ftls-model=local-exec
 runtime_libcria_a_SOURCES = $(runtime_sources)
 runtime_libcria_a_CFLAGS = $(runtime_cflags)
+# Every link copies the runtime's debug information. Lines and inlined calls are what a profile
+# needs; types and variables would double the time of a small link. The debug runtime has them.
+$(runtime_libcria_a_OBJECTS): CFLAGS += -g1
 runtime_libcria_debug_a_SOURCES = $(runtime_sources)
 runtime_libcria_debug_a_CFLAGS = $(runtime_cflags) -DCRIA_DEBUG
 runtime_libcria_native_a_SOURCES = $(native_sources)
