@@ -1,39 +1,34 @@
 #include "common/base/arena.h"
 
+#include "common/base/slabs.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SMALLEST_CHUNK = 8 << 10, LARGEST_CHUNK = 4 << 20 };
+enum { LARGEST_CHUNK = 128 << 10 }; // what is zeroed should still be in the cache when it is used
 
+// It lies outside its slab, because large pieces tend to fill a power of two exactly.
 struct ArenaChunk {
     ArenaChunk *previous;
-    uint64_t pieces[];
+    char *start;
+    size_t size;
 };
 
-static char *add_chunk(Arena *arena, size_t size) {
-    ArenaChunk *chunk = calloc(1, sizeof(ArenaChunk) + size);
+void *arena_alloc_slow(Arena *arena, size_t room) {
+    ArenaChunk *chunk = malloc(sizeof *chunk);
     if (!chunk)
         out_of_memory();
-    chunk->previous = arena->chunks;
+    size_t size = slab_size_for(MAX(room, MIN(arena->total / 4, (size_t)LARGEST_CHUNK)));
+    *chunk = (ArenaChunk){arena->chunks, slab_take(size), size};
     arena->chunks = chunk;
     arena->total += size;
-    sanitizer_forbid(chunk->pieces, size);
-    return (char *)chunk->pieces;
-}
-
-void *arena_alloc_slow(Arena *arena, size_t room) {
-    // Chunks have few sizes, so malloc finds a freed one quickly.
-    size_t chunk_size = SMALLEST_CHUNK;
-    while (chunk_size < LARGEST_CHUNK && chunk_size < arena->total / 4)
-        chunk_size *= 2;
-    // A large piece gets a chunk of its own, so the rest of the current one is not wasted.
-    if (room > chunk_size / 4)
-        return add_chunk(arena, room);
-    char *piece = add_chunk(arena, chunk_size);
-    arena->next = piece + room;
-    arena->end = piece + chunk_size;
-    return piece;
+    sanitizer_forbid(chunk->start, size);
+    if (size - room > (size_t)(arena->end - arena->next)) {
+        arena->next = chunk->start + room;
+        arena->end = chunk->start + size;
+    }
+    return chunk->start;
 }
 
 void *arena_copy(Arena *arena, const void *data, size_t size) {
@@ -83,6 +78,7 @@ void arena_free(Arena *arena) {
     while (arena->chunks) {
         ArenaChunk *chunk = arena->chunks;
         arena->chunks = chunk->previous;
+        slab_give_back(chunk->start, chunk->size);
         free(chunk);
     }
     *arena = (Arena){0};

@@ -11,11 +11,11 @@
 
 #if defined(__SANITIZE_ADDRESS__) || SANITIZER_HAS(address_sanitizer)
 #include <sanitizer/asan_interface.h>
-enum { SANITIZER_GAP = 8 }; // bytes to leave forbidden after each piece
+enum { SANITIZER_IS_ON = true, SANITIZER_GAP = 8 }; // bytes to leave forbidden after each piece
 #else
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
-enum { SANITIZER_GAP = 0 };
+enum { SANITIZER_IS_ON = false, SANITIZER_GAP = 0 };
 #endif
 
 static inline void sanitizer_forbid(void *start, size_t size) {

@@ -17,8 +17,6 @@
 #include "compiler/native/target.h"
 #include "compiler/opt/opt.h"
 
-#include <malloc.h>
-
 static bool wants_dump(const Build *build, const char *pass) {
     VEC_EACH (name, &build->request->dumps)
         if (strcmp(*name, pass) == 0)
@@ -107,7 +105,6 @@ static void compile(Build *build) {
         inspect_core(build, "opt");
     }
     arena_free(&build->link_arena);
-    malloc_trim(0); // what the optimiser freed lies in pieces too small for the back end's tables
     file_unmap_all(build);
     if (build->program.is_plugin || build->program.loads_plugins)
         open_program_limit_arities(&build->program);

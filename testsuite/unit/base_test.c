@@ -4,6 +4,8 @@
 #include "common/base/vec.h"
 #include "testsuite/unit/unit.h"
 
+#include <stdlib.h>
+
 START_TEST(map_agrees_with_an_array) {
     enum { KEYS = 300 };
     Arena arena = {0};
@@ -37,6 +39,34 @@ START_TEST(pieces_are_zeroed_and_a_sanitizer_sees_their_ends) {
 #endif
     }
     arena_free(&arena);
+}
+END_TEST
+
+// Each arena's pieces are filled with its own mark, so an overlap or a dirty slab would show.
+START_TEST(arenas_that_come_and_go_share_no_memory) {
+    enum { ARENAS = 40 };
+    Arena arenas[ARENAS] = {0};
+    struct {
+        char *bytes;
+        size_t size;
+    } first[ARENAS] = {0};
+    for (unsigned step = 0, seed = 1; step < 3000; step++) {
+        int index = rand_r(&seed) % ARENAS;
+        size_t size = 1 + (size_t)rand_r(&seed) % (16U << rand_r(&seed) % 17);
+        char *piece = arena_alloc(&arenas[index], size);
+        ck_assert(piece[0] == 0 && memcmp(piece, piece + 1, size - 1) == 0);
+        memset(piece, index + 1, size);
+        if (!first[index].bytes)
+            first[index].bytes = piece, first[index].size = size;
+        char *oldest = first[index].bytes;
+        ck_assert(oldest[0] == index + 1 && memcmp(oldest, oldest + 1, first[index].size - 1) == 0);
+        if (rand_r(&seed) % 8 == 0) {
+            arena_free(&arenas[index]);
+            first[index].bytes = NULL;
+        }
+    }
+    for (int index = 0; index < ARENAS; index++)
+        arena_free(&arenas[index]);
 }
 END_TEST
 
@@ -74,6 +104,7 @@ Suite *unit_suite(void) {
     return unit_suite_of(
         "base", (const TTest *[]){map_agrees_with_an_array,
                                   pieces_are_zeroed_and_a_sanitizer_sees_their_ends,
+                                  arenas_that_come_and_go_share_no_memory,
                                   names_are_equal_only_if_their_bytes_are,
                                   vectors_and_buffers_keep_their_contents_as_they_grow, NULL});
 }

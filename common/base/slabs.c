@@ -1,0 +1,166 @@
+// A buddy allocator. A slab of order n has SLAB_SMALLEST << n bytes, and is aligned to as many.
+// Its buddy is the other half of the slab of the next order; two free buddies are always merged.
+#include "common/base/slabs.h"
+
+#include "common/base/sanitizer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    PAGE_BYTES = 2 << 20,
+    PAGE_UNITS = PAGE_BYTES / SLAB_SMALLEST,
+    ORDERS = 8,      // the last is half a page, since the first unit of a page is never free
+    SPARE_PAGES = 2, // are kept though empty, so that an arena that comes and goes maps nothing
+    NOT_FREE = 0xff,
+};
+
+// The first unit of a page.
+typedef struct {
+    uint32_t taken;                 // slabs
+    uint8_t free_order[PAGE_UNITS]; // of the free slab that starts at each unit, or NOT_FREE
+} Page;
+
+typedef struct FreeSlab {
+    struct FreeSlab *next, **link; // `link` points to the pointer to this slab
+} FreeSlab;
+
+static struct {
+    pthread_mutex_t lock;
+    FreeSlab *free[ORDERS];
+    uint32_t empty_pages;
+} pool = {PTHREAD_MUTEX_INITIALIZER};
+
+static size_t size_of_order(unsigned order) {
+    return (size_t)SLAB_SMALLEST << order;
+}
+
+static unsigned order_of_size(size_t size) {
+    return (unsigned)__builtin_ctzl(size / SLAB_SMALLEST);
+}
+
+static Page *page_of(void *slab) {
+    return (Page *)((char *)slab - (uintptr_t)slab % PAGE_BYTES);
+}
+
+static uint8_t *free_order_of(void *slab) {
+    return &page_of(slab)->free_order[(uintptr_t)slab % PAGE_BYTES / SLAB_SMALLEST];
+}
+
+static void list_slab(void *start, unsigned order) {
+    FreeSlab *slab = start;
+    *slab = (FreeSlab){pool.free[order], &pool.free[order]};
+    if (slab->next)
+        slab->next->link = &slab->next;
+    pool.free[order] = slab;
+    *free_order_of(slab) = (uint8_t)order;
+}
+
+static void unlist_slab(void *start) {
+    FreeSlab *slab = start;
+    *slab->link = slab->next;
+    if (slab->next)
+        slab->next->link = slab->link;
+    *free_order_of(slab) = NOT_FREE;
+}
+
+// Aligned to a huge page. The advice is only that: a kernel may have none.
+static char *map_bytes(size_t size) {
+    char *start =
+        mmap(NULL, size + PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        out_of_memory();
+    size_t before = -(uintptr_t)start % PAGE_BYTES;
+    if (before > 0)
+        munmap(start, before);
+    munmap(start + before + size, PAGE_BYTES - before);
+    madvise(start + before, size, MADV_HUGEPAGE);
+    return start + before;
+}
+
+// An empty page has one free slab of each order.
+static void add_page(void) {
+    char *start = map_bytes(PAGE_BYTES);
+    memset(page_of(start)->free_order, NOT_FREE, PAGE_UNITS);
+    for (unsigned order = 0; order < ORDERS; order++)
+        list_slab(start + size_of_order(order), order);
+    pool.empty_pages++;
+}
+
+static void remove_page(char *start) {
+    for (unsigned order = 0; order < ORDERS; order++)
+        unlist_slab(start + size_of_order(order));
+    munmap(start, PAGE_BYTES);
+    pool.empty_pages--;
+}
+
+static void *split_off(unsigned wanted) {
+    unsigned order = wanted;
+    while (order < ORDERS && !pool.free[order])
+        order++;
+    if (order == ORDERS) {
+        add_page();
+        order = wanted;
+    }
+    char *slab = (char *)pool.free[order];
+    unlist_slab(slab);
+    while (order-- > wanted)
+        list_slab(slab + size_of_order(order), order);
+    pool.empty_pages -= page_of(slab)->taken++ == 0;
+    return slab;
+}
+
+static void merge_back(char *slab, unsigned order) {
+    Page *page = page_of(slab);
+    for (;; order++) {
+        char *buddy = (char *)page + ((size_t)(slab - (char *)page) ^ size_of_order(order));
+        if (*free_order_of(buddy) != order)
+            break;
+        unlist_slab(buddy);
+        slab = MIN(slab, buddy);
+    }
+    list_slab(slab, order);
+    if (--page->taken == 0 && ++pool.empty_pages > SPARE_PAGES)
+        remove_page((char *)page);
+}
+
+size_t slab_size_for(size_t bytes) {
+    if (bytes > SIZE_MAX / 2)
+        out_of_memory();
+    if (bytes > SLAB_LARGEST)
+        return (bytes + SLAB_LARGEST - 1) / SLAB_LARGEST * SLAB_LARGEST;
+    size_t size = SLAB_SMALLEST;
+    while (size < bytes)
+        size *= 2;
+    return size;
+}
+
+// AddressSanitizer finds leaks and late uses only of what comes from its own heap.
+void *slab_take(size_t size) {
+    if (SANITIZER_IS_ON) {
+        void *slab = calloc(1, size);
+        if (!slab)
+            out_of_memory();
+        return slab;
+    }
+    if (size > SLAB_LARGEST)
+        return map_bytes(size);
+    pthread_mutex_lock(&pool.lock);
+    void *slab = split_off(order_of_size(size));
+    pthread_mutex_unlock(&pool.lock);
+    return memset(slab, 0, size);
+}
+
+void slab_give_back(void *slab, size_t size) {
+    if (SANITIZER_IS_ON) {
+        free(slab);
+    } else if (size > SLAB_LARGEST) {
+        munmap(slab, size);
+    } else {
+        pthread_mutex_lock(&pool.lock);
+        merge_back(slab, order_of_size(size));
+        pthread_mutex_unlock(&pool.lock);
+    }
+}

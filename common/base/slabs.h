@@ -1,0 +1,16 @@
+// The memory that arenas are made of. It stands in for calloc, and like it serves all threads.
+//
+// Page faults would be a third of a small compilation, so slabs are cut from huge pages where the
+// kernel has them. A page whose slabs are all free goes back to the kernel.
+#pragma once
+#include "common/base/macros.h"
+
+// Past this size, a slab is a mapping of its own.
+enum { SLAB_SMALLEST = 8 << 10, SLAB_LARGEST = 512 << 10 };
+
+// The size of the smallest slab that holds so many bytes.
+size_t slab_size_for(size_t bytes);
+
+// A zeroed slab. Its size must have come from slab_size_for.
+void *slab_take(size_t size);
+void slab_give_back(void *slab, size_t size);
