@@ -97,11 +97,11 @@ void ephemerons_after_minor(void) {
 }
 
 // Itself or a key, or 0 if it holds its data.
-static value first_dead_part(value ephemeron, bool (*is_alive)(value v)) {
-    if (!is_alive(ephemeron))
+static value first_dead_part(value ephemeron) {
+    if (!mark_is_kept(ephemeron))
         return ephemeron;
     for (mlsize_t i = EPHEMERON_FIRST_KEY; i < Wosize_val(ephemeron); i++)
-        if (!is_alive(Field(ephemeron, i)))
+        if (!mark_is_kept(Field(ephemeron, i)))
             return Field(ephemeron, i);
     return 0;
 }
@@ -115,7 +115,7 @@ static void wake_waiters(value block) {
 static void consider(value ephemeron) {
     if (mark_is_kept(Field(ephemeron, EPHEMERON_DATA)))
         return;
-    value needed = first_dead_part(ephemeron, mark_is_kept);
+    value needed = first_dead_part(ephemeron);
     if (!needed) {
         mark_shade(Field(ephemeron, EPHEMERON_DATA));
         return;
@@ -170,10 +170,8 @@ void ephemerons_scan_weak(RootVisitor *visit) {
     }
 }
 
-void ephemerons_scan_data(bool (*is_alive)(value v), RootVisitor *visit) {
-    for (size_t i = 0; i < all.count; i++) {
-        bool stale = i >= cleaned && i < next_to_clean;
-        if (!stale && !first_dead_part(all.items[i], is_alive))
-            visit(&Field(all.items[i], EPHEMERON_DATA));
-    }
+void ephemerons_each(void (*visit)(value ephemeron)) {
+    for (size_t i = 0; i < all.count; i++)
+        if (i < cleaned || i >= next_to_clean)
+            visit(all.items[i]);
 }

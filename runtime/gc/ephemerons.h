@@ -32,5 +32,5 @@ bool ephemerons_clean(intnat *budget);
 // Visits every pointer to an ephemeron and in one, between cycles.
 void ephemerons_scan_weak(RootVisitor *visit);
 
-// Visits the data of each ephemeron that `is_alive`, as do all its keys.
-void ephemerons_scan_data(bool (*is_alive)(value v), RootVisitor *visit);
+// Visits every ephemeron, some that are dead too, in any phase.
+void ephemerons_each(void (*visit)(value ephemeron));

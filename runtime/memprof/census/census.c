@@ -27,7 +27,7 @@ static struct {
     TABLE(Tally) tallies;
     WordMap by_name, by_look; // indices in `tallies`
     uint64_t blocks, words;
-    uint64_t slot_words; // what those blocks take, with the room that their slots have to spare
+    uint64_t slot_words; // what the old ones take, with the room that their slots have to spare
     bool *is_listed;     // by path
 } census;
 
@@ -60,7 +60,7 @@ static Tally *tally_of(value block, TypeId declared) {
 
 static size_t slot_words_of(value block) {
     size_t words = Whsize_val(block);
-    if (words <= EXACT_CLASS_WORDS || words > MAX_SLOT_WORDS || is_young_block(block))
+    if (words <= EXACT_CLASS_WORDS || words > MAX_SLOT_WORDS)
         return words;
     return Wsize_bsize(major_heap.classes[major_heap.class_of[words]].slot_bytes);
 }
@@ -69,14 +69,14 @@ static void count_block(value block, Cell *cell) {
     Tally *tally = tally_of(block, cell_route(*cell)->type);
     tally->blocks++;
     tally->words += Whsize_val(block);
-    census.slot_words += slot_words_of(block);
+    census.slot_words += is_young_block(block) ? 0 : slot_words_of(block);
     if (tally->type.is_shareable)
         distinct_values_add(&tally->values, block);
 }
 
-// Of every block that has not been swept away, live or dead.
+// Of every old block that has not been swept away, live or dead. Young garbage is the minor heap's.
 static uint64_t occupied_words(void) {
-    uint64_t words = major_heap.large_words + (minor_total_words() - minor_heap.earlier_words);
+    uint64_t words = major_heap.large_words;
     heap_unclaim();
     for (size_t i = 0; i < major_heap.chunks.count; i++) {
         const Page *pages = major_heap.chunks.items[i]->pages;
@@ -140,7 +140,7 @@ static void list_path(PathId id) {
     if (id == 0 || census.is_listed[id])
         return;
     census.is_listed[id] = true;
-    const Path *path = &routes.paths.items[id];
+    const Path *path = &paths.items[id];
     list_path(path->parent);
     TraceStep step = step_describe(path->step);
     PUT_LINE("path", ((TypeText){step.name, strlen(step.name)}), id, path->parent, step.kind,
@@ -161,12 +161,12 @@ static void put_shared_by(PathId root, const RootSet *others, uint64_t words) {
     put_line("shared", numbers, 2 + others->count + others->has_more, (TypeText){0});
 }
 
-// The same roots may come on several lines, in the orders that the walk met them in.
+// The same roots may come on several lines, once for each that names some of the blocks.
 static void put_shared(void) {
     WordMap groups = {0};
     for (size_t i = 1; i < routes.all.count; i++) {
         const Route *route = &routes.all.items[i];
-        uint64_t key = (uint64_t)routes.paths.items[route->path].root << 32 | route->other_roots;
+        uint64_t key = (uint64_t)paths.items[route->path].root << 32 | route->other_roots;
         if (route->other_roots != 0)
             scratch_map_claim(&groups, key, 0)->content += route->words;
     }
@@ -185,9 +185,9 @@ static void take_census(void) {
     put_totals();
     for (size_t i = 0; i < census.tallies.count; i++)
         put_type(&census.tallies.items[i]);
-    census.is_listed = scratch_take(routes.paths.count, sizeof(bool));
-    for (PathId id = 1; id < routes.paths.count; id++)
-        if (is_worth_listing(routes.paths.items[id].retained_words))
+    census.is_listed = scratch_take(paths.count, sizeof(bool));
+    for (PathId id = 1; id < paths.count; id++)
+        if (is_worth_listing(paths.items[id].retained_words))
             list_path(id);
     put_shared();
 }

@@ -17,15 +17,10 @@ void distinct_values_begin(void) {
     kept = scratch_take(MOST_SMALL_VALUES, sizeof(WordEntry));
 }
 
-static inline uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 29;
-}
-
 static inline uint64_t hash_raw(value block) {
-    uint64_t hash = mix(Tag_val(block), Wosize_val(block) << 8);
+    uint64_t hash = hash_mix(Tag_val(block), Wosize_val(block) << 8);
     for (mlsize_t i = 0; i < Wosize_val(block); i++)
-        hash = mix(hash, (uintptr_t)Field(block, i));
+        hash = hash_mix(hash, (uintptr_t)Field(block, i));
     return hash;
 }
 
@@ -36,13 +31,13 @@ static inline bool is_short_leaf(value field) {
 
 static uint64_t hash_of(value block) {
     if (Tag_val(block) >= No_scan_tag)
-        return mix(hash_raw(block), 0) | 1;
-    uint64_t hash = mix(Tag_val(block), Wosize_val(block) << 8);
+        return hash_mix(hash_raw(block), 0) | 1;
+    uint64_t hash = hash_mix(Tag_val(block), Wosize_val(block) << 8);
     for (mlsize_t i = 0; i < Wosize_val(block); i++) {
         value field = Field(block, i);
-        hash = mix(hash, is_short_leaf(field) ? hash_raw(field) : (uintptr_t)field);
+        hash = hash_mix(hash, is_short_leaf(field) ? hash_raw(field) : (uintptr_t)field);
     }
-    return mix(hash, 0) | 1;
+    return hash_mix(hash, 0) | 1;
 }
 
 static bool is_drawn(uint64_t hash, unsigned level) {

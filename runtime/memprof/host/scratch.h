@@ -24,3 +24,14 @@ void *scratch_grow(const void *items, size_t *capacity, size_t item_bytes);
 
 // word_map_claim, for a map in scratch memory.
 WordEntry *scratch_map_claim(WordMap *map, uint64_t key, uintptr_t content);
+
+// For making its keys.
+
+static inline uint64_t pair_key(uint32_t first, uint32_t second) {
+    return ((uint64_t)first + 1) << 32 | second;
+}
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 29;
+}

@@ -6,11 +6,11 @@
 // many roots share them.
 #include "runtime/memprof/retainers/reach.h"
 #include "runtime/core/program.h"
-#include "runtime/gc/ephemerons.h"
 #include "runtime/gc/heap.h"
 #include "runtime/gc/minor.h"
 #include "runtime/gc/roots.h"
 #include "runtime/memprof/host/scratch.h"
+#include "runtime/memprof/retainers/ephemeral.h"
 #include <string.h>
 
 enum {
@@ -19,8 +19,6 @@ enum {
     BROAD_EDGES = 1 << 12,
     PIECE_FIELDS = 256, // of a large block, queued at a time
     PREFETCH_DISTANCE = 16,
-    MAX_EPHEMERON_ROUNDS = 256,
-    CELL_IS_STALE = 2, // the blocks that it points to have not heard of its latest route
 };
 
 typedef struct {
@@ -44,7 +42,7 @@ static struct {
     RouteId continuation; // of the one whose frames are being queued
     TABLE(value) locals;  // for each frame of a stack, its owner as an integer, then its blocks
     WordMap owners;       // by its name, the one site that stands for a function
-    bool is_revisiting, has_stale, has_ephemeron_data;
+    bool is_revisiting, has_stale;
 } walk;
 
 static Edge *edge_at(size_t position) {
@@ -110,10 +108,16 @@ static inline void assign(Cell *cell, value block, header_t header, RouteId rout
 }
 
 static __attribute__((noinline)) void meet(Cell *cell, value block, RouteId arrival) {
-    RouteId old = *cell >> CELL_FLAG_BITS, route = route_meet(old, arrival);
+    header_t header = Hd_val(block);
+    if (UNLIKELY(*cell == CELL_AWAITED)) {
+        assign(cell, block, header, arrival);
+        scan(block, header, arrival);
+        ephemeral_wake(block);
+        return;
+    }
+    RouteId old = cell_route_id(*cell), route = route_meet(old, arrival);
     if (route == old)
         return;
-    header_t header = Hd_val(block);
     routes.all.items[old].blocks--;
     routes.all.items[old].words -= Whsize_hd(header);
     assign(cell, block, header, route);
@@ -125,6 +129,17 @@ static __attribute__((noinline)) void meet(Cell *cell, value block, RouteId arri
     }
 }
 
+static inline __attribute__((always_inline)) void arrive(value block, header_t header,
+                                                         RouteId route) {
+    Cell *cell = shadow_cell(block);
+    if (*cell == 0) {
+        assign(cell, block, header, route);
+        scan(block, header, route);
+    } else if (cell_route_id(*cell) != route) {
+        meet(cell, block, route);
+    }
+}
+
 static inline __attribute__((always_inline)) void follow(Edge edge) {
     edge.block = block_containing(edge.block);
     header_t header = Hd_val(edge.block);
@@ -132,14 +147,7 @@ static inline __attribute__((always_inline)) void follow(Edge edge) {
         return;
     // From one node of a list or tree to the next is no step at all.
     bool same_shape = edge.step >> STEP_FIELD_BITS == header_shape(header);
-    RouteId route = same_shape ? edge.from : route_extend(edge.from, edge.step);
-    Cell *cell = shadow_cell(edge.block);
-    if (*cell == 0) {
-        assign(cell, edge.block, header, route);
-        scan(edge.block, header, route);
-    } else if (*cell >> CELL_FLAG_BITS != route) {
-        meet(cell, edge.block, route);
-    }
+    arrive(edge.block, header, same_shape ? edge.from : route_extend(edge.from, edge.step));
 }
 
 static inline void prefetch(value block) {
@@ -219,31 +227,17 @@ static void follow_stack(Thread *thread) {
     }
 }
 
-static bool is_reached(value v) {
-    return Is_long(v) || shadow_peek(block_containing(v)) != 0 || header_is_static(Hd_val(v));
-}
-
-static void follow_ephemeron_data(value *data) {
-    if (is_reached(*data))
-        return;
-    walk.has_ephemeron_data = true;
-    follow_root(data);
+static bool follow_route(value block, RouteId route) {
+    Cell before = *shadow_cell(block);
+    arrive(block, Hd_val(block), route);
     follow_all();
-}
-
-static void follow_ephemerons(void) {
-    walk.root_step = make_step(STEP_FIXED, FIXED_EPHEMERON_ROOT);
-    walk.has_ephemeron_data = true;
-    for (int round = 0; round < MAX_EPHEMERON_ROUNDS && walk.has_ephemeron_data; round++) {
-        walk.has_ephemeron_data = false;
-        ephemerons_scan_data(is_reached, follow_ephemeron_data);
-    }
+    return *shadow_cell(block) != before;
 }
 
 // Stale blocks are taken many at a time, so that their cache misses overlap.
 static void revisit(value block, Cell *cell) {
     *cell &= ~(Cell)CELL_IS_STALE;
-    scan(block, Hd_val(block), *cell >> CELL_FLAG_BITS);
+    scan(block, Hd_val(block), cell_route_id(*cell));
     if (walk.tail - walk.head > BROAD_EDGES / 2)
         follow_all();
 }
@@ -285,12 +279,13 @@ void reach_walk(void) {
     walk.root_step = make_step(STEP_FIXED, FIXED_RUNTIME_ROOT);
     roots_scan_runtime(follow_root);
     follow_all();
-    follow_ephemerons();
+    ephemeral_reach(follow_route);
 
     walk.is_revisiting = true;
     if (walk.has_stale)
         shadow_each(CELL_IS_STALE, revisit);
     follow_all();
+    ephemeral_revisit(follow_route);
     count_structures();
     routes_add_up();
 }

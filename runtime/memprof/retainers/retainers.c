@@ -22,11 +22,11 @@ static void emit(const void *items, size_t bytes) {
 
 static void find_holdings(void) {
     reach_walk();
-    Summary summary = {.path_count = routes.paths.count};
-    for (size_t i = 0; i < routes.paths.count; i++)
-        summary.live_words += routes.paths.items[i].words;
+    Summary summary = {.path_count = paths.count};
+    for (size_t i = 0; i < paths.count; i++)
+        summary.live_words += paths.items[i].words;
     emit(&summary, sizeof summary);
-    emit(routes.paths.items, routes.paths.count * sizeof(Path));
+    emit(paths.items, paths.count * sizeof(Path));
     Holding *holdings = snapshot_emit(sample_count * sizeof(Holding));
     for (size_t i = 0; i < sample_count; i++) {
         const Route *route = cell_route(shadow_peek(samples[i]->block));

@@ -1,41 +1,33 @@
-// What a walk knows of how a block is reached. Blocks that are reached alike share one Route, so
-// the number of routes follows the program's types, not its heap. They last as long as the walk.
+// What a walk knows of how a block is reached. Blocks that are reached alike share one Route. They
+// last as long as the walk.
 //
-// A route has the first path by which the block was met, which names it. It also says which of the
-// paths on the way there retain the block: those that every way to it goes through. That is what a
-// dominator tree tells, for whole paths instead of single blocks. Each further way to the block can
-// only strike paths out and add roots, so a route changes a bounded number of times.
+// A block is named by the first path that reaches it, and a path stands for one field of the blocks
+// that its parent names. It dominates, or retains, the blocks to which every way leads through such
+// a field. Any one way to a block therefore passes all its dominators. So a route has the trail of
+// the paths that the first way passed, and a bit for each that no other way has yet avoided. Each
+// further way can only clear bits and add roots, so a route changes a bounded number of times.
 #pragma once
-#include "runtime/core/table.h"
-#include "runtime/memprof/retainers/steps.h"
-
-// Paths are numbered from 1, parents first. 0 is the parent of a root.
-typedef uint32_t PathId;
-
-typedef struct {
-    PathId parent, root;
-    Step step;
-    uint32_t depth; // 0 for a root
-    // These are set by routes_add_up.
-    uint64_t blocks, words;                   // named by this very path
-    uint64_t retained_blocks, retained_words; // that cutting it would free
-} Path;
+#include "runtime/memprof/retainers/paths.h"
 
 enum { MAX_OTHER_ROOTS = 5 };
 
-// The roots that reach a block besides that of its path. Set 0 is empty.
+// The roots that reach a block besides that of its path, in rising order. Set 0 is empty.
 typedef struct {
     uint32_t count;
     bool has_more;
     PathId roots[MAX_OTHER_ROOTS];
 } RootSet;
 
+// A list of distinct paths. 0 is the empty one.
+typedef uint32_t TrailId;
+
 // 0 is the route that leads to the roots.
 typedef uint32_t RouteId;
 
 typedef struct {
     PathId path;
-    uint32_t retainers; // a bit for each depth of the path
+    TrailId trail;
+    uint64_t retainers; // a bit for each place in the trail
     uint32_t other_roots;
     TypeId type; // of the field that holds the block
     uint64_t blocks, words;
@@ -51,7 +43,6 @@ typedef struct {
 
 typedef struct {
     TABLE(Route) all;
-    TABLE(Path) paths;
     TABLE(RootSet) root_sets;
     CachedRoute *extensions, *meetings;
 } Routes;
@@ -81,6 +72,9 @@ static inline RouteId route_extend(RouteId from, Step step) {
 static inline RouteId route_meet(RouteId first, RouteId other) {
     return route_cached(routes.meetings, first, other, route_add_meeting);
 }
+
+// The route that is open only while `needed` is too, so that the retainers of either retain it.
+RouteId route_depend_on(RouteId from, RouteId needed);
 
 // Gives each path its figures, from those of the routes.
 void routes_add_up(void);

@@ -4,15 +4,17 @@
 #include "runtime/core/program.h"
 #include "runtime/memprof/host/scratch.h"
 #include <stdio.h>
+#include <string.h>
 
 static WordMap closure_shapes; // their indices, by code; empty until a closure is met
+static WordMap namesakes;      // by its name, the one global that stands for all of that name
 
 static uint32_t low_bits(uint32_t number, unsigned count) {
     return number & ((1U << count) - 1);
 }
 
 void steps_begin(void) {
-    closure_shapes = (WordMap){0};
+    closure_shapes = namesakes = (WordMap){0};
     type_texts_begin();
 }
 
@@ -64,10 +66,29 @@ Step step_resolve(Step step, TypeId *type) {
     if (step >> STEP_KIND_SHIFT == STEP_UNSHAPED)
         step = resolve_unshaped(low_bits(step, STEP_KIND_SHIFT), *type);
     *type = type_beyond(step, *type);
+    if (step >> STEP_KIND_SHIFT == STEP_GLOBAL) {
+        uint32_t name = cria_process.program->global_names[low_bits(step, STEP_KIND_SHIFT)];
+        return (Step)scratch_map_claim(&namesakes, pair_key(0, name), step)->content;
+    }
     if (step >> STEP_KIND_SHIFT != STEP_SHAPE)
         return step;
     const Shape *shape = &cria_process.program->shapes[step >> STEP_FIELD_BITS];
     return type_has_head(*type, program_text(shape->type)) ? 0 : step;
+}
+
+bool step_is_generic(Step step) {
+    if (step >> STEP_KIND_SHIFT != STEP_SHAPE)
+        return step >> STEP_KIND_SHIFT != STEP_CAPTURE;
+    const Program *program = cria_process.program;
+    const Shape *shape = &program->shapes[step >> STEP_FIELD_BITS];
+    const char *declared =
+        program_text(program->field_types[shape->first_field + low_bits(step, STEP_FIELD_BITS)]);
+    return !*declared || (strchr(declared, '\'') && !strstr(declared, program_text(shape->type)));
+}
+
+static TraceStep describe_global(uint32_t index) {
+    const char *name = program_text(cria_process.program->global_names[index]);
+    return (TraceStep){.kind = TRACE_STEP_GLOBAL, .name = *name ? name : "(unnamed at top level)"};
 }
 
 static TraceStep describe_capture(uint32_t number, char *name, size_t room) {
@@ -92,7 +113,7 @@ TraceStep step_describe(Step step) {
         [FIXED_SUSPENDED_LOCAL] = {.name = "(in a continuation)", .holder = HOLDER_CONTINUATION},
         [FIXED_DEEPER] = {.name = "..."},
         [FIXED_RUNTIME_ROOT] = {.kind = TRACE_STEP_OTHER, .name = "(runtime or C)"},
-        [FIXED_EPHEMERON_ROOT] = {.kind = TRACE_STEP_OTHER, .name = "(ephemeron data)"},
+        [FIXED_EPHEMERON_DATA] = {.name = "(ephemeron data)"},
         [FIXED_OTHER_ROOTS] = {.kind = TRACE_STEP_OTHER, .name = "(other roots)"},
     };
     static char name[TRACE_MAX_NAME];
@@ -113,8 +134,7 @@ TraceStep step_describe(Step step) {
     case STEP_FIXED:
         return fixed[number];
     case STEP_GLOBAL:
-        return (TraceStep){.kind = TRACE_STEP_GLOBAL,
-                           .name = program_text(program->global_names[number])};
+        return describe_global(number);
     case STEP_STACK:
         snprintf(name, sizeof name, "%s",
                  number ? program_text(program_site(number)->function) : "??");

@@ -24,9 +24,9 @@ typedef enum {
     FIXED_CAPTURE, // of a closure that has no names for them
     FIXED_INSTANCE_VARIABLE,
     FIXED_SUSPENDED_LOCAL, // in a frame of a continuation
-    FIXED_DEEPER,          // stands for the rest of a path that grew too long
+    FIXED_EPHEMERON_DATA,
+    FIXED_DEEPER, // stands for the rest of a path that grew too long
     FIXED_RUNTIME_ROOT,
-    FIXED_EPHEMERON_ROOT,
     FIXED_OTHER_ROOTS, // stands for the roots that there is no room to name
 } FixedStep;
 
@@ -81,6 +81,10 @@ enum { MAX_TUPLE_FIELDS = 8 };
 // Gives the step as a path has it, or 0 if it stays within one recursive type. `type` comes in as
 // that of the block that the step leaves, and goes out as that of the block that it reaches.
 Step step_resolve(Step step, TypeId *type);
+
+// Of a resolved step: whether blocks of unrelated types take it, as they do the element of a list.
+// Any other step that is taken twice shows a recursive type.
+bool step_is_generic(Step step);
 
 // Its kind, name and holder. The name lasts until the next call.
 TraceStep step_describe(Step step);
