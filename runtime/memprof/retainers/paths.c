@@ -40,9 +40,12 @@ PathId path_return(PathId path, Step step) {
         return path;
     if (step_is_generic(step))
         return start_of_generic_loop(path, step);
-    while (path != 0 && path_at(path)->step != step)
-        path = path_at(path)->parent;
-    return path;
+    PathId start = path;
+    while (start != 0 && path_at(start)->step != step)
+        start = path_at(start)->parent;
+    if (start != 0 && path_at(path_at(start)->parent)->step == path_at(path)->step)
+        path_at(start)->is_midloop = true;
+    return start;
 }
 
 static bool has_room_under(PathId parent) {
@@ -74,4 +77,11 @@ bool path_is_under(PathId path, PathId above) {
     while (path_at(path)->depth > path_at(above)->depth + 1)
         path = path_at(path)->parent;
     return path_at(path)->parent == above;
+}
+
+TraceStep path_describe(const Path *path) {
+    TraceStep step = step_describe(path->step);
+    if (path->is_midloop && step.holder == HOLDER_PLAIN)
+        step.holder = HOLDER_WRAPPER;
+    return step;
 }

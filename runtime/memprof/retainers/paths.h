@@ -13,6 +13,7 @@ typedef struct {
     Step step;
     uint16_t depth;  // 0 for a root
     bool is_tangled; // a step within a recursion of too many kinds: what it retains is not known
+    bool is_midloop; // it starts a loop that truly began at an earlier, generic step
     uint32_t paths_under; // of a root
     // These are set by routes_add_up.
     uint64_t blocks, words;                   // named by this very path
@@ -37,3 +38,6 @@ PathId path_return(PathId path, Step step);
 PathId path_child(PathId parent, Step step);
 
 bool path_is_under(PathId path, PathId above);
+
+// Its last step, as step_describe gives it. The path may be a copy from another walk's table.
+TraceStep path_describe(const Path *path);

@@ -1,3 +1,4 @@
+#include "runtime/memprof/host/scratch.h"
 #include "runtime/memprof/tracer/trace.h"
 
 // A walk numbers its paths afresh. The trace numbers each once, by its parent and its step.
@@ -25,9 +26,9 @@ static uint32_t write_path(PathId id) {
         return written[id];
     const Path *path = &walk->paths[id];
     uint32_t parent = write_path(path->parent);
-    WordEntry *known = word_map_claim(&numbers, (uint64_t)(parent + 1) << 32 | path->step, 0);
+    WordEntry *known = word_map_claim(&numbers, pair_key(parent, path->step), 0);
     if (known->content == 0)
-        known->content = define(step_describe(path->step), parent);
+        known->content = define(path_describe(path), parent);
     return written[id] = (uint32_t)known->content;
 }
 
