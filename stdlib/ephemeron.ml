@@ -46,7 +46,7 @@ module type SeededS = sig
   val stats_alive : 'a t -> Hashtbl.statistics
 end
 
-(* All three kinds are raw ephemerons, whose keys this file handles as a list. *)
+(* All three kinds are raw ephemerons. Outside tables, this file handles their keys as a list. *)
 
 let raw_make keys data =
   let e = Raw.create (List.length keys) in
@@ -54,7 +54,9 @@ let raw_make keys data =
   List.iteri (Raw.set_key e) keys;
   e
 
-let raw_data e = Option.map Obj.obj (Raw.get_data e)
+let raw_data e : 'a option = Obj.magic (Raw.get_data e)
+let raw_key e i : 'a option = Obj.magic (Raw.get_key e i)
+let[@inline] key_equals equal e i key = match raw_key e i with Some k -> equal key k | None -> false
 
 let raw_keys e =
   let rec collect i later =
@@ -90,88 +92,131 @@ module Raw_bucket = struct
 end
 
 module type Key = sig
-  include Hashtbl.SeededHashedType
+  type t
 
-  val to_parts : t -> Obj.t list
-  val of_parts : Obj.t list -> t
+  val seeded_hash : int -> t -> int
+  val make : t -> 'a -> Raw.t
+  val is_key_of : t -> Raw.t -> bool
+end
+
+(* A table's bucket. The hash is kept so that the keys need not be read, which would keep them
+   alive. *)
+module Chain = struct
+  type t = Nil | Link of { hash : int; ephemeron : Raw.t; next : t }
+
+  let rec count total = function Nil -> total | Link link -> count (total + 1) link.next
+  let length chain = count 0 chain
+
+  let living chain =
+    let rec has_dead = function
+      | Nil -> false
+      | Link link -> (not (is_alive link.ephemeron)) || has_dead link.next
+    in
+    let[@tail_mod_cons] rec filter = function
+      | Nil -> Nil
+      | Link { hash; ephemeron; next } ->
+          if is_alive ephemeron then Link { hash; ephemeron; next = filter next } else filter next
+    in
+    if has_dead chain then filter chain else chain
+
+  let rec reverse_onto reversed = function
+    | Nil -> reversed
+    | Link link -> reverse_onto (Link { link with next = reversed }) link.next
+
+  let rec iter f = function
+    | Nil -> ()
+    | Link { hash; ephemeron; next } ->
+        f hash ephemeron;
+        iter f next
+
+  let[@tail_mod_cons] rec without doomed = function
+    | Nil -> Nil
+    | Link { hash; ephemeron; next } as here ->
+        if here == doomed then next else Link { hash; ephemeron; next = without doomed next }
 end
 
 module Table (K : Key) = struct
+  open Chain
+
   type key = K.t
-
-  (* The hash is kept so that the keys need not be read, which would keep them alive. *)
-  type 'a entry = { hash : int; ephemeron : Raw.t }
-
-  type 'a t = {
-    mutable size : int;
-    mutable data : 'a entry list array;
-    seed : int;
-    initial_size : int;
-  }
+  type 'a t = { mutable size : int; mutable data : Chain.t array; seed : int; initial_size : int }
 
   let create ?(random = Hashtbl.is_randomized ()) wanted =
     let rec fit count =
       if count < wanted && 2 * count <= Sys.max_array_length then fit (2 * count) else count
     in
     let seed = if random then Random.State.(bits (make_self_init ())) else 0 in
-    { size = 0; data = Array.make (fit 16) []; seed; initial_size = fit 16 }
+    { size = 0; data = Array.make (fit 16) Nil; seed; initial_size = fit 16 }
 
   let empty_to count table =
     table.size <- 0;
-    table.data <- Array.make count []
+    table.data <- Array.make count Nil
 
   let clear table = empty_to (Array.length table.data) table
   let reset table = empty_to table.initial_size table
   let copy table = { table with data = Array.copy table.data }
   let length table = table.size
   let index table hash = hash land (Array.length table.data - 1)
-  let living entries = List.filter (fun entry -> is_alive entry.ephemeron) entries
-  let total buckets = Array.fold_left (fun sum entries -> sum + List.length entries) 0 buckets
+  let total buckets = Array.fold_left Chain.count 0 buckets
 
   let clean table =
     Array.map_inplace living table.data;
     table.size <- total table.data
 
-  let push table entry =
-    let i = index table entry.hash in
-    table.data.(i) <- entry :: table.data.(i)
+  let push table hash ephemeron =
+    let i = index table hash in
+    table.data.(i) <- Link { hash; ephemeron; next = table.data.(i) }
 
   let make_room table =
     clean table;
     let old = table.data in
     if table.size >= Array.length old && 2 * Array.length old < Sys.max_array_length then begin
-      table.data <- Array.make (2 * Array.length old) [];
-      Array.iter (fun entries -> List.iter (push table) (List.rev entries)) old
+      table.data <- Array.make (2 * Array.length old) Nil;
+      Array.iter (fun chain -> Chain.iter (push table) (reverse_onto Nil chain)) old
     end
 
   let add table key data =
-    push table { hash = K.seeded_hash table.seed key; ephemeron = raw_make (K.to_parts key) data };
+    push table (K.seeded_hash table.seed key) (K.make key data);
     table.size <- table.size + 1;
     if table.size > 2 * Array.length table.data then make_room table
 
-  (* The index of a key's bucket, and the test for its entries. *)
-  let probe table key =
+  (* The chain from the key's first link on. *)
+  let rec seek hash key = function
+    | Link link when link.hash <> hash || not (K.is_key_of key link.ephemeron) ->
+        seek hash key link.next
+    | found -> found
+
+  (* A key that was equal may have died before its data is read. *)
+  let rec first_data hash key chain =
+    match seek hash key chain with
+    | Nil -> None
+    | Link link -> (
+        match raw_data link.ephemeron with None -> first_data hash key link.next | found -> found)
+
+  let[@tail_mod_cons] rec all_data hash key chain =
+    match seek hash key chain with
+    | Nil -> []
+    | Link link -> (
+        match raw_data link.ephemeron with
+        | Some data -> data :: all_data hash key link.next
+        | None -> all_data hash key link.next)
+
+  let[@inline] search collect table key =
     let hash = K.seeded_hash table.seed key in
-    let is_key parts = K.equal key (K.of_parts parts) in
-    let matches entry =
-      entry.hash = hash && Option.fold (raw_keys entry.ephemeron) ~none:false ~some:is_key
-    in
-    (index table hash, matches)
+    collect hash key table.data.(index table hash)
 
-  let search collect table key =
-    let i, matches = probe table key in
-    collect (fun entry -> if matches entry then raw_data entry.ephemeron else None) table.data.(i)
-
-  let find_opt table key = search List.find_map table key
-  let find_all table key = search List.filter_map table key
+  let find_opt table key = search first_data table key
+  let find_all table key = search all_data table key
   let find table key = match find_opt table key with Some data -> data | None -> raise Not_found
   let mem table key = Option.is_some (find_opt table key)
 
   let remove table key =
-    let i, matches = probe table key in
-    let before = table.data.(i) in
-    table.data.(i) <- remove_first matches before;
-    table.size <- table.size - List.length before + List.length table.data.(i)
+    match search seek table key with
+    | Nil -> ()
+    | Link { hash; _ } as doomed ->
+        let i = index table hash in
+        table.data.(i) <- without doomed table.data.(i);
+        table.size <- table.size - 1
 
   let replace table key data =
     remove table key;
@@ -186,7 +231,7 @@ module Table (K : Key) = struct
     table
 
   let measure buckets : Hashtbl.statistics =
-    let lengths = Array.map List.length buckets in
+    let lengths = Array.map Chain.length buckets in
     let max_bucket_length = Array.fold_left max 0 lengths in
     let bucket_histogram = Array.make (max_bucket_length + 1) 0 in
     Array.iter (fun n -> bucket_histogram.(n) <- bucket_histogram.(n) + 1) lengths;
@@ -213,10 +258,16 @@ module K1 = struct
   type ('k, 'd) t = Raw.t
 
   let parts key = [ Obj.repr key ]
-  let make key data = raw_make (parts key) data
+
+  let make key data =
+    let e = Raw.create 1 in
+    Raw.set_data e (Obj.repr data);
+    Raw.set_key e 0 (Obj.repr key);
+    e
+
   let query e key = raw_query e (parts key)
   let create () = Raw.create 1
-  let get_key e = Option.map Obj.obj (Raw.get_key e 0)
+  let get_key e = raw_key e 0
   let get_key_copy e = Option.map Obj.obj (Raw.get_key_copy e 0)
   let set_key e key = Raw.set_key e 0 (Obj.repr key)
   let unset_key e = Raw.unset_key e 0
@@ -232,8 +283,8 @@ module K1 = struct
   module MakeSeeded (H : Hashtbl.SeededHashedType) = Table (struct
     include H
 
-    let to_parts = parts
-    let of_parts parts = Obj.obj (List.hd parts)
+    let make = make
+    let is_key_of key e = key_equals H.equal e 0 key
   end)
 
   module Make (H : Hashtbl.HashedType) = Unseeded (MakeSeeded (Ignore_seed (H)))
@@ -259,10 +310,9 @@ module K2 = struct
   module MakeSeeded (H1 : Hashtbl.SeededHashedType) (H2 : Hashtbl.SeededHashedType) = Table (struct
     type t = H1.t * H2.t
 
-    let equal (a1, a2) (b1, b2) = H1.equal a1 b1 && H2.equal a2 b2
     let seeded_hash seed (k1, k2) = H1.seeded_hash seed k1 + (65599 * H2.seeded_hash seed k2)
-    let to_parts (first, second) = parts first second
-    let of_parts parts = (Obj.obj (List.hd parts), Obj.obj (List.nth parts 1))
+    let make (k1, k2) data = make k1 k2 data
+    let is_key_of (k1, k2) e = key_equals H1.equal e 0 k1 && key_equals H2.equal e 1 k2
   end)
 
   module Make (H1 : Hashtbl.HashedType) (H2 : Hashtbl.HashedType) =
@@ -289,10 +339,12 @@ module Kn = struct
   module MakeSeeded (H : Hashtbl.SeededHashedType) = Table (struct
     type t = H.t array
 
-    let equal a b = Array.length a = Array.length b && Array.for_all2 H.equal a b
     let seeded_hash seed = Array.fold_left (fun sum key -> (65599 * sum) + H.seeded_hash seed key) 0
-    let to_parts = parts
-    let of_parts parts = Array.of_list (List.map Obj.obj parts)
+    let make = make
+
+    let is_key_of keys e =
+      let rec from i = i = Raw.length e || (key_equals H.equal e i keys.(i) && from (i + 1)) in
+      Array.length keys = Raw.length e && from 0
   end)
 
   module Make (H : Hashtbl.HashedType) = Unseeded (MakeSeeded (Ignore_seed (H)))

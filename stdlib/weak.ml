@@ -53,18 +53,42 @@ module type S = sig
   val stats : t -> int * int * int * int * int * int
 end
 
+(* The cells of a set whose hashes share an index. Reading a cell keeps its value alive for another
+   cycle, so each has its hash beside it: searches read only likely matches, and resizing reads
+   none. Hashes and cells alternate in one weak array, so that a search misses the cache once. The
+   collector leaves an integer alone, and so a hash needs no call to it. *)
+module Bucket = struct
+  let size bucket = length bucket / 2
+  let cell i = (2 * i) + 1
+  let first_field = Sys.max_array_length - Obj.Ephemeron.max_ephe_length
+  let hash_field i = first_field + (2 * i)
+  let hash bucket i = Array.unsafe_get (Obj.magic bucket : int array) (hash_field i)
+  let set_hash bucket i hash = Array.unsafe_set (Obj.magic bucket : int array) (hash_field i) hash
+
+  let widen bucket =
+    let used = size bucket in
+    let wider = allocate (2 * (used + (used / 2) + 3)) in
+    blit bucket 0 wider 0 (length bucket);
+    for i = used to size wider - 1 do
+      set_hash wider i 0
+    done;
+    wider
+
+  let rec first_free bucket i =
+    if i < size bucket && is_full bucket (cell i) then first_free bucket (i + 1) else i
+
+  let rec next_with_hash bucket wanted i =
+    if i < size bucket && hash bucket i <> wanted then next_with_hash bucket wanted (i + 1) else i
+end
+
 module Make (H : Hashtbl.HashedType) = struct
   type data = H.t
 
-  (* Reading a cell keeps its value alive for another cycle, so each cell has its hash beside it:
-     searches read only likely matches, and resizing reads none. *)
-  type bucket = { cells : data t; hashes : int array }
-
   (* [credit] counts down the additions left before the live elements are counted again. *)
-  type t = { mutable buckets : bucket array; mutable credit : int }
+  type nonrec t = { mutable buckets : data t array; mutable credit : int }
 
   let target_load = 4
-  let no_bucket = { cells = allocate 0; hashes = [||] }
+  let no_bucket = allocate 0
   let bucket_count wanted = min (max wanted 7) Sys.max_array_length
 
   let create wanted =
@@ -77,8 +101,8 @@ module Make (H : Hashtbl.HashedType) = struct
   let fold_full f set initial =
     let over_bucket state bucket =
       let state = ref state in
-      for i = 0 to Array.length bucket.hashes - 1 do
-        if is_full bucket.cells i then state := f bucket i !state
+      for i = 0 to Bucket.size bucket - 1 do
+        if is_full bucket (Bucket.cell i) then state := f bucket i !state
       done;
       !state
     in
@@ -87,37 +111,27 @@ module Make (H : Hashtbl.HashedType) = struct
   let count set = fold_full (fun _ _ total -> total + 1) set 0
 
   let fold f set initial =
-    let visit bucket i state = match read bucket.cells i with Some v -> f v state | None -> state in
+    let visit bucket i state =
+      match read bucket (Bucket.cell i) with Some v -> f v state | None -> state
+    in
     fold_full visit set initial
 
   let iter f set = fold (fun v () -> f v) set ()
 
-  let widen { cells; hashes } =
-    let used = Array.length hashes in
-    let extra = (used / 2) + 3 in
-    let wider =
-      { cells = allocate (used + extra); hashes = Array.append hashes (Array.make extra 0) }
-    in
-    blit cells 0 wider.cells 0 used;
-    wider
-
-  (* Finds or makes an empty cell for this hash, from [i] on, and has [put] fill it. *)
-  let rec place buckets hash i put =
+  (* Finds or makes an empty cell for this hash, and has [put] fill it. *)
+  let[@inline] place buckets hash put =
     let b = index buckets hash in
-    if i = Array.length buckets.(b).hashes then buckets.(b) <- widen buckets.(b);
-    let { cells; hashes } = buckets.(b) in
-    if is_full cells i then place buckets hash (i + 1) put
-    else begin
-      hashes.(i) <- hash;
-      put cells i
-    end
+    let i = Bucket.first_free buckets.(b) 0 in
+    if i = Bucket.size buckets.(b) then buckets.(b) <- Bucket.widen buckets.(b);
+    Bucket.set_hash buckets.(b) i hash;
+    put buckets.(b) (Bucket.cell i)
 
   let review set =
     let live = count set and size = Array.length set.buckets in
     if live > target_load * size then begin
       let buckets = Array.make (bucket_count ((2 * size) + 1)) no_bucket in
       let transfer old i () =
-        place buckets old.hashes.(i) 0 (fun cells j -> move old.cells i cells j 1)
+        place buckets (Bucket.hash old i) (fun bucket j -> move old (Bucket.cell i) bucket j 1)
       in
       fold_full transfer set ();
       set.buckets <- buckets
@@ -125,16 +139,17 @@ module Make (H : Hashtbl.HashedType) = struct
     set.credit <- target_load * Array.length set.buckets / 2
 
   let insert set hash v =
-    place set.buckets hash 0 (fun cells i -> store cells i v);
+    place set.buckets hash (fun bucket j -> store bucket j v);
     set.credit <- set.credit - 1;
     if set.credit <= 0 then review set
 
-  let rec scan bucket hash wanted i ~found ~absent =
-    if i = Array.length bucket.hashes then absent hash
+  let rec scan bucket hash wanted from ~found ~absent =
+    let i = Bucket.next_with_hash bucket hash from in
+    if i = Bucket.size bucket then absent hash
     else
       let continue () = scan bucket hash wanted (i + 1) ~found ~absent in
-      match if bucket.hashes.(i) = hash then read bucket.cells i else None with
-      | Some v when H.equal v wanted -> found bucket.cells i v continue
+      match read bucket (Bucket.cell i) with
+      | Some v when H.equal v wanted -> found bucket (Bucket.cell i) v continue
       | _ -> continue ()
 
   let search set wanted ~found ~absent =
@@ -149,7 +164,7 @@ module Make (H : Hashtbl.HashedType) = struct
     List.rev (search set v ~found:(fun _ _ v more -> v :: more ()) ~absent:(fun _ -> []))
 
   let mem set v = search set v ~found:(fun _ _ _ _ -> true) ~absent:(fun _ -> false)
-  let remove set v = search set v ~found:(fun cells i _ _ -> erase cells i) ~absent:ignore
+  let remove set v = search set v ~found:(fun bucket j _ _ -> erase bucket j) ~absent:ignore
 
   let merge set v =
     let absent hash =
@@ -159,7 +174,7 @@ module Make (H : Hashtbl.HashedType) = struct
     search set v ~found:(fun _ _ v _ -> v) ~absent
 
   let stats set =
-    let sizes = Array.map (fun bucket -> Array.length bucket.hashes) set.buckets in
+    let sizes = Array.map Bucket.size set.buckets in
     let n = Array.length sizes in
     Array.stable_sort compare sizes;
     (n, count set, Array.fold_left ( + ) 0 sizes, sizes.(0), sizes.(n / 2), sizes.(n - 1))
