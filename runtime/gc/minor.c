@@ -56,7 +56,7 @@ uint64_t minor_total_words(void) {
 
 static void resize(MinorSlice *slice, uintnat words) {
     slice->floor = slice->top - MIN(words, Wsize_bsize(minor_heap.slice_bytes));
-    if (slice->sizes_itself && words >= USUAL_WORDS)
+    if (words >= USUAL_WORDS)
         madvise(slice->floor, Bsize_wsize(words), MADV_HUGEPAGE);
 }
 
