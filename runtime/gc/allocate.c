@@ -2,6 +2,7 @@
 #include "runtime/gc/allocate.h"
 #include "runtime/core/actions.h"
 #include "runtime/gc/barrier.h"
+#include "runtime/gc/batch.h"
 #include "runtime/gc/collector.h"
 #include "runtime/gc/cycle.h"
 #include "runtime/gc/heap.h"
@@ -18,9 +19,9 @@ void allocate_observe(value block, uintnat words, AllocationSource source) {
     actions_refresh_limits();
 }
 
-static void observe(value block, AllocationSource source) {
+static void observe(value block) {
     if (UNLIKELY(heap_observer))
-        allocate_observe(block, Whsize_val(block), source);
+        allocate_observe(block, Whsize_val(block), SOURCE_NORMAL);
 }
 
 static value take_young(mlsize_t fields, tag_t tag) {
@@ -29,14 +30,18 @@ static value take_young(mlsize_t fields, tag_t tag) {
     return Val_hp(this_mutator->young_pointer);
 }
 
-static value take_major(mlsize_t fields, tag_t tag, AllocationSource source) {
+static void count_direct(uintnat words) {
+    world_count(&major_cycle.direct_words, words);
+    domain_self()->minor.direct_words += words;
+}
+
+static value take_major(mlsize_t fields, tag_t tag) {
     header_t *header = fields <= Max_wosize ? heap_allocate(fields + 1) : NULL;
     if (!header)
         return 0;
     *header = Make_header(fields, tag, 0);
-    world_count(&major_cycle.direct_words, fields + 1);
-    domain_self()->minor.direct_words += fields + 1;
-    observe(Val_hp(header), source);
+    count_direct(fields + 1);
+    observe(Val_hp(header));
     return Val_hp(header);
 }
 
@@ -46,7 +51,7 @@ value allocate_small_slowly(mlsize_t fields, tag_t tag) {
     if (collects)
         collector_step(fields + 1);
     value block = take_young(fields, tag);
-    observe(block, SOURCE_NORMAL);
+    observe(block);
     if (collects)
         collector_set_limits();
     return block;
@@ -59,7 +64,7 @@ value caml_alloc_small(mlsize_t fields, tag_t tag) {
 value caml_alloc_shr_noexc(mlsize_t fields, tag_t tag) {
     if (fields == 0)
         return Atom(tag);
-    value block = take_major(fields, tag, SOURCE_NORMAL);
+    value block = take_major(fields, tag);
     if (collector_has_work())
         actions_request(ACTION_COLLECT);
     return block;
@@ -104,8 +109,7 @@ value allocate_filled(mlsize_t fields, value content) {
         caml_minor_collection();
     value block = allocate_block(fields, 0);
     value *first = Op_val(block), filling = content;
-    for (mlsize_t i = 0; i < fields; i++)
-        first[i] = filling;
+    words_fill(first, filling, fields);
     if (fields > Max_young_wosize && is_young_block(filling))
         for (mlsize_t i = 0; i < fields; i++)
             barrier_remember(&first[i]);
@@ -121,19 +125,15 @@ BlockBatch batch_begin(uintnat words) {
         catch_up();
         actions_request(ACTION_COLLECT);
     }
-    return (BlockBatch){young, words};
+    return young ? (BlockBatch){.young_words = words}
+                 : (BlockBatch){.claims = domain_self()->claims};
 }
 
-value batch_allocate(BlockBatch *batch, mlsize_t fields, tag_t tag) {
-    value block = 0;
-    if (!batch->young) {
-        block = take_major(fields, tag, SOURCE_MARSHAL);
-    } else if (fields < batch->words_left) {
-        batch->words_left -= fields + 1;
-        block = take_young(fields, tag);
-        observe(block, SOURCE_MARSHAL);
-    }
-    if (block && tag < No_scan_tag)
-        caml_units(Op_val(block), fields);
-    return block;
+void batch_end(BlockBatch *batch) {
+    count_direct(batch->major_words);
+    *batch = (BlockBatch){0};
+}
+
+void batch_observe(value block) {
+    allocate_observe(block, Whsize_val(block), SOURCE_MARSHAL);
 }

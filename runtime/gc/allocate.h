@@ -41,20 +41,3 @@ void allocate_observe(value block, uintnat words, AllocationSource source);
 // A Printexc.raw_backtrace. The entries run innermost first, and must not change while it
 // allocates.
 value backtrace_of_sites(const uint32_t *sites, size_t count);
-
-// Unmarshalling makes many blocks with no collection in between, all in one generation. So it may
-// hold raw pointers to them, and store them in each other with no barrier.
-typedef struct {
-    bool young;
-    uintnat words_left;
-} BlockBatch;
-
-// Starts a batch of at most `words` words, headers included. May collect.
-BlockBatch batch_begin(uintnat words);
-
-// A block of at least one field, sampled as unmarshalled. Fields that are values start as ().
-// Returns 0 if memory runs out, or if a young batch outgrows what it announced.
-value batch_allocate(BlockBatch *batch, mlsize_t fields, tag_t tag);
-
-// Has the finaliser of a batch's custom block run when it dies. Call it once the block is whole.
-void batch_adopt_custom(value block, mlsize_t outside_bytes);

@@ -2,8 +2,8 @@
 #include "runtime/gc/cycle.h"
 #include "runtime/gc/mark.h"
 #include "runtime/gc/minor.h"
+#include "runtime/gc/words.h"
 #include <caml/memory.h>
-#include <string.h>
 
 enum { FIRST_REMEMBERED = 4096, OVERWRITTEN_ROOM = 512 };
 
@@ -105,21 +105,9 @@ void fields_move(value *to, const value *from, size_t count) {
     bool old = !is_young_address((uintptr_t)to);
     if (old)
         shade_all(to, count);
-    memmove(to, from, Bsize_wsize(count));
+    words_move(to, from, count);
     if (old)
         remember_young(to, count);
-}
-
-// The compiler would store one word at a time.
-static void fill_plainly(value *to, value content, size_t count) {
-    typedef value Pair __attribute__((vector_size(2 * sizeof(value)), aligned(sizeof(value))));
-    value *end = to + count;
-    for (; end - to >= 4; to += 4) {
-        *(Pair *)to = (Pair){content, content};
-        *(Pair *)(to + 2) = (Pair){content, content};
-    }
-    while (to < end)
-        *to++ = content;
 }
 
 void fields_fill(value *to, value content, size_t count) {
@@ -131,11 +119,11 @@ void fields_fill(value *to, value content, size_t count) {
     }
     if (old)
         shade_all(to, count);
-    fill_plainly(to, content, count);
+    words_fill(to, content, count);
 }
 
 void fields_initialize(value *to, const value *from, size_t count) {
-    memcpy(to, from, Bsize_wsize(count));
+    words_move(to, from, count);
     if (!is_young_address((uintptr_t)to))
         remember_young(to, count);
 }

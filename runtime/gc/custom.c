@@ -1,5 +1,6 @@
 #include "runtime/gc/custom.h"
 #include "runtime/gc/allocate.h"
+#include "runtime/gc/batch.h"
 #include "runtime/gc/cycle.h"
 #include "runtime/gc/mark.h"
 #include "runtime/gc/minor.h"

@@ -3,6 +3,7 @@
 #include "runtime/core/access.h"
 #include "runtime/gc/allocate.h"
 #include "runtime/gc/barrier.h"
+#include "runtime/gc/words.h"
 #include "runtime/prims/alias.h"
 #include <caml/minor_gc.h>
 
@@ -51,8 +52,7 @@ value caml_array_make(value length, value content) {
     mlsize_t count = (mlsize_t)Long_val(length);
     value array = count - 1 < Max_young_wosize ? allocate_small_or_zero(count, 0) : 0;
     if (array) {
-        for (mlsize_t i = 0; i < count; i++)
-            Field(array, i) = content;
+        words_fill(Op_val(array), content, count);
         return array;
     }
     if (count > Max_wosize)
@@ -79,7 +79,7 @@ value caml_array_sub(value array, value index, value length) {
         return Atom(0);
     value part = words <= Max_young_wosize ? allocate_small_or_zero(words, array_tag(array)) : 0;
     if (part) {
-        memcpy(Op_val(part), &Field(array, first), Bsize_wsize(words));
+        words_move(Op_val(part), &Field(array, first), words);
         return part;
     }
     CAMLparam1(array);
@@ -95,9 +95,17 @@ static value allocate_joined(mlsize_t words, tag_t tag) {
 }
 
 value caml_array_append(value left, value right) {
-    CAMLparam2(left, right);
     mlsize_t left_words = Wosize_val(left), right_words = Wosize_val(right);
-    value whole = allocate_joined(left_words + right_words, array_tag(left) | array_tag(right));
+    mlsize_t words = left_words + right_words;
+    tag_t tag = array_tag(left) | array_tag(right);
+    value whole = words - 1 < Max_young_wosize ? allocate_small_or_zero(words, tag) : 0;
+    if (whole) {
+        words_move(Op_val(whole), Op_val(left), left_words);
+        words_move(Op_val(whole) + left_words, Op_val(right), right_words);
+        return whole;
+    }
+    CAMLparam2(left, right);
+    whole = allocate_joined(words, tag);
     initialize(whole, 0, left, 0, left_words);
     initialize(whole, left_words, right, 0, right_words);
     CAMLreturn(finish(whole));

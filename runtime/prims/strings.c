@@ -16,8 +16,8 @@ value caml_create_bytes(value length) {
 }
 
 value caml_blit_bytes(value from, value from_index, value to, value to_index, value length) {
-    memmove(&Byte(to, Long_val(to_index)), &Byte(from, Long_val(from_index)),
-            (size_t)Long_val(length));
+    bytes_move(&Byte(to, Long_val(to_index)), &Byte(from, Long_val(from_index)),
+               (size_t)Long_val(length));
     return Val_unit;
 }
 

@@ -19,6 +19,29 @@ static inline value string_allocate(mlsize_t length) {
     return string;
 }
 
+// Moves the first and the last `width` bytes of a run, which is all of it.
+static inline void bytes_move_ends(char *to, const char *from, size_t count, size_t width) {
+    uint64_t first = 0, last = 0;
+    memcpy(&first, from, width);
+    memcpy(&last, from + count - width, width);
+    memcpy(to, &first, width);
+    memcpy(to + count - width, &last, width);
+}
+
+// memmove, inline for short runs.
+static inline void bytes_move(char *to, const char *from, size_t count) {
+    if (count > 16)
+        memmove(to, from, count);
+    else if (count >= 8)
+        bytes_move_ends(to, from, count, 8);
+    else if (count >= 4)
+        bytes_move_ends(to, from, count, 4);
+    else if (count >= 2)
+        bytes_move_ends(to, from, count, 2);
+    else if (count == 1)
+        *to = *from;
+}
+
 static inline bool strings_equal(value left, value right) {
     mlsize_t words = Wosize_val(left);
     if (Field(left, 0) != Field(right, 0) || words != Wosize_val(right))

@@ -183,7 +183,7 @@ TraceFrame c_frames_describe(uintptr_t address) {
 bool c_frames_is_allocator(const char *function) {
     static const char *const starts[] = {"caml_alloc",     "caml_copy_",        "caml_ba_alloc",
                                          "allocate_small", "allocate_block",    "allocate_filled",
-                                         "batch_allocate", "batch_adopt_custom"};
+                                         "batch_observe",  "batch_adopt_custom"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(function, starts[i], strlen(starts[i])) == 0)
             return true;

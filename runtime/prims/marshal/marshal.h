@@ -12,7 +12,8 @@ enum {
     HEADER_PEEK = 16, // enough of any header to know the size of the whole
     HEADER_SMALL = 20,
     HEADER_BIG = 32,
-    WIRE_SIZE_SHIFT = 10, // in a block's header
+    WIRE_SIZE_SHIFT = 10,  // in a block's header
+    MOST_KEPT_ITEMS = 256, // of a table, from one value to the next
 };
 
 typedef enum {
@@ -71,6 +72,7 @@ const CodeRange *marshal_code_with(const uint8_t *digest);
 
 // Frees what the calling thread has kept from one value to the next.
 void marshal_end_thread(void);
+void marshal_end_reading(void); // the reader's part of that
 
 // For a `deserialize`: the memory that its block owns outside the heap, or NULL. The collector and
 // the profiler are told of it, and it is freed if the block turns out to be damaged.

@@ -1,10 +1,12 @@
 // Unmarshalling. Every read is checked against the end of the data, and every block is whole
 // before the next is made, so damage raises Failure and leaves only garbage behind.
+#include "common/abi/values.h"
 #include "runtime/core/table.h"
-#include "runtime/gc/allocate.h"
+#include "runtime/gc/batch.h"
 #include "runtime/prims/bigarray/bigarray.h"
 #include "runtime/prims/channel.h"
 #include "runtime/prims/marshal/marshal.h"
+#include "runtime/prims/strings.h"
 #include <caml/alloc.h>
 #include <caml/fail.h>
 #include <caml/memory.h>
@@ -30,12 +32,23 @@ static _Thread_local struct {
     TABLE(Fields) pending;
 } in;
 
+// Small tables keep their memory, which would cost more to get again than a small value to read.
 static void clean_up(void) {
+    batch_end(&in.batch);
     free(in.owned);
     free(in.outside);
+    in.owned = in.outside = NULL;
+    in.has_identities = false;
+    in.objects.count = in.pending.count = 0;
+    if (in.objects.capacity > MOST_KEPT_ITEMS)
+        TABLE_FREE(in.objects);
+    if (in.pending.capacity > MOST_KEPT_ITEMS)
+        TABLE_FREE(in.pending);
+}
+
+void marshal_end_reading(void) {
     TABLE_FREE(in.objects);
     TABLE_FREE(in.pending);
-    memset(&in, 0, sizeof in);
 }
 
 void caml_deserialize_error(const char *message) {
@@ -61,10 +74,9 @@ static inline const uint8_t *take(uint64_t size) {
 }
 
 static inline uint64_t load_number(const uint8_t *bytes, unsigned size) {
-    uint64_t number = 0;
-    for (unsigned i = 0; i < size; i++)
-        number = number << 8 | bytes[i];
-    return number;
+    uint64_t reversed = 0;
+    memcpy(&reversed, bytes, size);
+    return __builtin_bswap64(reversed) >> (64 - 8 * size);
 }
 
 static inline uint64_t take_number(unsigned size) {
@@ -79,16 +91,19 @@ static void take_reversed(uint8_t *data, intnat count, size_t size) {
 
 // Values
 
-static inline value new_block(uint64_t fields, tag_t tag) {
+static _Noreturn void lack_room(void) {
+    if (!in.batch.claims)
+        ill_formed();
+    clean_up();
+    caml_raise_out_of_memory();
+}
+
+static inline __attribute__((always_inline)) value new_block(uint64_t fields, tag_t tag) {
     if (fields > Max_wosize)
         caml_deserialize_error("input_value: data block too large");
     value block = batch_allocate(&in.batch, (mlsize_t)fields, tag);
-    if (!block && in.batch.young)
-        ill_formed();
-    if (!block) {
-        clean_up();
-        caml_raise_out_of_memory();
-    }
+    if (UNLIKELY(!block))
+        lack_room();
     if (in.shares)
         TABLE_PUSH(in.objects, block);
     return block;
@@ -121,27 +136,28 @@ static value take_code_pointer(void) {
     return (value)(code->start + offset);
 }
 
-// Leaves the fields pending.
-static inline value take_block(uint64_t fields, tag_t tag) {
-    if (fields == 0)
+// Puts the fields in `run`, whose own go on the stack.
+static inline __attribute__((always_inline)) value take_block(uint64_t fields, tag_t tag,
+                                                              Fields *run) {
+    if (UNLIKELY(fields == 0))
         return Atom(tag);
-    if (fields > in.fields_left)
+    if (UNLIKELY(fields > in.fields_left))
         ill_formed();
     in.fields_left -= fields;
     bool is_closure = tag == Closure_tag;
     if (tag >= No_scan_tag || tag == Infix_tag || tag == Cont_tag || (is_closure && fields < 2))
         ill_formed();
-    in.has_identities |= tag == Object_tag;
+    if (tag == Object_tag)
+        in.has_identities = true;
     value code = is_closure ? take_code_pointer() : Val_unit;
     value block = new_block(fields, tag);
-    Field(block, 0) = code;
-    TABLE_PUSH(in.pending, (Fields){Op_val(block) + is_closure, Op_val(block) + fields});
+    if (is_closure)
+        Field(block, CLOSURE_CODE_FIELD) = code;
+    // The push is undone for a run that is over, which is cheaper than to guess whether it is.
+    TABLE_PUSH(in.pending, *run);
+    in.pending.count -= run->next == run->end;
+    *run = (Fields){Op_val(block) + is_closure, Op_val(block) + fields};
     return block;
-}
-
-static value take_long_block(unsigned size) {
-    uint64_t header = take_number(size);
-    return take_block(header >> WIRE_SIZE_SHIFT, Tag_hd(header));
 }
 
 static value take_string(uint64_t length) {
@@ -150,7 +166,7 @@ static value take_string(uint64_t length) {
     value string = new_block(fields, String_tag);
     Field(string, fields - 1) = 0;
     Byte_u(string, last) = (uint8_t)(last - length);
-    memcpy(Bp_val(string), bytes, (size_t)length);
+    bytes_move(Bp_val(string), (const char *)bytes, (size_t)length);
     return string;
 }
 
@@ -223,7 +239,7 @@ static value take_custom(bool fixed) {
     return block;
 }
 
-static value take_shared(uint64_t distance) {
+static inline value take_shared(uint64_t distance) {
     if (distance == 0 || distance > in.objects.count)
         ill_formed();
     return in.objects.items[in.objects.count - distance];
@@ -235,35 +251,39 @@ static value take_wide_integer(void) {
     return Val_long(take_number(8));
 }
 
-static inline __attribute__((always_inline)) value take_value(void) {
+static inline __attribute__((always_inline)) value take_value(Fields *run) {
     unsigned code = (unsigned)take_number(1);
     if (code >= CODE_SHORT_BLOCK)
-        return take_block(code / 16 % 8, code % 16);
+        return take_block(code / 16 % 8, code % 16, run);
     if (code >= CODE_SHORT_INT)
         return Val_long(code - CODE_SHORT_INT);
     if (code >= CODE_SHORT_STRING)
         return take_string(code - CODE_SHORT_STRING);
     switch (code) {
     case CODE_INT8:
-        return Val_long(caml_deserialize_sint_1());
+        return Val_long((int8_t)take_number(1));
     case CODE_INT16:
-        return Val_long(caml_deserialize_sint_2());
+        return Val_long((int16_t)take_number(2));
     case CODE_INT32:
-        return Val_long(caml_deserialize_sint_4());
+        return Val_long((int32_t)take_number(4));
     case CODE_INT64:
         return take_wide_integer();
     case CODE_SHARED8:
+        return take_shared(take_number(1));
     case CODE_SHARED16:
+        return take_shared(take_number(2));
     case CODE_SHARED32:
-        return take_shared(take_number(1U << (code - CODE_SHARED8)));
+        return take_shared(take_number(4));
     case CODE_SHARED64:
         return take_shared(take_number(8));
     case CODE_BLOCK32:
-    case CODE_BLOCK64:
-        return take_long_block(code == CODE_BLOCK32 ? 4 : 8);
+    case CODE_BLOCK64: {
+        uint64_t header = code == CODE_BLOCK32 ? take_number(4) : take_number(8);
+        return take_block(header >> WIRE_SIZE_SHIFT, Tag_hd(header), run);
+    }
     case CODE_STRING8:
     case CODE_STRING32:
-        return take_string(take_number(code == CODE_STRING8 ? 1 : 4));
+        return take_string(code == CODE_STRING8 ? take_number(1) : take_number(4));
     case CODE_STRING64:
         return take_string(take_number(8));
     case CODE_FLOAT:
@@ -322,26 +342,17 @@ static void begin(const Header *header) {
     in.words = header->words;
 }
 
-static inline bool is_short_integer(unsigned code) {
-    return code >= CODE_SHORT_INT && code < CODE_SHORT_BLOCK;
-}
-
 static value read_data(const uint8_t *bytes, const Header *header) {
     in.next = bytes + header->header_size;
     in.end = in.next + header->data_size;
     value root = Val_unit;
-    TABLE_PUSH(in.pending, (Fields){&root, &root + 1});
-    while (in.pending.count > 0) {
-        Fields *top = &in.pending.items[in.pending.count - 1];
-        value *field = top->next;
-        // A run of small integers needs no turn of the outer loop.
-        const uint8_t *next = in.next;
-        for (; field + 1 < top->end && next < in.end && is_short_integer(*next); next++)
-            *field++ = Val_long(*next - CODE_SHORT_INT);
-        in.next = next;
-        top->next = field + 1;
-        in.pending.count -= top->next == top->end;
-        *field = take_value();
+    for (Fields run = {&root, &root + 1};; run = in.pending.items[--in.pending.count]) {
+        do {
+            value *field = run.next++;
+            *field = take_value(&run);
+        } while (run.next != run.end);
+        if (in.pending.count == 0)
+            break;
     }
     renumber_objects();
     clean_up();
