@@ -141,6 +141,8 @@ struct CoreFunction {
     bool
         has_identity; // opt/ found free variables in its source, so each closure of it is a new one
     bool is_unrolled; // opt/ has inlined it into itself
+    struct Prototype
+        *prototype; // opt/ shares this between the copies of one with no free variables
 };
 
 static inline Core *core_function_body(const CoreFunction *function) {
@@ -236,7 +238,9 @@ typedef struct {
     bool was_read; // on an allocation, when accesses are tracked: opt/ has folded a load from it
     bool is_fresh; // on an allocation: opt/ may no longer make it static data
     bool is_early; // on an UNBOX that opt/ has moved up: the operand may be an integer placeholder
-    uint8_t guard; // a CoreGuard
+    bool is_variable; // on an allocation: a reference that the source only reads and writes, in
+                      // place
+    uint8_t guard;    // a CoreGuard
     uint8_t tag, scale;
     union {
         uint32_t index;
@@ -401,6 +405,8 @@ const CoreType *core_boxed_type(Rep rep);
 CoreEffect core_prim_effect(const CorePrim *prim);
 const char *core_prim_name(CoreOp op);
 bool core_is_constant(const Core *expr);
+// Whether a block of such is a constant too. `Failure "text"` is a new block each time.
+bool core_is_literal(const Core *expr);
 bool core_is_atom(const Core *expr);       // a variable or a constant
 bool core_never_returns(const Core *expr); // at a glance: a jump, a raise or unreachable code
 unsigned core_rep_bits(const CoreProgram *program, Rep rep);

@@ -23,6 +23,10 @@ bool core_is_constant(const Core *expr) {
     return expr->kind == CORE_INT || expr->kind == CORE_FLOAT || expr->kind == CORE_DATA;
 }
 
+bool core_is_literal(const Core *expr) {
+    return core_is_constant(expr) && (expr->kind != CORE_DATA || expr->data->kind != DATA_SYMBOL);
+}
+
 bool core_is_atom(const Core *expr) {
     return expr->kind == CORE_VAR || core_is_constant(expr);
 }

@@ -112,6 +112,7 @@ static void compile(Build *build) {
         opt_track_access(&build->program);
         inspect_core(build, "access");
     }
+    opt_clear_temporaries(&build->program);
     const char *output = output_begin(build);
     (build->request->bytecode ? generate_bytecode : generate_native)(build, output);
     output_commit(build);

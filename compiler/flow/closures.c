@@ -175,7 +175,8 @@ static void scan(Analysis *analysis, Core *expr) {
         scan_bindings(analysis, expr->let.bindings.items, expr->let.bindings.count);
         scan(analysis, expr->let.body);
     } else if (expr->kind == CORE_ASSIGN) {
-        note_mutable(analysis, expr->assign.var, true);
+        if (expr->assign.var->is_mutable)
+            note_mutable(analysis, expr->assign.var, true);
         scan(analysis, expr->assign.value);
     } else if (expr->kind == CORE_TRY) {
         scan_try(analysis, expr);

@@ -399,8 +399,7 @@ void build_initialiser(FlowFunction *function, const CoreBinding *binding, Routi
     Builder builder = new_builder(function, inner);
     Inst *value = builder_evaluate(&builder, binding->bound);
     if (binding->var)
-        FLOW_EMIT(&builder.cursor, FLOW_SET_GLOBAL, KIND_NONE, builder_read(&builder, binding->var),
-                  value);
+        builder_assign(&builder, binding->var, value);
     FLOW_EMIT(&builder.cursor, FLOW_RETURN, KIND_NONE, flow_tagged(function, 0));
 }
 

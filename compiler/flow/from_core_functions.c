@@ -17,7 +17,9 @@ void builder_bind(Builder *builder, const CoreVar *var, Inst *value) {
 
 void builder_assign(Builder *builder, const CoreVar *var, Inst *value) {
     const Variable *variable = program_variable(builder->program, var);
-    if (variable->needs_cell)
+    if (variable->is_global)
+        FLOW_EMIT(&builder->cursor, FLOW_SET_GLOBAL, KIND_NONE, builder_read(builder, var), value);
+    else if (variable->needs_cell)
         FLOW_EMIT(&builder->cursor, FLOW_SET_CELL, KIND_NONE, variable->value, value);
     else
         mutables_write(&builder->mutables, builder->cursor.block, var, value);

@@ -1,4 +1,5 @@
 // Literals, constructors, records, arrays and lazy values.
+#include "compiler/lower/constants.h"
 #include "compiler/lower/expressions.h"
 #include "compiler/typing/env/predef.h"
 #include "compiler/typing/env/value_layout.h"
@@ -33,7 +34,7 @@ Core *lower_raw_literal(Lowerer *lower, Literal literal, Span span) {
     case LITERAL_FLOAT:
         return core_float(lower->program, literal.real);
     case LITERAL_STRING:
-        return core_string(lower->program, literal.string);
+        return constant_share(lower, core_string(lower->program, literal.string));
     }
     UNREACHABLE();
 }

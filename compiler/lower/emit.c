@@ -1,10 +1,12 @@
 #include "compiler/lower/emit.h"
+#include "compiler/lower/callees.h"
+#include "compiler/lower/constants.h"
 
 void block_bind(Lowerer *lower, Block *block, CoreVar *var, Core *bound) {
     if (var && block->is_top)
         map_put(lower->scratch, &lower->globals, var, var);
-    if (var && bound->kind == CORE_FUNCTION)
-        map_put(lower->scratch, &lower->functions, var, var);
+    if (var)
+        callees_note(lower, var, bound);
     VEC_PUSH(lower->arena, &block->bindings, (CoreBinding){.var = var, .bound = bound});
 }
 
@@ -79,7 +81,7 @@ Core *emit_unit(Lowerer *lower) {
 }
 
 Core *emit_text(Lowerer *lower, const char *text) {
-    return core_string(lower->program, name_of(lower->program->names, text));
+    return constant_share(lower, core_string(lower->program, name_of(lower->program->names, text)));
 }
 
 Core *emit_unreachable(Lowerer *lower) {
@@ -153,7 +155,7 @@ Core *emit_box(Lowerer *lower, Core *raw, Span span) {
     if (raw->rep == REP_VALUE)
         return raw;
     if (core_is_constant(raw))
-        return core_boxed_constant(lower->program, raw);
+        return constant_share(lower, core_boxed_constant(lower->program, raw));
     Core *box = emit_unary(lower, PRIM_BOX, raw->rep, raw);
     box->place = lower_named_site(lower, span, type_names[raw->rep]);
     return box;
@@ -172,7 +174,7 @@ Core *emit_unbox(Lowerer *lower, Rep rep, Core *boxed) {
 
 bool emit_are_constants(CoreVec fields) {
     VEC_EACH (field, &fields)
-        if (!core_is_constant(*field))
+        if (!core_is_literal(*field))
             return false;
     return true;
 }
@@ -182,7 +184,7 @@ Core *emit_static(Lowerer *lower, CoreDataKind kind, unsigned tag, unsigned shap
     data->tag = kind == DATA_FLOATS ? TAG_FLOAT_ARRAY : tag;
     data->shape = shape;
     data->fields = fields;
-    return core_data(lower->program, data);
+    return constant_share(lower, core_data(lower->program, data));
 }
 
 Core *emit_allocation(Lowerer *lower, CorePrim block, Span span, Type *type) {

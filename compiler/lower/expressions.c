@@ -1,5 +1,6 @@
 #include "compiler/lower/expressions.h"
 
+#include "compiler/lower/callees.h"
 #include "compiler/lower/match.h"
 #include "compiler/lower/modules.h"
 #include "compiler/lower/objects.h"
@@ -51,7 +52,7 @@ static void lower_recursive(Lowerer *lower, Block *block, const TypedBindings *g
         lowered.items[i].var =
             lower_bind(lower, ident, lower_type(lower, pattern->env, pattern->type));
         if (group->bindings.items[i].value->kind == TEXP_FUNCTION)
-            map_put(lower->scratch, &lower->functions, lowered.items[i].var, lowered.items[i].var);
+            callees_note_recursive(lower, lowered.items[i].var);
     }
     BuilderGroup *builders = tail_mod_cons_open(lower, group, lowered);
     for (uint32_t i = 0; i < lowered.count; i++)

@@ -1,4 +1,5 @@
 // Functions and their application.
+#include "compiler/lower/callees.h"
 #include "compiler/lower/expressions.h"
 #include "compiler/lower/match.h"
 #include "compiler/lower/primitives.h"
@@ -89,24 +90,19 @@ static Core *apply_from(const Partial *call, Core *callee, uint32_t from) {
     return block_finish(lower, &block, emit_function(lower, params, body, call->place));
 }
 
-// Whether it is plain which function `expr` gives. A member of a module is taken to be plain.
-static bool is_known(const Lowerer *lower, const Core *expr) {
-    while (expr->kind == CORE_LET)
-        expr = expr->let.body;
-    if (expr->kind == CORE_APPLY)
-        expr = expr->apply.callee;
-    if (expr->kind == CORE_VAR)
-        return map_get(&lower->functions, expr->var);
-    while (core_is_prim(expr, PRIM_FIELD) && !expr->prim.is_mutable)
-        expr = expr->prim.operands.items[0];
-    return expr->kind == CORE_FUNCTION ||
-           (expr->kind == CORE_VAR && expr->var->role == ROLE_MODULE);
+// Whether it is a call, after the temporary that has put its callee or its object first.
+static bool is_ordered_call(const Lowerer *lower, const Core *expr) {
+    if (expr->kind != CORE_LET || expr->let.bindings.count != 1 ||
+        expr->let.body->kind != CORE_APPLY)
+        return false;
+    const CoreVar *first = expr->let.bindings.items[0].var;
+    return first && first->name == lower->temporary;
 }
 
 // As in ocamlopt, `(f x) y` is the one call `f x y`, and a function is evaluated before its
 // arguments unless it is plain which one it will be.
 static Core *call_with(Lowerer *lower, Core *callee, CoreVec arguments, const CorePlace *place) {
-    if (callee->kind == CORE_LET && !is_known(lower, callee)) {
+    if (is_ordered_call(lower, callee)) {
         callee->let.body = call_with(lower, callee->let.body, arguments, place);
         callee->type = NULL;
         return callee;
@@ -119,7 +115,7 @@ static Core *call_with(Lowerer *lower, Core *callee, CoreVec arguments, const Co
         callee->place = place;
         return callee;
     }
-    if (!is_known(lower, callee))
+    if (!callee_is_plain(lower, callee))
         callee = block_atom(lower, &block, callee);
     return block_finish(lower, &block, core_apply(lower->program, callee, arguments, place));
 }

@@ -19,7 +19,8 @@ struct Lowerer {
     Name temporary; // the name of variables that the source lacks
 
     Map variables;  // from an Ident to its CoreVar
-    Map functions;  // the CoreVars that are bound to a function as written
+    Map functions;  // from a CoreVar to what it is bound to; see callees.c
+    Map constants;  // see constants.c
     Map caught;     // the CoreVars that hold an exception being handled
     Map core_types; // from a Type, outside GADT equations; and from a global Path to its id
     Map type_texts; // from a Type

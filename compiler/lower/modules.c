@@ -12,6 +12,7 @@ typedef struct {
     // What the names of its exceptions start with, as in "Main.F(X).Error". NULL if the module has
     // no path.
     const char *qualifier;
+    bool is_unnamed; // so its values live only as long as something uses them
 } Home;
 
 static Core *lower_module(Lowerer *lower, Home home, const TypedModule *module,
@@ -28,7 +29,7 @@ static void set_role(Lowerer *lower, Home home, CoreVar *var, CoreRole role, boo
         return;
     var->path = name_printf(lower->program->names, "%s.%s",
                             lower_public_name(lower, lower->scope.name)->text, var->name->text);
-    var->is_root = holds_data && !lower->unit->is_library;
+    var->is_root = holds_data && !home.is_unnamed && !lower->unit->is_library;
 }
 
 // Two top-level values of one name are two roots, so the one that is hidden gets its line.
@@ -98,7 +99,8 @@ static Core *lower_named_module(Lowerer *lower, Home home, const TypedModuleBind
     bool is_named = !name_is(name, "_");
     lower_declare_module(lower, binding->ident);
     Scope outer = is_named ? lower_enter_scope(lower, name) : lower->scope;
-    Home inside = {home.block, is_named ? qualify(lower, home, name) : NULL};
+    Home inside = {home.block, is_named ? qualify(lower, home, name) : NULL,
+                   home.is_unnamed || !is_named};
     Core *module = lower_module(lower, inside, binding->module, NULL);
     lower->scope = outer;
     return module;
@@ -107,7 +109,7 @@ static Core *lower_named_module(Lowerer *lower, Home home, const TypedModuleBind
 static void bind_module(Lowerer *lower, Home home, const TypedModuleBinding *binding, Core *code,
                         bool holds_data) {
     CoreVar *var = lower_bind(lower, binding->ident, NULL);
-    set_role(lower, home, var, ROLE_MODULE, holds_data);
+    set_role(lower, home, var, ROLE_MODULE, holds_data && !name_is(var->name, "_"));
     block_bind(lower, home.block, var, code);
 }
 
@@ -152,7 +154,7 @@ static void lower_recursive_modules(Lowerer *lower, Home home, const TypedItem *
 
 static void lower_include(Lowerer *lower, Home home, const TypedItem *item) {
     const TypedModule *included = item->include.module;
-    Core *code = lower_module(lower, (Home){home.block, NULL}, included, NULL);
+    Core *code = lower_module(lower, (Home){home.block, NULL, home.is_unnamed}, included, NULL);
     CoreVar *module = lower_name_module(lower, home.block, code);
     for (uint32_t i = 0; i < item->include.idents.count; i++) {
         CoreVar *var = lower_bind(lower, item->include.idents.items[i], NULL);
@@ -217,7 +219,7 @@ static Core *lower_functor(Lowerer *lower, Home home, const TypedModule *module)
 }
 
 static Core *lower_functor_application(Lowerer *lower, Home home, const TypedModule *module) {
-    home.qualifier = NULL;
+    home = (Home){home.block, .is_unnamed = true};
     Core *argument = emit_unit(lower);
     if (module->apply.argument) {
         argument = lower_module(lower, home, module->apply.argument, NULL);

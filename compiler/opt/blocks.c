@@ -99,6 +99,13 @@ static Core *common_argument(Optimiser *opt, const Target *target, uint32_t inde
     return block_sees(opt, common) ? common : NULL;
 }
 
+static bool passes_integers(const Target *target, uint32_t index) {
+    VEC_EACH (arrival, &target->arrivals)
+        if (!opt_is_integer(arrival->arguments.items[index]))
+            return false;
+    return true;
+}
+
 static CoreVec passed_arguments(Optimiser *opt, const CoreVec *arguments, const bool *is_passed) {
     CoreVec passed = {0};
     for (uint32_t i = 0; i < arguments->count; i++)
@@ -142,7 +149,10 @@ bool target_arrive(Optimiser *opt, Target *target, const CoreVarVec *params, Cor
         if (is_passed[i]) {
             const CoreVar *model = params->items[i];
             Rep rep = first->arguments.items[i]->rep;
-            CoreVar *param = core_new_var(opt->program, model->name, rep, model->type);
+            const CoreType *type = rep == REP_VALUE && passes_integers(target, i)
+                                       ? core_simple_type(CORE_TYPE_INT)
+                                       : model->type;
+            CoreVar *param = core_new_var(opt->program, model->name, rep, type);
             VEC_PUSH(opt->program->nodes, &join->params, param);
             opt_info(opt, param)->block = block;
             atoms->items[i] = opt_atom(opt, param);

@@ -51,6 +51,8 @@ void simplify_if(Optimiser *opt, Env *env, Core *expr, Target *target) {
     Outline outline = fact_outline(opt, test);
     if (outline.kind != OUTLINE_UNKNOWN) {
         bool is_zero = outline.kind == OUTLINE_INT && outline.number == 0;
+        if (outline.kind != OUTLINE_INT)
+            fold_keep_alive(opt, test);
         simplify_into(opt, env, is_zero ? if_false : if_true, target);
         return;
     }
@@ -81,6 +83,8 @@ void simplify_switch(Optimiser *opt, Env *env, Core *expr, Target *target) {
     Outline outline = fact_outline(opt, subject);
     if (outline.kind == OUTLINE_INT || outline.kind == OUTLINE_BLOCK) {
         Core *arm = chosen_arm(expr, outline);
+        if (outline.kind == OUTLINE_BLOCK)
+            fold_keep_alive(opt, subject);
         simplify_into(opt, env, arm ? arm : &(Core){.kind = CORE_UNREACHABLE}, target);
         return;
     }

@@ -80,7 +80,21 @@ static void apply_in_two_steps(Optimiser *opt, Call call, const CoreFunction *ca
         make_call(opt, call, target);
 }
 
+// An argument lives until the call, even if what is left of the body will not look at it.
+static void keep_arguments_alive(Optimiser *opt, const Call *call, const CoreFunction *callee) {
+    bool may_lose_branches = false;
+    VEC_EACH (argument, &call->arguments)
+        may_lose_branches |= core_is_constant(*argument);
+    for (uint32_t i = 0; i < call->arguments.count; i++) {
+        Core *argument = call->arguments.items[i];
+        bool is_unused = opt_info(opt, callee->params.items[i])->uses == 0;
+        if (is_unused || (may_lose_branches && !opt_is_made_here(opt, argument)))
+            fold_keep_alive(opt, argument);
+    }
+}
+
 static void inline_call(Optimiser *opt, const Call *call, KnownFunction *callee, Target *target) {
+    keep_arguments_alive(opt, call, callee->function);
     Env *env = env_new(opt, NULL);
     env->call = call->place;
     env->types = types_match(opt, callee, call->types);

@@ -1,12 +1,14 @@
 // What a program can see of its closures depends on their free variables as written. One that has
 // any is a new block each time, even if the simplifier finds them all to be constants. And one that
-// says `ignore x` holds `x`.
+// says `ignore x` holds `x`. And a reference that any function captures, or is given, is a
+// block, where another is just a variable.
 #include "compiler/opt/optimiser.h"
 
 typedef struct {
     Optimiser *opt;
     Arena arena;
     Map depths;         // by local variable: how many functions are around its binding, plus one
+    Map references;     // by variable: its allocation
     uint32_t depth;     // likewise, here
     uint32_t outermost; // the least depth of a variable that the innermost function has used
 } Noter;
@@ -46,6 +48,22 @@ static void hold_if_captured(const Noter *noter, Core **dropped) {
         *dropped = opt_unary(noter->opt, (CorePrim){.op = PRIM_OPAQUE}, *dropped, NULL);
 }
 
+// A fresh one has been judged already, in the source.
+static void note_reference(Noter *noter, const CoreBinding *binding) {
+    CorePrim *make = &binding->bound->prim;
+    if (binding->var && opt_is_prim(binding->bound, PRIM_MAKE_BLOCK) && make->is_mutable &&
+        make->operands.count == 1 && !make->is_fresh) {
+        make->is_variable = true;
+        map_put(&noter->arena, &noter->references, binding->var, make);
+    }
+}
+
+// Whether it reads or writes a block that a variable of this very function holds.
+static bool is_direct_access(const Noter *noter, const Core *expr) {
+    return (opt_is_prim(expr, PRIM_FIELD) || opt_is_prim(expr, PRIM_SET_FIELD)) &&
+           depth_of(noter, expr->prim.operands.items[0]) == noter->depth;
+}
+
 // The members of a recursive group are bound only after it, since they are not free in it.
 static void note_let(Noter *noter, Core *expr) {
     CoreBindingVec *bindings = &expr->let.bindings;
@@ -55,6 +73,7 @@ static void note_let(Noter *noter, Core *expr) {
             CoreBinding *binding = &bindings->items[i];
             if (!binding->var)
                 hold_if_captured(noter, &binding->bound);
+            note_reference(noter, binding);
             note(noter, &binding->bound);
         }
         for (uint32_t i = start; i < end; i++)
@@ -67,6 +86,9 @@ static void note(void *context, Core **slot) {
     Noter *noter = context;
     Core *expr = *slot;
     noter->outermost = MIN(noter->outermost, depth_of(noter, expr));
+    CorePrim *reference = expr->kind == CORE_VAR ? map_get(&noter->references, expr->var) : NULL;
+    if (reference)
+        reference->is_variable = false;
     if (expr->kind == CORE_JOIN) {
         VEC_EACH (join, &expr->join.joins)
             bind_all(noter, &(*join)->params);
@@ -77,8 +99,10 @@ static void note(void *context, Core **slot) {
         note_function(noter, expr->function);
     else if (expr->kind == CORE_LET)
         note_let(noter, expr);
-    else
+    else if (!is_direct_access(noter, expr))
         core_visit_parts(expr, note, noter);
+    else if (expr->prim.op == PRIM_SET_FIELD)
+        note(noter, &expr->prim.operands.items[1]);
 }
 
 void captures_note(Optimiser *opt, const CoreFunction *source) {

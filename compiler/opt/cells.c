@@ -324,12 +324,16 @@ static bool is_worth_unboxing(const Cell *cell) {
                                   : cell->is_carried && !layout->has_several_sites;
 }
 
+static bool has_unboxed_variable(const Cell *read) {
+    const Cell *variable = read->inputs.count == 1 ? read->inputs.items[0] : NULL;
+    return variable && variable->kind == HOLDER_VARIABLE && variable->is_unboxed &&
+           !(variable->remembers && read->escapes);
+}
+
 static void follow_variables(const Cells *cells) {
     VEC_EACH (cell, &cells->all)
         if ((*cell)->kind == HOLDER_READ)
-            (*cell)->is_unboxed = (*cell)->inputs.count == 1 &&
-                                  (*cell)->inputs.items[0]->kind == HOLDER_VARIABLE &&
-                                  (*cell)->inputs.items[0]->is_unboxed;
+            (*cell)->is_unboxed = has_unboxed_variable(*cell);
 }
 
 // Unboxed cells that pass values to each other which then escape.
@@ -342,7 +346,7 @@ typedef struct {
 } Family;
 
 static void add_member(Arena *arena, Family *family, Cell *cell) {
-    if (cell && cell->is_unboxed && cell->escapes && !cell->has_family) {
+    if (cell && cell->is_unboxed && cell->escapes && !cell->has_family && !cell->remembers) {
         cell->has_family = true;
         VEC_PUSH(arena, &family->members, cell);
     }
@@ -358,8 +362,10 @@ static Family gather_family(Arena *arena, Cell *first) {
             add_member(arena, &family, *input);
         VEC_EACH (use, &cell->uses) {
             add_member(arena, &family, use->target);
-            if (cells_use_escapes(cell, use)) {
-                is_escaping = true;
+            bool is_built_there = use->target && use->target->remembers;
+            family.escaping_count += is_built_there;
+            if (is_built_there || cells_use_escapes(cell, use)) {
+                is_escaping |= !is_built_there;
                 family.only_returns &= use->is_return;
                 family.loops |= use->loops;
             }
@@ -373,16 +379,39 @@ static Family gather_family(Arena *arena, Cell *first) {
 
 // `==` must not find two blocks where the source has one, so no value may be built twice: it
 // escapes from one cell, and no loop that it lives through goes round again.
+static bool is_built_once(const Family *family) {
+    return family->only_returns ||
+           (family->escaping_count == 1 && family->loops >> (family->loop_depth + 1) == 0);
+}
+
+// A variable can do without that, by remembering the block. That cuts its family apart.
+static void choose_remembering(Arena *arena, Cell *first) {
+    Family family = gather_family(arena, first);
+    if (!is_built_once(&family) && !family.has_number_reference)
+        VEC_EACH (member, &family.members)
+            (*member)->remembers = (*member)->keeps_old = (*member)->kind == HOLDER_VARIABLE;
+}
+
 static void keep_identity(Arena *arena, Cell *first) {
     Family family = gather_family(arena, first);
-    bool is_built_once = family.only_returns || (family.escaping_count == 1 &&
-                                                 family.loops >> (family.loop_depth + 1) == 0);
     VEC_EACH (slot, &family.members) {
         Cell *member = *slot;
-        member->is_unboxed = is_built_once || family.has_number_reference;
+        member->is_unboxed = is_built_once(&family) || family.has_number_reference;
         member->keeps_old =
             member->is_unboxed && member->layout.has_old && !family.has_number_reference;
     }
+}
+
+static void judge_families(const Cells *cells, void (*judge)(Arena *arena, Cell *first)) {
+    follow_variables(cells);
+    VEC_EACH (cell, &cells->all) {
+        (*cell)->has_family = false;
+        (*cell)->layout.has_old |= !(*cell)->is_unboxed; // what it holds is built anyway
+        spread_layout(*cell);
+    }
+    VEC_EACH (cell, &cells->all)
+        if (!(*cell)->has_family)
+            judge(cells->opt->scratch, *cell);
 }
 
 Cells cells_analyse(Optimiser *opt, Core **body) {
@@ -398,14 +427,8 @@ Cells cells_analyse(Optimiser *opt, Core **body) {
         spread_uses(*cell);
     VEC_EACH (cell, &cells->all)
         (*cell)->is_unboxed = is_worth_unboxing(*cell);
-    follow_variables(cells);
-    VEC_EACH (cell, &cells->all) {
-        (*cell)->layout.has_old |= !(*cell)->is_unboxed; // what it holds is built anyway
-        spread_layout(*cell);
-    }
-    VEC_EACH (cell, &cells->all)
-        if (!(*cell)->has_family)
-            keep_identity(opt->scratch, *cell);
+    judge_families(cells, choose_remembering);
+    judge_families(cells, keep_identity);
     follow_variables(cells);
     return *cells;
 }

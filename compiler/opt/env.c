@@ -10,13 +10,16 @@ void env_bind(Optimiser *opt, Env *env, const CoreVar *var, Core *atom) {
     map_put(opt->scratch, env->map, var, atom);
 }
 
+Core *env_lookup(const Env *env, const CoreVar *var) {
+    Core *atom = NULL;
+    for (; env && !atom; env = env->outer)
+        atom = map_get(env->map, var);
+    return atom;
+}
+
 Core *env_find(Optimiser *opt, const Env *env, CoreVar *var) {
-    for (; env; env = env->outer) {
-        Core *atom = map_get(env->map, var);
-        if (atom)
-            return atom;
-    }
-    return opt_atom(opt, var);
+    Core *atom = env_lookup(env, var);
+    return atom ? atom : opt_atom(opt, var);
 }
 
 CoreVar *env_copy_var(Optimiser *opt, Env *env, const CoreVar *var) {

@@ -1,7 +1,7 @@
 // Emits primitives, folding those on blocks and boxes whose contents are known.
 #include "compiler/opt/simplify.h"
 
-enum { MOST_KEPT_PARTS = 12 };
+enum { MOST_KEPT_PARTS = 12, DEEPEST_KEPT_PART = 2 };
 
 Core *fold_unary(Optimiser *opt, CorePrim prim, Core *operand) {
     return fold_prim(opt, opt_unary(opt, prim, operand, NULL));
@@ -74,6 +74,10 @@ static Core *fold_box(Optimiser *opt, const Core *expr) {
 }
 
 static Core *fold_inspection(Optimiser *opt, const Core *expr) {
+    // A guard trusts a type that is written. The program's own test may be about Obj.magic.
+    if (expr->prim.op == PRIM_IS_INT && expr->prim.guard &&
+        opt_is_integer(expr->prim.operands.items[0]))
+        return core_int(opt->program, 1);
     Outline outline = fact_outline(opt, expr->prim.operands.items[0]);
     if (expr->prim.op == PRIM_TAG)
         return outline.kind == OUTLINE_BLOCK ? core_int(opt->program, outline.number) : NULL;
@@ -144,22 +148,42 @@ static bool gives_int(CoreOp op) {
            op == PRIM_POLY_COMPARE;
 }
 
-// A read that is folded away still keeps its block alive. lifetimes.c drops most of these.
-static void keep_alive(Optimiser *opt, Core *block) {
-    if (!opt_is_local(opt, block))
+// Whether it looks at its operands as blocks. A box that is made here holds only a number.
+static bool looks_at_blocks(Optimiser *opt, const CorePrim *prim) {
+    switch (prim->op) {
+    case PRIM_FIELD:
+    case PRIM_FLOAT_FIELD:
+    case PRIM_IS_INT:
+    case PRIM_TAG:
+    case PRIM_ARRAY_LENGTH:
+    case PRIM_BYTES_LENGTH:
+    case PRIM_KEEP:
+        return true;
+    case PRIM_TEST:
+        return prim->rep == REP_VALUE && prim->condition <= COND_NE;
+    case PRIM_UNBOX:
+        return !opt_is_made_here(opt, prim->operands.items[0]);
+    default:
+        return false;
+    }
+}
+
+// A local function that has been pruned may still name a block that it no longer makes.
+static void keep_alive(Optimiser *opt, Core *block, unsigned depth) {
+    if (!lifetimes_may_matter(opt, block) || !block_sees(opt, block))
         return;
     block_add(opt, NULL, opt_unary(opt, (CorePrim){.op = PRIM_KEEP}, block, NULL));
     opt->frame->root->size--;
+    // The block may end up never being made, and must still keep what it would have held.
+    const Core *made = opt_definition(opt, block);
+    if (depth < DEEPEST_KEPT_PART && made && made->prim.op == PRIM_MAKE_BLOCK &&
+        !made->prim.is_mutable && made->prim.operands.count <= MOST_KEPT_PARTS)
+        VEC_EACH (part, &made->prim.operands)
+            keep_alive(opt, *part, depth + 1);
 }
 
-// The block may end up never being made, and must still keep what it would have held.
-static void keep_parts_alive(Optimiser *opt, const Core *block) {
-    const Core *made = opt_is_local(opt, block) ? opt_definition(opt, block) : NULL;
-    if (!made || made->prim.op != PRIM_MAKE_BLOCK || made->prim.operands.count > MOST_KEPT_PARTS)
-        return;
-    VEC_EACH (part, &made->prim.operands)
-        if (lifetimes_may_matter(opt, *part))
-            keep_alive(opt, *part);
+void fold_keep_alive(Optimiser *opt, Core *atom) {
+    keep_alive(opt, atom, 0);
 }
 
 Core *fold_prim(Optimiser *opt, Core *expr) {
@@ -168,10 +192,9 @@ Core *fold_prim(Optimiser *opt, Core *expr) {
     bool may_repeat = !atom && is_repeatable(prim);
     if (may_repeat)
         atom = fact_find(opt, prim, expr->rep);
-    if (atom && (prim->op == PRIM_FIELD || prim->op == PRIM_FLOAT_FIELD || prim->op == PRIM_KEEP))
-        keep_alive(opt, prim->operands.items[0]);
-    if (atom && prim->op == PRIM_FIELD)
-        keep_parts_alive(opt, prim->operands.items[0]);
+    if (atom && looks_at_blocks(opt, prim))
+        VEC_EACH (operand, &prim->operands)
+            fold_keep_alive(opt, *operand);
     if (atom)
         return atom;
     if (gives_int(prim->op))

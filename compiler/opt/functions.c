@@ -74,6 +74,7 @@ static bool simplify_function(Optimiser *opt, KnownFunction *known) {
     *frame = (Frame){.parent = parent,
                      .root = parent ? parent->root : frame,
                      .self = known->var ? known : NULL,
+                     .outer = known->env,
                      .result = known->source->result,
                      .nesting = parent ? parent->nesting : 0,
                      .runs_once = !known->var};
@@ -130,8 +131,9 @@ static bool is_newly_lone(Optimiser *opt, KnownFunction *callee) {
 }
 
 static void prune_whole(Optimiser *opt, Core **body) {
-    prune(opt, body);
-    lifetimes_trim(opt, body);
+    do
+        prune(opt, body);
+    while (lifetimes_trim(opt, body));
 }
 
 // Returns whether it needs another.

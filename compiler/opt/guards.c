@@ -16,7 +16,8 @@ static Core *unless(const Guard *guard, Core *is_wrong, Core *rest) {
 // Whether `inspection` of the value gives another number than expected.
 static Core *differs(Optimiser *opt, CoreOp inspection, Core *value, int64_t expected) {
     static const CoreType no_floats = {.kind = CORE_TYPE_DATA};
-    Core *found = opt_unary(opt, (CorePrim){.op = inspection, .subject = &no_floats}, value, NULL);
+    CorePrim inspect = {.op = inspection, .subject = &no_floats, .guard = GUARD_PASSED};
+    Core *found = opt_unary(opt, inspect, value, NULL);
     CorePrim test = {.op = PRIM_TEST,
                      .condition = COND_NE,
                      .operands = CORE_VEC(opt->program, found, core_int(opt->program, expected))};
@@ -69,11 +70,16 @@ static Core *finish(const Guard *guard, const Core *expr, Core *tested) {
     return simplify_value(opt, env_new(opt, NULL), whole);
 }
 
+bool guard_needs_both(const CorePrim *comparison) {
+    return comparison->op == PRIM_POLY_COMPARE || comparison->condition > COND_NE;
+}
+
 Core *guard_comparison(Optimiser *opt, const Core *expr, const CoreType *type) {
     Guard guard = {opt, core_new_join(opt->program)};
     Core *code = copy_with(opt, expr, GUARD_PASSED);
-    VEC_EACH (operand, &expr->prim.operands)
-        code = require_type(&guard, *operand, type, code);
+    if (type->kind != CORE_TYPE_INT || guard_needs_both(&expr->prim))
+        code = require_type(&guard, expr->prim.operands.items[0], type, code);
+    code = require_type(&guard, expr->prim.operands.items[1], type, code);
     return finish(&guard, expr, code);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     Map meetings; // by join
     uint32_t stretch, collecting_loops;
     bool is_first_walk, has_keeps;
+    bool leaves_unused; // it has dropped the last use of a variable
 } Trimmer;
 
 static void trim(void *context, Core **slot);
@@ -29,12 +30,22 @@ static void trim_from(Trimmer *trimmer, uint32_t stretch, Core **body) {
     trim(trimmer, body);
 }
 
+static VarInfo *kept_info(const Trimmer *trimmer, const Core *keep) {
+    return opt_info(trimmer->opt, keep->prim.operands.items[0]->var);
+}
+
 // A use with a later number than this stretch is in another arm, so the block lives up to the
 // branch.
 static bool is_needless(const Trimmer *trimmer, const Core *keep) {
-    const VarInfo *info = opt_info(trimmer->opt, keep->prim.operands.items[0]->var);
-    return info->counted_in != trimmer->opt->pruning_count || info->uses == 0 ||
-           info->last_stretch >= trimmer->stretch;
+    const VarInfo *info = kept_info(trimmer, keep);
+    return info->uses + info->keeps == 0 || info->last_stretch >= trimmer->stretch;
+}
+
+static void drop_keep(Trimmer *trimmer, CoreBinding *binding) {
+    VarInfo *info = kept_info(trimmer, binding->bound);
+    if (info->keeps > 0)
+        trimmer->leaves_unused |= --info->keeps == 0 && info->uses == 0;
+    binding->bound = NULL;
 }
 
 static void note_use(const Trimmer *trimmer, const CoreVar *var) {
@@ -42,18 +53,61 @@ static void note_use(const Trimmer *trimmer, const CoreVar *var) {
         opt_info(trimmer->opt, var)->last_stretch = trimmer->stretch;
 }
 
+static void note_later_use(void *context, Core **slot) {
+    Optimiser *opt = context;
+    if ((*slot)->kind == CORE_VAR)
+        opt_info(opt, (*slot)->var)->used_later_in = opt->let_count;
+}
+
+static void note_later_uses(Optimiser *opt, Core *expr) {
+    if (expr->kind == CORE_VAR)
+        note_later_use(opt, &expr);
+    else if (expr->kind != CORE_FUNCTION)
+        core_visit_parts(expr, note_later_use, opt);
+}
+
+// Drops the KEEPs that a use follows, in the same straight line.
+static void drop_early_keeps(Trimmer *trimmer, Core *let) {
+    Optimiser *opt = trimmer->opt;
+    opt->let_count++;
+    note_later_uses(opt, let->let.body);
+    for (uint32_t i = let->let.bindings.count; i-- > 0;) {
+        CoreBinding *binding = &let->let.bindings.items[i];
+        if (opt_is_prim(binding->bound, PRIM_KEEP) &&
+            kept_info(trimmer, binding->bound)->used_later_in == opt->let_count)
+            drop_keep(trimmer, binding);
+        else
+            note_later_uses(opt, binding->bound);
+    }
+}
+
+// A read of a mutable variable that only a KEEP uses is no use of that variable by itself.
+static void trim_binding(Trimmer *trimmer, CoreBinding *binding) {
+    Optimiser *opt = trimmer->opt;
+    bool is_keep = opt_is_prim(binding->bound, PRIM_KEEP);
+    trimmer->has_keeps |= is_keep;
+    if (is_keep && !trimmer->is_first_walk && is_needless(trimmer, binding->bound)) {
+        drop_keep(trimmer, binding);
+    } else if (binding->bound->kind == CORE_VAR && opt_info(opt, binding->var)->uses == 0) {
+        opt_info(opt, binding->var)->last_stretch =
+            opt_info(opt, binding->bound->var)->last_stretch;
+    } else {
+        trim(trimmer, &binding->bound);
+        note_use(trimmer, binding->var);
+    }
+}
+
 static void trim_let(Trimmer *trimmer, Core **slot) {
     Core *expr = *slot;
     CoreBindingVec *bindings = &expr->let.bindings;
+    if (!trimmer->is_first_walk)
+        drop_early_keeps(trimmer, expr);
     uint32_t kept = 0;
     VEC_EACH (binding, bindings) {
-        bool is_keep = opt_is_prim(binding->bound, PRIM_KEEP);
-        trimmer->has_keeps |= is_keep;
-        if (is_keep && !trimmer->is_first_walk && is_needless(trimmer, binding->bound))
-            continue;
-        trim(trimmer, &binding->bound);
-        note_use(trimmer, binding->var);
-        bindings->items[kept++] = *binding;
+        if (binding->bound)
+            trim_binding(trimmer, binding);
+        if (binding->bound)
+            bindings->items[kept++] = *binding;
     }
     bindings->count = kept;
     trim(trimmer, &expr->let.body);
@@ -116,6 +170,9 @@ static void trim(void *context, Core **slot) {
     case CORE_VAR:
         note_use(trimmer, expr->var);
         return;
+    case CORE_ASSIGN:
+        note_use(trimmer, expr->assign.var);
+        break;
     case CORE_LET:
         trim_let(trimmer, slot);
         return;
@@ -150,11 +207,16 @@ static void trim(void *context, Core **slot) {
 }
 
 bool lifetimes_may_matter(Optimiser *opt, const Core *atom) {
-    return opt_is_local(opt, atom) && atom->rep == REP_VALUE &&
-           (!atom->var->type || atom->var->type->kind >= CORE_TYPE_STRING);
+    if (!opt_is_local(opt, atom) || atom->rep != REP_VALUE)
+        return false;
+    return lifetimes_type_may_matter(atom->var->type);
 }
 
-void lifetimes_trim(Optimiser *opt, Core **body) {
+bool lifetimes_type_may_matter(const CoreType *type) {
+    return !type || (type->kind != CORE_TYPE_INT && type->kind != CORE_TYPE_FLOAT);
+}
+
+bool lifetimes_trim(Optimiser *opt, Core **body) {
     Trimmer trimmer = {.opt = opt, .is_first_walk = true};
     start_stretch(&trimmer);
     trim(&trimmer, body);
@@ -162,4 +224,5 @@ void lifetimes_trim(Optimiser *opt, Core **body) {
     start_stretch(&trimmer);
     if (trimmer.has_keeps)
         trim(&trimmer, body);
+    return trimmer.leaves_unused;
 }

@@ -44,12 +44,14 @@ static void reach_callee(Reach *reach, const Core *atom) {
         reach_var(reach, atom->var);
 }
 
-// A function's copy for one type only serves calls. As a value it is the function itself, for `==`.
+// A copy of a function only serves calls. As a value it is the function itself, for `==`.
 static void reach_value(Reach *reach, Core **slot) {
     Optimiser *opt = reach->opt;
     const KnownFunction *known = opt_is_local(opt, *slot) ? NULL : opt_known_function(opt, *slot);
     if (known && known->original && opt->unrolls)
         *slot = opt_atom(opt, known->original);
+    if (opt->unrolls)
+        prototypes_share_value(opt, slot);
     reach_callee(reach, *slot);
 }
 

@@ -51,6 +51,17 @@ bool opt_is_local(Optimiser *opt, const Core *atom) {
     return atom->kind == CORE_VAR && opt_info(opt, atom->var)->block;
 }
 
+bool opt_is_made_here(Optimiser *opt, const Core *atom) {
+    const Core *definition = opt_definition(opt, atom);
+    CoreOp op = definition ? definition->prim.op : PRIM_OPAQUE;
+    return opt_is_local(opt, atom) && (opt_known_function(opt, atom) || op == PRIM_BOX ||
+                                       (op >= PRIM_MAKE_BLOCK && op <= PRIM_MAKE_ARRAY));
+}
+
+bool opt_is_integer(const Core *atom) {
+    return atom->kind == CORE_INT || core_type_is_int(atom->type);
+}
+
 bool opt_is_prim(const Core *expr, CoreOp op) {
     return expr->kind == CORE_PRIM && expr->prim.op == op;
 }

@@ -52,11 +52,13 @@ typedef struct {
     Core *atom;       // the node that all its uses share
     Core *definition; // the primitive that it is bound to, if any
     KnownFunction *function;
-    Block *block;                 // where the simplifier bound it; NULL at the top level
-    uint32_t uses, counted_in;    // as of the pruning with that number
-    const Core *least, *greatest; // the bounds of a `for` loop that it is the index of
-    bool is_slot;                 // of an exception that is declared at the top level
-    uint32_t last_stretch;        // for lifetimes.c
+    Block *block;                         // where the simplifier bound it; NULL at the top level
+    uint32_t uses, counted_in;            // as of the pruning with that number
+    const Core *least, *greatest;         // the bounds of a `for` loop that it is the index of
+    bool is_slot;                         // of an exception that is declared at the top level
+    bool has_members, has_rooted_members; // it is the block of a module; for top.c
+    uint32_t keeps;                       // counted beside `uses`
+    uint32_t last_stretch, used_later_in; // for lifetimes.c
 } VarInfo;
 
 typedef struct {
@@ -69,8 +71,9 @@ typedef struct {
     VEC(VarInfo *) vars;
     NameTable keys;
     Map specialisations; // by key
+    Map prototypes;      // by the source of a local function
     CoreBindingVec initialisers;
-    uint32_t pruning_count, stretch_count;
+    uint32_t pruning_count, stretch_count, let_count;
     uint32_t inner_applications; // of functors, under the one that top.c is applying
     Frame *frame;                // the function being simplified
     bool reads_backtraces;       // known once the reachable code is
@@ -88,7 +91,9 @@ Core *opt_unary(Optimiser *opt, CorePrim prim, Core *operand, const CorePlace *p
 const Core *opt_definition(Optimiser *opt, const Core *atom);
 KnownFunction *opt_known_function(Optimiser *opt, const Core *atom);
 bool opt_same_atom(const Core *a, const Core *b);
-bool opt_is_local(Optimiser *opt, const Core *atom); // a variable, and not of the top level
+bool opt_is_local(Optimiser *opt, const Core *atom);     // a variable, and not of the top level
+bool opt_is_made_here(Optimiser *opt, const Core *atom); // a local block, box or closure
+bool opt_is_integer(const Core *atom);                   // surely, and not just presumed
 bool opt_is_prim(const Core *expr, CoreOp op);
 bool opt_makes_slot(const Core *expr); // of an exception
 bool opt_is_call(const Core *expr);    // to code that may collect
@@ -140,13 +145,17 @@ void prune(Optimiser *opt, Core **body);
 bool prune_can_drop(const Core *expr);
 
 // lifetimes.c: drops the KEEPs that are needless, from a whole body that has just been pruned.
-void lifetimes_trim(Optimiser *opt, Core **body);
-
-// Whether the atom is a local variable that may hold a block other than a number.
+// Returns whether that leaves more to prune.
+bool lifetimes_trim(Optimiser *opt, Core **body);
+// Whether a value of this type may have a finaliser, and whether the atom is a local such.
+bool lifetimes_type_may_matter(const CoreType *type);
 bool lifetimes_may_matter(Optimiser *opt, const Core *atom);
 
 // captures.c: notes what the functions in a body capture as written, before that is simplified.
 void captures_note(Optimiser *opt, const CoreFunction *source);
+
+// prototypes.c: called on each use of a variable as a value, once no more code will be copied.
+void prototypes_share_value(Optimiser *opt, Core **slot);
 
 // guards.c: code that gives the atom if it is a tuple of that size, and otherwise one of zeros.
 Core *guard_tuple(Optimiser *opt, Core *atom, uint32_t count);

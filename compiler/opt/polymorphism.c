@@ -62,11 +62,14 @@ static bool compares_identity(const CorePrim *prim) {
            (prim->operands.items[0]->kind == CORE_INT || prim->operands.items[1]->kind == CORE_INT);
 }
 
-// Integers need no guard: comparing words reads no memory, and puts a pointer above small numbers,
-// as the generic order does.
 static bool needs_guard(const CorePrim *prim, const CoreType *type) {
     bool is_written = type == prim->subject && !type->is_presumed;
-    return prim->guard == GUARD_NONE && !is_written && type->kind != CORE_TYPE_INT;
+    if (prim->guard != GUARD_NONE || is_written)
+        return false;
+    if (type->kind != CORE_TYPE_INT)
+        return true;
+    int sure = opt_is_integer(prim->operands.items[0]) + opt_is_integer(prim->operands.items[1]);
+    return sure < (guard_needs_both(prim) ? 2 : 1);
 }
 
 static Core *fold_comparison(Optimiser *opt, const Core *expr) {

@@ -15,13 +15,19 @@ static uint32_t *uses_of(const Pruner *pruner, const CoreVar *var) {
     VarInfo *info = opt_info(pruner->opt, var);
     if (info->counted_in != pruner->number) {
         info->counted_in = pruner->number;
-        info->uses = 0;
+        info->uses = info->keeps = 0;
     }
     return &info->uses;
 }
 
 static bool is_read(const Pruner *pruner, const CoreVar *var) {
-    return var && *uses_of(pruner, var) > 0;
+    return var && (*uses_of(pruner, var) > 0 || opt_info(pruner->opt, var)->keeps > 0);
+}
+
+// A KEEP is no reason to make a block, but it is one to hold on to a block that exists anyway.
+static void count_keep(const Pruner *pruner, const Core *kept) {
+    uses_of(pruner, kept->var);
+    opt_info(pruner->opt, kept->var)->keeps += !opt_is_made_here(pruner->opt, kept);
 }
 
 bool prune_can_drop(const Core *expr) {
@@ -152,8 +158,10 @@ static void prune_expr(void *context, Core **slot) {
         prune_expr(pruner, &expr->join.body);
         return;
     case CORE_PRIM:
-        if (expr->prim.op == PRIM_KEEP) // is no reason to make the block
+        if (expr->prim.op == PRIM_KEEP) {
+            count_keep(pruner, expr->prim.operands.items[0]);
             return;
+        }
         break;
     case CORE_JUMP:
         prune_arguments(pruner, expr);

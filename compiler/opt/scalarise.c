@@ -6,10 +6,11 @@ enum { MOST_FIELDS = 12 };
 
 typedef struct {
     const Core *make;
-    uint32_t depth;          // of the functions around it
-    uint32_t field_uses;     // it does not escape if these are all its uses
-    const CoreType *written; // the boxed number that the source says a reference holds, or NULL
-    uint32_t assigned;       // a bit for each field that is
+    uint32_t depth;           // of the functions around it
+    uint32_t field_uses;      // it does not escape if these are all its uses
+    const CoreType *written;  // the boxed number that the source says a reference holds, or NULL
+    uint32_t assigned;        // a bit for each field that is
+    uint32_t assigned_blocks; // likewise, with what may be a block
     CoreVar *fields[MOST_FIELDS];
 } Candidate;
 
@@ -40,6 +41,17 @@ static Candidate *accessed(const Scalariser *scalariser, const Core *expr) {
     return rep == candidate->make->prim.operands.items[prim->index]->rep ? candidate : NULL;
 }
 
+static void note_store(Optimiser *opt, Candidate *candidate, const CorePrim *store) {
+    const CoreType *type = store->subject;
+    bool is_number = core_type_unboxed_rep(type) != REP_VALUE;
+    candidate->assigned |= 1U << store->index;
+    if (!is_number && lifetimes_type_may_matter(type) &&
+        lifetimes_may_matter(opt, store->operands.items[1]))
+        candidate->assigned_blocks |= 1U << store->index;
+    if (is_number && !type->is_presumed && candidate->make->prim.is_variable)
+        candidate->written = type;
+}
+
 static void count_field_uses(void *context, Core **slot) {
     Scalariser *scalariser = context;
     Arena *arena = scalariser->opt->scratch;
@@ -57,11 +69,7 @@ static void count_field_uses(void *context, Core **slot) {
     if (candidate && candidate->depth == scalariser->depth)
         candidate->field_uses++;
     if (candidate && expr->prim.operands.count == 2)
-        candidate->assigned |= 1U << expr->prim.index;
-    const CoreType *stored = candidate ? expr->prim.subject : NULL;
-    if (stored && !stored->is_presumed && candidate->make->prim.operands.count == 1 &&
-        core_type_unboxed_rep(stored) != REP_VALUE)
-        candidate->written = stored;
+        note_store(scalariser->opt, candidate, &expr->prim);
     scalariser->depth += expr->kind == CORE_FUNCTION;
     core_visit_parts(expr, count_field_uses, scalariser);
     scalariser->depth -= expr->kind == CORE_FUNCTION;
@@ -92,14 +100,28 @@ static void rewrite_access(Optimiser *opt, CoreBinding *binding, const Candidate
     binding->bound->assign.value = prim->operands.items[1];
 }
 
-// Each access shows that the block lives, and with it the fields that never change.
+// What a field holds now, if that may need keeping alive; otherwise NULL.
+static Core *held_block(Optimiser *opt, const Candidate *candidate, uint32_t index,
+                        CoreBindingVec *bindings) {
+    Core *initial = candidate->make->prim.operands.items[index];
+    if (!(candidate->assigned >> index & 1))
+        return lifetimes_may_matter(opt, initial) ? initial : NULL;
+    if (!(candidate->assigned_blocks >> index & 1))
+        return NULL;
+    CoreBinding read = {opt_temporary(opt, REP_VALUE, NULL),
+                        opt_atom(opt, candidate->fields[index])};
+    VEC_PUSH(opt->program->nodes, bindings, read);
+    return opt_atom(opt, read.var);
+}
+
+// Each access shows that the block lives, and with it what it holds. A plain variable is no block.
 static void keep_fields(Optimiser *opt, const Candidate *candidate, CoreBindingVec *bindings) {
-    const CoreVec *initial = &candidate->make->prim.operands;
-    for (uint32_t i = 0; i < initial->count; i++) {
-        if (!(candidate->assigned >> i & 1) && lifetimes_may_matter(opt, initial->items[i])) {
-            Core *keep = opt_unary(opt, (CorePrim){.op = PRIM_KEEP}, initial->items[i], NULL);
-            VEC_PUSH(opt->program->nodes, bindings, (CoreBinding){NULL, keep});
-        }
+    const CorePrim *make = &candidate->make->prim;
+    for (uint32_t i = 0; i < make->operands.count && !make->is_variable; i++) {
+        Core *held = held_block(opt, candidate, i, bindings);
+        if (held)
+            VEC_PUSH(opt->program->nodes, bindings,
+                     (CoreBinding){NULL, opt_unary(opt, (CorePrim){.op = PRIM_KEEP}, held, NULL)});
     }
 }
 

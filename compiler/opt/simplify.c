@@ -48,7 +48,7 @@ static Core *constant_block(Optimiser *opt, const CorePrim *source, CorePrim *co
         return NULL;
     copy->is_fresh = true;
     for (uint32_t i = 0; i < source->operands.count; i++)
-        if (!core_is_constant(copy->operands.items[i]) ||
+        if (!core_is_literal(copy->operands.items[i]) ||
             !is_written_constant(source->operands.items[i]))
             return NULL;
     return fold_static_block(opt, copy);
@@ -72,9 +72,11 @@ static Core *simplify_prim(Optimiser *opt, Env *env, const Core *expr) {
     return NULL;
 }
 
-static Core *simplify_anonymous_function(Optimiser *opt, Env *env, const Core *expr) {
+static Core *simplify_anonymous_function(Optimiser *opt, Env *env, Core *expr) {
     CoreVar *var = opt_temporary(opt, REP_VALUE, types_instance(opt, env->types, expr->type));
     KnownFunction *known = function_declare(opt, var, expr->function, env);
+    prototypes_note(opt, &(CoreBinding){.bound = expr},
+                    &VEC_LAST(&opt->frame->block->let->let.bindings), 1);
     known->is_used_once = true;
     function_force(opt, known);
     return opt_atom(opt, var);
@@ -91,6 +93,7 @@ static void bind_functions(Optimiser *opt, Env *env, const CoreBinding *group, u
         known->is_used_once = opt_info(opt, group[i].var)->uses == 1;
     }
     bindings->items[first].recursive_count = group->recursive_count;
+    prototypes_note(opt, group, &bindings->items[first], count);
     for (uint32_t i = 0; i < count; i++)
         function_force(opt, opt_info(opt, bindings->items[first + i].var)->function);
 }

@@ -29,6 +29,7 @@ struct Frame {
     Frame *parent; // the function around it
     Frame *root;   // the top-level function around it, or itself
     KnownFunction *self;
+    Env *outer; // of the free variables of its source
     CoreVarVec params;
     Rep result;
     Target restart;    // of the tail calls to itself
@@ -109,6 +110,7 @@ void fact_assume(Optimiser *opt, Core *atom, Outline outline);
 
 Env *env_new(Optimiser *opt, const Env *outer);
 void env_bind(Optimiser *opt, Env *env, const CoreVar *var, Core *atom);
+Core *env_lookup(const Env *env, const CoreVar *var); // NULL if it is not mapped
 Core *env_find(Optimiser *opt, const Env *env, CoreVar *var);
 CoreVar *env_copy_var(Optimiser *opt, Env *env, const CoreVar *var); // does not bind it
 const CorePlace *env_place(Optimiser *opt, Env *env, const CorePlace *place);
@@ -188,11 +190,17 @@ Core *specialise_function(Optimiser *opt, Core *function, const CoreType *type);
 // to the current block, and the caller forces the function before it goes on.
 KnownFunction *function_declare(Optimiser *opt, CoreVar *var, const CoreFunction *source, Env *env);
 
+// prototypes.c: `copy` has the local functions that have just been declared for those of `source`.
+void prototypes_note(Optimiser *opt, const CoreBinding *source, const CoreBinding *copy,
+                     uint32_t count);
+
 // fold.c: emits a primitive on atoms, or something simpler. Gives the atom for its result.
 Core *fold_prim(Optimiser *opt, Core *expr);
 Core *fold_unary(Optimiser *opt, CorePrim prim, Core *operand);
 Core *fold_binary(Optimiser *opt, CorePrim prim, Core *left, Core *right);
 
+// For a look at a value that has been folded away: it still lives until here.
+void fold_keep_alive(Optimiser *opt, Core *atom);
 // Static data for an immutable block of constants and top-level functions; otherwise NULL.
 Core *fold_static_block(Optimiser *opt, const CorePrim *prim);
 
@@ -212,6 +220,8 @@ Core *hashing_fold(Optimiser *opt, const Core *expr);
 
 // guards.c: each folds `expr` again, under a test that its operands are what their type says.
 Core *guard_comparison(Optimiser *opt, const Core *expr, const CoreType *type);
+// Whether both operands must be integers to be compared as words. For equality, one is enough.
+bool guard_needs_both(const CorePrim *comparison);
 Core *guard_hash(Optimiser *opt, const Core *expr, Core *subject); // an int, or a tuple of them
 
 // Whether it is a short tuple of numbers and strings.

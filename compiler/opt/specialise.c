@@ -66,6 +66,7 @@ static KnownFunction *make_copy(Optimiser *opt, const Plan *plan, const KnownFun
     copy->function->params.count -= plan->fixed_count;
     if (plan->is_local) {
         VEC_LAST(&frame->block->let->let.bindings).recursive_count = 1;
+        copy->function->has_identity = true; // it has free variables now
         frame->root->may_improve = true;
     } else {
         round_enter(opt, outer);

@@ -12,6 +12,7 @@ enum { DEEPEST_FUNCTOR_NESTING = 64, MOST_INNER_APPLICATIONS = 1000 };
 typedef struct {
     Name name, path;
     bool is_root;
+    bool is_users; // it is inside an application of a functor that the user wrote
     uint32_t functor_depth;
     Name type_name;
 } Owner;
@@ -85,6 +86,7 @@ static bool is_worth_hoisting(Optimiser *opt, Core *let) {
 
 static Core *hoist(Optimiser *opt, Core *let, Owner owner) {
     CoreVar *result = let->let.body->var;
+    owner.is_root |= owner.is_users;
     VEC_EACH (binding, &let->let.bindings)
         if (binding->var && binding->var->name && binding->var != result)
             binding->var->role = ROLE_MEMBER;
@@ -160,6 +162,41 @@ static bool is_static(Optimiser *opt, const Core *atom) {
     return core_is_constant(atom) || opt_known_function(opt, atom);
 }
 
+// The block of a module is seldom made, so its members are roots in its place.
+static void make_root(Optimiser *opt, const Core *atom) {
+    if (atom->kind != CORE_VAR)
+        return;
+    VarInfo *info = opt_info(opt, atom->var);
+    if (!info->has_members) {
+        atom->var->is_root = true;
+    } else if (!info->has_rooted_members) {
+        info->has_rooted_members = true;
+        VEC_EACH (member, &info->definition->prim.operands)
+            make_root(opt, *member);
+    }
+}
+
+typedef struct {
+    Optimiser *opt;
+    const Env *env;
+    uint32_t depth; // of functions
+} Captures;
+
+// What the functions of a module use lives as long as they do, even if they all get inlined.
+static void root_captures(void *context, Core **slot) {
+    Captures *captures = context;
+    const Core *expr = *slot;
+    if (expr->kind == CORE_VAR && captures->depth > 0 && !expr->var->path) {
+        const Core *atom = env_lookup(captures->env, expr->var);
+        if (atom)
+            make_root(captures->opt, atom);
+    }
+    bool is_function = expr->kind == CORE_FUNCTION && !expr->function->is_functor;
+    captures->depth += is_function;
+    core_visit_parts(*slot, root_captures, captures);
+    captures->depth -= is_function;
+}
+
 // Gives NULL if the functor must run instead, because its closures have state to capture and may be
 // marshalled.
 static Core *instantiate(Optimiser *opt, const KnownFunction *functor, const Core *call,
@@ -173,12 +210,17 @@ static Core *instantiate(Optimiser *opt, const KnownFunction *functor, const Cor
         env_bind(opt, inner, functor->written->params.items[i], call->apply.arguments.items[i]);
     }
     owner.functor_depth++;
-    owner.is_root |= call->place && !call->place->in_library;
-    Core *module = add_module(opt, inner, core_function_body(functor->written), owner);
-    if (!captures_state || opt->initialisers.count == before)
-        return module;
-    opt->initialisers.count = before;
-    return NULL;
+    owner.is_root = false; // that is for the members that a signature leaves
+    owner.is_users |= call->place && !call->place->in_library;
+    Core *body = core_function_body(functor->written);
+    Core *module = add_module(opt, inner, body, owner);
+    if (captures_state && opt->initialisers.count != before) {
+        opt->initialisers.count = before;
+        return NULL;
+    }
+    if (owner.is_users)
+        root_captures(&(Captures){opt, inner}, &body);
+    return module;
 }
 
 static Core *apply_functor(Optimiser *opt, Env *env, const Core *expr, Owner owner) {
@@ -207,6 +249,20 @@ static bool is_structure(const Core *expr) {
     return expr->let.bindings.count == 0;
 }
 
+// `expr` makes the block of a module, or reads a field of one.
+static Core *add_module_prim(Optimiser *opt, Env *env, const Core *expr, Owner owner) {
+    Core *copy = arena_copy(&opt->arena, expr, sizeof *expr);
+    copy->prim.operands = add_modules(opt, env, &expr->prim.operands, owner);
+    owner.is_root = false; // its members are
+    if (expr->prim.op == PRIM_FIELD)
+        return add_value(opt, env, copy, owner);
+    owner.type_name = name_of(opt->program->names, STRUCTURE_TYPE);
+    Core *module = add_value(opt, env, copy, owner);
+    if (opt_definition(opt, module))
+        opt_info(opt, module->var)->has_members = true;
+    return module;
+}
+
 static Core *add_module(Optimiser *opt, Env *env, Core *expr, Owner owner) {
     if (is_structure(expr)) {
         add_bindings(opt, env, &expr->let.bindings, owner);
@@ -214,23 +270,19 @@ static Core *add_module(Optimiser *opt, Env *env, Core *expr, Owner owner) {
     }
     if (expr->kind == CORE_APPLY && expr->rep == REP_VALUE)
         return apply_functor(opt, env, expr, owner);
-    if (expr->kind == CORE_PRIM &&
-        (expr->prim.op == PRIM_MAKE_BLOCK || expr->prim.op == PRIM_FIELD)) {
-        Core *copy = arena_copy(&opt->arena, expr, sizeof *expr);
-        copy->prim.operands = add_modules(opt, env, &expr->prim.operands, owner);
-        expr = copy;
-        owner.is_root = false; // its members are
-        if (expr->prim.op == PRIM_MAKE_BLOCK)
-            owner.type_name = name_of(opt->program->names, STRUCTURE_TYPE);
-    }
+    if (opt_is_prim(expr, PRIM_MAKE_BLOCK) || opt_is_prim(expr, PRIM_FIELD))
+        return add_module_prim(opt, env, expr, owner);
     return add_value(opt, env, expr, owner);
 }
 
 static Owner owner_of(Optimiser *opt, const CoreVar *var, Owner module) {
     if (!var || (var->role == ROLE_LOCAL && !var->path))
         return module;
-    Owner owner = {var->name, var->path, var->is_root || module.is_root, module.functor_depth,
-                   var->type_name};
+    Owner owner = module;
+    owner.name = var->name;
+    owner.path = var->path;
+    owner.type_name = var->type_name;
+    owner.is_root |= var->is_root;
     if (!owner.path && module.path && var->name)
         owner.path = name_printf(opt->program->names, "%s.%s", module.path->text, var->name->text);
     owner.path = owner.path ? owner.path : module.path;
@@ -249,8 +301,8 @@ static void add_binding(Optimiser *opt, Env *env, const CoreBinding *binding, Ow
     Owner owner = owner_of(opt, var, module);
     Core *atom =
         (var->role == ROLE_MODULE ? add_module : add_value)(opt, env, binding->bound, owner);
-    if (atom->kind == CORE_VAR && owner.is_root && var->role != ROLE_MODULE)
-        atom->var->is_root = true;
+    if (owner.is_root)
+        make_root(opt, atom);
     env_bind(opt, env, var, atom);
 }
 

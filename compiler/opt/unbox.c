@@ -39,13 +39,20 @@ static void make_parts(Optimiser *opt, Cell *cell) {
         VEC_PUSH(opt->program->nodes, &cell->parts, cell->old);
 }
 
-static Core *old_or_new(Optimiser *opt, const Cell *cell) {
+static Core *assignment(CoreProgram *program, CoreVar *var, Core *value) {
+    Core *assign = core_new(program, CORE_ASSIGN, REP_VALUE);
+    assign->assign.var = var;
+    assign->assign.value = value;
+    return assign;
+}
+
+static Core *old_or(Optimiser *opt, const Cell *cell, Core *built) {
     CoreProgram *program = opt->program;
     Core *old = opt_atom(opt, cell->old);
     CorePrim is_new = {.op = PRIM_TEST,
                        .condition = COND_EQ,
                        .operands = CORE_VEC(program, old, core_int(program, NO_OLD_BLOCK))};
-    return core_if(program, core_prim(program, is_new, NULL), opt_atom(opt, cell->var), old);
+    return core_if(program, core_prim(program, is_new, NULL), built, old);
 }
 
 // What goes into one part of `cell`, of the value in `slot`. Its fields are read from `block`.
@@ -73,6 +80,13 @@ static Core *rebuild(Optimiser *opt, const Cell *cell) {
     for (uint32_t i = 0; i < cell->layout.count; i++)
         VEC_PUSH(opt->program->nodes, &expr->prim.operands, opt_atom(opt, cell->parts.items[i]));
     return expr;
+}
+
+// The block of a variable, which from now on is an old one.
+static Core *remembered(Optimiser *opt, const Cell *variable) {
+    Core *build = assignment(opt->program, variable->old, rebuild(opt, variable));
+    return old_or(opt, variable,
+                  core_let_one(opt->program, NULL, build, opt_atom(opt, variable->old)));
 }
 
 static void rewrite_join(Unboxer *unboxer, CoreJoin *join) {
@@ -121,12 +135,8 @@ static void store_parts(const Unboxer *unboxer, const Cell *cell, CoreBinding *b
     Core **value = is_assignment ? &binding->bound->assign.value : &binding->bound;
     for (uint32_t i = 0; i < cell->parts.count; i++) {
         CoreBinding store = {cell->parts.items[i], take_part(unboxer, cell, value, *value, i)};
-        if (is_assignment) {
-            Core *assign = core_new(program, CORE_ASSIGN, REP_VALUE);
-            assign->assign.var = store.var;
-            assign->assign.value = store.bound;
-            store = (CoreBinding){NULL, assign};
-        }
+        if (is_assignment)
+            store = (CoreBinding){NULL, assignment(program, store.var, store.bound)};
         VEC_PUSH(program->nodes, out, store);
     }
 }
@@ -145,7 +155,9 @@ static void rewrite_bindings(Unboxer *unboxer, CoreBindingVec *bindings) {
             bound->kind == CORE_VAR && bound->var->is_mutable ? unboxed(unboxer, bound->var) : NULL;
         const Cell *read = map_get(&unboxer->cells.by_var, binding->var);
         if (variable)
-            binding->bound = rebuild(opt, variable);
+            binding->bound =
+                (read && !read->is_unboxed && variable->remembers ? remembered : rebuild)(opt,
+                                                                                          variable);
         if (variable && read && read->old)
             VEC_PUSH(opt->program->nodes, &rewritten,
                      (CoreBinding){read->old, opt_atom(opt, variable->old)});
@@ -177,7 +189,7 @@ bool unbox(Optimiser *opt, Core **body) {
         has_changed |= has_parts(cell);
         VEC_EACH (use, &cell->uses)
             if (cell->old && cell->kind != HOLDER_VARIABLE && cells_use_escapes(cell, use))
-                *use->slot = old_or_new(opt, cell);
+                *use->slot = old_or(opt, cell, opt_atom(opt, cell->var));
     }
     if (has_changed)
         rewrite(&unboxer, body);

@@ -41,10 +41,20 @@ static void note_harmless_uses(Splitter *splitter, const Core *expr) {
     }
 }
 
+// ocamlopt's own unboxing leaves a program no way to rely on the life of such a box.
+static bool keeps_number(const Core *expr) {
+    Rep rep = opt_is_prim(expr, PRIM_KEEP)
+                  ? core_type_unboxed_rep(expr->prim.operands.items[0]->type)
+                  : REP_VALUE;
+    return rep != REP_VALUE && rep != REP_WORD;
+}
+
 // A closure cannot hold a raw number, so any use inside one needs the whole parameter.
 static void count_uses(void *context, Core **slot) {
     Splitter *splitter = context;
     Core *expr = *slot;
+    if (keeps_number(expr))
+        return;
     if (param_index(splitter, expr) >= 0)
         splitter->uses[param_index(splitter, expr)]++;
     if (splitter->depth == 0)
@@ -101,16 +111,20 @@ static void unbox_return(void *context, Core **slot) {
 }
 
 // How many parameters take the place of this one; 0 if it stays. A tuple must be read at once and
-// no more: otherwise it may be a placeholder, or have a finaliser that would run too early.
+// no more: otherwise it may be a placeholder, or have a finaliser that would run too early. So may
+// a nativeint, which often is a pointer of C's.
 static uint32_t part_count(const Splitter *splitter, uint32_t index) {
     const CoreType *type = splitter->known->function->params.items[index]->type;
     if (!type || splitter->uses[index] == 0 ||
         splitter->uses[index] != splitter->takings_apart[index])
         return 0;
+    bool is_read_at_once = splitter->first_reads[index] == splitter->uses[index];
+    if (type->kind == CORE_TYPE_NATIVEINT)
+        return is_read_at_once;
     if (type->kind != CORE_TYPE_TUPLE)
         return core_type_unboxed_rep(type) != REP_VALUE;
     bool fits = splitter->known->function->params.count - 1 + type->count <= MOST_PARAMS;
-    return fits && splitter->first_reads[index] == splitter->uses[index] ? type->count : 0;
+    return fits && is_read_at_once ? type->count : 0;
 }
 
 typedef struct {

@@ -72,7 +72,7 @@ static Inst *expand_prim(Cursor *cursor, const Inst *inst) {
 static void expand_set_global(Cursor *cursor, const Inst *inst) {
     const Inst *global = inst->operands[0];
     Address address = {flow_symbol(cursor->function, global->symbol), NULL, 0, global->number};
-    // It starts as (), so an integer needs no barrier.
+    // A cycle marks the globals as it begins, so an integer needs no barrier.
     Inst *value = inst->operands[1];
     fold_store(cursor, value->kind == KIND_VALUE ? FLOW_WRITE_FIELD : FLOW_STORE, address,
                global->kind == KIND_FLOAT ? CELL_FLOAT64 : CELL_WORD, MEMORY_FIELD, value);

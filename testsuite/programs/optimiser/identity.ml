@@ -98,3 +98,53 @@ end
 module Ints = Ordered (struct let order = order end)
 
 let () = show "a function that a functor was given" (Ints.order == order)
+
+(* A function with no free variables is one closure, wherever it is inlined. *)
+let callbacks = ref []
+
+let register () =
+  let callback () = print_string "called" in
+  if not (List.memq callback !callbacks) then callbacks := callback :: !callbacks
+
+let even () =
+  let rec even n = n = 0 || odd (n - 1) and odd n = n <> 0 && even (n - 1) in
+  even
+
+let first_of (_ : 'a) = fun (items : 'a array) -> items.(0)
+let rec identities n = if n = 0 then [] else (fun x -> x) :: identities (n - 1)
+
+let[@inline never] closed_functions () =
+  register ();
+  register ();
+  show "a local function" (List.length !callbacks = 1);
+  show "a recursive one" (even () == even () && hide (even ()) 4);
+  let of_ints = hide (first_of 1) and of_floats = hide (first_of 1.) in
+  show "one at two types" (Obj.repr of_ints == Obj.repr of_floats);
+  Printf.printf "%d %g\n" (of_ints [| 3 |]) (of_floats [| 4. |]);
+  let all = identities (hide 4) in
+  show "one in a recursive function" (List.for_all (( == ) (List.hd all)) all)
+
+let () = closed_functions ()
+
+(* A reference that a closure captures holds the very box that it was given. *)
+let[@inline never] captured_references none xs =
+  let best = ref none and seen = ref [] in
+  List.iter (fun x -> if x < 0. then best := x *. 2.) xs;
+  show "an unchanged float" (!best == none);
+  let total = ref (none +. 0.) in
+  List.iter
+    (fun x ->
+      if x > 1. then total := !total +. x;
+      seen := !total :: !seen)
+    xs;
+  match !seen with
+  | [ c; b; a ] -> show "a float on three trips" (a != b && b == c && c == !total)
+  | _ -> ()
+
+let () = captured_references (hide 9.) [ 1.; 2.; 0. ]
+
+let () =
+  show "exceptions" (twice (fun () -> Failure "stop"));
+  show "equal constants" (hide [ ("a", 1.5) ] == [ ("a", 1.5) ]);
+  show "zeros of two signs" (hide (0., 1) == (-0., 1));
+  Printf.printf "%d bytes\n" (String.length (Marshal.to_string [ "shared"; "shared" ] []))

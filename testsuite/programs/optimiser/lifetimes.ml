@@ -146,3 +146,73 @@ module Loaded = Loader ()
 let () =
   collect ();
   Printf.printf "%d discarded, %d kept\n" !discarded (a + rows + b + c + d + e + Loaded.f)
+
+(* Each of these uses a block again after a collection, in a way that the optimiser can fold. *)
+let[@inline never] watch block =
+  collect ();
+  closed := false;
+  Gc.finalise_last (fun () -> closed := true) block;
+  block
+
+let check name = collect (); show name (not !closed)
+let use x = ignore (hide x)
+let never = hide 0
+let rec keep_alive x = if never <> 0 then keep_alive x
+let log level r = if level > 5 then (print_string "["; print_int !r; print_string "]")
+let rec walk address n = if n = 0 then Nativeint.to_int address else (check "a nativeint"; walk address (n - 1) + 1)
+
+type shape = Circle of int | Square of int | Dot
+type keeper = { mutable kept : int ref option; mutable count : int }
+
+let () =
+  List.iter
+    (fun case -> hide case ())
+    [ (fun () ->
+        let b = watch (Bytes.create 10) in
+        use (Bytes.length b); check "a length"; use (Bytes.length b));
+      (fun () ->
+        match watch (Circle (hide 1)) with
+        | Circle _ as s -> check "a tag"; (match s with Circle _ -> use 1 | Square _ -> use 2 | Dot -> use 3)
+        | _ -> ());
+      (fun () ->
+        let a = watch (ref 1) and b = hide (ref 0) in
+        use (a == b); check "an address"; use (a == b));
+      (fun () ->
+        let n = watch (Int64.succ (hide 1L)) in
+        use (Int64.to_int n); check "an int64"; use (Int64.to_int n));
+      (fun () -> use (walk (watch (Nativeint.succ (hide 1n))) (hide 1)));
+      (fun () -> let r = watch (ref 1) in check "an argument that is not used"; keep_alive r);
+      (fun () -> let r = watch (ref 1) in check "an argument of a dead branch"; log 0 r);
+      (fun () ->
+        let pointer = { owner = open_file (); address = hide 1 } in
+        check "a field that is never read"; use pointer.address);
+      (fun () ->
+        let keeper = { kept = None; count = 0 } in
+        keeper.kept <- Some (watch (ref 1));
+        check "a field that is only written";
+        keeper.count <- keeper.count + 1);
+      (fun () ->
+        let kept = ref [] in
+        List.iter (fun x -> kept := x :: !kept) (hide [ watch (ref 1) ]);
+        check "a list that is only written";
+        kept := []) ]
+
+(* Which of these the top level holds on to. *)
+module Reader (X : sig val source : int ref end) = struct let first = !X.source end
+module Holder (X : sig val source : int ref end) = struct let get () = !X.source end
+module Scratch () = struct let scratch = watch (ref 1) let size = !scratch end
+
+module Read = Reader (struct let source = watch (ref 1) end)
+let () = check "an argument that was read"
+module Held = Holder (struct let source = watch (ref 1) end)
+let () = use (Held.get ()); check "an argument that is captured"
+include Reader (struct let source = watch (ref 1) end)
+let () = check "an argument of an include"
+module Whole = Scratch ()
+let () = check "a member"
+module Narrow : sig val size : int end = Scratch ()
+let () = check "a hidden member"
+module _ = struct let unnamed = watch (ref 1) end
+let () = check "a member of an unnamed module"
+let left, right = watch (ref (hide 1), ref 2)
+let () = check "the subject of a pattern"

@@ -5,6 +5,11 @@ let[@inline never] add a b = a + b
 let[@inline never] staged a = print_string "<1>"; fun b -> print_string "<2>"; a + b
 let[@inline never] labelled ~a ?(b = 0) ~c () = a + b + c
 let unknown = Sys.opaque_identity add
+let alias = add
+let counter = let calls = ref 0 in fun a b -> incr calls; a + b
+
+module Members = struct let known = add let hidden = Sys.opaque_identity add end
+
 type r = { mutable x : int; y : int; f : int -> int -> int }
 type fl = { mutable u : float; v : float }
 type t = C of int * int | I of { m : int; n : int }
@@ -19,6 +24,14 @@ let run () =
   use ((let z = p "l" 1 in add z) (p "a" 1)); line "let, partial";
   use ((let z = p "l" 1 in let g a b = a + b + z in g) (p "a" 1) (p "b" 2)); line "let, local";
   use ((let g = p "l" add in g) (p "a" 1) (p "b" 2)); line "let, computed";
+  use ((let z = p "l" 1 in use z; alias) (p "a" 1) (p "b" 2)); line "let, alias";
+  use ((let z = p "l" 1 in use z; counter) (p "a" 1) (p "b" 2)); line "let, closure";
+  use ((let z = p "l" 1 in use z; r.f) (p "a" 1) (p "b" 2)); line "let, unknown field";
+  use ((let z = p "l" 1 in use z; Members.known) (p "a" 1) (p "b" 2)); line "let, known member";
+  use ((let z = p "l" 1 in use z; Members.hidden) (p "a" 1) (p "b" 2)); line "let, unknown member";
+  use ((let g = add (p "l" 1) in g) (p "a" 1)); line "let, named partial";
+  use ((let g = staged (p "l" 1) in g) (p "a" 1)); line "let, result";
+  use ((let z = p "l" 1 in unknown (p "z" z)) (p "a" 1)); line "let, unknown partial";
   use ((print_string "s"; add) (p "a" 1) (p "b" 2)); line "sequence, known";
   use ((print_string "s"; unknown) (p "a" 1) (p "b" 2)); line "sequence, unknown";
   use ((print_string "s"; fun a b -> a + b) (p "a" 1) (p "b" 2)); line "sequence, fun";

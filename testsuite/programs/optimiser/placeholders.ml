@@ -95,3 +95,13 @@ let () =
   ignore (Lazy.force delayed);
   Printf.printf "%b %b %b\n" (delayed = lazy 0) (delayed <> lazy 0) (equal delayed (lazy 0));
   Printf.printf "%d\n" (force_twice (lazy (hide 4)))
+
+(* Pointers that stand in for integers are compared by what they point to. *)
+let () =
+  let slots = hide { value = 0; full = false } in
+  let keys = Array.make 2 slots.value in
+  park keys 0 (List.init 3 succ);
+  park keys 1 (List.init 3 succ);
+  let rec again keys n = if n = 0 then find keys keys.(1) 0 else again keys (n - 1) in
+  let rec below keys n = if n = 0 then count_below keys max_int 0 else below keys (n - 1) in
+  Printf.printf "%d %d\n" (again keys (hide 1)) (below keys (hide 1))
