@@ -13,12 +13,13 @@ static const Option options[] = {
 };
 
 int build_command(int argc, char **argv) {
-    BuildRequest request = {0};
+    Compilation compilation = {0};
+    BuildRequest *request = &compilation.request;
     OptionGroup groups[] = {
-        {&(OptionTable){.options = options}, &request}, {&compile_options, &request}, {0}};
-    CommandLine line = options_parse(&request.arena, argc, argv, help, groups);
-    compile_set_sources(&request, options_all_operands(&request.arena, line), argv[0]);
-    bool is_built = compile_build(&request);
-    arena_free(&request.arena);
+        {&(OptionTable){.options = options}, request}, {&compile_options, &compilation}, {0}};
+    CommandLine line = options_parse(&request->arena, argc, argv, help, groups);
+    compile_set_sources(request, options_all_operands(&request->arena, line), argv[0]);
+    bool is_built = compile_build(&compilation);
+    arena_free(&request->arena);
     return is_built ? 0 : EXIT_BAD_INPUT;
 }

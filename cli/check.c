@@ -13,12 +13,13 @@ static const Option options[] = {
 };
 
 int check_command(int argc, char **argv) {
-    BuildRequest request = {.check_only = true};
+    Compilation compilation = {.request.check_only = true};
+    BuildRequest *request = &compilation.request;
     OptionGroup groups[] = {
-        {&(OptionTable){.options = options}, &request}, {&compile_options, &request}, {0}};
-    CommandLine line = options_parse(&request.arena, argc, argv, help, groups);
-    compile_set_sources(&request, options_all_operands(&request.arena, line), argv[0]);
-    bool is_sound = compile_build(&request);
-    arena_free(&request.arena);
+        {&(OptionTable){.options = options}, request}, {&compile_options, &compilation}, {0}};
+    CommandLine line = options_parse(&request->arena, argc, argv, help, groups);
+    compile_set_sources(request, options_all_operands(&request->arena, line), argv[0]);
+    bool is_sound = compile_build(&compilation);
+    arena_free(&request->arena);
     return is_sound ? 0 : EXIT_BAD_INPUT;
 }

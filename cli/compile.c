@@ -13,10 +13,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static void add_dump(void *field, const Option *option, const char *value) {
+static void check_dump(void *field, const Option *option, const char *value) {
     static const char *const passes[] = {"lower", "opt", "flow", "asm"};
+    (void)field;
     option_choose(option, value, passes, COUNT_OF(passes));
-    option_add_text(field, option, value);
 }
 
 static void set_target(void *field, const Option *option, const char *value) {
@@ -25,28 +25,22 @@ static void set_target(void *field, const Option *option, const char *value) {
     option_set_text(field, option, value);
 }
 
-static const char *dune_profile = "release";
-
-static void set_profile(void *field, const Option *option, const char *value) {
-    (void)field, (void)option;
-    dune_profile = value;
-}
-
-#define FIELD(name) offsetof(BuildRequest, name)
+#define FIELD(name) offsetof(Compilation, request.name)
 
 static const Option options[] = {
-    {"--profile", "NAME", "the profile that dune builds with (release)", set_profile},
-    {"--open", "MODULE", "open MODULE at the start of each file", option_add_text, FIELD(opens)},
+    {"--profile", "NAME", "the profile that dune builds with (release)", option_set_text,
+     offsetof(Compilation, dune_profile)},
+    {"--open", "MODULE", "open MODULE at the start of each file", OPTION_LIST(FIELD(opens))},
     {"--pp", "COMMAND", "pass each OCaml file through a preprocessor", option_set_text,
      FIELD(preprocessor)},
     {"--rectypes", NULL, "allow any recursive type, as OCaml's -rectypes does", option_set_flag,
      FIELD(recursive_types)},
     {"--nolabels", NULL, "ignore the labels of required parameters in types", option_set_flag,
      FIELD(loose_labels)},
-    {"-w", "LIST", "turn warnings on and off, as in -w +a-4", option_add_text, FIELD(warnings)},
-    {"--ccopt", "OPTION", "pass an option to the C compiler", option_add_text, FIELD(c_options)},
+    {"-w", "LIST", "turn warnings on and off, as in -w +a-4", OPTION_LIST(FIELD(warnings))},
+    {"--ccopt", "OPTION", "pass an option to the C compiler", OPTION_LIST(FIELD(c_options))},
     {"--cclib", "OPTION", "pass a library or an option to the linker, as in --cclib -lz",
-     option_add_text, FIELD(link_options)},
+     OPTION_LIST(FIELD(link_options))},
     {"--bytecode", NULL, "compile to bytecode, which needs no assembler or linker", option_set_flag,
      FIELD(bytecode)},
     {"--target", "T", "the machine to compile for: amd64, arm64 or arm", set_target, FIELD(target)},
@@ -54,7 +48,8 @@ static const Option options[] = {
      FIELD(tracks_access)},
     {"--no-optimise", NULL, "leave out every optional pass", option_set_flag, FIELD(unoptimised)},
     {"--verify", NULL, "check the result of each pass", option_set_flag, FIELD(verify)},
-    {"--dump", "PASS", "print the program after lower, opt, flow or asm", add_dump, FIELD(dumps)},
+    {"--dump", "PASS", "print the program after lower, opt, flow or asm", check_dump, FIELD(dumps),
+     .is_list = true},
     {0},
 };
 
@@ -76,11 +71,13 @@ void compile_set_sources(BuildRequest *request, TextVec sources, const char *com
                    request->target);
 }
 
-bool compile_build(const BuildRequest *request) {
+bool compile_build(const Compilation *compilation) {
+    const BuildRequest *request = &compilation->request;
+    const char *profile = compilation->dune_profile ? compilation->dune_profile : "release";
     Arena arena = {0};
     Project project;
     bool is_built = project_open(&project, &arena, request)
-                        ? project_build(&project, request, dune_profile)
+                        ? project_build(&project, request, profile)
                         : driver_build(request);
     arena_free(&arena);
     return is_built;
@@ -103,7 +100,8 @@ static void add_program_name(Buffer *path, const BuildRequest *request) {
     buffer_printf(path, "/%.*s", length > 0 ? length : INT32_MAX, length > 0 ? file : "program");
 }
 
-char *compile_temporary(BuildRequest *request) {
+char *compile_temporary(Compilation *compilation) {
+    BuildRequest *request = &compilation->request;
     const char *folder = files_new_temporary_folder(&request->arena);
     if (!folder)
         cli_refuse("cannot make a temporary folder in %s: %s", files_temporary_root(),
@@ -112,7 +110,7 @@ char *compile_temporary(BuildRequest *request) {
     buffer_add_text(&path, folder);
     add_program_name(&path, request);
     request->output = path.bytes;
-    if (compile_build(request))
+    if (compile_build(compilation))
         return path.bytes;
     compile_remove_temporary(path.bytes);
     return NULL;

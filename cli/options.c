@@ -94,11 +94,19 @@ _Noreturn static void refuse_option(const Parser *parser, const char *command, c
     cli_refuse("%s %s value", entry->option->name, entry->option->value ? "needs a" : "takes no");
 }
 
-static void take(const Entry *entry, const char *value) {
+void option_take(Arena *arena, void *subject, const Option *option, const char *value) {
+    void *field = (char *)subject + option->offset;
+    if (option->take)
+        option->take(field, option, value);
+    if (option->is_list)
+        VEC_PUSH(arena, (TextVec *)field, value);
+}
+
+static void take(Arena *arena, const Entry *entry, const char *value) {
     const OptionGroup *group = entry->group;
     if (group->first_used && !*group->first_used)
         *group->first_used = entry->option->name;
-    entry->option->take((char *)group->subject + entry->option->offset, entry->option, value);
+    option_take(arena, group->subject, entry->option, value);
 }
 
 static char **copy_words(Arena *arena, char **words, int count) {
@@ -127,7 +135,7 @@ CommandLine options_parse(Arena *arena, int argc, char **argv, const char *usage
         if (code == OPERAND)
             VEC_PUSH(arena, &line.operands, optarg);
         else
-            take(entry_of(&parser, code), optarg);
+            take(arena, entry_of(&parser, code), optarg);
     }
     line.rest = copy_words(arena, argv + optind, argc - optind);
     return line;
@@ -147,12 +155,6 @@ void option_set_flag(void *field, const Option *option, const char *value) {
 void option_set_text(void *field, const Option *option, const char *value) {
     (void)option;
     *(const char **)field = value;
-}
-
-void option_add_text(void *field, const Option *option, const char *value) {
-    static Arena arena;
-    (void)option;
-    VEC_PUSH(&arena, (TextVec *)field, value);
 }
 
 size_t option_choose(const Option *option, const char *value, const char *const *names,

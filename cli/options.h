@@ -9,12 +9,16 @@ typedef struct Option Option;
 typedef void OptionAction(void *field, const Option *option, const char *value);
 
 struct Option {
-    const char *name;  // "--format", or one letter as in "-o"
-    const char *value; // what the help calls its value, or NULL
-    const char *help;  // NULL leaves it out of the help
-    OptionAction *take;
-    size_t offset; // of the field; 0 gives the whole subject
+    const char *name;   // "--format", or one letter as in "-o"
+    const char *value;  // what the help calls its value, or NULL
+    const char *help;   // NULL leaves it out of the help
+    OptionAction *take; // may be NULL for a list
+    size_t offset;      // of the field; 0 gives the whole subject
+    bool is_list;       // the field is a TextVec, which gets each value
 };
+
+// The end of an Option that only gathers its values.
+#define OPTION_LIST(offset) NULL, offset, true
 
 typedef struct {
     const char *heading, *footing; // whole lines of the help, or NULL
@@ -38,8 +42,11 @@ typedef struct {
 CommandLine options_parse(Arena *arena, int argc, char **argv, const char *usage,
                           const OptionGroup *groups);
 
-// Actions for a bool, a const char * and a TextVec. The vector lasts as long as the process.
-OptionAction option_set_flag, option_set_text, option_add_text;
+// Does what the option says to its subject. A list grows in the arena.
+void option_take(Arena *arena, void *subject, const Option *option, const char *value);
+
+// Actions for a bool and a const char *.
+OptionAction option_set_flag, option_set_text;
 
 // The index of the value among the names. Anything else is refused.
 size_t option_choose(const Option *option, const char *value, const char *const *names,

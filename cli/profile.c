@@ -2,6 +2,8 @@
 #include "cli/commands.h"
 #include "cli/compile.h"
 #include "cli/reporting.h"
+#include "common/os/installation.h"
+#include "common/os/paths.h"
 #include "common/trace/sampler.h"
 #include "config.h"
 #include "profiler/c_programs/executable.h"
@@ -28,7 +30,7 @@ static const char help[] =
     "or any dynamically linked C, C++ or Rust program. The exit status is the program's.\n\n";
 
 typedef struct {
-    BuildRequest build;
+    Compilation build;
     ReportRequest report;
     Launch launch;
     const char *compiler_option; // the first, if any
@@ -110,11 +112,7 @@ static void choose_program(Request *request, char **arguments) {
 }
 
 static const char *preload_path(Arena *arena) {
-    char *self = realpath("/proc/self/exe", NULL);
-    const char *path = arena_printf(arena, "%s/../lib/cria/" CRIA_HOST_TARGET "/" PRELOAD_LIBRARY,
-                                    self ? dirname(self) : ".");
-    free(self);
-    return path;
+    return paths_join(arena, installation_home(arena), CRIA_HOST_TARGET "/" PRELOAD_LIBRARY);
 }
 
 // TRACE.* is a short way to name the children's traces, unless it would bring in other files.
@@ -172,8 +170,8 @@ static int run_and_report(Request *request, CommandLine line) {
 
     char *built = NULL;
     if (sources->count) {
-        compile_set_sources(&request->build, *sources, "profile");
-        const char *emulator = compile_emulator(&request->build);
+        compile_set_sources(&request->build.request, *sources, "profile");
+        const char *emulator = compile_emulator(&request->build.request);
         launch->executable = built = compile_temporary(&request->build);
         if (!built)
             return EXIT_BAD_INPUT;
@@ -206,7 +204,7 @@ int profile_command(int argc, char **argv) {
                             {0}};
     int status =
         run_and_report(&request, options_parse(&request.report.arena, argc, argv, help, groups));
-    arena_free(&request.build.arena);
+    arena_free(&request.build.request.arena);
     reporting_free(&request.report);
     return status;
 }

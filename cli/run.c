@@ -41,12 +41,13 @@ static void remove_after_exit(char *executable) {
 }
 
 int run_command(int argc, char **argv) {
-    BuildRequest request = {0};
-    OptionGroup groups[] = {{&compile_options, &request}, {0}};
-    CommandLine line = options_parse(&request.arena, argc, argv, help, groups);
-    compile_set_sources(&request, line.operands, argv[0]);
-    const char *emulator = compile_emulator(&request);
-    char *executable = compile_temporary(&request);
+    Compilation compilation = {0};
+    BuildRequest *request = &compilation.request;
+    OptionGroup groups[] = {{&compile_options, &compilation}, {0}};
+    CommandLine line = options_parse(&request->arena, argc, argv, help, groups);
+    compile_set_sources(request, line.operands, argv[0]);
+    const char *emulator = compile_emulator(request);
+    char *executable = compile_temporary(&compilation);
     if (!executable)
         return EXIT_BAD_INPUT;
     char **arguments = line.rest;

@@ -198,8 +198,11 @@ static void take_cria_flags(BuildRequest *request) {
     VEC_PUSH(&request->arena, &words, "build");
     flags_split(&request->arena, &words, flags ? flags : "");
     VEC_PUSH(&request->arena, &words, NULL);
-    CommandLine line = options_parse(&request->arena, (int)words.count - 1, (char **)words.items,
-                                     "", (OptionGroup[]){{&compile_options, request}, {0}});
+    Compilation compilation = {*request};
+    CommandLine line =
+        options_parse(&compilation.request.arena, (int)words.count - 1, (char **)words.items, "",
+                      (OptionGroup[]){{&compile_options, &compilation}, {0}});
+    *request = compilation.request;
     if (request->target && request->bytecode)
         flags_refuse("CRIA_FLAGS has --target, but bytecode runs only on this machine");
     if (line.operands.count > 0)

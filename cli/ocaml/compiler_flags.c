@@ -138,10 +138,10 @@ static const Option common_flags[] = {
     SET("-nocwd", "Do not look in the current folder", OWN(omits_current_folder)),
     SET("-nostdlib", "Do not look in the library folder", OWN(omits_library_folder)),
     SET("-nopervasives", "Do not open Stdlib", REQUEST(omits_stdlib)),
-    {"-open", "<module>", "Open this module first", option_add_text, REQUEST(opens)},
+    {"-open", "<module>", "Open this module first", OPTION_LIST(REQUEST(opens))},
     {"-for-pack", "<module>", "Compile for -pack", option_set_text, REQUEST(for_pack)},
     {"-pp", "<command>", "Filter each source's text", option_set_text, REQUEST(preprocessor)},
-    {"-ppx", "<command>", "Rewrite each syntax tree", option_add_text, REQUEST(rewriters)},
+    {"-ppx", "<command>", "Rewrite each syntax tree", OPTION_LIST(REQUEST(rewriters))},
     {"-keywords", "<version+list>", "Choose the keywords", choose_keywords, REQUEST(syntax)},
     {"-w", "<list>", "Turn warnings on and off", change_warnings, OWN(warnings)},
     {"-warn-error", "<list>", "Make warnings errors, or not", change_warnings, OWN(warnings)},
@@ -207,7 +207,7 @@ static const Option common_flags[] = {
 
 // A bytecode executable always holds its runtime and its stubs.
 static const Option bytecode_flags[] = {
-    {"-dllib", "<library>", "Link these stubs", option_add_text, OWN(shared_libraries)},
+    {"-dllib", "<library>", "Link these stubs", OPTION_LIST(OWN(shared_libraries))},
     IGNORED("-compat-32", NULL),
     IGNORED("-custom", NULL),
     IGNORED("-dllpath", "<dir>"),
@@ -267,9 +267,10 @@ static void take_setting(const FlagParser *parser, Arena *arena, char *setting) 
     if (!flag)
         return;
     if (flag->value || strcmp(value, "0") != 0)
-        flags_take(parser, flag, flag->value ? value : NULL);
+        option_take(arena, parser->subject, flag, flag->value ? value : NULL);
     else if (flag->take == option_set_flag)
-        flags_take(parser, &(Option){.take = flag_clear, .offset = flag->offset}, NULL);
+        option_take(arena, parser->subject, &(Option){.take = flag_clear, .offset = flag->offset},
+                    NULL);
 }
 
 // The variable is a list such as "g=1,_,w=-a", where _ stands for the command line.

@@ -64,10 +64,6 @@ const Option *flags_find(const FlagParser *parser, const char *name) {
     return NULL;
 }
 
-void flags_take(const FlagParser *parser, const Option *flag, const char *value) {
-    flag->take((char *)parser->subject + flag->offset, flag, value);
-}
-
 static _Noreturn void print_help(const FlagParser *parser) {
     printf("%s\nOptions are:\n", parser->usage);
     for (const Option *const *table = parser->tables; *table; table++)
@@ -118,7 +114,8 @@ static void take_flag(const FlagParser *parser, Arena *arena, const char *word, 
     if (!flag || (word[length] && !flag->value))
         flags_refuse("unknown option '%s'; see '%s -help'", word, parser->tool);
     const char *value = word[length] ? word + length + 1 : NULL;
-    flags_take(parser, flag, flag->value && !value ? next_value(rest, word) : value);
+    option_take(arena, parser->subject, flag,
+                flag->value && !value ? next_value(rest, word) : value);
 }
 
 static void take_words(const FlagParser *parser, Arena *arena, TextVec words, int depth) {

@@ -18,7 +18,6 @@ void flags_parse(const FlagParser *parser, Arena *arena, int argc, char **argv);
 
 // NULL if the tables have none of that name.
 const Option *flags_find(const FlagParser *parser, const char *name);
-void flags_take(const FlagParser *parser, const Option *flag, const char *value);
 
 OptionAction flag_ignore, flag_clear;
 

@@ -4,6 +4,7 @@
 #include "cli/ocaml/script.h"
 #include "cli/ocaml/tools.h"
 #include "common/os/files.h"
+#include "common/os/installation.h"
 #include "common/os/paths.h"
 #include "common/os/process.h"
 #include "compiler/driver/build.h"
@@ -61,7 +62,7 @@ static void take_input(void *subject, const Option *option, const char *value) {
     { name, NULL, "Accepted, and has no effect", flag_ignore }
 
 static const Option options[] = {
-    {"-e", "<phrases>", "Run them", option_add_text, offsetof(Run, expressions)},
+    {"-e", "<phrases>", "Run them", OPTION_LIST(offsetof(Run, expressions))},
     {"-stdin", NULL, "Read the script from the standard input", take_input},
     {"-I", "<dir>", "Look there for files and modules", add_folder},
     AS_FOR_OCAMLC("-alert", "<list>"),
@@ -136,7 +137,7 @@ static Process compiler_command(Run *run) {
     TextVec packages = findlib_packages(run);
     Process compiler = {0};
     tools_add_words(arena, &compiler.words, NULL,
-                    WORDS("/usr/bin/env", tools_path_setting(arena, tools_prefix(arena))));
+                    WORDS("/usr/bin/env", tools_path_setting(arena, installation_prefix(arena))));
     tools_add_words(arena, &compiler.words, NULL,
                     packages.count > 0 ? WORDS("ocamlfind", "ocamlc", "-linkpkg")
                                        : WORDS("ocamlc"));
@@ -167,7 +168,6 @@ static const char *program_path(Run *run) {
 static bool compile(Build *build) {
     Run *run = (Run *)build;
     Arena *arena = &build->arena;
-    run->script.home = sources_find_home(build);
     read_script(run);
     SyntaxTree unit = script_finish(&run->script);
     Buffer tree = {0};

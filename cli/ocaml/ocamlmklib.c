@@ -2,6 +2,7 @@
 // link them.
 #include "cli/ocaml/flags.h"
 #include "cli/ocaml/tools.h"
+#include "common/os/installation.h"
 #include "common/os/process.h"
 
 #include <stdio.h>
@@ -33,23 +34,23 @@ static const Option options[] = {
     {"-cclib", "<lib>", "A C library, for the OCaml archives only", pass_on},
     {"-ccopt", "<option>", "An option of the C linker, for the OCaml archives only", pass_on},
     {"-custom", NULL, "Make no shared library", option_set_flag, AT(is_static)},
-    {"-dllpath", "<dir>", "Look there for shared libraries at run time", option_add_text,
-     AT(run_paths)},
-    {"-rpath", "<dir>", "The same", option_add_text, AT(run_paths)},
+    {"-dllpath", "<dir>", "Look there for shared libraries at run time",
+     OPTION_LIST(AT(run_paths))},
+    {"-rpath", "<dir>", "The same", OPTION_LIST(AT(run_paths))},
     {"-failsafe", NULL, "Go on if the shared library cannot be made", option_set_flag,
      AT(may_be_static)},
     {"-g", NULL, "Accepted, and has no effect", flag_ignore},
     {"-I", "<dir>", "Look there for compiled OCaml files", pass_on},
-    {"-ldopt", "<option>", "An option for making the shared library", option_add_text,
-     AT(linker_options)},
+    {"-ldopt", "<option>", "An option for making the shared library",
+     OPTION_LIST(AT(linker_options))},
     {"-linkall", NULL, "Programs link every unit of the archives", pass_on},
     {"-o", "<name>", "Make <name>.cma and <name>.cmxa", option_set_text, AT(output)},
     {"-oc", "<name>", "Make lib<name>.a and dll<name>.so; by default as for -o", option_set_text,
      AT(c_output)},
     {"-ocamlc", "<command>", "Run it in place of ocamlc", option_set_text, AT(bytecode.command)},
-    {"-ocamlcflags", "<option>", "Give it to ocamlc", option_add_text, AT(bytecode.options)},
+    {"-ocamlcflags", "<option>", "Give it to ocamlc", OPTION_LIST(AT(bytecode.options))},
     {"-ocamlopt", "<command>", "Run it in place of ocamlopt", option_set_text, AT(native.command)},
-    {"-ocamloptflags", "<option>", "Give it to ocamlopt", option_add_text, AT(native.options)},
+    {"-ocamloptflags", "<option>", "Give it to ocamlopt", OPTION_LIST(AT(native.options))},
     {"-v", NULL, "Print each command", option_set_flag, AT(is_verbose)},
     {"-verbose", NULL, "The same", option_set_flag, AT(is_verbose)},
     {0},
@@ -131,8 +132,9 @@ static bool run(Library *library, const char *command, const TextVec *shell_opti
     buffer_add_text(&script, " \"$@\"");
     Process shell = {0};
     add(library, &shell.words, NULL, "",
-        WORDS("/usr/bin/env", tools_path_setting(&library->arena, tools_prefix(&library->arena)),
-              "sh", "-c", buffer_finish(&script, &library->arena), "sh"));
+        WORDS("/usr/bin/env",
+              tools_path_setting(&library->arena, installation_prefix(&library->arena)), "sh", "-c",
+              buffer_finish(&script, &library->arena), "sh"));
     add(library, &shell.words, NULL, "", arguments);
     return process_run(&shell) == 0;
 }

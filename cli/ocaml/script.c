@@ -1,6 +1,7 @@
 #include "cli/ocaml/script.h"
 
 #include "cli/ocaml/tools.h"
+#include "common/os/installation.h"
 #include "compiler/driver/driver.h"
 #include "compiler/ppx/preprocess.h"
 #include "compiler/syntax/depend.h"
@@ -212,7 +213,7 @@ static void disguise_executable(Script *script) {
     Buffer text = {0};
     buffer_printf(
         &text, "module Sys = struct include Sys let executable_name = {path|%s/bin/ocaml|path} end",
-        tools_prefix(arena));
+        installation_prefix(arena));
     script_add(script, "ocaml", buffer_finish(&text, arena));
 }
 
@@ -224,8 +225,8 @@ SyntaxTree script_finish(Script *script) {
     script->has_quit = false;
     VEC_EACH (module, &free_modules) {
         const char *name = module->name->text;
-        const char *path = arena_printf(arena, "%s/toolchain/script/%c%s.ml", script->home,
-                                        *name | 0x20, name + 1);
+        const char *path = arena_printf(arena, "%s/toolchain/script/%c%s.ml",
+                                        installation_home(arena), *name | 0x20, name + 1);
         if (access(path, F_OK) == 0)
             add_module(script, path, module->span);
         else if (strcmp(name, "Sys") == 0)

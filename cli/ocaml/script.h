@@ -5,7 +5,6 @@
 
 typedef struct {
     TreeContext context;
-    const char *home; // Cria's own folder
     AstStructure items;
     TextVec include_folders;
     TextVec archives;       // from #load

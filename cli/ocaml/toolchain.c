@@ -5,6 +5,7 @@
 #include "cli/ocaml/tools.h"
 #include "cli/options.h"
 #include "common/os/files.h"
+#include "common/os/installation.h"
 #include "common/os/process.h"
 #include "compiler/driver/driver.h"
 
@@ -88,11 +89,11 @@ static void refuse_other_ocaml(const char *compiler) {
 }
 
 static void install_commands(Arena *arena, const char *prefix) {
-    const char *bin = make_folder(arena, prefix, "bin"), *own = tools_prefix(arena);
+    const char *bin = make_folder(arena, prefix, "bin");
     refuse_other_ocaml(below(arena, bin, "ocamlc"));
-    if (strcmp(own, prefix) != 0) {
-        copy_folder(arena, below(arena, own, "lib/cria"), below(arena, prefix, "lib/cria"));
-        copy_file("/proc/self/exe", below(arena, bin, "cria"));
+    if (strcmp(installation_prefix(arena), prefix) != 0) {
+        copy_folder(arena, installation_home(arena), below(arena, prefix, "lib/cria"));
+        copy_file(installation_program(arena), below(arena, bin, "cria"));
     }
     for (const Tool *tool = tools; tool->name; tool++) {
         make_link(below(arena, bin, tool->name), "cria");

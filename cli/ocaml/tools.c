@@ -1,9 +1,7 @@
 #include "cli/ocaml/tools.h"
 
-#include "cli/ocaml/flags.h"
+#include "common/os/installation.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,17 +27,8 @@ const Tool *tools_find(const char *path) {
     return NULL;
 }
 
-const char *tools_prefix(Arena *arena) {
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        flags_refuse("cannot find where it is installed: %s", strerror(errno));
-    for (int level = 0; level < 2 && strchr(self, '/'); level++)
-        *strrchr(self, '/') = '\0';
-    return arena_printf(arena, "%s", self);
-}
-
 const char *tools_library_folder(Arena *arena) {
-    return arena_printf(arena, "%s/lib/ocaml", tools_prefix(arena));
+    return arena_printf(arena, "%s/lib/ocaml", installation_prefix(arena));
 }
 
 const char *tools_include_folder(Arena *arena, const char *folder) {

@@ -18,9 +18,6 @@ extern const Tool tools[]; // up to one without a name
 // NULL if the path names none of them.
 const Tool *tools_find(const char *path);
 
-// The folder that holds bin/cria and lib/cria.
-const char *tools_prefix(Arena *arena);
-
 // What `ocamlc -where` prints.
 const char *tools_library_folder(Arena *arena);
 

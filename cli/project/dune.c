@@ -6,6 +6,7 @@
 #include "cli/project/project.h"
 #include "common/abi/sites.h"
 #include "common/os/files.h"
+#include "common/os/installation.h"
 #include "common/os/process.h"
 #include "common/os/replacement.h"
 #include "config.h"
@@ -95,7 +96,8 @@ static const char *own_toolchain(Arena *arena, const char *cache) {
 
 // What an earlier Cria at the same prefix built is of no more use, so it goes.
 static Compiler prepare_compiler(Arena *arena) {
-    const char *active = active_toolchain(arena), *prefix = active ? active : tools_prefix(arena);
+    const char *active = active_toolchain(arena),
+               *prefix = active ? active : installation_prefix(arena);
     const char *home = arena_printf(arena, "%s/%08x", cache_root(arena), hash(prefix));
     const char *cache = arena_printf(arena, "%s/%08x", home, hash(stamp_of(arena, prefix)));
     int lock = lock_folder(cache_root(arena));

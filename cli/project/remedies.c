@@ -3,6 +3,7 @@
 #include "cli/ocaml/tools.h"
 #include "cli/project/project.h"
 #include "common/base/buffer.h"
+#include "common/os/installation.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -100,7 +101,7 @@ static void print_libraries(const Project *project, const TextVec *library_folde
                 "  opam switch create cria --repos=cria=%s/lib/cria/opam,default "
                 "ocaml-variants.5.3.0+cria\n"
                 "  eval $(opam env --switch=cria)\n",
-                tools_prefix(project->arena));
+                installation_prefix(project->arena));
     print_words("To get them:\n  opam install", &audit.missing, "\n");
     if (audit.foreign.count > 0)
         fputs("Then take the other OCaml's folders out of OCAMLPATH.\n", stderr);

@@ -13,8 +13,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-// Returns an error number, or 0.
-static int start(const Process *process, int output, pid_t *child) {
+static void redirect(posix_spawn_file_actions_t *actions, int descriptor, const char *path) {
+    if (path)
+        posix_spawn_file_actions_addopen(actions, descriptor, path, O_WRONLY | O_CREAT | O_TRUNC,
+                                         0600);
+}
+
+static pid_t start(const Process *process, int output) {
+    fflush(stdout);
     Arena arena = {0};
     char **words = ARENA_ARRAY(&arena, char *, process->words.count + 1);
     memcpy(words, process->words.items, process->words.count * sizeof *words);
@@ -24,12 +30,29 @@ static int start(const Process *process, int output, pid_t *child) {
         posix_spawn_file_actions_addchdir_np(&actions, process->folder);
     if (process->output)
         posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    redirect(&actions, STDOUT_FILENO, process->output_file);
+    redirect(&actions, STDERR_FILENO, process->errors_file);
     if (process->merges_errors)
         posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    int error = posix_spawnp(child, words[0], &actions, NULL, words, environ);
+    pid_t child;
+    int error = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     arena_free(&arena);
-    return error;
+    errno = error;
+    return error ? -1 : child;
+}
+
+pid_t process_start(const Process *process) {
+    ASSERT(!process->output);
+    return start(process, -1);
+}
+
+int process_wait(pid_t child) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            return -1;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 static void drain(int descriptor, Buffer *output) {
@@ -43,25 +66,18 @@ static void drain(int descriptor, Buffer *output) {
 }
 
 int process_run(const Process *process) {
-    int ends[2] = {-1, -1}, status = 0;
+    int ends[2] = {-1, -1};
     if (process->output && pipe2(ends, O_CLOEXEC) != 0)
         return -1;
-    fflush(stdout);
-    pid_t child;
-    int error = start(process, ends[1], &child);
+    pid_t child = start(process, ends[1]);
+    int cause = errno;
     if (process->output) {
         close(ends[1]);
         drain(ends[0], process->output);
         close(ends[0]);
     }
-    if (error) {
-        errno = error;
-        return -1;
-    }
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return -1;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    errno = cause;
+    return child < 0 ? -1 : process_wait(child);
 }
 
 static bool is_program(const char *path) {

@@ -1,12 +1,9 @@
 #include "compiler/driver/commands.h"
 
 #include "common/os/files.h"
+#include "common/os/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 void command_add(Build *build, Command *command, const char *word) {
@@ -18,34 +15,18 @@ void command_add_all(Build *build, Command *command, const TextVec *words) {
         command_add(build, command, *word);
 }
 
-static void redirect(posix_spawn_file_actions_t *actions, int descriptor, const char *path) {
-    if (path)
-        posix_spawn_file_actions_addopen(actions, descriptor, path, O_WRONLY | O_CREAT | O_TRUNC,
-                                         0600);
-}
-
 void command_start(Build *build, Command *command) {
-    command_add(build, command, NULL);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    redirect(&actions, STDOUT_FILENO, command->output);
-    redirect(&actions, STDERR_FILENO, command->errors);
+    command->process = process_start(
+        &(Process){command->words, .output_file = command->output, .errors_file = command->errors});
     const char *program = command->words.items[0];
-    int error = posix_spawnp(&command->process, program, &actions, NULL,
-                             (char *const *)command->words.items, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error == ENOENT)
+    if (command->process < 0 && errno == ENOENT)
         BUILD_FAIL(build, "Cannot find the program %s (on Debian, install gcc)", program);
-    if (error)
-        BUILD_FAIL(build, "Cannot run %s: %s", program, strerror(error));
+    if (command->process < 0)
+        BUILD_FAIL(build, "Cannot run %s: %s", program, strerror(errno));
 }
 
 bool command_wait(Command *command) {
-    int status = 0;
-    while (waitpid(command->process, &status, 0) < 0)
-        if (errno != EINTR)
-            return false;
-    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    return process_wait(command->process) == 0;
 }
 
 const char *scratch_file(Build *build, const char *suffix) {

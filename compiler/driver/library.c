@@ -1,5 +1,6 @@
 #include "compiler/driver/library.h"
 
+#include "common/os/installation.h"
 #include "common/os/paths.h"
 #include "compiler/driver/check.h"
 #include "compiler/driver/files.h"
@@ -11,7 +12,7 @@
 void library_open(Build *build) {
     Library *library = &build->library;
     if (!build->home)
-        build->home = sources_find_home(build);
+        build->home = installation_home(&build->arena);
     build->store.library_sources =
         file_real_path(build, paths_join(&build->arena, build->home, "stdlib"));
     const char *path =

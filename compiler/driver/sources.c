@@ -6,8 +6,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 SourceUnit *sources_new_unit(Build *build, Name name, bool is_library) {
@@ -173,15 +171,4 @@ SourceUnit *sources_add_sibling(Build *build, const SourceUnit *asker, Name name
     if (sibling)
         complete_unit(build, sibling);
     return sibling;
-}
-
-const char *sources_find_home(Build *build) {
-    char self[PATH_MAX], home[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        BUILD_FAIL(build, "Cannot find where cria is installed: %s", strerror(errno));
-    *strrchr(self, '/') = '\0';
-    const char *expected = arena_printf(&build->arena, "%s/../lib/cria", self);
-    if (!realpath(expected, home))
-        BUILD_FAIL(build, "Cannot find Cria's library at %s: %s", expected, strerror(errno));
-    return arena_printf(&build->arena, "%s", home);
 }

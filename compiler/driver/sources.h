@@ -3,7 +3,6 @@
 #include "compiler/driver/build.h"
 
 void sources_collect(Build *build);
-const char *sources_find_home(Build *build);
 SourceUnit *sources_new_unit(Build *build, Name name, bool is_library);
 
 // Adds the module of this name from the asker's folder, if it has one; else gives NULL.

@@ -3,6 +3,7 @@
 
 #include "common/abi/plugin.h"
 #include "common/abi/program.h"
+#include "common/os/installation.h"
 #include "compiler/driver/files.h"
 
 #include <inttypes.h>
@@ -112,7 +113,7 @@ void open_program_finish(OpenProgram *open) {
     }
     if (build->request->bytecode) {
         add_word(open, "compiler");
-        add_word(open, file_real_path(build, "/proc/self/exe"));
+        add_word(open, installation_program(&build->arena));
     }
     Name manifest = name_intern(&build->names, build->manifest.bytes, build->manifest.length);
     CoreVec operands =
