@@ -416,6 +416,9 @@ Name core_shape_key(NameTable *names, const CoreShape *shape); // the same for e
 typedef void CoreVisitor(void *context, Core **slot);
 void core_visit_parts(Core *expr, CoreVisitor *visit, void *context);
 
+// Whether any code calls this C function. Every body must have been read.
+bool core_calls_external(const CoreProgram *program, const char *name);
+
 // print.c
 
 void core_print_program(Buffer *out, const CoreProgram *program);

@@ -112,6 +112,26 @@ void core_visit_parts(Core *expr, CoreVisitor *visit, void *context) {
     UNREACHABLE();
 }
 
+typedef struct {
+    const char *name;
+    bool is_found;
+} ExternalSearch;
+
+static void find_external(void *context, Core **slot) {
+    ExternalSearch *search = context;
+    const Core *expr = *slot;
+    search->is_found |= expr->kind == CORE_PRIM && expr->prim.op == PRIM_C_CALL &&
+                        name_is(expr->prim.external->name, search->name);
+    core_visit_parts(*slot, find_external, search);
+}
+
+bool core_calls_external(const CoreProgram *program, const char *name) {
+    ExternalSearch search = {name};
+    VEC_EACH (binding, &program->top)
+        find_external(&search, &binding->bound);
+    return search.is_found;
+}
+
 Name core_shape_key(NameTable *names, const CoreShape *shape) {
     Buffer text = {0};
     buffer_printf(&text, "%s\n%u %u %d", shape->type ? shape->type->text : "", shape->tag,

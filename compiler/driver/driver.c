@@ -39,7 +39,7 @@ static void print_signature(Build *build, const SourceUnit *source) {
     Buffer text = {0};
     if (build->user_units.count > 1)
         buffer_printf(&text, "(* %s *)\n", source->unit.name->text);
-    unit_print_signature(build->typer, source->typed, &text);
+    unit_print_signature(build->typer, source->typed, &source->options, &text);
     fputs(buffer_text(&text), stdout);
     buffer_free(&text);
 }
@@ -104,6 +104,10 @@ static void compile(Build *build) {
         opt_program(&build->program);
         inspect_core(build, "opt");
     }
+    // A library may start tracing in a function that this program never reaches.
+    if (build->program.uses_memtrace)
+        build->program.uses_memtrace =
+            core_calls_external(&build->program, "cria_trace_if_requested");
     arena_free(&build->link_arena);
     file_unmap_all(build);
     if (build->program.is_plugin || build->program.loads_plugins)

@@ -85,7 +85,7 @@ static void answer_query(const Generation *generation, const char *query, const 
                                                  (Span){file->base, file->base});
     build->diagnostics.warnings = warnings;
     Buffer signature = {0};
-    unit_print_signature(build->typer, typed, &signature);
+    unit_print_signature(build->typer, typed, &source->options, &signature);
     file_write(build, reply, &signature);
     buffer_free(&signature);
 }

@@ -50,7 +50,7 @@ static bool finish_job(Build *build, SourceUnit *source, const Implementation *p
 
 static bool print_signature(Build *build, SourceUnit *source) {
     Buffer text = {0};
-    unit_print_signature(build->typer, check_infer(build, source), &text);
+    unit_print_signature(build->typer, check_infer(build, source), &source->options, &text);
     fputs(buffer_text(&text), stdout);
     buffer_free(&text);
     return build->diagnostics.fatal_warning_count == 0;

@@ -4,22 +4,13 @@
 
 #include <ctype.h>
 
-static void find_spawn(void *is_found, Core **slot) {
-    const Core *expr = *slot;
-    if (expr->kind == CORE_PRIM && expr->prim.op == PRIM_C_CALL &&
-        name_is(expr->prim.external->name, "cria_domain_spawn"))
-        *(bool *)is_found = true;
-    core_visit_parts(*slot, find_spawn, is_found);
-}
-
 void program_init(FlowProgram *program, CoreProgram *core) {
     *program = (FlowProgram){
         .core = core, .globals.name = GLOBALS_SYMBOL, .raw_globals.name = "cria.raw_globals"};
     if (core->is_plugin || core->loads_plugins)
         program->largest_arity = PLUGIN_LARGEST_ARITY;
-    program->runs_in_parallel = core->is_plugin || core->loads_plugins;
-    VEC_EACH (binding, &core->top)
-        find_spawn(&program->runs_in_parallel, &binding->bound);
+    program->runs_in_parallel =
+        core->is_plugin || core->loads_plugins || core_calls_external(core, "cria_domain_spawn");
     program->variables = ARENA_ARRAY(&program->arena, Variable *, core->var_count);
     program->data_symbols = ARENA_ARRAY(&program->arena, Symbol *, core->data_count);
 }

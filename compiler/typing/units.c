@@ -4,6 +4,7 @@
 #include "compiler/typing/env/knots.h"
 #include "compiler/typing/env/module_types.h"
 #include "compiler/typing/env/predef.h"
+#include "compiler/typing/env/signature_print.h"
 #include "compiler/typing/expr/expr.h"
 #include "compiler/typing/expr/pattern_witness.h"
 #include "compiler/typing/modules/module_typing.h"
@@ -41,6 +42,7 @@ static Interruption begin_unit(Typer *typer, Dialect dialect) {
     typer->dialect = dialect;
     typer->has_recursive_types |= dialect.recursive_types;
     typer->modules->is_sketching = false;
+    typer->modules->is_unevaluated = false;
     typer->modules->coercions = NULL;
     type_variables_reset(typer);
     return outer;
@@ -111,6 +113,11 @@ TypedUnit *unit_check_implementation(Typer *typer, Unit *unit, const AstStructur
                                               : export_structure(typer, unit, result, file);
     end_unit(typer, outer);
     return typed;
+}
+
+void unit_print_signature(Typer *typer, const TypedUnit *typed, const UnitOptions *options,
+                          Buffer *out) {
+    signature_print(typer, initial_env(typer, typed->unit, options), typed->signature, out);
 }
 
 TypedUnit *unit_check_pack(Typer *typer, Unit *pack, const UnitPackMember *members, size_t count) {

@@ -34,3 +34,7 @@ typedef struct {
 } UnitPackMember;
 
 TypedUnit *unit_check_pack(Typer *typer, Unit *pack, const UnitPackMember *members, size_t count);
+
+// The inferred interface, as `ocamlc -i` prints it. It can be compiled with the same options.
+void unit_print_signature(Typer *typer, const TypedUnit *typed, const UnitOptions *options,
+                          Buffer *out);

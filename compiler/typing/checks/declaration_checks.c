@@ -129,7 +129,7 @@ static void follow_member(RegularityCheck *check, Type *type) {
     if (member == check->checked) {
         if (type_lists_equal(typer, check->env, false, check->params, type->constr.arguments, NULL))
             return;
-        TypePrinter *printer = type_printer_new(typer, false);
+        TypePrinter *printer = type_printer_new(typer);
         const char *defined =
             type_printer_text(printer, generic_constr(typer, path, check->params));
         REJECT(typer, member->type->span,

@@ -274,7 +274,7 @@ static void check_closed(const Group *group, const Member *member) {
         VEC_EACH (variable, &used) {
             if (type_vec_contains(bound, *variable))
                 continue;
-            TypePrinter *printer = type_printer_new(typer, false);
+            TypePrinter *printer = type_printer_new(typer);
             const char *type = type_printer_text(printer, method->type);
             REJECT(typer, class->span,
                    "Some type variables are unbound in the type of the class %s.\n"

@@ -71,6 +71,7 @@ Path *env_lookup_alias_target(Typer *typer, const Env *env, AstPath name);
 // These give a NULL path, not an error, for a name that is unbound.
 FoundValue env_try_value(Typer *typer, const Env *env, Name name);
 FoundType env_try_type(Typer *typer, const Env *env, Name name);
+Path *env_try_module(Typer *typer, const Env *env, Name name);
 
 // Every constructor or label of that name, the latest first. There may be none, which is not an
 // error until the expected type has failed to supply one; an unbound module is an error.

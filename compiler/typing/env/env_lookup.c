@@ -237,10 +237,15 @@ static Entry *lookup(Typer *typer, const Env *env, NameSpace space, AstPath name
     return binding->entry;
 }
 
-// The same for what exists at run time, of which `(F (X)).x` is no name.
+// A signature may open `F (X)`, whose values exist nowhere.
+static bool lacks_value(const Typer *typer, const Entry *entry) {
+    return path_has_apply(entry->path) && !typer->modules->is_unevaluated;
+}
+
+// As `lookup`, for what exists at run time.
 static Entry *lookup_dynamic(Typer *typer, const Env *env, NameSpace space, AstPath name) {
     Entry *entry = lookup(typer, env, space, name);
-    if (path_has_apply(entry->path))
+    if (lacks_value(typer, entry))
         REJECT(typer, name.span,
                "The %s %s belongs to a functor application, which is not evaluated",
                space_texts[space], path_text(typer, entry->path));
@@ -292,6 +297,11 @@ FoundType env_try_type(Typer *typer, const Env *env, Name name) {
     return (FoundType){binding->entry->path, entry_item(typer, binding->entry)->type};
 }
 
+Path *env_try_module(Typer *typer, const Env *env, Name name) {
+    const Entry *entry = find_plain_module(typer, env, name);
+    return entry ? entry->path : NULL;
+}
+
 typedef VEC(const Binding *) BindingVec;
 
 static void add_chain(Typer *typer, BindingVec *all, const Binding **chain, uint32_t after) {
@@ -324,7 +334,7 @@ ConstructorVec env_lookup_constructors(Typer *typer, const Env *env, AstPath nam
     VEC_EACH (binding, &all) {
         Entry *entry = (*binding)->entry;
         if (entry->item.kind == ITEM_EXTENSION) {
-            if (path_has_apply(entry->path))
+            if (lacks_value(typer, entry))
                 continue;
             entry->path->ident->uses++;
         }

@@ -13,5 +13,6 @@ struct ModuleState {
     Span last_lookup;                 // blamed if a unit cannot be loaded
     TypeVariableScope type_variables; // of the current phrase
     bool is_sketching;                // the signatures of recursive modules are in a first pass
+    bool is_unevaluated;              // inside `module type of`, where no code is made
     struct SelfCoercions *coercions;  // class_expr.h
 };

@@ -1,5 +1,6 @@
 #include "compiler/typing/env/signature_print.h"
 
+#include "compiler/typing/env/path_names.h"
 #include "compiler/typing/env/predef.h"
 #include "compiler/typing/env/type_print.h"
 #include "compiler/typing/types/declaration_map.h"
@@ -10,7 +11,7 @@
 
 typedef struct {
     Typer *typer;
-    const Env *env;
+    const Env *env; // where the names must be valid; NULL in a message
     Buffer *out;
     TypePrinter *types; // of the current item
     int indent;
@@ -22,6 +23,11 @@ static void put(Printer *printer, const char *text) {
 
 static void put_type(Printer *printer, Type *type) {
     put(printer, type_printer_text(printer->types, type));
+}
+
+static void put_path(Printer *printer, Path *path, bool is_type) {
+    put(printer, printer->env ? path_name_in(printer->typer, printer->env, path, is_type)
+                              : path_text(printer->typer, path));
 }
 
 static void new_line(Printer *printer) {
@@ -123,7 +129,7 @@ static void put_constructor(Printer *printer, const ConstructorDeclaration *cons
     bool has_argument = constructor->arguments.count || constructor->fields.count;
     TypePrinter *outer = printer->types;
     if (constructor->result)
-        printer->types = type_printer_new(printer->typer, true);
+        printer->types = type_printer_for_schemes(printer->typer, printer->env);
     if (constructor->result || has_argument)
         put(printer, constructor->result ? " : " : " of ");
     if (constructor->fields.count)
@@ -207,7 +213,7 @@ static void put_extension(Printer *printer, const ExtensionDeclaration *extensio
     } else {
         put(printer, "type ");
         put_params(printer, extension->type_params, NULL);
-        path_print(printer->out, extension->type_path);
+        put_path(printer, extension->type_path, true);
         put(printer, extension->is_private ? " += private " : " += ");
     }
     put_constructor(printer, &extension->constructor);
@@ -286,7 +292,7 @@ static void put_items(Printer *printer, Signature *signature, bool start_lines);
 static void put_module_type(Printer *printer, const ModuleType *type) {
     switch (type->kind) {
     case MODULE_TYPE_NAMED:
-        path_print(printer->out, type->path);
+        put_path(printer, type->path, false);
         return;
     case MODULE_TYPE_ALIAS:
         buffer_printf(printer->out, "(module %s)", path_text(printer->typer, type->path));
@@ -317,7 +323,8 @@ static void put_module(Printer *printer, const SignatureItem *item) {
         [GROUP_NONREC] = "module", [GROUP_FIRST] = "module rec", [GROUP_NEXT] = "and"};
     buffer_printf(printer->out, "%s %s ", keywords[item->place], item->ident->name->text);
     if (item->module->kind == MODULE_TYPE_ALIAS) {
-        buffer_printf(printer->out, "= %s", path_text(printer->typer, item->module->path));
+        put(printer, "= ");
+        put_path(printer, item->module->path, false);
     } else {
         put(printer, ": ");
         put_module_type(printer, item->module);
@@ -325,7 +332,7 @@ static void put_module(Printer *printer, const SignatureItem *item) {
 }
 
 static void put_item(Printer *printer, const SignatureItem *item) {
-    printer->types = type_printer_new(printer->typer, true);
+    printer->types = type_printer_for_schemes(printer->typer, printer->env);
     switch (item->kind) {
     case ITEM_VALUE:
         put_value(printer, item);
@@ -356,29 +363,36 @@ static void put_item(Printer *printer, const SignatureItem *item) {
 // A line break goes before each item, or after it.
 static void put_items(Printer *printer, Signature *signature, bool start_lines) {
     const SignatureItemVec *items = signature_items(printer->typer, signature);
+    const Env *outer = printer->env;
     for (uint32_t i = 0; i < items->count; i++) {
         const SignatureItem *item = &items->items[i];
         if (item_is_row_type(item))
             continue;
         if (start_lines)
             new_line(printer);
+        // A type or a recursive module hides its namesake in its own definition too.
+        const Env *after = outer ? env_add_item(printer->typer, printer->env, item) : NULL;
+        if (item->place != GROUP_NONREC)
+            printer->env = after;
         put_item(printer, item);
+        printer->env = after;
         if (!start_lines)
             new_line(printer);
         // A class implies the items that follow it.
         i += item->kind == ITEM_CLASS ? 2 : item->kind == ITEM_CLASS_TYPE;
     }
+    printer->env = outer;
 }
 
-void unit_print_signature(Typer *typer, const TypedUnit *unit, Buffer *out) {
-    put_items(&(Printer){.typer = typer, .out = out}, unit->signature, false);
+void signature_print(Typer *typer, const Env *env, Signature *signature, Buffer *out) {
+    put_items(&(Printer){typer, env, out}, signature, false);
 }
 
-const char *signature_item_text(Typer *typer, const Env *env, const SignatureItem *item) {
+const char *signature_item_text(Typer *typer, const SignatureItem *item) {
     Buffer text = {0};
     SignatureItem alone = *item;
     alone.place = GROUP_FIRST;
-    put_item(&(Printer){.typer = typer, .env = env, .out = &text}, &alone);
+    put_item(&(Printer){.typer = typer, .out = &text}, &alone);
     return buffer_finish(&text, typer->arena);
 }
 

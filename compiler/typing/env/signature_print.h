@@ -4,10 +4,10 @@
 #include "compiler/typing/tree/typed_module.h"
 
 // One item, as if it stood alone.
-const char *signature_item_text(Typer *typer, const Env *env, const SignatureItem *item);
+const char *signature_item_text(Typer *typer, const SignatureItem *item);
 
 // Its outermost form: "S", "sig ... end", "functor (X : ...) -> ...".
 const char *module_type_summary(Typer *typer, const ModuleType *type);
 
-// The inferred interface, as `ocamlc -i` prints it.
-void unit_print_signature(Typer *typer, const TypedUnit *unit, Buffer *out);
+// Its items, one a line, with names that are valid in `env`.
+void signature_print(Typer *typer, const Env *env, Signature *signature, Buffer *out);

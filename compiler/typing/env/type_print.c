@@ -1,5 +1,6 @@
 #include "compiler/typing/env/type_print.h"
 
+#include "compiler/typing/env/path_names.h"
 #include "compiler/typing/env/predef.h"
 #include "compiler/typing/types/object_types.h"
 #include "compiler/typing/types/rows.h"
@@ -7,6 +8,7 @@
 struct TypePrinter {
     Typer *typer;
     bool schemes;
+    const Env *env;       // or NULL
     PathNamer *name_path; // or NULL
     void *namer_context;
     Map names; // variable, or the proxy of an aliased type -> Name
@@ -28,11 +30,13 @@ typedef enum { AT_TOP, AT_ARROW, AT_TUPLE, AT_ATOM } Precedence;
 // Types that share much can be exponentially long as text.
 enum { MAX_TEXT_LENGTH = 20000 };
 
-TypePrinter *type_printer_new(Typer *typer, bool schemes) {
-    TypePrinter *printer = ARENA_NEW(typer->arena, TypePrinter);
-    printer->typer = typer;
-    printer->schemes = schemes;
-    return printer;
+TypePrinter *type_printer_new(Typer *typer) {
+    return arena_copy(typer->arena, &(TypePrinter){typer}, sizeof(TypePrinter));
+}
+
+TypePrinter *type_printer_for_schemes(Typer *typer, const Env *env) {
+    return arena_copy(typer->arena, &(TypePrinter){typer, .schemes = true, .env = env},
+                      sizeof(TypePrinter));
 }
 
 // ---- Names
@@ -85,7 +89,9 @@ static void print_path(TypePrinter *printer, Path *path, bool is_module_type) {
                         printer->name_path(printer->namer_context, path, is_module_type));
         return;
     }
-    Name text = typer_name(typer, path_text(typer, path));
+    Name text =
+        typer_name(typer, printer->env ? path_name_in(typer, printer->env, path, !is_module_type)
+                                       : path_text(typer, path));
     buffer_add_text(&printer->out, text->text);
     if (printer->schemes || path->kind != PATH_IDENT)
         return;

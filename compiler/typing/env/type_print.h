@@ -1,13 +1,18 @@
 // Types as text, on one line, in OCaml's syntax.
 #pragma once
 #include "common/base/buffer.h"
+#include "compiler/typing/env/env.h"
 #include "compiler/typing/env/type_levels.h"
 
 // Types printed by one printer agree on the names of their variables.
 typedef struct TypePrinter TypePrinter;
 
-// With `schemes`, variables that are not generic print as '_weak1.
-TypePrinter *type_printer_new(Typer *typer, bool schemes);
+TypePrinter *type_printer_new(Typer *typer);
+
+// With this one, variables that are not generic print as '_weak1. Given an environment, it uses
+// names that are valid there.
+TypePrinter *type_printer_for_schemes(Typer *typer, const Env *env);
+
 const char *type_printer_text(TypePrinter *printer, Type *type);
 
 // The same, in parentheses unless it could be the argument of a type constructor.

@@ -98,7 +98,7 @@ void expr_check_universal(Typer *typer, const Env *env, TypedExpr *expr, const c
         Type *image = type_expand_head(typer, env, *variable);
         if (image->kind != TYPE_VAR || image->level != LEVEL_GENERIC ||
             type_vec_contains(seen, image) || type_contains(typer, poly, image)) {
-            TypePrinter *printer = type_printer_new(typer, false);
+            TypePrinter *printer = type_printer_new(typer);
             const char *found = type_printer_text(printer, expr->type);
             REJECT(typer, expr->span, "This %s has type %s\nwhich is less general than %s", what,
                    found, type_printer_text(printer, poly));

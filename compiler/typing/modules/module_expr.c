@@ -1,5 +1,6 @@
 // Typing module expressions.
 #include "compiler/typing/env/erase.h"
+#include "compiler/typing/env/module_state.h"
 #include "compiler/typing/env/module_types.h"
 #include "compiler/typing/env/signature_print.h"
 #include "compiler/typing/expr/expr.h"
@@ -217,7 +218,10 @@ const ModuleType *module_type_of(Typer *typer, const Env *env, const AstModuleEx
                    ? module_type_of_path(typer, env, found.path, false)
                    : found.type;
     } else {
+        bool was_unevaluated = typer->modules->is_unevaluated;
+        typer->modules->is_unevaluated = true;
         type = infer_module(typer, env, syntax, (ModulePlace){0})->type;
+        typer->modules->is_unevaluated = was_unevaluated;
     }
     module_type_check_general(typer, env, type);
     return type;

@@ -104,8 +104,8 @@ static const Coercion *include_core_item(Inclusion *check, const Env *env,
         check->provided = provided->span;
         check->expected = expected->span;
         return fail(check, "%s do not match:\n  %s\nis not included in\n  %s\n%s",
-                    plurals[expected->kind], signature_item_text(typer, env, provided),
-                    signature_item_text(typer, env, expected), reason);
+                    plurals[expected->kind], signature_item_text(typer, provided),
+                    signature_item_text(typer, expected), reason);
     }
     if (expected->kind != ITEM_VALUE || !item_has_field(expected))
         return NULL;

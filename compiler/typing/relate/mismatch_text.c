@@ -91,7 +91,7 @@ static bool innermost_pair_helps(const TypeMismatch *mismatch) {
 
 const char *type_mismatch_text(Typer *typer, const Env *env, const TypeMismatch *mismatch,
                                const char *left_intro, const char *right_intro) {
-    TypePrinter *printer = type_printer_new(typer, false);
+    TypePrinter *printer = type_printer_new(typer);
     Buffer out = {0};
     if (mismatch->trace.count == 0)
         return "The types differ";
