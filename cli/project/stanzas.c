@@ -15,17 +15,18 @@ typedef struct Sexp {
     VEC(struct Sexp) items;
 } Sexp;
 
-// What a folder's dune file says of the folders in it, as patterns.
+// Some of the folders in a folder. Here a folder is a path from the root, as in Stanza.
 typedef struct {
-    const char *path; // from the root, with a final slash unless it is empty
-    bool is_vendored;
-    TextVec vendored, ignored;
-} Folder;
+    const char *parent, *pattern;
+} Subfolders;
+
+typedef VEC(Subfolders) SubfoldersVec;
 
 typedef struct {
     Arena *arena;
     const char *root;
     Stanzas found;
+    SubfoldersVec vendored, ignored;
 } Search;
 
 // S-expressions
@@ -87,6 +88,26 @@ static void add_words(Arena *arena, TextVec *words, const Sexp *list) {
     }
 }
 
+// Sets of folders
+
+static void add_subfolders(Arena *arena, SubfoldersVec *set, const char *parent, const Sexp *list) {
+    TextVec patterns = {0};
+    add_words(arena, &patterns, list);
+    VEC_EACH (pattern, &patterns)
+        VEC_PUSH(arena, set, (Subfolders){parent, *pattern});
+}
+
+// Whether the folder is one of the set, or lies in one.
+static bool covers(const SubfoldersVec *set, const char *folder) {
+    VEC_EACH (each, set) {
+        size_t length = strlen(each->parent);
+        if (strncmp(folder, each->parent, length) == 0 && folder[length] &&
+            fnmatch(each->pattern, folder + length, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
+            return true;
+    }
+    return false;
+}
+
 // Stanzas
 
 static void add_rewriters(Arena *arena, TextVec *libraries, const Sexp *list) {
@@ -96,8 +117,8 @@ static void add_rewriters(Arena *arena, TextVec *libraries, const Sexp *list) {
         add_rewriters(arena, libraries, item);
 }
 
-static void add_stanza(Search *search, const Folder *folder, const Sexp *list, StanzaKind kind) {
-    Stanza stanza = {kind, folder->path, .is_vendored = folder->is_vendored};
+static void add_stanza(Search *search, const char *folder, const Sexp *list, StanzaKind kind) {
+    Stanza stanza = {kind, folder, .is_vendored = covers(&search->vendored, folder)};
     VEC_EACH (field, &list->items) {
         if (is_called(field, "name"))
             add_words(search->arena, &stanza.names, field);
@@ -113,17 +134,16 @@ static void add_stanza(Search *search, const Folder *folder, const Sexp *list, S
     VEC_PUSH(search->arena, &search->found, stanza);
 }
 
-static Sexp read_file(Search *search, const Folder *folder, const char *name) {
+static Sexp read_file(Search *search, const char *folder, const char *name) {
     Buffer text = {0};
-    buffer_add_file(&text,
-                    arena_printf(search->arena, "%s/%s%s", search->root, folder->path, name));
+    buffer_add_file(&text, arena_printf(search->arena, "%s/%s%s", search->root, folder, name));
     const char *at = buffer_text(&text);
     Sexp contents = read_list(search->arena, &at, 0);
     buffer_free(&text);
     return contents;
 }
 
-static void add_stanzas(Search *search, Folder *folder, const Sexp *stanzas, bool is_included) {
+static void add_stanzas(Search *search, const char *folder, const Sexp *stanzas, bool is_included) {
     VEC_EACH (list, &stanzas->items) {
         const char *operand = list->items.count > 1 ? list->items.items[1].atom : NULL;
         if (is_called(list, "library")) {
@@ -133,13 +153,12 @@ static void add_stanzas(Search *search, Folder *folder, const Sexp *stanzas, boo
         } else if (is_called(list, "test")) {
             add_stanza(search, folder, list, STANZA_TEST);
         } else if (is_called(list, "vendored_dirs")) {
-            add_words(search->arena, &folder->vendored, list);
+            add_subfolders(search->arena, &search->vendored, folder, list);
         } else if (is_called(list, "data_only_dirs")) {
-            add_words(search->arena, &folder->ignored, list);
+            add_subfolders(search->arena, &search->ignored, folder, list);
         } else if (is_called(list, "subdir") && operand) {
-            Folder inner = {arena_printf(search->arena, "%s%s/", folder->path, operand),
-                            folder->is_vendored};
-            add_stanzas(search, &inner, list, is_included);
+            const char *inner = arena_printf(search->arena, "%s%s/", folder, operand);
+            add_stanzas(search, inner, list, is_included);
         } else if (is_called(list, "include") && operand && !is_included) {
             Sexp included = read_file(search, folder, operand);
             add_stanzas(search, folder, &included, true);
@@ -147,11 +166,9 @@ static void add_stanzas(Search *search, Folder *folder, const Sexp *stanzas, boo
     }
 }
 
-static bool matches_any(const TextVec *patterns, const char *name) {
-    VEC_EACH (pattern, patterns)
-        if (fnmatch(*pattern, name, 0) == 0)
-            return true;
-    return false;
+static void read_dune_file(Search *search, const char *folder) {
+    Sexp stanzas = read_file(search, folder, "dune");
+    add_stanzas(search, folder, &stanzas, false);
 }
 
 // Dune looks in no folder whose name starts with a dot or an underscore, nor in a cram test.
@@ -160,19 +177,16 @@ static int may_hold_dune_files(const struct dirent *entry) {
            fnmatch("*.t", entry->d_name, 0) != 0;
 }
 
-static void search_folder(Search *search, Folder folder, int depth) {
+static void search_folder(Search *search, const char *folder, int depth) {
     struct dirent **entries;
-    int count = scandir(arena_printf(search->arena, "%s/%s", search->root, folder.path), &entries,
+    int count = scandir(arena_printf(search->arena, "%s/%s", search->root, folder), &entries,
                         may_hold_dune_files, alphasort);
     if (count < 0)
         return;
-    Sexp stanzas = read_file(search, &folder, "dune");
-    add_stanzas(search, &folder, &stanzas, false);
+    read_dune_file(search, folder);
     for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        Folder inner = {arena_printf(search->arena, "%s%s/", folder.path, name),
-                        folder.is_vendored || matches_any(&folder.vendored, name)};
-        if (depth < DEEPEST_FOLDER && !matches_any(&folder.ignored, name))
+        const char *inner = arena_printf(search->arena, "%s%s/", folder, entries[i]->d_name);
+        if (depth < DEEPEST_FOLDER && !covers(&search->ignored, inner))
             search_folder(search, inner,
                           depth + (entries[i]->d_type == DT_LNK ? LEVELS_PER_LINK : 1));
         free(entries[i]);
@@ -182,6 +196,16 @@ static void search_folder(Search *search, Folder folder, int depth) {
 
 Stanzas stanzas_find(Arena *arena, const char *root) {
     Search search = {arena, root};
-    search_folder(&search, (Folder){""}, 0);
+    search_folder(&search, "", 0);
     return search.found;
+}
+
+bool stanzas_is_vendored(Arena *arena, const char *root, const char *path) {
+    Search search = {arena, root};
+    const char *folder = "";
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        read_dune_file(&search, folder);
+        folder = arena_string(arena, path, (size_t)(slash + 1 - path));
+    }
+    return covers(&search.vendored, folder);
 }

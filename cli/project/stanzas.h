@@ -1,6 +1,6 @@
 // What a project's dune files declare, as far as a glance shows: enough to choose an executable,
-// and to name every library that a failed build lacked. How anything is built is left to dune,
-// which also reports any fault in these files.
+// to tell what is vendored, and to name every library that a failed build lacked. How anything is
+// built is left to dune, which also reports any fault in these files.
 #pragma once
 #include "common/base/vec.h"
 
@@ -17,3 +17,6 @@ typedef struct {
 typedef VEC(Stanza) Stanzas;
 
 Stanzas stanzas_find(Arena *arena, const char *root);
+
+// Whether a file, named from the root, lies in a folder that a `vendored_dirs` covers.
+bool stanzas_is_vendored(Arena *arena, const char *root, const char *path);

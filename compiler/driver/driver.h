@@ -53,6 +53,7 @@ typedef struct {
     bool has_interface;
     const char *compiled_interface;
     bool only_parses;
+    bool is_vendored; // the source is a copy of a dependency, and so counts as library code
 } CompileJob;
 
 // These return as driver_build does. `print_signature` makes driver_compile write nothing.

@@ -38,14 +38,6 @@ static void add_wanted_units(Build *build, Implementation *unit) {
     }
 }
 
-// That is how dune compiles vendored code.
-static bool has_no_warnings(const WarningSet *warnings) {
-    for (int number = 1; number < WARNING_LIMIT; number++)
-        if (warnings->enabled[number])
-            return false;
-    return true;
-}
-
 void save_implementation(Build *build, SourceUnit *source, const Implementation *pack) {
     const BuildRequest *request = build->request;
     CoreProgram program = new_program(build);
@@ -55,7 +47,7 @@ void save_implementation(Build *build, SourceUnit *source, const Implementation 
     unit.unit = (UnitName){source->unit.name, source->unit.is_library};
     unit.digest = source->digest;
     unit.link_all |= request->link_all;
-    unit.is_vendored |= has_no_warnings(&build->warnings);
+    unit.is_vendored |= build->job && build->job->is_vendored;
     unit.imports = check_imports(build, source);
     add_wanted_units(build, &unit);
     VEC_EACH (name, &build->typer->externals)

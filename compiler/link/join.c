@@ -31,14 +31,22 @@ typedef struct {
 
 // Candidates
 
-// Build tools name an installed archive by its absolute path, and findlib's file lies above it.
+static bool holds_current_folder(Build *build, const char *folder) {
+    char current[PATH_MAX];
+    const char *prefix = paths_join(&build->arena, file_real_path(build, folder), "");
+    return getcwd(current, sizeof current) &&
+           strncmp(paths_join(&build->arena, current, ""), prefix, strlen(prefix)) == 0;
+}
+
+// Build tools name an installed archive by its absolute path, and findlib's file lies above it. A
+// project's own folder may have that file too, but then the link runs inside it.
 static bool is_installed(Build *build, const char *archive) {
     enum { DEEPEST_SUBPACKAGE = 4 };
     const char *folder = archive;
     for (int depth = 0; depth < DEEPEST_SUBPACKAGE && archive[0] == '/'; depth++) {
         folder = paths_folder_of(&build->arena, folder);
         if (files_is_regular(paths_join(&build->arena, folder, "META")))
-            return true;
+            return !holds_current_folder(build, folder);
     }
     return false;
 }

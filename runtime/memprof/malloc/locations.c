@@ -33,14 +33,22 @@ void locations_reset(void) {
     previous.thread = NULL;
 }
 
+static bool has_namesake(const SiteFile *file) {
+    const SiteFile *files = cria_process.program->files;
+    for (size_t i = 0; i < cria_process.program->file_count; i++)
+        if (files[i].name == file->name && files[i].checksum != file->checksum)
+            return true;
+    return false;
+}
+
+// Readers know a file by its name, so a library's must not be taken for one of the user's.
 static TraceFrame frame_of(TraceWriter *writer, const Site *site) {
     const SiteFile *file = &cria_process.program->files[site->file];
     bool library = site->flags & SITE_IN_LIBRARY;
-    if (!library && !file_written[site->file]) {
-        file_written[site->file] = true;
+    if (!file_written[site->file] && !(library && has_namesake(file)))
         trace_write_file(writer, &(TraceFile){program_text(file->name), program_text(file->path),
                                               file->checksum});
-    }
+    file_written[site->file] = true;
     return (TraceFrame){program_text(site->function),
                         program_text(file->name),
                         site->line,
