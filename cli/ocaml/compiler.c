@@ -5,6 +5,7 @@
 #include "cli/ocaml/configuration.h"
 #include "cli/ocaml/flags.h"
 #include "cli/ocaml/tools.h"
+#include "cli/project/stanzas.h"
 #include "common/os/files.h"
 #include "common/os/paths.h"
 #include "common/os/process.h"
@@ -52,6 +53,12 @@ static bool has_interface(Invocation *invocation, const char *implementation) {
            access(joined(invocation, stem, invocation->interface_suffix), F_OK) == 0;
 }
 
+// Dune runs the compiler in a copy of the project's root, and says where the original is.
+static bool is_vendored(Invocation *invocation, const char *source) {
+    const char *root = getenv("DUNE_SOURCEROOT");
+    return root && stanzas_is_vendored(&invocation->request.arena, root, source);
+}
+
 // With -c, the name given by -o serves the first source.
 static const char *take_output(Invocation *invocation) {
     const char *output = invocation->only_compiles ? invocation->request.output : NULL;
@@ -67,6 +74,7 @@ static bool compile_source(Invocation *invocation, const char *path, bool is_int
                       paths_without_extension(&invocation->request.arena, output ? output : path),
                       .only_parses = stop && strcmp(stop, "parsing") == 0};
     if (!is_interface && !request->print_signature) {
+        job.is_vendored = is_vendored(invocation, path);
         job.has_interface = has_interface(invocation, path);
         job.compiled_interface = invocation->compiled_interface;
         job.output =
@@ -107,6 +115,23 @@ static bool compile_c(Invocation *invocation, const char *path) {
     return status == 0;
 }
 
+// Why a toolchain may lack an archive of this name; NULL unless it is one of compiler-libs.
+static const char *reason_for_absence(const char *archive) {
+    static const char *const from_source =
+        "compiler-libs is built only if 'cria toolchain' is given --ocaml-source";
+    static const char *const left_out =
+        "Cria does not support OCaml's native back end, compiler-libs.optcomp";
+    const char *const reasons[][2] = {{"ocamlcommon.", from_source},
+                                      {"ocamlbytecomp.", from_source},
+                                      {"ocamltoplevel.", from_source},
+                                      {"ocamloptcomp.", left_out},
+                                      {"ocamlmiddleend.", left_out}};
+    for (size_t i = 0; i < COUNT_OF(reasons); i++)
+        if (strncmp(basename(archive), reasons[i][0], strlen(reasons[i][0])) == 0)
+            return reasons[i][1];
+    return NULL;
+}
+
 static const char *find_unit_file(Invocation *invocation, const char *path) {
     if (access(path, F_OK) == 0)
         return path;
@@ -115,7 +140,8 @@ static const char *find_unit_file(Invocation *invocation, const char *path) {
         if (path[0] != '/' && access(found, F_OK) == 0)
             return found;
     }
-    flags_refuse("cannot find the file %s; name its folder with -I", path);
+    const char *reason = reason_for_absence(path);
+    flags_refuse("cannot find the file %s; %s", path, reason ? reason : "name its folder with -I");
 }
 
 static bool is_unit_file(const Invocation *invocation, const char *path) {
@@ -221,7 +247,7 @@ static bool link_program(Invocation *invocation) {
     request->output = request->output ? request->output : "a.out";
     if (request->is_shared_library && !ends_with(request->output, ".so"))
         flags_refuse("Cria supports -output-obj and -output-complete-obj only to make a .so file");
-    request->bytecode = !invocation->is_native || request->is_shared_library;
+    request->bytecode |= request->is_shared_library;
     VEC_EACH (option, &request->c_options)
         VEC_PUSH(&request->arena, &request->link_options, *option);
     if (invocation->c_compiler)
@@ -270,6 +296,7 @@ static int compiler_main(int argc, char **argv, bool is_native) {
     Invocation invocation = {
         .warnings = warnings_default(), .interface_suffix = ".mli", .is_native = is_native};
     invocation.request.first_warnings = &invocation.warnings;
+    invocation.request.bytecode = !is_native;
     invocation.request.tool = is_native ? "ocamlopt" : "ocamlc";
     setenv("CAMLORIGIN", "$CAMLORIGIN",
            true); // so it survives flags_split, for the link to replace

@@ -8,7 +8,6 @@
 #include "common/os/paths.h"
 #include "common/os/process.h"
 #include "compiler/driver/build.h"
-#include "compiler/driver/sources.h"
 #include "compiler/driver/stack.h"
 
 #include <errno.h>
@@ -67,7 +66,9 @@ static const Option options[] = {
     {"-I", "<dir>", "Look there for files and modules", add_folder},
     AS_FOR_OCAMLC("-alert", "<list>"),
     AS_FOR_OCAMLC("-color", "<when>"),
+    AS_FOR_OCAMLC("-error-style", "<style>"),
     AS_FOR_OCAMLC("-H", "<dir>"),
+    AS_FOR_OCAMLC("-keywords", "<version+list>"),
     AS_FOR_OCAMLC("-labels", NULL),
     AS_FOR_OCAMLC("-no-alias-deps", NULL),
     AS_FOR_OCAMLC("-noassert", NULL),

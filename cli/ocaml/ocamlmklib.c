@@ -28,34 +28,6 @@ static void pass_on(void *subject, const Option *option, const char *value) {
         VEC_PUSH(&library->arena, &library->caml_options, value);
 }
 
-#define AT(field) offsetof(Library, field)
-
-static const Option options[] = {
-    {"-cclib", "<lib>", "A C library, for the OCaml archives only", pass_on},
-    {"-ccopt", "<option>", "An option of the C linker, for the OCaml archives only", pass_on},
-    {"-custom", NULL, "Make no shared library", option_set_flag, AT(is_static)},
-    {"-dllpath", "<dir>", "Look there for shared libraries at run time",
-     OPTION_LIST(AT(run_paths))},
-    {"-rpath", "<dir>", "The same", OPTION_LIST(AT(run_paths))},
-    {"-failsafe", NULL, "Go on if the shared library cannot be made", option_set_flag,
-     AT(may_be_static)},
-    {"-g", NULL, "Accepted, and has no effect", flag_ignore},
-    {"-I", "<dir>", "Look there for compiled OCaml files", pass_on},
-    {"-ldopt", "<option>", "An option for making the shared library",
-     OPTION_LIST(AT(linker_options))},
-    {"-linkall", NULL, "Programs link every unit of the archives", pass_on},
-    {"-o", "<name>", "Make <name>.cma and <name>.cmxa", option_set_text, AT(output)},
-    {"-oc", "<name>", "Make lib<name>.a and dll<name>.so; by default as for -o", option_set_text,
-     AT(c_output)},
-    {"-ocamlc", "<command>", "Run it in place of ocamlc", option_set_text, AT(bytecode.command)},
-    {"-ocamlcflags", "<option>", "Give it to ocamlc", OPTION_LIST(AT(bytecode.options))},
-    {"-ocamlopt", "<command>", "Run it in place of ocamlopt", option_set_text, AT(native.command)},
-    {"-ocamloptflags", "<option>", "Give it to ocamlopt", OPTION_LIST(AT(native.options))},
-    {"-v", NULL, "Print each command", option_set_flag, AT(is_verbose)},
-    {"-verbose", NULL, "The same", option_set_flag, AT(is_verbose)},
-    {0},
-};
-
 // What follows the prefix, or NULL.
 static const char *after(const char *prefix, const char *word) {
     return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
@@ -82,6 +54,45 @@ static void take_linker_flag(void *subject, const Option *option, const char *wo
     else if (!library->expects_run_path) // as OCaml does, since pkg-config's flags end up here
         fprintf(stderr, "ocamlmklib: passing over the unknown option %s\n", word);
 }
+
+// These are usually written with no space. They are in the table so that the help lists them.
+static void take_apart(void *subject, const Option *option, const char *value) {
+    Library *library = subject;
+    take_linker_flag(library, option, arena_printf(&library->arena, "%s%s", option->name, value));
+}
+
+#define AT(field) offsetof(Library, field)
+
+static const Option options[] = {
+    {"-cclib", "<lib>", "A C library, for the OCaml archives only", pass_on},
+    {"-ccopt", "<option>", "An option of the C linker, for the OCaml archives only", pass_on},
+    {"-custom", NULL, "Make no shared library", option_set_flag, AT(is_static)},
+    {"-dllpath", "<dir>", "Look there for shared libraries at run time",
+     OPTION_LIST(AT(run_paths))},
+    {"-rpath", "<dir>", "The same", OPTION_LIST(AT(run_paths))},
+    {"-failsafe", NULL, "Go on if the shared library cannot be made", option_set_flag,
+     AT(may_be_static)},
+    {"-g", NULL, "Accepted, and has no effect", flag_ignore},
+    {"-I", "<dir>", "Look there for compiled OCaml files", pass_on},
+    {"-l", "<lib>", "A C library that the stubs need", take_apart},
+    {"-L", "<dir>", "Look there for C libraries", take_apart},
+    {"-R", "<dir>", "The same as -dllpath", take_apart},
+    {"-Wl,-R", "<dir>", "The same", take_apart},
+    {"-Wl,-rpath,", "<dir>", "The same", take_apart},
+    {"-ldopt", "<option>", "An option for making the shared library",
+     OPTION_LIST(AT(linker_options))},
+    {"-linkall", NULL, "Programs link every unit of the archives", pass_on},
+    {"-o", "<name>", "Make <name>.cma and <name>.cmxa", option_set_text, AT(output)},
+    {"-oc", "<name>", "Make lib<name>.a and dll<name>.so; by default as for -o", option_set_text,
+     AT(c_output)},
+    {"-ocamlc", "<command>", "Run it in place of ocamlc", option_set_text, AT(bytecode.command)},
+    {"-ocamlcflags", "<option>", "Give it to ocamlc", OPTION_LIST(AT(bytecode.options))},
+    {"-ocamlopt", "<command>", "Run it in place of ocamlopt", option_set_text, AT(native.command)},
+    {"-ocamloptflags", "<option>", "Give it to ocamlopt", OPTION_LIST(AT(native.options))},
+    {"-v", NULL, "Print each command", option_set_flag, AT(is_verbose)},
+    {"-verbose", NULL, "The same", option_set_flag, AT(is_verbose)},
+    {0},
+};
 
 static void take_file(void *subject, const Option *option, const char *word) {
     Library *library = subject;

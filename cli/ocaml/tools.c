@@ -11,6 +11,7 @@ const Tool tools[] = {
     {"ocamlobjinfo", ocamlobjinfo_main},
     {"ocamldep", ocamldep_main, true},
     {"ocamlmklib", ocamlmklib_main},
+    {"ocamldoc", ocamldoc_main, true},
     {"ocamlrun", ocamlrun_main},
     {"ocaml", ocaml_main},
     {0},

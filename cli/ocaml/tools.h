@@ -34,4 +34,4 @@ void tools_add_words(Arena *arena, TextVec *words, const char *flag, TextVec mor
 const char *tools_path_setting(Arena *arena, const char *prefix);
 
 ToolMain ocamlc_main, ocamlopt_main, ocamlobjinfo_main, ocamldep_main, ocamlmklib_main,
-    ocamlrun_main, ocaml_main;
+    ocamldoc_main, ocamlrun_main, ocaml_main;

@@ -24,7 +24,8 @@ SourceUnit *sources_new_unit(Build *build, Name name, bool is_library) {
                                  .loose_labels = request->loose_labels,
                                  .strict_sequence = request->strict_sequence,
                                  .unboxed_types = request->unboxed_types,
-                                 .lazy_aliases = request->lazy_aliases};
+                                 .lazy_aliases = request->lazy_aliases,
+                                 .is_bytecode = request->bytecode};
     VEC_EACH (opened, &request->opens)
         if (!name_is(name, *opened))
             VEC_PUSH(&build->arena, &options->opens, name_of(&build->names, *opened));

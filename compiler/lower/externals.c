@@ -71,6 +71,23 @@ static Core *to_native(Lowerer *lower, NativeRepr repr, Core *value) {
                                    : emit_unbox(lower, native_rep(repr), value);
 }
 
+// The block's address serves as the array, so it must outlive the call, and never move.
+static Core *call_with_array(Call *call) {
+    Lowerer *lower = call->lower;
+    const CorePlace *place = lower_place(lower, call->span);
+    Core *count = emit_convert(lower, emit_int(lower, call->operands.count), REP_WORD);
+    Core *block = emit_block(lower, 0, call->operands, call->span, NULL);
+    Block code = {0};
+    CoreVar *array = block_name(
+        lower, &code, emit_c_call(lower, "cria_copy_to_major", OPERANDS(lower, block), place));
+    CoreVar *result =
+        block_name(lower, &code,
+                   emit_c_call(lower, call->use->external->name->text,
+                               OPERANDS(lower, emit_var(lower, array), count), place));
+    block_run(lower, &code, emit_unary(lower, PRIM_OPAQUE, REP_VALUE, emit_var(lower, array)));
+    return block_finish(lower, &code, emit_var(lower, result));
+}
+
 Core *lower_c_call(Call *call) {
     Lowerer *lower = call->lower;
     const External *declared = call->use->external;
@@ -81,6 +98,8 @@ Core *lower_c_call(Call *call) {
     Core *retagged = retagged_block(call);
     if (retagged)
         return retagged;
+    if (declared->takes_array)
+        return call_with_array(call);
 
     NativeRepr result = declared->result;
     for (uint32_t i = 0; i < call->operands.count; i++)

@@ -220,7 +220,7 @@ static const External *code_external(Wire *wire, const External *object) {
     External *external = WIRE_OBJECT(wire, External, object);
     external->name = wire_name(wire, external->name);
     external->native_name = wire_name(wire, external->native_name);
-    WIRE_FLAGS(wire, &external->noalloc, &external->is_pure);
+    WIRE_FLAGS(wire, &external->noalloc, &external->is_pure, &external->takes_array);
     external->arity = wire_count(wire, external->arity);
     external->arguments =
         wire_object(wire, external->arguments, external->arity * sizeof(NativeRepr));

@@ -11,6 +11,7 @@
 #include <caml/fail.h>
 #include <caml/gc_ctrl.h>
 #include <caml/io.h>
+#include <caml/memory.h>
 #include <string.h>
 
 caml_domain_state *caml_get_domain_state(void) {
@@ -118,3 +119,12 @@ NEEDS_OCAML_VM(caml_invoke_traced_function)
 NEEDS_OCAML_VM(caml_realloc_global)
 NEEDS_OCAML_VM(caml_reify_bytecode)
 NEEDS_OCAML_VM(caml_static_release_bytecode)
+
+// For a stub that takes its arguments as an array, which a minor collection must not move.
+value cria_copy_to_major(value block) {
+    CAMLparam1(block);
+    value copy = caml_alloc_shr(Wosize_val(block), Tag_val(block));
+    for (mlsize_t i = 0; i < Wosize_val(block); i++)
+        caml_initialize(&Field(copy, i), Field(block, i));
+    CAMLreturn(copy);
+}

@@ -72,6 +72,27 @@ echo 'let word = "summer"' >été.ml
 ocamlc -c -warn-error +a été.ml
 runs summer 'let () = print_string Été.word' été.cmo
 
+# Only native code needs a second stub for more than five arguments.
+cat >six_stubs.c <<'END'
+#include <caml/alloc.h>
+#include <caml/memory.h>
+#include <caml/minor_gc.h>
+value first_and_last(value *arguments, int count) {
+    CAMLparamN(arguments, count);
+    caml_minor_collection();
+    for (int i = 0; i < 100000; i++)
+        caml_copy_string("filler");
+    CAMLreturn(caml_alloc_sprintf("%s %d %s", String_val(arguments[0]), count, String_val(arguments[5])));
+}
+END
+runs '1 6 66' 'external f : string -> int -> int -> int -> int -> string -> string = "first_and_last"
+  let () = print_string (f (string_of_int 1) 2 3 4 5 (string_of_int 66))' six_stubs.c
+refuses 'requires a second stub function' ocamlopt -c source.ml
+
+echo 'let () = Printf.printf "%.3s" "text"' >source.ml
+refuses 'Invalid format' ocamlc -c -strict-formats source.ml
+refuses 'does not support OCaml'"'"'s native back end' ocamlopt -I +compiler-libs ocamloptcomp.cmxa
+refuses 'is given --ocaml-source' ocamlc -I +compiler-libs ocamlcommon.cma
 refuses 'only to make a .so file' ocamlopt -output-obj cycles.ml -rectypes -o cycles.o
 refuses 'does not support -no-app-funct' ocamlc -no-app-funct source.ml
 refuses "unknown option '-compact'" ocamlc -compact source.ml

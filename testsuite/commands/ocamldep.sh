@@ -63,3 +63,15 @@ ocamlc -I stubs root.cma use_root.ml -o bytecode
 # Dune names no folder in a bytecode link.
 ocamlc stubs/root.cma use_root.cmo -o bytecode
 [ "$(./bytecode)" = 3. ]
+
+# ocamlfind passes on only the flags that the help lists.
+for flag in -l -L -R; do ocamlmklib -help | grep -E "^  $flag <"; done
+ocamlmklib -v -o root root_stubs.o -l m -L /opt/lib | grep -F -- '-L/opt/lib -Wl,-rpath,/opt/lib -lm'
+
+# A Makefile that makes documentation finishes, and loses none that it came with.
+mkdir pages
+ocamldoc -html -t 'The title' -d pages use_root.ml 2>message
+grep 'makes no documentation' message pages/index.html
+echo kept >pages/index.html
+ocamldoc -html -d pages use_root.ml
+[ "$(<pages/index.html)" = kept ]

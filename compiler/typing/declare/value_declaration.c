@@ -6,7 +6,7 @@
 #include "compiler/typing/env/representation.h"
 #include "compiler/typing/env/type_expand.h"
 
-enum { MOST_DIRECT_ARGUMENTS = 5 }; // bytecode passes more as an array, to a second C function
+enum { MOST_DIRECT_ARGUMENTS = 5 }; // OCaml's bytecode passes more as an array
 
 typedef enum { WANT_VALUE, WANT_UNBOXED, WANT_UNTAGGED } Wanted;
 
@@ -132,7 +132,8 @@ static const External *declare_external(Typer *typer, const Env *env, const AstV
         REJECT(typer, syntax->type->span, "External identifiers must be functions");
     if (external->native_name)
         return external;
-    if (external->arity > MOST_DIRECT_ARGUMENTS && !is_builtin)
+    external->takes_array = external->arity > MOST_DIRECT_ARGUMENTS && !is_builtin;
+    if (external->takes_array && !typer->dialect.is_bytecode)
         REJECT(typer, syntax->span,
                "An external function with more than 5 arguments requires a second stub function\n"
                "for native-code compilation");

@@ -9,7 +9,7 @@
 
 static bool same_external(const External *a, const External *b) {
     return a->name == b->name && a->native_name == b->native_name && a->arity == b->arity &&
-           a->noalloc == b->noalloc && a->result == b->result &&
+           a->noalloc == b->noalloc && a->takes_array == b->takes_array && a->result == b->result &&
            (!a->arity || memcmp(a->arguments, b->arguments, a->arity * sizeof *a->arguments) == 0);
 }
 

@@ -27,7 +27,8 @@ typedef struct {
     Name native_name; // the C function of native code; `name` if only one was given
     uint32_t arity;
     bool noalloc;
-    bool is_pure; // [@@cria.pure]: equal arguments give equal results, and it has no effect
+    bool takes_array; // its one C function gets an array of the arguments, and their count
+    bool is_pure;     // [@@cria.pure]: equal arguments give equal results, and it has no effect
     NativeRepr *arguments; // `arity` of them
     NativeRepr result;
     Span span;

@@ -24,6 +24,7 @@ typedef struct {
     bool strict_sequence; // -strict-sequence: a statement has type unit
     bool unboxed_types;   // -unboxed-types: a type that can be unboxed is, unless it says [@@boxed]
     bool lazy_aliases;    // -no-alias-deps: an alias needs nothing of its target until it is used
+    bool is_bytecode;     // ocamlc: an external needs no stub for native code
 } Dialect;
 
 typedef struct Typer {
