@@ -255,13 +255,12 @@ static const struct {
     [PENDING_ERROR] = {"getsockopt_error", NULL, sizeof(int), {{SOL_SOCKET, SO_ERROR}}},
 };
 
-value caml_unix_getsockopt(value kind, value fd, value which) {
-    Option option = kinds[Int_val(kind)].options[Int_val(which)];
-    socklen_t size = kinds[Int_val(kind)].size;
+// Libraries call these two for options that Unix lacks, with OptionKind's numbers.
+value caml_unix_getsockopt_aux(const char *call, OptionKind kind, int level, int name, value fd) {
+    socklen_t size = kinds[kind].size;
     OptionValue v;
-    checked(getsockopt(Int_val(fd), option.level, option.name, &v, &size),
-            kinds[Int_val(kind)].getter, NULL);
-    switch ((OptionKind)Int_val(kind)) {
+    checked(getsockopt(Int_val(fd), level, name, &v, &size), call, NULL);
+    switch (kind) {
     case BOOLEAN:
         return Val_bool(v.integer);
     case INTEGER:
@@ -276,14 +275,25 @@ value caml_unix_getsockopt(value kind, value fd, value which) {
     UNREACHABLE();
 }
 
-value caml_unix_setsockopt(value kind, value fd, value which, value setting) {
-    Option option = kinds[Int_val(kind)].options[Int_val(which)];
+value caml_unix_setsockopt_aux(const char *call, OptionKind kind, int level, int name, value fd,
+                               value setting) {
     OptionValue v = {.integer = Int_val(setting)};
-    if (Int_val(kind) == LINGER)
+    if (kind == LINGER)
         v.linger =
             (struct linger){Is_some(setting), Is_some(setting) ? Int_val(Some_val(setting)) : 0};
-    else if (Int_val(kind) == SECONDS)
+    else if (kind == SECONDS)
         v.time = timeval_of(Double_val(setting));
-    int result = setsockopt(Int_val(fd), option.level, option.name, &v, kinds[Int_val(kind)].size);
-    return done(result, kinds[Int_val(kind)].setter, NULL);
+    return done(setsockopt(Int_val(fd), level, name, &v, kinds[kind].size), call, NULL);
+}
+
+value caml_unix_getsockopt(value kind, value fd, value which) {
+    Option option = kinds[Int_val(kind)].options[Int_val(which)];
+    return caml_unix_getsockopt_aux(kinds[Int_val(kind)].getter, Int_val(kind), option.level,
+                                    option.name, fd);
+}
+
+value caml_unix_setsockopt(value kind, value fd, value which, value setting) {
+    Option option = kinds[Int_val(kind)].options[Int_val(which)];
+    return caml_unix_setsockopt_aux(kinds[Int_val(kind)].setter, Int_val(kind), option.level,
+                                    option.name, fd, setting);
 }

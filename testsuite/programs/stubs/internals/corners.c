@@ -8,6 +8,7 @@
 #include <caml/minor_gc.h>
 #include <caml/threads.h>
 #include <string.h>
+#include <sys/socket.h>
 
 value corners_lock_states(value unit CAMLunused) {
     int held = Caml_state_opt != NULL;
@@ -52,4 +53,14 @@ value corners_put(value boxed, value text) {
     }
     Unlock(channel);
     return Val_bool(has_room);
+}
+
+// No header declares these, yet libraries use them for the options that Unix lacks.
+value caml_unix_getsockopt_aux(const char *call, int kind, int level, int name, value fd);
+value caml_unix_setsockopt_aux(const char *call, int kind, int level, int name, value fd,
+                               value setting);
+
+value corners_pass_credentials(value socket, value setting) {
+    caml_unix_setsockopt_aux("set", 0, SOL_SOCKET, SO_PASSCRED, socket, setting);
+    return caml_unix_getsockopt_aux("get", 0, SOL_SOCKET, SO_PASSCRED, socket);
 }

@@ -57,3 +57,9 @@ let () =
 external global_data : unit -> Obj.t array = "caml_get_global_data"
 
 let () = try ignore (global_data ()) with Invalid_argument _ -> print_endline "no bytecode"
+
+external pass_credentials : Unix.file_descr -> bool -> bool = "corners_pass_credentials"
+
+let () =
+  let socket = Unix.socket PF_UNIX SOCK_STREAM 0 in
+  List.iter (fun setting -> Printf.printf "%b\n" (pass_credentials socket setting)) [ true; false ]
