@@ -1,5 +1,6 @@
 #include "compiler/link/pack.h"
 
+#include "common/abi/seal.h"
 #include "compiler/link/link.h"
 
 #include <dlfcn.h>
@@ -78,7 +79,7 @@ void pack_bytecode(Build *build, const char *output) {
     check_externals(build, &exports);
 
     buffer_add(file, &trailer, offsetof(BytecodeTrailer, checksum));
-    uint64_t checksum = bytecode_checksum(file->bytes, file->length);
+    uint64_t checksum = seal_make(file->bytes, file->length);
     buffer_add(file, &checksum, sizeof checksum);
     buffer_add(file, BYTECODE_MAGIC, sizeof trailer.magic);
     write_executable(build, output, file);

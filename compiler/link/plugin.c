@@ -1,6 +1,7 @@
 #include "compiler/link/plugin.h"
 
 #include "common/abi/plugin.h"
+#include "common/abi/seal.h"
 #include "compiler/driver/files.h"
 #include "compiler/link/link.h"
 #include "compiler/object/object.h"
@@ -30,7 +31,7 @@ void plugin_write(Build *build, const char *output) {
     trailer.manifest_bytes = build->manifest.length;
     buffer_add(file, build->manifest.bytes, build->manifest.length);
     buffer_add(file, &trailer, offsetof(PluginTrailer, checksum));
-    object_add_number(file, bytecode_checksum(file->bytes, file->length), sizeof trailer.checksum);
+    object_add_number(file, seal_make(file->bytes, file->length), sizeof trailer.checksum);
     buffer_add(file, PLUGIN_MAGIC, sizeof trailer.magic);
     file_write(build, output, file);
 }

@@ -1,6 +1,6 @@
 #include "compiler/unit/wire.h"
 
-#include "common/abi/bytecode.h"
+#include "common/abi/seal.h"
 #include "config.h"
 
 // Parts
@@ -16,8 +16,12 @@ typedef struct {
     uint64_t checksum; // of the heap, the root and the kind
 } PartHeader;
 
+static uint64_t header_sum(const PartHeader *header) {
+    return header->root + ((uint64_t)header->kind << 32);
+}
+
 static uint64_t part_checksum(const PartHeader *header, const void *heap) {
-    return bytecode_checksum(heap, header->length) + header->root + ((uint64_t)header->kind << 32);
+    return seal_make(heap, header->length) + header_sum(header);
 }
 
 Wire wire_writer(UnitStore *store, Arena *scratch) {
@@ -99,7 +103,8 @@ void wire_read_part(Wire *wire, Part part, PartKind kind, Coder *coder, void *ob
                                          [PART_ARCHIVE] = "is not a library"};
     PartHeader header = read_header(wire->store, part);
     wire->part = (Part){part.bytes + sizeof header, header.length, part.path};
-    wire_require(wire, header.checksum == part_checksum(&header, wire->part.bytes));
+    wire_require(
+        wire, seal_holds(header.checksum - header_sum(&header), wire->part.bytes, header.length));
     if (header.kind != kind)
         reject_part(wire->store, part, faults[kind]);
     wire_read_later(wire, header.root, coder, object);

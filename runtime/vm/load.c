@@ -1,6 +1,7 @@
 #include "runtime/vm/load.h"
 
 #include "common/abi/bytecode.h"
+#include "common/abi/seal.h"
 #include "runtime/core/process.h"
 #include "runtime/prims/marshal/marshal.h"
 
@@ -42,8 +43,8 @@ static void check_trailer(Executable *executable) {
     memcpy(trailer, executable->bytes + start, sizeof *trailer);
     if (memcmp(trailer->magic, BYTECODE_MAGIC, sizeof trailer->magic) != 0)
         refuse(executable, "does not end with its bytecode: ", "it was cut short, or stripped");
-    if (trailer->checksum !=
-        bytecode_checksum(executable->bytes, start + offsetof(BytecodeTrailer, checksum)))
+    if (!seal_holds(trailer->checksum, executable->bytes,
+                    start + offsetof(BytecodeTrailer, checksum)))
         refuse(executable, "is damaged: ", "its checksum is wrong");
     if (trailer->version != BYTECODE_VERSION)
         refuse(executable, "is damaged: ", "its bytecode is for another version of its VM");

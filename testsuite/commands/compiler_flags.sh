@@ -113,3 +113,10 @@ ocamlopt -help | grep -F '  -for-pack <module>  '
 
 mkdir -p other/bin; touch other/bin/ocamlc
 refuses 'belongs to another OCaml' "$CRIA" toolchain other
+
+echo 'external f : int -> int = "%none" let x = f 1' >source.ml
+refuses 'Unknown builtin primitive "%none"' ocamlc -c source.ml
+echo 'external f : int -> int -> int = "%identity" let x = f 1 2' >source.ml
+refuses 'Wrong arity for builtin primitive "%identity"' ocamlc -c source.ml
+echo 'let x = 99999999999l' >source.ml
+refuses 'Integer literal exceeds the range' ocamlc -c source.ml

@@ -16,7 +16,7 @@ static void check_and_lower(Build *build, SourceUnit *source) {
     check_start(build);
     check_unit(build, source);
     Buffer signature = {0};
-    unit_print_signature(build->typer, source->typed, &signature);
+    unit_print_signature(build->typer, source->typed, &source->options, &signature);
     buffer_free(&signature);
     save_implementation(build, source, NULL);
 }

@@ -1,4 +1,5 @@
 #include "common/abi/bytecode.h"
+#include "common/abi/seal.h"
 #include "runtime/prims/plugins/plugin.h"
 
 #include <errno.h>
@@ -44,7 +45,7 @@ static bool map_file(Plugin *plugin) {
 static const char *fault_of(const Plugin *plugin) {
     const PluginTrailer *trailer = &plugin->trailer;
     size_t checked = plugin->file_bytes - sizeof *trailer + offsetof(PluginTrailer, checksum);
-    if (trailer->checksum != bytecode_checksum(plugin->file, checked))
+    if (!seal_holds(trailer->checksum, plugin->file, checked))
         return "it is damaged; build it again";
     if (trailer->version != PLUGIN_VERSION)
         return "another version of Cria made it; build it again";
