@@ -6,6 +6,7 @@ type 'a handler = {
   raised : exn -> 'a;
   performed : Obj.t eff -> (Obj.t, 'a) continuation -> 'a;
 }
+[@@cria.container continuation]
 
 type resumption =
   | Return of Obj.t
@@ -16,6 +17,7 @@ type resumption =
    the outcome, or a continuation, whose [frames] are not one of these numbers. A continuation holds
    the effect on its way to a handler, and then that handler. *)
 type suspension = { mutable frames : int; mutable content : Obj.t }
+[@@cria.container continuation]
 
 let starting = 0
 let has_returned = 1

@@ -4,6 +4,7 @@
 type ('a, 'b) bucketlist =
   | Empty
   | Cons of { mutable key : 'a; mutable data : 'b; mutable next : ('a, 'b) bucketlist }
+[@@cria.container table]
 
 (* [initial_size] is negated during an iteration, when growing must not relink the cells. *)
 type ('a, 'b) t = {
@@ -12,6 +13,7 @@ type ('a, 'b) t = {
   seed : int;
   mutable initial_size : int;
 }
+[@@cria.container table]
 
 type statistics = {
   num_bindings : int;

@@ -55,6 +55,7 @@ end
 type ('k, 'a) tree =
   | Empty
   | Node of { l : ('k, 'a) tree; v : 'k; d : 'a; r : ('k, 'a) tree; h : int }
+[@@cria.container table]
 
 (* Bindings still to visit: one, then a subtree, then the others. *)
 type ('k, 'a) pending = Done | Next of 'k * 'a * ('k, 'a) tree * ('k, 'a) pending

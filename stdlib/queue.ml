@@ -1,7 +1,9 @@
 exception Empty
 
-type 'a cell = Nil | Cons of { content : 'a; mutable next : 'a cell }
+type 'a cell = Nil | Cons of { content : 'a; mutable next : 'a cell } [@@cria.container queue]
+
 type 'a t = { mutable length : int; mutable first : 'a cell; mutable last : 'a cell }
+[@@cria.container queue]
 
 let create () = { length = 0; first = Nil; last = Nil }
 let length queue = queue.length

@@ -54,6 +54,7 @@ end
 (* AVL trees in which the heights of siblings differ by at most two. Marshal, hashing and the order
    of callbacks show a tree's shape, so each operation gives the shape that OCaml's does. *)
 type 'a tree = Empty | Node of { l : 'a tree; v : 'a; r : 'a tree; h : int }
+[@@cria.container table]
 
 (* Elements still to visit: one, then a subtree, then the others. *)
 type 'a pending = Done | Next of 'a * 'a tree * 'a pending

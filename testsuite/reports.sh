@@ -5,7 +5,7 @@
 # near(a, b) allows 15%: over five standard deviations at the counts that the tests use.
 holds() {
   "$CRIA" report --format json "${@:2}" | python3 -c '
-import json, sys
+import itertools, json, sys
 r = json.load(sys.stdin)
 total = lambda field, name: sum(s[field] for s in r["user_sites"] if name in s["function"])
 near = lambda a, b: abs(a - b) <= 0.15 * b

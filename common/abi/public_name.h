@@ -9,23 +9,37 @@ static inline bool starts_module_name(const char *text) {
     return *text >= 'A' && *text <= 'Z';
 }
 
-// Rewrites a path in place, and returns it. It never gets longer.
-static inline char *public_name(char *path) {
-    static const char *const unwritten[] = {"Stdlib__", "Stdlib.", "Dune__exe__", "Dune__exe."};
-    for (size_t i = 0; i < sizeof unwritten / sizeof *unwritten; i++) {
-        size_t length = strlen(unwritten[i]);
-        if (strncmp(path, unwritten[i], length) == 0 && starts_module_name(path + length))
-            return memmove(path, path + length, strlen(path + length) + 1);
-    }
-    char *joint = strstr(path, "__");
-    size_t unit_length = strcspn(path, ".");
-    // A function of C or C++ has no unit.
-    if (!starts_module_name(path) || !joint || joint >= path + unit_length || strchr(path, ':'))
+static inline bool drop_module_prefix(char *path, const char *prefix) {
+    size_t length = strlen(prefix);
+    if (strncmp(path, prefix, length) != 0 || !starts_module_name(path + length))
+        return false;
+    memmove(path, path + length, strlen(path + length) + 1);
+    return true;
+}
+
+// These two rewrite a path in place, and return it. It never gets longer.
+
+// The whole path, which for the standard library is Stdlib.List.map.
+static inline char *dotted_name(char *path) {
+    if (drop_module_prefix(path, "Dune__exe__") || drop_module_prefix(path, "Dune__exe."))
         return path;
-    const char *rest = joint + 2 + (joint[2] == '.'); // Mylib__ holds a library's aliases
-    if (starts_module_name(rest)) {
+    // A function of C or C++ has no unit.
+    if (!starts_module_name(path) || strchr(path, ':'))
+        return path;
+    size_t unit_length = strcspn(path, ".");
+    // Units in the subfolders of a library have a joint for each.
+    for (char *joint = path; (joint = strstr(joint, "__")) && joint < path + unit_length; joint++) {
+        const char *rest = joint + 2 + (joint[2] == '.'); // Mylib__ holds a library's aliases
+        if (!starts_module_name(rest))
+            continue;
         *joint = '.';
+        unit_length -= (size_t)(rest - joint) - 1;
         memmove(joint + 1, rest, strlen(rest) + 1);
     }
+    return path;
+}
+
+static inline char *public_name(char *path) {
+    drop_module_prefix(dotted_name(path), "Stdlib.");
     return path;
 }

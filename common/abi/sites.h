@@ -58,14 +58,17 @@ static inline bool form_is_element_string(TypeForm general, TypeForm result) {
     return form_head(general) == HEAD_BYTES && form_element(result) == HEAD_STRING;
 }
 
-// What sort of container a block is part of, which decides the advice on a leak under it.
+// What sort of container a block is part of, which decides the advice on a leak under it. The
+// library says so of its types with [@@cria.container queue], `table` or `continuation`.
 typedef enum {
     HOLDER_PLAIN,
     HOLDER_QUEUE,
     HOLDER_TABLE, // a hash table, a map or a set
     HOLDER_LAZY,
     HOLDER_CONTINUATION,
-    HOLDER_WRAPPER, // a reference, an option or a list, which goes by the name of what holds it
+    // A block that goes by the name of what holds it: a reference, an option, a list, a tuple, an
+    // array, or any other that a library made.
+    HOLDER_WRAPPER,
 } HolderKind;
 
 // A text is the offset of a NUL-terminated string in the program's `texts`; offset 0 is "".

@@ -17,6 +17,7 @@ typedef enum {
     FACT_ENDING,
     FACT_RESIDENT,
     FACT_SLACK,
+    FACT_DOMAIN,
     FACT_KINDS_END,
 } FactKind;
 
@@ -101,6 +102,11 @@ typedef struct {
     uint64_t bytes[RESIDENT_PARTS];
 } TraceResident;
 
+// The domain of a thread whose allocations come next. A thread without one is of domain 0.
+typedef struct {
+    uint64_t thread, domain;
+} TraceMembership;
+
 typedef struct {
     FactKind kind;
     union {
@@ -113,6 +119,7 @@ typedef struct {
         TraceFork fork;
         TraceEnding ending;
         TraceResident resident;
+        TraceMembership membership;
         uint64_t slack; // the next allocation asked for so many bytes less than its whole words
         uint64_t fields[sizeof(TraceMemory) / sizeof(uint64_t)];
     };
@@ -126,7 +133,7 @@ static inline size_t fact_field_count(unsigned kind) {
         [FACT_MEMORY] = sizeof(TraceMemory),   [FACT_COLLECTOR] = sizeof(TraceCollector),
         [FACT_CARRIED] = sizeof(TraceCarried), [FACT_FORK] = sizeof(TraceFork),
         [FACT_ENDING] = sizeof(TraceEnding),   [FACT_RESIDENT] = sizeof(TraceResident),
-        [FACT_SLACK] = sizeof(uint64_t),
+        [FACT_SLACK] = sizeof(uint64_t),       [FACT_DOMAIN] = sizeof(TraceMembership),
     };
     return kind < FACT_KINDS_END ? sizes[kind] / sizeof(uint64_t) : 0;
 }

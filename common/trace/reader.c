@@ -114,6 +114,7 @@ static TraceDomain *domain_of(TraceReader *reader, unsigned id) {
         return domain;
     domain = ARENA_NEW(&reader->arena, TraceDomain);
     domain->number = reader->domains.count;
+    domain->id = id;
     domain->time = reader->status.info.start_time;
     TraceLocation *zero = trace_location_of(reader, 0);
     for (size_t i = 0; i < TRACE_CACHE_SLOTS; i++)
@@ -291,6 +292,7 @@ static inline bool read_alloc(TraceReader *reader, unsigned kind, TraceItem *ite
     item->alloc.length = (uint64_t)length;
     item->alloc.samples = (uint64_t)samples;
     item->alloc.source = (TraceSource)source;
+    item->alloc.domain_id = domain->id;
     item->alloc.stack = domain->stack;
     item->alloc.depth = domain->depth;
     return true;

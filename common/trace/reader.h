@@ -46,7 +46,8 @@ typedef struct {
             TraceSource source;
             TraceLocation *const *stack; // outermost first
             uint32_t depth;
-            uint32_t common; // how much of the stack is that of the domain's previous allocation
+            uint32_t common;    // how much of the stack is that of the domain's previous allocation
+            uint32_t domain_id; // as version 3 gives it; else 0
         } alloc;
         TraceFile file;
         uint32_t thread;

@@ -15,7 +15,7 @@ typedef struct {
 } TraceReaderFile;
 
 typedef struct {
-    uint32_t number;
+    uint32_t number, id;
     uint64_t time;
     TraceLocation **stack;
     uint32_t depth, capacity;

@@ -85,6 +85,8 @@ void lower_declare_module(Lowerer *lower, const Ident *ident); // likewise, for 
 
 // "Main.account list". NULL if `type` is NULL, or says nothing: a variable or an existential.
 Name lower_type_name(Lowerer *lower, Type *type);
+// A container is abstract, so its blocks are made in the unit that declares it.
+HolderKind lower_holder_kind(Lowerer *lower, const Path *type);
 Name lower_constructor_name(Lowerer *lower, Path *path); // "Main.account"
 TypeForm lower_type_form(Lowerer *lower, Type *type);
 

@@ -1,6 +1,5 @@
 // Shapes: what a block's header tells a profile of its type and its fields.
 #include "compiler/lower/lowerer.h"
-#include "compiler/typing/env/predef.h"
 #include "compiler/typing/units.h"
 
 enum { MAX_SHAPES = 1 << HEADER_SHAPE_BITS(8) };
@@ -47,29 +46,19 @@ unsigned lower_cell_shape(Lowerer *lower, const char *type, const char *field, H
     return number_shape(lower, shape);
 }
 
-// The library's containers are abstract, so their blocks are made in the unit that declares them.
-static HolderKind holder_kind(const Lowerer *lower, const Path *type) {
-    static const struct {
-        const char *unit;
-        HolderKind kind;
-    } containers[] = {{"Stdlib__Queue", HOLDER_QUEUE},
-                      {"Stdlib__Hashtbl", HOLDER_TABLE},
-                      {"Stdlib__Map", HOLDER_TABLE},
-                      {"Stdlib__Set", HOLDER_TABLE},
-                      {"CamlinternalEffect", HOLDER_CONTINUATION}};
-    if (type == predef_path(lower->typer, PREDEF_OPTION) ||
-        type == predef_path(lower->typer, PREDEF_LIST))
-        return HOLDER_WRAPPER;
-    for (size_t i = 0; i < COUNT_OF(containers) && lower->unit->is_library && !type->global; i++)
-        if (name_is(lower->unit->name, containers[i].unit))
-            return containers[i].kind;
-    return HOLDER_PLAIN;
-}
-
 static CoreShape begin_shape(Lowerer *lower, Path *type, uint32_t tag) {
     return (CoreShape){.type = lower_constructor_name(lower, type),
                        .tag = (uint8_t)tag,
-                       .kind = holder_kind(lower, type)};
+                       .kind = lower_holder_kind(lower, type)};
+}
+
+// "Main.Node", in the module of its type. Some and the like have none.
+static Name constructor_path(Lowerer *lower, const CoreShape *shape, Name constructor) {
+    const char *type = shape->type->text;
+    const char *dot = strrchr(type, '.');
+    return dot ? name_printf(lower->program->names, "%.*s.%s", (int)(dot - type), type,
+                             constructor->text)
+               : constructor;
 }
 
 // The names of the fields start with the record's type, or with its constructor if it is inline.
@@ -85,7 +74,7 @@ unsigned lower_record_shape(Lowerer *lower, const LabelDescription *label) {
                                   : repr.kind == RECORD_FLOAT ? TAG_FLOAT_ARRAY
                                                               : 0);
     Name owner = path->kind != PATH_INLINE ? shape.type
-                 : path->name              ? path->name
+                 : path->name              ? constructor_path(lower, &shape, path->name)
                                            : path->parent->name;
     if (repr.kind == RECORD_EXTENSION)
         add_field(lower, &shape, owner, NULL);
@@ -110,6 +99,8 @@ unsigned lower_constructor_shape(Lowerer *lower, const ConstructorDescription *c
     if (is_extension)
         add_field(lower, &shape, name, NULL);
     bool is_cons = name_is(name, "::") && arguments.count == 2;
+    if (!is_extension)
+        name = constructor_path(lower, &shape, name);
     for (uint32_t i = 0; i < arguments.count; i++)
         add_field(lower, &shape,
                   is_cons                ? name_of(names, i ? "list.tail" : "list.head")

@@ -7,8 +7,9 @@
 
 // Where a type or module of the unit being lowered was declared.
 typedef struct {
-    Name module;   // "Main.Store"
-    Path *synonym; // what it merely renames, or NULL
+    Name module;    // "Main.Store"
+    Path *synonym;  // what it merely renames, or NULL
+    Name container; // as in its declaration
 } Declared;
 
 Name lower_public_name(Lowerer *lower, Name name) {
@@ -28,25 +29,43 @@ static Path *renamed_type(const TypeDeclaration *declaration) {
     return body->constr.path;
 }
 
-static void declare(Lowerer *lower, const Ident *ident, Path *synonym) {
-    Declared declared = {lower_public_name(lower, lower->scope.name), synonym};
+static void declare(Lowerer *lower, const Ident *ident, Path *synonym, Name container) {
+    Declared declared = {lower_public_name(lower, lower->scope.name), synonym, container};
     map_put(lower->scratch, &lower->declared, ident,
             arena_copy(lower->scratch, &declared, sizeof declared));
 }
 
 void lower_declare_module(Lowerer *lower, const Ident *ident) {
     if (!map_get(&lower->declared, ident))
-        declare(lower, ident, NULL);
+        declare(lower, ident, NULL, NULL);
 }
 
 void lower_declare_types(Lowerer *lower, Signature *signature) {
     VEC_EACH (item, signature_items(lower->typer, signature)) {
         if (item->kind == ITEM_TYPE)
-            declare(lower, item->ident, renamed_type(item->type));
+            declare(lower, item->ident, renamed_type(item->type), item->type->container);
+        else if (item->kind == ITEM_MODULE_TYPE)
+            declare(lower, item->ident, NULL, NULL);
         else if (item->kind == ITEM_MODULE)
             declare(lower, item->ident,
-                    item->module->kind == MODULE_TYPE_ALIAS ? item->module->path : NULL);
+                    item->module->kind == MODULE_TYPE_ALIAS ? item->module->path : NULL, NULL);
     }
+}
+
+HolderKind lower_holder_kind(Lowerer *lower, const Path *type) {
+    static const char *const words[] = {
+        [HOLDER_QUEUE] = "queue", [HOLDER_TABLE] = "table", [HOLDER_CONTINUATION] = "continuation"};
+    while (type->kind == PATH_INLINE)
+        type = type->parent;
+    if (type == predef_path(lower->typer, PREDEF_OPTION) ||
+        type == predef_path(lower->typer, PREDEF_LIST))
+        return HOLDER_WRAPPER;
+    const Declared *declared =
+        type->kind == PATH_IDENT ? map_get(&lower->declared, type->ident) : NULL;
+    for (HolderKind kind = 0; declared && kind < COUNT_OF(words); kind++)
+        if (words[kind] && name_is(declared->container, words[kind]))
+            return kind;
+    return lower->unit->is_library ? HOLDER_WRAPPER : HOLDER_PLAIN;
 }
 
 static bool is_predefined(const Path *path) {
@@ -88,13 +107,8 @@ static void print_module(Lowerer *lower, Buffer *out, const Path *path) {
     }
 }
 
-// NULL for a type that is only known inside one function: `type a`, or an existential.
-static const char *full_path(Lowerer *lower, Path *path) {
-    while (path->kind == PATH_INLINE)
-        path = path->parent;
-    path = without_synonyms(lower, path);
-    if (is_predefined(path))
-        return path->name->text;
+// These two give NULL for what is only known inside one function: `type a`, or an existential.
+static const char *qualified(Lowerer *lower, const Path *path) {
     Buffer text = {0};
     if (path->kind == PATH_IDENT) {
         const Declared *declared = map_get(&lower->declared, path->ident);
@@ -110,10 +124,16 @@ static const char *full_path(Lowerer *lower, Path *path) {
                : arena_printf(lower->scratch, "%s.%s", module, path->name->text);
 }
 
+static const char *full_path(Lowerer *lower, Path *path) {
+    while (path->kind == PATH_INLINE)
+        path = path->parent;
+    path = without_synonyms(lower, path);
+    return is_predefined(path) ? path->name->text : qualified(lower, path);
+}
+
 static const char *name_path(void *lower, Path *path, bool is_module_type) {
-    const char *text =
-        is_module_type ? path_text(((Lowerer *)lower)->typer, path) : full_path(lower, path);
-    return text ? text : "_";
+    const char *text = is_module_type ? qualified(lower, path) : full_path(lower, path);
+    return text ? text : is_module_type ? path->name->text : "_";
 }
 
 // A type that has a declaration, but in no signature, is one that `open struct` hides.

@@ -108,6 +108,8 @@ static void *code_shape_parts(Wire *wire, void *object) {
         field->name = wire_name(wire, field->name);
         field->type = wire_optional_name(wire, field->type);
     }
+    if (state_of(wire)->is_library && shape.kind == HOLDER_PLAIN)
+        shape.kind = HOLDER_WRAPPER;
     return object ? object : number_shape(state_of(wire), &shape);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 // Folders are ignored, since two builds are often in different ones.
 static int compare_functions(const SummarySite *a, const SummarySite *b) {
     int order = strcmp(basename(a->file), basename(b->file));
-    return order ? order : strcmp(a->function, b->function);
+    return order ? order : strcmp(a->name, b->name);
 }
 
 static int compare_positions(const SummarySite *a, const SummarySite *b) {

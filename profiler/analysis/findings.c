@@ -99,32 +99,45 @@ static Cohort still_held(const SiteProfile *site) {
     return is_vouched && grew_to_the_end ? with_late : survivors;
 }
 
-// The latest block of the site that `block` may have replaced, well before.
-static const Sample *smaller_forerunner(const SiteProfile *site, const Sample *block) {
-    for (const Sample *sample = block; sample-- > site->samples;) {
+// The block that `block` replaced, if that was made well before. A library function that enlarges a
+// buffer does so under whichever call finds it full, so they need only share their innermost site.
+static const Sample *smaller_forerunner(const Profile *profile, const Sample *block) {
+    const Sample *latest = NULL;
+    for (const Sample *sample = profile->samples; sample < profile->samples + profile->sample_count;
+         sample++) {
         double size = (double)sample->size / (double)block->size;
-        double birth = (double)sample->born_clock / (double)block->born_clock;
-        if (sample->origin->process == block->origin->process && !sample->survived && size >= 0.2 &&
-            size <= 0.75 && birth >= 0.2 && birth <= 0.8)
-            return sample;
+        if (sample->origin->site == block->origin->site &&
+            sample->origin->process == block->origin->process && !sample->survived && size >= 0.2 &&
+            size <= 0.75 && sample->born_clock < block->born_clock &&
+            (!latest || sample->born_clock > latest->born_clock))
+            latest = sample;
     }
-    return NULL;
+    double birth = latest ? (double)latest->born_clock / (double)block->born_clock : 0;
+    return birth >= 0.2 && birth <= 0.8 ? latest : NULL;
 }
 
 // A buffer or a vector that grows for the whole run is one block, and was last replaced in the
 // second half.
-static const Sample *growing_block(const Profile *profile, const SiteProfile *site) {
-    const Sample *largest = NULL;
+static void find_growing_block(Finder *finder, SiteProfile *site) {
+    const Profile *profile = finder->profile;
+    const Sample *block = NULL;
     for (const Sample *sample = site->samples; sample < site->samples + site->sample_count;
          sample++)
-        if (sample->survived && (!largest || sample->size > largest->size))
-            largest = sample;
-    if (!largest || (double)largest->size < site->most_live / 3 ||
-        (double)largest->size < profile->total[METRIC_PEAK].bytes / 20 ||
-        progress_at_birth(largest) < 0.45)
-        return NULL;
-    const Sample *before = smaller_forerunner(site, largest);
-    return before && smaller_forerunner(site, before) ? largest : NULL;
+        if (sample->survived && (!block || sample->size > block->size))
+            block = sample;
+    if (!block || (double)block->size < site->most_live / 3 ||
+        (double)block->size < profile->total[METRIC_PEAK].bytes / 20 ||
+        progress_at_birth(block) < 0.45)
+        return;
+    const Sample *before = smaller_forerunner(profile, block);
+    if (!before || !smaller_forerunner(profile, before))
+        return;
+    Amount stake = {.bytes = site->amounts[METRIC_END].bytes, .samples = block->samples};
+    Finding *finding = &join_cause(finder, site, FINDING_GROWING, stake)->finding;
+    finding->growing.block_size = (double)block->size;
+    SiteProfile *other = before->origin->user_site;
+    if (other->amounts[METRIC_END].samples == 0 && !finding_has_site(finding, other))
+        VEC_PUSH(&finder->profile->arena, &finding->sites, other);
 }
 
 // A site with too few samples to show its own growth may still add to its holder's.
@@ -137,13 +150,8 @@ static void find_growing(Finder *finder, SiteProfile *site) {
         amount_add(&cause->cohort.total, held.total);
         for (size_t i = 0; i < COUNT_OF(held.quarters); i++)
             cause->cohort.quarters[i] += held.quarters[i];
-        return;
-    }
-    const Sample *block = growing_block(finder->profile, site);
-    if (block) {
-        Amount stake = {.bytes = site->amounts[METRIC_END].bytes, .samples = block->samples};
-        join_cause(finder, site, FINDING_GROWING, stake)->finding.growing.block_size =
-            (double)block->size;
+    } else {
+        find_growing_block(finder, site);
     }
 }
 

@@ -89,8 +89,7 @@ void holders_choose(Profile *profile) {
 
 // A step inside a container of the library's, an array or a tuple is not one that the user named.
 static bool is_inner_step(const Retainer *step) {
-    return step->parent && (step->holder != HOLDER_PLAIN || name_is(step->name, "[_]") ||
-                            strncmp(step->name->text, "tuple.", strlen("tuple.")) == 0);
+    return step->parent && step->holder != HOLDER_PLAIN;
 }
 
 // The step nearest the root at which blocks multiplied between walks; or failing that, are many.
@@ -136,6 +135,17 @@ static int by_falling_tally(const void *left, const void *right, void *tally) {
     return difference != 0 ? (difference > 0) - (difference < 0) : name_compare(a->name, b->name);
 }
 
+// What emptying the finding's structure would free, at the last walk that saw it.
+static double freed_by_emptying(const Profile *profile, const Finding *finding) {
+    double bytes = 0;
+    VEC_EACH (step, &profile->retainers)
+        if (finding->structure && (*step)->parent == finding->structure &&
+            (*step)->walk == finding->structure->walk)
+            bytes += (double)(*step)->retained_bytes;
+    return bytes;
+}
+
+// Other roots do not matter if they only lead to the same structure, as a function's argument does.
 void holders_list_roots(Profile *profile, Finding *finding) {
     // By a root's id plus one; the first is for those that the walk did not name.
     double *tally = ARENA_ARRAY(&profile->arena, double, (size_t)profile->retainers.count + 1);
@@ -151,6 +161,8 @@ void holders_list_roots(Profile *profile, Finding *finding) {
                 tally[profile->root_sets.items[set].second] += sample->bytes;
         }
     }
+    if (freed_by_emptying(profile, finding) >= seen * (1 - TELLING_SHARE))
+        seen = 0;
     const Retainer *main = finding->site->retainer ? finding->site->retainer->root : NULL;
     VEC_EACH (root, &profile->retainers)
         if (*root == main || (seen > 0 && tally[(*root)->id + 1] >= seen * TELLING_SHARE))

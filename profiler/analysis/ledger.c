@@ -85,7 +85,7 @@ static void allocate(Ledger *ledger, const LedgerEvent *event) {
                    .origin = origin,
                    .length = event->length,
                    .samples = event->samples,
-                   .thread = event->thread,
+                   .worker = event->worker,
                    .source = event->source,
                    .slack = event->slack,
                    .is_old = event->source != TRACE_MINOR || event->is_carried,
@@ -98,6 +98,7 @@ static void allocate(Ledger *ledger, const LedgerEvent *event) {
     if (LIKELY(!event->is_carried)) {
         process->allocs++;
         count_add(&origin->counts[METRIC_ALLOCATED], count);
+        count_add(&process->workers.items[live->worker].counts[METRIC_ALLOCATED], count);
     }
     count_add(&origin->counts[METRIC_END], count);
     SiteProfile *site = origin->user_site;
@@ -117,8 +118,9 @@ static void promote(Ledger *ledger, Live *live, bool is_later) {
         return;
     live->promoted = true;
     ledger->process->promotes++;
-    Origin *origin = live->origin;
-    count_add(&origin->counts[METRIC_PROMOTED], count_of(ledger, live));
+    Count count = count_of(ledger, live);
+    count_add(&live->origin->counts[METRIC_PROMOTED], count);
+    count_add(&ledger->process->workers.items[live->worker].counts[METRIC_PROMOTED], count);
 }
 
 typedef enum { FATE_COLLECTED, FATE_SURVIVED, FATE_FORGOTTEN } Fate;
@@ -161,7 +163,7 @@ static inline void retire(Ledger *ledger, const Live *live, uint64_t time, Fate 
                        .lost_clock = process->clock,
                        .access = note->access,
                        .other_roots = note->other_roots,
-                       .thread = live->thread,
+                       .worker = live->worker,
                        .source = live->source,
                        .promoted = live->promoted,
                        .survived = fate == FATE_SURVIVED,

@@ -8,7 +8,7 @@ typedef struct {
     Origin *origin; // NULL for an allocation that only moves the clock
     uint64_t id;    // apart from `time`, or they are copied as one, which stalls on fresh stores
     uint32_t length, samples;
-    uint16_t thread;
+    uint16_t worker;
     uint8_t kind, source; // a TraceItemKind and a TraceSource
     uint8_t slack;        // the block is so many bytes short of its length
     bool is_carried;      // the allocation was made before the file began

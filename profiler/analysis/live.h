@@ -14,7 +14,7 @@ typedef struct {
     Origin *origin; // NULL in a free slot
     uint32_t length, samples;
     uint32_t note; // the ledger's
-    uint16_t thread;
+    uint16_t worker;
     uint8_t source : 4, slack : 4;
     bool promoted : 1, is_old : 1, is_carried : 1, is_later : 1; // as in a Sample
 } Live;

@@ -12,6 +12,7 @@ const char *const memory_part_names[] = {"live",   "garbage",  "free_heap", "min
 static MemoryPoint higher_point(MemoryPoint a, MemoryPoint b) {
     bool prefers_b = a.has_parts != b.has_parts ? b.has_parts : b.resident >= a.resident;
     MemoryPoint kept = prefers_b ? b : a;
+    kept.heap = MAX(a.heap, b.heap);
     kept.longest_pause = MAX(a.longest_pause, b.longest_pause);
     return kept;
 }
@@ -56,9 +57,7 @@ static void set_parts(Process *process, MemoryPoint *point, const uint64_t *part
 }
 
 // The major heap counts as free until memory_account has looked at the samples.
-void memory_note_parts(Process *process, const TraceMemory *memory) {
-    if (process->memory.count == 0)
-        return;
+void memory_note_parts(Arena *arena, Process *process, uint64_t time, const TraceMemory *memory) {
     uint64_t parts[PART_COUNT] = {[PART_FREE_HEAP] = memory->major_heap + memory->free_heap,
                                   [PART_MINOR_HEAP] = memory->minor_heap,
                                   [PART_STACKS] = memory->stacks,
@@ -67,7 +66,7 @@ void memory_note_parts(Process *process, const TraceMemory *memory) {
                                   [PART_MALLOC] = memory->malloc,
                                   [PART_FILES] = memory->files,
                                   [PART_PROFILER] = memory->profiler};
-    set_parts(process, &VEC_LAST(&process->memory), parts, memory->resident);
+    set_parts(process, add_point(arena, process, time), parts, memory->resident);
     process->most_resident_bytes = MAX(process->most_resident_bytes, memory->resident);
 }
 

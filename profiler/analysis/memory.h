@@ -6,7 +6,7 @@ extern const char *const memory_part_names[PART_COUNT]; // as in JSON, before "_
 
 // These take the records of a trace. `time` counts from the start of the process.
 void memory_note_heap(Arena *arena, Process *process, uint64_t time, const TraceHeap *heap);
-void memory_note_parts(Process *process, const TraceMemory *memory);
+void memory_note_parts(Arena *arena, Process *process, uint64_t time, const TraceMemory *memory);
 void memory_note_native(Arena *arena, Process *process, uint64_t time,
                         const TraceResident *resident);
 void memory_note_collector(Process *process, const TraceCollector *collector);

@@ -85,13 +85,23 @@ static bool has_library_name(const char *function) {
     return strcmp(function, "Stdlib") == 0;
 }
 
-static bool frame_matches(const Frame *frame, Patterns *patterns) {
+static bool frame_matches(const Frame *frame, const char *symbol, Patterns *patterns) {
     bool by_function = patterns_match(patterns, frame->function->text, frame->file->text);
-    return patterns_match(patterns, frame->name->text, frame->name->text) || by_function;
+    return patterns_match(patterns, frame->name->text, symbol) || by_function;
 }
 
-static Frame *intern_frame(Profile *profile, const TraceFrame *source) {
-    Name function = name_of(&profile->names, source->function);
+static Name respelt(OriginFinder *finder, const char *symbol, char *(*respell)(char *)) {
+    char *text = arena_string(&finder->arena, symbol, strlen(symbol));
+    return name_of(&finder->profile->names, respell(text));
+}
+
+// Memtrace's own tools must find its functions in our exports, so those keep their spelling.
+static Frame *intern_frame(OriginFinder *finder, const TraceFrame *source, bool is_ocaml) {
+    Profile *profile = finder->profile;
+    const char *symbol = source->function;
+    Name function = is_ocaml && finder->process->status.from_cria
+                        ? respelt(finder, symbol, dotted_name)
+                        : name_of(&profile->names, symbol);
     Name file = name_of(&profile->names, source->file);
     uint64_t position = (uint64_t)source->line << 32 | source->start_char << 16 | source->end_char;
     uint64_t key = mix(mix(function->id + 1, file->id), position);
@@ -100,20 +110,18 @@ static Frame *intern_frame(Profile *profile, const TraceFrame *source) {
             frame->start_char == source->start_char && frame->end_char == source->end_char)
             return frame;
     Frame *frame = ARENA_NEW(&profile->arena, Frame);
-    char *name = public_name(arena_string(&profile->arena, function->text, function->length));
     *frame = (Frame){.function = function,
-                     .name = name_of(&profile->names, name),
+                     .name = is_ocaml ? respelt(finder, symbol, public_name) : function,
                      .file = file,
                      .line = source->line,
                      .start_char = source->start_char,
                      .end_char = source->end_char,
                      .id = profile->frames.count};
     ProfileOptions *options = profile->options;
-    frame->focused = frame_matches(frame, &options->focus);
-    bool is_shown = frame_matches(frame, &options->show);
-    frame->hidden = frame_matches(frame, &options->hide) && !is_shown;
-    frame->library =
-        frame->hidden || (!is_shown && (source->library || has_library_name(function->text)));
+    frame->focused = frame_matches(frame, symbol, &options->focus);
+    bool is_shown = frame_matches(frame, symbol, &options->show);
+    frame->hidden = frame_matches(frame, symbol, &options->hide) && !is_shown;
+    frame->library = frame->hidden || (!is_shown && (source->library || has_library_name(symbol)));
     map_put_int(&profile->arena, &profile->frame_index, key, frame);
     VEC_PUSH(&profile->arena, &profile->frames, frame);
     return frame;
@@ -164,8 +172,9 @@ static Place *make_place(OriginFinder *finder, TraceLocation *location) {
     place->frames = ARENA_ARRAY(&profile->arena, Frame *, location->count);
     place->type = location->type ? name_of(&profile->names, location->type) : NULL;
     place->form = location->form || !location->type ? location->form : form_of_text(location->type);
+    bool is_ocaml = !location->address && !(finder->process->status.info.flags & TRACE_MALLOC_ONLY);
     for (uint32_t i = 0; i < location->count; i++) {
-        Frame *frame = place->frames[i] = intern_frame(profile, &location->frames[i]);
+        Frame *frame = place->frames[i] = intern_frame(finder, &location->frames[i], is_ocaml);
         place->focused |= frame->focused;
         if (!frame->library)
             place->user = frame;
@@ -300,7 +309,7 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
     Profile *profile = finder->profile;
     const Place *innermost = place_in_key(profile, key->innermost);
     Frame *frame =
-        innermost ? innermost->frames[innermost->count - 1] : intern_frame(profile, &unknown);
+        innermost ? innermost->frames[innermost->count - 1] : intern_frame(finder, &unknown, false);
     Frame *user = key->user ? place_in_key(profile, key->user)->user : frame;
     Origin *origin = profile->spare_origins.count
                          ? profile->spare_origins.items[--profile->spare_origins.count]

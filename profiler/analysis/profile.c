@@ -54,16 +54,18 @@ double amount_error(Amount amount) {
 }
 
 // The number of samples is binomial, so at rate 1 there is no error.
-Amount origin_amount(const Origin *origin, Metric metric) {
-    const Process *process = origin->process;
-    Count count = origin->counts[metric];
+Amount count_amount(const Process *process, Count count) {
     double bytes = (double)count.samples * process->sample_bytes;
-    double thinning = metric >= METRIC_PEAK ? origin->thinning_variance[metric - METRIC_PEAK] : 0;
     return (Amount){.bytes = bytes,
-                    .variance =
-                        bytes * process->sample_bytes * (1 - process->status.info.rate) + thinning,
+                    .variance = bytes * process->sample_bytes * (1 - process->status.info.rate),
                     .blocks = count.samples ? count.blocks : 0,
                     .samples = count.samples};
+}
+
+Amount origin_amount(const Origin *origin, Metric metric) {
+    Amount amount = count_amount(origin->process, origin->counts[metric]);
+    amount.variance += metric >= METRIC_PEAK ? origin->thinning_variance[metric - METRIC_PEAK] : 0;
+    return amount;
 }
 
 bool origin_is_native(const Origin *origin) {

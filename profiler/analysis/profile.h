@@ -27,8 +27,8 @@ typedef struct SiteProfile SiteProfile;
 
 // A position in the source. Equal frames are one object, across traces.
 typedef struct {
-    Name function, file;
-    Name name; // the function as users write it, without "Stdlib__"
+    Name function, file; // "Stdlib.List.map"
+    Name name;           // the function as users write it: "List.map"
     uint32_t line, start_char, end_char;
     uint32_t id;
     bool library; // --hide sets it too, and --show clears it
@@ -77,6 +77,19 @@ typedef struct {
     bool has_parts;
 } MemoryPoint;
 
+typedef struct {
+    uint64_t samples;
+    double blocks;
+} Count;
+
+enum { UNKNOWN_WORKER = UINT32_MAX };
+
+// A thread of a process, in its domain.
+typedef struct {
+    uint32_t thread, domain;   // either may be UNKNOWN_WORKER
+    Count counts[METRIC_PEAK]; // what is live comes from the kept samples
+} Worker;
+
 // One trace, or the rotated files of one. Its times count from its own start.
 typedef struct {
     const char *path;
@@ -92,6 +105,7 @@ typedef struct {
     uint64_t window_clock;
     uint64_t allocs, promotes, collects;
     uint32_t threads;
+    VEC(Worker) workers;
     uint32_t files;
     uint64_t missing_files; // rotated ones, from before the last that was read
     uint32_t followed_children, unseen_children;
@@ -112,11 +126,6 @@ typedef struct {
 } Process;
 
 enum { ORIGIN_CALLERS = 2 };
-
-typedef struct {
-    uint64_t samples;
-    double blocks;
-} Count;
 
 // The samples of one process that came from one call stack; or, unless whole stacks were asked
 // for, from stacks that agree in the frames named here.
@@ -159,11 +168,12 @@ typedef struct {
     TraceAccess access;
     uint32_t other_roots; // in Profile.root_sets: those that reach it too
     uint32_t found_by;    // the number of the marking that found it dead; past the last if none did
-    uint16_t thread;
+    uint16_t worker;      // in its process
     uint8_t source;
     bool promoted : 1, survived : 1;
     bool is_old : 1;       // it left the minor heap, or was never there
     bool is_fleeting : 1;  // it counts as garbage from its birth
+    bool was_replaced : 1; // it was lost when its site made another
     bool died_exactly : 1; // it was freed, so no collector's delay is in its death
     bool is_carried : 1;   // it was allocated before the trace began
     bool is_later : 1;     // or after --to; reachable_settle drops these
@@ -326,6 +336,7 @@ extern const char *const mark_names[MARK_COUNT];
 
 void amount_add(Amount *sum, Amount amount);
 double amount_error(Amount amount); // half the width of the 95% interval, in bytes
+Amount count_amount(const Process *process, Count count);
 Amount origin_amount(const Origin *origin, Metric metric);
 bool sample_counts_in(const Sample *sample, Metric metric);
 Amount sample_whole(const Sample *sample);

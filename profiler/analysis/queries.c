@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-const char *const grouping_names[] = {"line", "function", "file", "type", "retainer", "process"};
+const char *const grouping_names[] = {"line",     "function", "file",   "type",
+                                      "retainer", "process",  "domain", "thread"};
 
 Name frame_position(Profile *profile, const Frame *frame, bool in_short) {
     const char *file = in_short ? basename(frame->file->text) : frame->file->text;
@@ -94,9 +95,64 @@ static GroupVec groups_by_root(Profile *profile, Metric order) {
     return sorted_groups(&grouper, order);
 }
 
+Name worker_label(Profile *profile, const Process *process, const Worker *worker,
+                  Grouping grouping) {
+    uint32_t number = grouping == GROUP_BY_DOMAIN ? worker->domain : worker->thread;
+    if (number == UNKNOWN_WORKER)
+        return name_of(&profile->names, "(unknown)");
+    Name label = name_printf(&profile->names, "%s %" PRIu32, grouping_names[grouping], number);
+    if (profile->processes.count == 1)
+        return label;
+    return name_printf(&profile->names, "%s of process %" PRIu64, label->text,
+                       process->status.info.pid);
+}
+
+bool profile_has_domains(const Profile *profile) {
+    VEC_EACH (process, &profile->processes)
+        VEC_EACH (worker, &(*process)->workers)
+            if (worker->domain != 0 && worker->domain != UNKNOWN_WORKER)
+                return true;
+    return false;
+}
+
+static Group *group_of_label(Profile *profile, Grouper *grouper, Name label) {
+    Group *group = group_of(profile, grouper, label->id, 0);
+    group->label = label;
+    return group;
+}
+
+static GroupVec groups_by_worker(Profile *profile, Grouping grouping, Metric order) {
+    Grouper grouper = {0};
+    VEC_EACH (each, &profile->processes) {
+        const Process *process = *each;
+        VEC_EACH (worker, &process->workers) {
+            if (process->is_dump || worker->counts[METRIC_ALLOCATED].samples == 0)
+                continue;
+            Group *group =
+                group_of_label(profile, &grouper, worker_label(profile, process, worker, grouping));
+            for (Metric metric = 0; metric < METRIC_PEAK; metric++)
+                amount_add(&group->amounts[metric], count_amount(process, worker->counts[metric]));
+        }
+    }
+    for (const Sample *sample = profile->samples; sample < profile->samples + profile->sample_count;
+         sample++) {
+        const Process *process = sample->origin->process;
+        if (!sample_counts_in(sample, METRIC_PEAK) && !sample_counts_in(sample, METRIC_END))
+            continue;
+        Name label =
+            worker_label(profile, process, &process->workers.items[sample->worker], grouping);
+        Group *group = group_of_label(profile, &grouper, label);
+        for (Metric metric = METRIC_PEAK; metric < METRIC_COUNT; metric++)
+            amount_add(&group->amounts[metric], sample_amount(sample, metric));
+    }
+    return sorted_groups(&grouper, order);
+}
+
 GroupVec profile_groups(Profile *profile, Grouping grouping, Metric metric) {
     if (grouping == GROUP_BY_RETAINER)
         return groups_by_root(profile, metric);
+    if (grouping == GROUP_BY_DOMAIN || grouping == GROUP_BY_THREAD)
+        return groups_by_worker(profile, grouping, metric);
     Grouper grouper = {0};
     VEC_EACH (origin, &profile->origins)
         add_origin(group_of_origin(profile, &grouper, *origin, grouping), *origin);

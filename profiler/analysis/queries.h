@@ -9,6 +9,8 @@ typedef enum {
     GROUP_BY_TYPE,
     GROUP_BY_RETAINER, // by root; samples that no walk reached are left out
     GROUP_BY_PROCESS,
+    GROUP_BY_DOMAIN,
+    GROUP_BY_THREAD,
     GROUP_BY_COUNT
 } Grouping;
 
@@ -26,6 +28,11 @@ typedef VEC(Group) GroupVec;
 GroupVec profile_groups(Profile *profile, Grouping grouping, Metric metric);
 GroupVec profile_callers(Profile *profile, const SiteProfile *site, Metric metric);
 SiteVec profile_ranking(Profile *profile, Metric metric);
+
+// What the groups by domain or by thread call the worker.
+Name worker_label(Profile *profile, const Process *process, const Worker *worker,
+                  Grouping grouping);
+bool profile_has_domains(const Profile *profile); // any but the first
 
 // An origin with the callers that account for most of the site.
 const Origin *site_main_origin(const SiteProfile *site, Metric metric);

@@ -1,6 +1,7 @@
 #include "profiler/analysis/reachable.h"
 
 #include "profiler/analysis/kept.h"
+#include "profiler/analysis/peaks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,10 +9,23 @@
 #define LEAST_GROWTH 0.25 // of a site's new blocks; under this, its stock counts as steady
 #define NEGLIGIBLE 0.05   // what may be added to a dropped structure before it must be gone
 
+#define WIDEST_PAUSE 0.2 // of an interval's old bytes, between two of a site that is always at work
+#define LEVEL 0.15       // how much a steady stock may vary, besides its sampling noise
+enum { LEAST_STEADY_SAMPLES = 30, LEVEL_MARKINGS = 3 };
+
+// What the site at hand did in one interval. Only old bytes count.
+typedef struct {
+    double born, found_dead;
+    double credit;            // for picking a share of its samples
+    double stock;             // what the marking at the end saw alive
+    double last_birth, pause; // in old bytes of all sites since the start; the widest so far
+    bool is_steady;           // each block that it keeps takes the place of an older one
+    uint32_t doomed;          // the oldest that lasted and that this marking found dead, plus one
+} Turnover;
+
 // From the start of one marking to that of the next. The last ends with the trace.
 typedef struct {
-    double born, found_dead; // old bytes of the site at hand
-    double credit;           // for picking a share of its samples
+    Turnover site;
     // Of all sites, among the samples that the marking at its end found dead:
     double built, inherited; // bytes born in it and taken to have stayed; bytes from before it
     Moment drop;             // when the program let go of them
@@ -30,9 +44,9 @@ typedef struct {
     Sample *samples; // the process's, by site and then by birth
     uint32_t count;
     Sample **by_birth;
-    uint32_t lasting_count; // from find_peaks on, `by_birth` has only these: the ones ever live
-    double *old_before;     // by position in `by_birth`: the old bytes born earlier
+    double *old_before; // by position in `by_birth`: the old bytes born earlier
     Interval *intervals;
+    uint32_t *next_doomed; // by position in `samples`: the rest of an interval's `doomed`
     VEC(Building) buildings;
 } Judge;
 
@@ -67,17 +81,17 @@ static bool was_seen(const Process *process, const Sample *sample) {
 // The share of the site's new blocks that added to its stock in the interval before.
 static double growth_before(const Judge *judge, uint32_t interval) {
     const Interval *at = &judge->intervals[interval];
-    if (interval > 0 && at[-1].born > 0)
-        return 1 - at[-1].found_dead / at[-1].born;
+    if (interval > 0 && at[-1].site.born > 0)
+        return 1 - at[-1].site.found_dead / at[-1].site.born;
     // A phase that no marking fell in cannot be told from garbage, so it counts.
-    return at[1].born > 0 ? 0 : 1;
+    return at[1].site.born > 0 ? 0 : 1;
 }
 
-static bool takes_share(Interval *interval, double share) {
-    interval->credit += share < LEAST_GROWTH ? 0 : share;
-    if (interval->credit < 0.5)
+static bool takes_share(Turnover *site, double share) {
+    site->credit += share < LEAST_GROWTH || site->is_steady ? 0 : share;
+    if (site->credit < 0.5)
         return false;
-    interval->credit--;
+    site->credit--;
     return true;
 }
 
@@ -98,39 +112,14 @@ static bool count_site(Judge *judge, const Sample *first, const Sample *end) {
         if (!sample->is_old || sample->died_exactly)
             continue;
         if (!sample->is_carried)
-            judge->intervals[interval_of_birth(judge->process, sample)].born += sample->bytes;
+            judge->intervals[interval_of_birth(judge->process, sample)].site.born += sample->bytes;
         if (!sample->survived)
-            judge->intervals[sample->found_by].found_dead += sample->bytes;
+            judge->intervals[sample->found_by].site.found_dead += sample->bytes;
     }
     return balance >= 0;
 }
 
-// Decides which of a site's samples were garbage from the start.
-static void sift_site(Judge *judge, Sample *first, Sample *end) {
-    const Process *process = judge->process;
-    bool mostly_old = count_site(judge, first, end);
-    uint32_t first_building = judge->buildings.count;
-    for (Sample *sample = first; sample < end; sample++) {
-        Interval *interval = &judge->intervals[sample->found_by];
-        if (sample->died_exactly || (sample->survived && process->walked_at_exit))
-            continue;
-        if (was_seen(process, sample)) {
-            interval->inherited += sample->is_old && !sample->survived ? sample->bytes : 0;
-            continue;
-        }
-        bool may_stay = sample->is_old || (sample->survived && mostly_old);
-        sample->is_fleeting =
-            !may_stay || !takes_share(interval, growth_before(judge, sample->found_by));
-        if (!sample->is_fleeting && !sample->survived)
-            note_building(judge, first_building, sample);
-    }
-    for (const Sample *sample = first; sample < end; sample++) {
-        Interval *touched[] = {&judge->intervals[interval_of_birth(process, sample)],
-                               &judge->intervals[sample->found_by]};
-        for (size_t i = 0; i < COUNT_OF(touched); i++)
-            touched[i]->born = touched[i]->found_dead = touched[i]->credit = 0;
-    }
-}
+// Steady stocks
 
 // The position in `by_birth` of the first sample born after `clock`.
 static uint32_t first_born_after(const Judge *judge, uint64_t clock) {
@@ -144,6 +133,126 @@ static uint32_t first_born_after(const Judge *judge, uint64_t clock) {
     }
     return low;
 }
+
+// The old bytes of all sites that were born in an interval, up to `clock`.
+static double old_since_start(const Judge *judge, uint32_t interval, uint64_t clock) {
+    uint64_t start = interval_start(judge->process, interval).clock;
+    return judge->old_before[first_born_after(judge, clock)] -
+           judge->old_before[first_born_after(judge, start)];
+}
+
+static void note_birth(Turnover *site, double position) {
+    site->pause = MAX(site->pause, position - site->last_birth);
+    site->last_birth = position;
+}
+
+// Whether the marking that ends an interval and the next ones saw about the same stock.
+static bool is_level_from(const Judge *judge, uint32_t first) {
+    const Process *process = judge->process;
+    uint32_t end = MIN(first + LEVEL_MARKINGS, process->markings.count + process->walked_at_exit);
+    double least = INFINITY;
+    double most = 0;
+    for (uint32_t i = first; i < end; i++) {
+        least = MIN(least, judge->intervals[i].site.stock);
+        most = MAX(most, judge->intervals[i].site.stock);
+    }
+    double noise = 3 * sqrt(most * process->sample_bytes);
+    return end >= first + 2 && least > most / 2 && most - least <= most * LEVEL + noise;
+}
+
+static void find_steady_intervals(Judge *judge, const Sample *first, const Sample *end) {
+    const Process *process = judge->process;
+    double stock = 0;
+    for (const Sample *sample = first; sample < end; sample++) {
+        uint32_t i = interval_of_birth(process, sample);
+        if (sample->is_carried)
+            stock += sample->bytes;
+        else if (sample->is_old && !sample->died_exactly)
+            note_birth(&judge->intervals[i].site, old_since_start(judge, i, sample->born_clock));
+    }
+    for (uint32_t i = 0; i <= process->markings.count; i++) {
+        Turnover *site = &judge->intervals[i].site;
+        site->stock = stock += site->born - site->found_dead;
+    }
+    for (uint32_t i = 0; i <= process->markings.count; i++) {
+        Turnover *site = &judge->intervals[i].site;
+        if (site->born == 0)
+            continue;
+        note_birth(site, old_since_start(judge, i, interval_end(process, i).clock));
+        site->is_steady = site->pause <= site->last_birth * WIDEST_PAUSE &&
+                          (growth_before(judge, i) < LEAST_GROWTH || is_level_from(judge, i));
+    }
+}
+
+// As in a ring or a cache, the oldest block goes when a new one comes. So the stock stays whole
+// between two markings, though most of its blocks are seen by neither.
+static void replace_oldest(Judge *judge, Sample *first, Sample *end) {
+    for (Sample *sample = end; sample-- > first;) {
+        Turnover *site = &judge->intervals[sample->found_by].site;
+        if (!sample->is_old || sample->is_fleeting || sample->survived || sample->died_exactly)
+            continue;
+        judge->next_doomed[sample - judge->samples] = site->doomed;
+        site->doomed = (uint32_t)(sample - judge->samples) + 1;
+        site->credit = 0;
+    }
+    for (const Sample *sample = first; sample < end; sample++) {
+        Interval *interval = &judge->intervals[interval_of_birth(judge->process, sample)];
+        Turnover *site = &interval->site;
+        if (!site->is_steady || sample->is_fleeting || sample->is_carried)
+            continue;
+        site->credit += sample->bytes;
+        while (site->doomed && site->credit > 0 && &judge->samples[site->doomed - 1] < sample) {
+            Sample *oldest = &judge->samples[site->doomed - 1];
+            site->doomed = judge->next_doomed[site->doomed - 1];
+            site->credit -= oldest->bytes;
+            interval->inherited -= oldest->bytes;
+            oldest->was_replaced = true;
+            oldest->lost_clock = MAX(oldest->lost_clock, sample->born_clock - 1);
+            oldest->lost_time = MAX(oldest->lost_time, sample->born_time);
+        }
+    }
+}
+
+// Sites
+
+// Decides which of a site's samples were garbage from the start.
+static void sift_site(Judge *judge, Sample *first, Sample *end, bool mostly_old) {
+    const Process *process = judge->process;
+    uint32_t first_building = judge->buildings.count;
+    for (Sample *sample = first; sample < end; sample++) {
+        Interval *interval = &judge->intervals[sample->found_by];
+        if (sample->died_exactly || (sample->survived && process->walked_at_exit))
+            continue;
+        if (was_seen(process, sample)) {
+            interval->inherited += sample->is_old && !sample->survived ? sample->bytes : 0;
+            continue;
+        }
+        bool may_stay = sample->is_old || (sample->survived && mostly_old);
+        sample->is_fleeting =
+            !may_stay || !takes_share(&interval->site, growth_before(judge, sample->found_by));
+        if (!sample->is_fleeting && !sample->survived)
+            note_building(judge, first_building, sample);
+    }
+}
+
+// Only a large site may cost a visit to every interval.
+static void judge_site(Judge *judge, Sample *first, Sample *end) {
+    const Process *process = judge->process;
+    bool mostly_old = count_site(judge, first, end);
+    bool is_large = end - first >= LEAST_STEADY_SAMPLES;
+    if (is_large)
+        find_steady_intervals(judge, first, end);
+    sift_site(judge, first, end, mostly_old);
+    if (is_large)
+        replace_oldest(judge, first, end);
+    for (uint32_t i = 0; is_large && i <= process->markings.count; i++)
+        judge->intervals[i].site = (Turnover){0};
+    for (const Sample *sample = first; !is_large && sample < end; sample++)
+        judge->intervals[interval_of_birth(process, sample)].site =
+            judge->intervals[sample->found_by].site = (Turnover){0};
+}
+
+// Drops
 
 // When `bytes` that were reachable at `clock`, and dead at `limit`, were dropped. Nothing tells,
 // so they stay until other old blocks come in numbers that would make the peak wrong.
@@ -196,7 +305,7 @@ static Moment moment_of_loss(const Judge *judge, Sample *sample) {
         return born;
     Moment seen = {sample->lost_clock, sample->lost_time};
     Moment drop = judge->intervals[sample->found_by].drop;
-    return sample->is_old && drop.clock >= seen.clock ? drop : seen;
+    return sample->is_old && !sample->was_replaced && drop.clock >= seen.clock ? drop : seen;
 }
 
 static void set_loss(const Judge *judge, Sample *sample) {
@@ -211,12 +320,6 @@ static int by_birth(const void *left, const void *right) {
     const Sample *a = *(Sample *const *)left;
     const Sample *b = *(Sample *const *)right;
     return (a->born_clock > b->born_clock) - (a->born_clock < b->born_clock);
-}
-
-static int by_loss(const void *left, const void *right) {
-    const Sample *a = *(Sample *const *)left;
-    const Sample *b = *(Sample *const *)right;
-    return (a->lost_clock > b->lost_clock) - (a->lost_clock < b->lost_clock);
 }
 
 static void order_births(Judge *judge) {
@@ -242,100 +345,16 @@ static void stop_at_window(const Process *process, Sample *sample) {
     sample->died_time = MIN(sample->died_time, process->duration);
 }
 
-static void find_peaks(Judge *judge) {
-    Process *process = judge->process;
-    Sample **losses = ARENA_ARRAY(&judge->arena, Sample *, judge->count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < judge->count; i++)
-        if (!judge->by_birth[i]->is_fleeting && !judge->by_birth[i]->is_later)
-            judge->by_birth[count++] = judge->by_birth[i];
-    judge->lasting_count = count;
-    memcpy(losses, judge->by_birth, count * sizeof(Sample *));
-    qsort(losses, count, sizeof(Sample *), by_loss);
-    double live = 0;
-    double peak = 0;
-    process->peak_clock = process->peak_time = 0;
-    for (uint32_t i = 0, lost = 0; i < count; i++) {
-        const Sample *sample = judge->by_birth[i];
-        for (; losses[lost]->lost_clock < sample->born_clock; lost++) {
-            live -= losses[lost]->bytes;
-            losses[lost]->origin->user_site->live -= losses[lost]->bytes;
-        }
-        SiteProfile *site = sample->origin->user_site;
-        site->live += sample->bytes;
-        site->most_live_here = MAX(site->most_live_here, site->live);
-        live += sample->bytes;
-        if (live > peak + 0.5) {
-            peak = live;
-            process->peak_clock = sample->born_clock;
-            process->peak_time = sample->born_time;
-        }
-    }
-}
-
-// Samples in quick succession share a time, so a life may seem to have no length. Those at the peak
-// get a microsecond, as does the largest of any other time, so that a timeline shows them.
-static void lengthen_instants(Judge *judge) {
-    const Process *process = judge->process;
-    Sample *largest = NULL;
-    for (Sample **each = judge->by_birth; each < judge->by_birth + judge->lasting_count; each++) {
-        Sample *sample = *each;
-        if (sample->lost_time > sample->born_time || sample->survived)
-            continue;
-        if (sample->born_time == process->peak_time) {
-            sample->lost_time += sample_counts_in(sample, METRIC_PEAK);
-            continue;
-        }
-        bool has_rival = largest && largest->born_time == sample->born_time;
-        if (has_rival && largest->bytes >= sample->bytes)
-            continue;
-        if (has_rival)
-            largest->lost_time--;
-        sample->lost_time++;
-        largest = sample;
-    }
-}
-
-static void add_to_origin(const Sample *sample, Metric metric) {
-    Origin *origin = (Origin *)sample->origin;
-    Amount amount = sample_amount(sample, metric);
-    double weight = amount.bytes / origin->process->sample_bytes;
-    origin->counts[metric].samples += (uint64_t)llround(weight);
-    origin->counts[metric].blocks += amount.blocks;
-    origin->thinning_variance[metric - METRIC_PEAK] +=
-        MAX(weight / (double)sample->samples - 1, 0) * amount.bytes * origin->process->sample_bytes;
-}
-
-static void recount(Profile *profile, const Judge *judge) {
-    Process *process = judge->process;
-    Metric last = process->end_is_exact ? METRIC_PEAK : METRIC_END;
-    VEC_EACH (origin, &profile->origins) {
-        if ((*origin)->process != process)
-            continue;
-        for (Metric metric = METRIC_PEAK; metric <= last; metric++)
-            (*origin)->counts[metric] = (Count){0};
-        site_close_process((*origin)->user_site, 1);
-    }
-    for (const Sample *sample = judge->samples; sample < judge->samples + judge->count; sample++) {
-        if (sample->is_later)
-            continue;
-        for (Metric metric = METRIC_PEAK; metric <= last; metric++)
-            add_to_origin(sample, metric);
-        if (sample->born_clock <= process->peak_clock &&
-            sample->died_clock >= process->peak_clock && !sample_counts_in(sample, METRIC_PEAK))
-            amount_add(&profile->garbage_at_peak, sample_whole(sample));
-    }
-}
-
 static void settle_process(Profile *profile, Process *process, Sample *samples, uint32_t count) {
     Judge judge = {.process = process, .samples = samples, .count = count};
     // One spare, for looking ahead from the last.
     judge.intervals = ARENA_ARRAY(&judge.arena, Interval, (size_t)process->markings.count + 2);
+    judge.next_doomed = ARENA_ARRAY(&judge.arena, uint32_t, count);
     order_births(&judge);
     for (Sample *first = samples, *end = samples; first < samples + count; first = end) {
         while (end < samples + count && end->origin->user_site == first->origin->user_site)
             end++;
-        sift_site(&judge, first, end);
+        judge_site(&judge, first, end);
     }
     time_drops(&judge);
     for (uint32_t i = 0; i < count; i++)
@@ -343,9 +362,7 @@ static void settle_process(Profile *profile, Process *process, Sample *samples, 
     for (uint32_t i = 0; i < count; i++)
         if (!samples[i].is_later)
             stop_at_window(process, &samples[i]);
-    find_peaks(&judge);
-    lengthen_instants(&judge);
-    recount(profile, &judge);
+    peaks_settle(profile, process, judge.by_birth, count);
     arena_free(&judge.arena);
 }
 

@@ -7,6 +7,7 @@
 #include "profiler/analysis/pruning.h"
 #include "profiler/analysis/reorder.h"
 #include "profiler/analysis/sources.h"
+#include "profiler/analysis/workers.h"
 
 #include <stdlib.h>
 
@@ -25,9 +26,8 @@ typedef struct {
     uint64_t number;
     bool has_begun;  // something other than those has come
     bool follows_on; // the file just before it was read
-    uint32_t thread;
-    uint8_t slack; // of the next allocation
-    Moment walked; // what the latest walk saw
+    uint8_t slack;   // of the next allocation
+    Moment walked;   // what the latest walk saw
     Arena arena;
     Map retainers; // by its path numbers
 } FileState;
@@ -36,6 +36,7 @@ struct Scan {
     Profile *profile;
     Process *process;
     OriginFinder *finder;
+    WorkerFinder workers;
     Ledger *ledger;
     Reorder *reorder;  // NULL if the file is in time order
     uint64_t from, to; // on the process's scale
@@ -72,8 +73,6 @@ static void pass_end(Scan *scan) {
 
 static void describe_allocation(Scan *scan, const TraceItem *item, LedgerEvent *event) {
     FileState *file = &scan->file;
-    uint32_t thread = MIN(file->thread + item->domain, (uint32_t)UINT16_MAX);
-    scan->process->threads = MAX(scan->process->threads, thread + 1);
     if (UNLIKELY(scan->prunes) && pruning_is_due(scan->profile))
         prune(scan);
     bool wanted = event->time >= scan->from;
@@ -89,7 +88,7 @@ static void describe_allocation(Scan *scan, const TraceItem *item, LedgerEvent *
     event->origin = origin_find(scan->finder, item, wanted);
     event->length = (uint32_t)MIN(item->alloc.length, UINT32_MAX);
     event->samples = (uint32_t)MIN(item->alloc.samples, UINT32_MAX);
-    event->thread = (uint16_t)thread;
+    event->worker = event->is_carried ? EARLIER_WORKER : workers_find(&scan->workers, item);
     event->source = (uint8_t)item->alloc.source;
     event->slack = file->slack;
     file->slack = 0;
@@ -182,7 +181,7 @@ static void take_fact(Scan *scan, const TraceFact *fact, uint64_t time) {
     }
     case FACT_MEMORY:
         if (is_in_window)
-            memory_note_parts(process, &fact->memory);
+            memory_note_parts(&scan->profile->arena, process, time, &fact->memory);
         return;
     case FACT_COLLECTOR:
         if (is_in_window)
@@ -206,6 +205,9 @@ static void take_fact(Scan *scan, const TraceFact *fact, uint64_t time) {
         return;
     case FACT_ENDING:
         process->ending = fact->ending;
+        return;
+    case FACT_DOMAIN:
+        workers_note_domain(&scan->workers, &fact->membership);
         return;
     case FACT_KINDS_END:
         break;
@@ -247,7 +249,7 @@ static void take_record(Scan *scan, const TraceItem *item) {
         sources_add(scan->profile, &item->file);
         return;
     case TRACE_THREAD:
-        scan->file.thread = item->thread;
+        workers_switch(&scan->workers, item->thread);
         return;
     case TRACE_HEAP:
         if (time >= scan->from && time <= scan->to)
@@ -339,6 +341,7 @@ static Scan *begin_process(Profile *profile, const TraceStatus *status, const ch
     *scan = (Scan){.profile = profile,
                    .process = process,
                    .finder = origin_finder_new(profile, process),
+                   .workers = workers_begin(&profile->arena, process),
                    .ledger = ledger_new(profile, process),
                    .prunes = options->stacks == STACKS_OF_LINES,
                    .from = to < process->offset ? UINT64_MAX : from - MIN(from, process->offset),
@@ -369,6 +372,7 @@ static void begin_file(Scan *scan, const TraceInfo *info) {
                              .carried_left = info->carried,
                              .number = info->file_number,
                              .follows_on = process->files && !skipped};
+    workers_switch(&scan->workers, 0);
     process->files++;
 }
 
@@ -426,6 +430,7 @@ void scan_finish(Profile *profile) {
     if (scan->reorder)
         reorder_free(scan->reorder);
     origin_finder_free(scan->finder);
+    workers_end(&scan->workers);
     arena_free(&scan->file.arena);
     free(scan);
     profile->scan = NULL;

@@ -1,5 +1,6 @@
 #include "profiler/analysis/summary.h"
 
+#include "common/abi/public_name.h"
 #include "profiler/analysis/files.h"
 
 #include <ctype.h>
@@ -34,6 +35,12 @@ const char *profile_blind_spot(const Profile *profile) {
     return NULL;
 }
 
+static void add_site(Summary *summary, SummarySite site) {
+    Arena *arena = &summary->profile->arena;
+    site.name = public_name(arena_string(arena, site.function, strlen(site.function)));
+    VEC_PUSH(arena, &summary->sites, site);
+}
+
 static void summarise_profile(Summary *summary) {
     Profile *profile = summary->profile;
     profile_finish(profile);
@@ -50,7 +57,7 @@ static void summarise_profile(Summary *summary) {
             frame->function->text, frame->file->text, (*each)->type ? (*each)->type->text : "",
             frame->line,           frame->start_char, frame->end_char};
         memcpy(site.amounts, (*each)->amounts, sizeof site.amounts);
-        VEC_PUSH(&profile->arena, &summary->sites, site);
+        add_site(summary, site);
     }
 }
 
@@ -115,7 +122,7 @@ static const char *summarise_report(Summary *summary, const json_t *report) {
             saved_position(saved, "start_char"),    saved_position(saved, "end_char")};
         for (Metric metric = 0; metric < METRIC_COUNT; metric++)
             site.amounts[metric] = saved_amount(saved, metric_fields[metric], sample_bytes);
-        VEC_PUSH(&profile->arena, &summary->sites, site);
+        add_site(summary, site);
     }
     return NULL;
 }

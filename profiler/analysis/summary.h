@@ -11,6 +11,7 @@ typedef struct {
     const char *type; // "" if unknown
     uint32_t line, start_char, end_char;
     Amount amounts[METRIC_COUNT];
+    const char *name; // the function, the same however a release spelt it
 } SummarySite;
 
 typedef struct {

@@ -2,10 +2,12 @@
 #include "profiler/output/advice.h"
 
 #include "common/base/buffer.h"
+#include "profiler/analysis/findings.h"
 #include "profiler/analysis/holders.h"
 #include "profiler/output/native.h"
 #include "profiler/output/words.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -23,13 +25,23 @@ static bool is_native(const SiteProfile *site) {
     return origin_is_native(site->origins.items[0]);
 }
 
+static const char *name_step(Profile *profile, const Retainer *step) {
+    return step->kind == TRACE_STEP_STACK
+               ? arena_printf(&profile->arena, "a local variable of %s", step->name->text)
+               : step->name->text;
+}
+
+// A field such as Main.server.replies needs no word on the root Main.server.
 const char *advice_name_holder(Profile *profile, const Retainer *path) {
-    if (path->parent)
-        return arena_printf(&profile->arena, "%s (under %s)", path->name->text,
-                            advice_name_holder(profile, path->root));
-    return path->kind == TRACE_STEP_STACK
-               ? arena_printf(&profile->arena, "a local variable of %s", path->name->text)
-               : path->name->text;
+    Name name = path->name;
+    Name root = path->root->name;
+    bool starts_with_root = strncmp(name->text, root->text, root->length) == 0 &&
+                            name->text[root->length] == '.' && path->root->kind != TRACE_STEP_STACK;
+    if (!path->parent || starts_with_root)
+        return name_step(profile, path);
+    bool has_remark = name->length && name->text[name->length - 1] == ')';
+    return arena_printf(&profile->arena, has_remark ? "%.*s, under %s)" : "%.*s (under %s)",
+                        (int)name->length - has_remark, name->text, name_step(profile, path->root));
 }
 
 static const char *holder(Profile *profile, const Finding *finding) {
@@ -115,13 +127,21 @@ static const char *advice_on_growth(Profile *profile, const Finding *finding) {
     return arena_printf(arena, "Bound %s or remove old entries.", name);
 }
 
-static const char *advice_on_churn(const SiteProfile *site) {
+static bool holds_much(const Profile *profile, const SiteProfile *site) {
+    return site->amounts[METRIC_PEAK].samples >= FINDING_MIN_SAMPLES &&
+           site->amounts[METRIC_PEAK].bytes >= profile->total[METRIC_PEAK].bytes / 4;
+}
+
+static const char *advice_on_churn(const Profile *profile, const SiteProfile *site) {
     if (is_native(site))
         return site->marks & 1U << MARK_INCREASING_SIZES
                    ? "Its blocks grow step by step: reserve the final size at the start."
                    : "Reuse one buffer, hoist it out of the loop, or put it on the stack.";
     if (site->marks & 1U << MARK_INCREASING_SIZES)
         return "Its blocks grow step by step: start at the final size, or use a Buffer.";
+    if (site->retainer && holds_much(profile, site))
+        return "Its blocks last long enough to be promoted, which costs the collector most: update "
+               "them in place, or keep fewer.";
     switch (form_head(site->form)) {
     case HEAD_FLOAT:
         return "These are boxed floats: keep them in an all-float record or a float array.";
@@ -141,12 +161,44 @@ static const char *advice_on_churn(const SiteProfile *site) {
     return "Reuse it, or hoist it out of the loop.";
 }
 
-// Lists and arrays are never lazy, but a user's own type may be.
-static const char *advice_on_peak(const SiteProfile *site) {
-    TypeHead head = form_head(site->form);
-    return is_native(site) || head == HEAD_LIST || head == HEAD_ARRAY
-               ? "Stream it, or work in batches."
-               : "Stream it, or work in batches. Do not hold the head of a lazy sequence.";
+// Lists, arrays and the library's containers are never lazy, but a user's own type may be.
+static bool may_be_lazy(const Finding *finding) {
+    const Retainer *path = finding->site->retainer;
+    if (path)
+        return !path->parent || path->holder == HOLDER_PLAIN || path->holder == HOLDER_LAZY ||
+               path->parent->holder == HOLDER_LAZY;
+    TypeHead head = form_head(finding->site->form);
+    return head == HEAD_OTHER || head == HEAD_FUNCTION;
+}
+
+static FindingWords on_peak(Profile *profile, const Finding *finding) {
+    Arena *arena = &profile->arena;
+    const char *bytes = estimate(profile, finding, finding->bytes);
+    if (name_is(finding->site->type, TRACE_FILE_MAPPING_TYPE))
+        return (FindingWords){
+            arena_printf(arena, "One phase has %s of it resident at once.", bytes),
+            native_advice_on_growth(profile, finding->site)};
+    return (FindingWords){
+        arena_printf(arena, "One phase has %s of it live at once, and so sets the memory limit.",
+                     bytes),
+        !is_native(finding->site) && may_be_lazy(finding)
+            ? "Stream it, or work in batches. Do not hold the head of a lazy sequence."
+            : "Stream it, or work in batches."};
+}
+
+static FindingWords on_churn(Profile *profile, const Finding *finding) {
+    Arena *arena = &profile->arena;
+    const SiteProfile *site = finding->site;
+    const char *live =
+        site->most_live > 0
+            ? arena_printf(arena, "at most %s", estimate(profile, finding, site->most_live))
+            : "next to none of it";
+    bool costs_space = site->findings & 1U << FINDING_GROWING || holds_much(profile, site);
+    return (FindingWords){
+        arena_printf(arena, "%s allocated, and %s live: %s.",
+                     estimate(profile, finding, finding->bytes), live,
+                     costs_space ? "the rest costs only time" : "it costs time, not space"),
+        advice_on_churn(profile, site)};
 }
 
 static const char *on_freeing(Profile *profile, const Finding *finding) {
@@ -179,31 +231,15 @@ static FindingWords on_growing(Profile *profile, const Finding *finding) {
 
 static FindingWords words_of_kind(Profile *profile, const Finding *finding) {
     Arena *arena = &profile->arena;
-    const SiteProfile *site = finding->site;
     const char *bytes = estimate(profile, finding, finding->bytes);
     Amount allocated = finding->amounts[METRIC_ALLOCATED];
     switch (finding->kind) {
     case FINDING_GROWING:
         return on_growing(profile, finding);
     case FINDING_CHURN:
-        return (FindingWords){
-            arena_printf(
-                arena, "%s allocated, and %s live: %s.", bytes,
-                site->most_live > 0
-                    ? arena_printf(arena, "at most %s", estimate(profile, finding, site->most_live))
-                    : "next to none of it",
-                site->findings & 1U << FINDING_GROWING ? "the rest costs only time"
-                                                       : "it costs time, not space"),
-            advice_on_churn(site)};
+        return on_churn(profile, finding);
     case FINDING_PEAK:
-        if (name_is(site->type, TRACE_FILE_MAPPING_TYPE))
-            return (FindingWords){
-                arena_printf(arena, "One phase has %s of it resident at once.", bytes),
-                native_advice_on_growth(profile, site)};
-        return (FindingWords){
-            arena_printf(
-                arena, "One phase has %s of it live at once, and so sets the memory limit.", bytes),
-            advice_on_peak(site)};
+        return on_peak(profile, finding);
     case FINDING_NEVER_READ:
         return (FindingWords){
             arena_printf(arena, "%s of the %s made here was never read.",
@@ -232,16 +268,26 @@ static FindingWords words_of_kind(Profile *profile, const Finding *finding) {
     UNREACHABLE();
 }
 
+static bool has_memory_outside(const Finding *finding) {
+    double bytes = 0;
+    VEC_EACH (site, &finding->sites)
+        for (uint32_t i = 0; i < (*site)->sample_count; i++)
+            if ((*site)->samples[i].source == TRACE_EXTERNAL)
+                bytes += sample_amount(&(*site)->samples[i], finding->metric).bytes;
+    return bytes > finding->bytes / 20;
+}
+
 FindingWords advice_for_finding(Profile *profile, const Finding *finding) {
     Arena *arena = &profile->arena;
     FindingWords words = words_of_kind(profile, finding);
     if (finding->sites.count > 1)
-        words.evidence =
-            arena_printf(arena, "From %" PRIu32 " sites: %s", finding->sites.count, words.evidence);
+        words.evidence = arena_printf(arena, "From %" PRIu32 " sites: %c%s", finding->sites.count,
+                                      tolower(*words.evidence), words.evidence + 1);
     if (finding->retained_bytes >= finding->bytes / 2)
-        words.evidence = arena_printf(arena, "%s Dropping %s would free %s.", words.evidence,
-                                      finding->structure->name->text,
-                                      words_size(arena, finding->retained_bytes));
+        words.evidence = arena_printf(arena, "%s Dropping %s would free %s%s.", words.evidence,
+                                      name_step(profile, finding->structure),
+                                      words_size(arena, finding->retained_bytes),
+                                      has_memory_outside(finding) ? " of the heap alone" : "");
     words.advice = with_other_roots(profile, finding, words.advice);
     return words;
 }

@@ -28,8 +28,7 @@ static const char *where(Arena *arena, const SitePair *pair) {
     if (site->line == 0) // the file is a native module
         return site->function;
     bool moved = pair->before && pair->before->line != site->line;
-    return arena_printf(arena, "%s:%" PRIu32 " %s%s", basename(site->file), site->line,
-                        words_function(arena, site->function),
+    return arena_printf(arena, "%s:%" PRIu32 " %s%s", basename(site->file), site->line, site->name,
                         moved ? arena_printf(arena, " (was line %" PRIu32 ")", pair->before->line)
                               : "");
 }
@@ -194,11 +193,11 @@ static void put_change(JsonWriter *json, Change change) {
     write_bool(json, "significant", change_is_real(change));
 }
 
-static void put_pair(JsonWriter *json, Arena *arena, const SitePair *pair, Change change) {
+static void put_pair(JsonWriter *json, const SitePair *pair, Change change) {
     const SummarySite *site = pair_site(pair);
     write_object(json, NULL);
     write_string(json, "function", site->function);
-    write_string(json, "name", words_function(arena, site->function));
+    write_string(json, "name", site->name);
     write_string(json, "file", site->file);
     if (pair->after)
         write_integer(json, "line", site->line);
@@ -211,7 +210,6 @@ static void put_pair(JsonWriter *json, Arena *arena, const SitePair *pair, Chang
 }
 
 void json_put_diff(JsonWriter *json, Diff *diff, const Gate *gate) {
-    Arena *arena = &diff->after->profile->arena;
     const char *obstacle = gate_obstacle(gate, diff);
     NoteVec notes = caveats(diff);
     write_integer(json, "format_version", REPORT_FORMAT_VERSION);
@@ -237,7 +235,7 @@ void json_put_diff(JsonWriter *json, Diff *diff, const Gate *gate) {
         VEC_EACH (pair, &diff->pairs) {
             Change change = pair_change(pair, metric);
             if (change.before.bytes > 0 || change.after.bytes > 0)
-                put_pair(json, arena, pair, change);
+                put_pair(json, pair, change);
         }
         write_array_end(json);
         write_object_end(json);

@@ -38,7 +38,7 @@ static const char *explain_part(Profile *profile, MemoryPart part) {
                             overhead);
     case PART_MINOR_HEAP:
         return "is the minor heap, so the collector's setting makes the peak, not the program. "
-               "OCAMLRUNPARAM=s=N sets its size";
+               "Gc.set or OCAMLRUNPARAM=s=N sets its size";
     case PART_STACKS:
         return "is stacks: look for deep recursion, or many threads or suspended continuations";
     case PART_MALLOC:
@@ -75,7 +75,8 @@ Overhead advice_overhead(Profile *profile) {
             largest = part;
         }
     }
-    if (most < MAX(LARGE_PART, memory->resident * 0.4))
+    // Every program has a few megabytes of the others, but not of stacks.
+    if (most < MAX(largest == PART_STACKS ? LARGE_PART / 4 : LARGE_PART, memory->resident * 0.4))
         return (Overhead){0};
     Arena *arena = &profile->arena;
     return (Overhead){

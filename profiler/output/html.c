@@ -177,7 +177,7 @@ static void put_samples(JsonWriter *json, const Profile *profile, const StackTre
     PUT_COLUMN(json, "type", count, text_number(texts, all[i].origin->type));
     PUT_COLUMN(json, "retainer", count, all[i].retainer ? (int64_t)all[i].retainer->id : -1);
     PUT_COLUMN(json, "process", count, all[i].origin->process->index);
-    PUT_COLUMN(json, "thread", count, all[i].thread);
+    PUT_COLUMN(json, "worker", count, all[i].worker);
     PUT_COLUMN(json, "source", count, all[i].source);
     PUT_COLUMN(json, "flags", count, flags_of(&all[i]));
     PUT_COLUMN(json, "size", count, all[i].size);
@@ -276,7 +276,15 @@ static void put_parts(JsonWriter *json, const Process *process) {
     write_object_end(json);
 }
 
-static void put_heaps(JsonWriter *json, const Profile *profile) {
+static void put_workers(JsonWriter *json, Profile *profile, const Process *process,
+                        Grouping grouping) {
+    write_array(json, grouping_names[grouping]);
+    VEC_EACH (worker, &process->workers)
+        write_string(json, NULL, worker_label(profile, process, worker, grouping)->text);
+    write_array_end(json);
+}
+
+static void put_heaps(JsonWriter *json, Profile *profile) {
     write_array(json, "heaps");
     VEC_EACH (each, &profile->processes) {
         const Process *process = *each;
@@ -291,6 +299,8 @@ static void put_heaps(JsonWriter *json, const Profile *profile) {
         PUT_COLUMN(json, "pause", count, points[i].longest_pause);
         if (process->has_parts)
             put_parts(json, process);
+        put_workers(json, profile, process, GROUP_BY_DOMAIN);
+        put_workers(json, profile, process, GROUP_BY_THREAD);
         write_object_end(json);
     }
     write_array_end(json);

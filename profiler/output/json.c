@@ -367,6 +367,8 @@ void report_json(Profile *profile, const ReportOptions *options, FILE *out) {
         put_groups(&json, profile, "types", GROUP_BY_TYPE, METRIC_ALLOCATED);
     if (profile->has_retainers)
         put_groups(&json, profile, "retainers", GROUP_BY_RETAINER, METRIC_END);
+    if (profile_has_domains(profile))
+        put_groups(&json, profile, "domains", GROUP_BY_DOMAIN, METRIC_ALLOCATED);
     if (options->has_grouping)
         put_groups(&json, profile, "groups", options->grouping, metric);
     put_timeline(&json, profile);

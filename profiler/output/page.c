@@ -84,18 +84,34 @@ static void put_row(Page *page, const TableColumn *columns, size_t count, const 
     page_end_line(page);
 }
 
-void page_table(Page *page, const TableColumn *columns, size_t count, const TableRows *rows) {
-    size_t widths[TABLE_MAX_COLUMNS] = {0};
-    TableRow titles = {.ink = INK_FAINT};
+// Returns the width of the whole table.
+static size_t measure_columns(const Page *page, const TableColumn *columns, size_t count,
+                              const TableRows *rows, size_t *widths) {
+    size_t total = 0;
     for (size_t i = 0; i < count; i++) {
-        titles.cells[i] = columns[i].title;
         VEC_EACH (row, rows) {
             if (!row->cells[i])
                 continue;
             size_t width = words_width(words_fit(page->arena, row->cells[i], page->width));
             widths[i] = MAX(widths[i], MAX(width, words_width(columns[i].title)));
         }
+        total += widths[i] + (widths[i] && total ? GUTTER : 0);
     }
+    return total;
+}
+
+bool page_table_fits(const Page *page, const TableColumn *columns, size_t count,
+                     const TableRows *rows) {
+    size_t widths[TABLE_MAX_COLUMNS] = {0};
+    return measure_columns(page, columns, count, rows, widths) <= page->width;
+}
+
+void page_table(Page *page, const TableColumn *columns, size_t count, const TableRows *rows) {
+    size_t widths[TABLE_MAX_COLUMNS] = {0};
+    TableRow titles = {.ink = INK_FAINT};
+    for (size_t i = 0; i < count; i++)
+        titles.cells[i] = columns[i].title;
+    measure_columns(page, columns, count, rows, widths);
     fit_widths(page, columns, count, widths);
     put_row(page, columns, count, widths, &titles);
     VEC_EACH (row, rows)

@@ -41,6 +41,8 @@ typedef struct {
 typedef VEC(TableRow) TableRows;
 
 void page_table(Page *page, const TableColumn *columns, size_t count, const TableRows *rows);
+bool page_table_fits(const Page *page, const TableColumn *columns, size_t count,
+                     const TableRows *rows); // with nothing cut
 
 // One character a value, as tall as its share of `top`.
 const char *page_sparkline(Arena *arena, const double *values, size_t count, double top);

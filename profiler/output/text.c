@@ -5,6 +5,8 @@
 #include "profiler/output/advice.h"
 #include "profiler/output/words.h"
 
+#include <inttypes.h>
+
 enum { MORE_FINDINGS = 3 };
 
 // The site of the headline comes first, and the rest by size.
@@ -46,10 +48,17 @@ static void put_other_findings(Report *report) {
         page_put(page, INK_PLAIN, ": ");
         page_put(page, INK_PLACE, "%s",
                  words_fit(report->arena, text_where(report, finding->site), page_room(page)));
+        Name type = finding->site->type;
+        if (type && words_width(type->text) + strlen(", ") < page_room(page))
+            page_put(page, INK_PLAIN, ", %s", words_printable(report->arena, type->text));
         page_end_line(page);
         page_wrap(page, INK_PLAIN, LABEL_COLUMN,
                   arena_printf(report->arena, "%s %s", words.evidence, words.advice));
     }
+    if (room < 0)
+        page_wrap(page, INK_FAINT, 0,
+                  arena_printf(report->arena, "The viewer and JSON have all %" PRIu32 " findings.",
+                               report->profile->findings.count));
 }
 
 // A report on space also names what allocates most, and one on allocation what holds most.
@@ -117,6 +126,8 @@ void report_text(Profile *profile, const ReportOptions *options, FILE *out) {
         put_sites(&report);
     if (!options->has_grouping && is_family(profile))
         text_put_group_table(&report, GROUP_BY_PROCESS);
+    if (!options->has_grouping && profile_has_domains(profile))
+        text_put_group_table(&report, GROUP_BY_DOMAIN);
     put_other_findings(&report);
     put_foot(&report);
 }

@@ -98,10 +98,11 @@ static void put_blocks(Report *report, const SiteProfile *site, const Origin *or
     bool has_type = site->type && !type_is_malloc(site->type);
     if (has_type)
         buffer_printf(&text, "%s: ", words_fit(arena, site->type->text, 120));
-    buffer_printf(&text, "about %s %s of %s%s", words_count(arena, blocks),
-                  blocks < 1.5 ? "block" : "blocks",
+    buffer_printf(&text, "%s of %s%s",
+                  blocks < 1.5 ? "one block"
+                               : arena_printf(arena, "about %s blocks", words_count(arena, blocks)),
                   size < 1000 ? arena_printf(arena, "%.0f bytes", size) : words_size(arena, size),
-                  usual > 0 ? "" : " on average");
+                  usual > 0 || blocks < 1.5 ? "" : " on average");
     if (type_is_malloc(site->type))
         buffer_add_text(&text, " from malloc");
     if (origin->callee && !name_is(origin->callee->function, "Stdlib"))

@@ -3,6 +3,7 @@
 #include "profiler/output/text.h"
 #include "profiler/output/words.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 static const char *column_title(const Profile *profile, Metric metric) {
@@ -73,33 +74,73 @@ static const char *bare_type(Name type) {
     return space + 1;
 }
 
+static bool look_alike(const SiteProfile *a, const SiteProfile *b) {
+    return a != b && a->type == b->type && a->frame->line == b->frame->line &&
+           a->frame->function == b->frame->function && a->frame->file == b->frame->file;
+}
+
+// The function without the module that its file makes.
+static const char *name_in_file(Arena *arena, const Frame *frame) {
+    const char *name = frame->name->text;
+    const char *file = basename(frame->file->text);
+    char *module = arena_printf(arena, "%.*s.", (int)strcspn(file, "."), file);
+    *module = (char)toupper((uint8_t)*module);
+    const char *found = strstr(name, module);
+    return found && (found == name || found[-1] == '.') ? found + strlen(module) : name;
+}
+
+// Sites that would look alike get their columns.
+static const char *where_in_table(Report *report, SiteVec sites, const SiteProfile *site,
+                                  bool is_narrow) {
+    const Frame *frame = site->frame;
+    if (frame->line == 0 || site_predates_trace(site))
+        return text_where(report, site);
+    const char *position = frame_position(report->profile, frame, true)->text;
+    bool is_ambiguous = false;
+    for (uint32_t i = 0; i < MIN(sites.count, report->options->rows); i++)
+        is_ambiguous |= frame->end_char && look_alike(site, sites.items[i]);
+    if (is_ambiguous)
+        position =
+            arena_printf(report->arena, is_narrow ? "%s:%" PRIu32 : "%s:%" PRIu32 "-%" PRIu32,
+                         position, frame->start_char, frame->end_char);
+    return arena_printf(report->arena, "%s %s", position,
+                        is_narrow ? name_in_file(report->arena, frame) : frame->name->text);
+}
+
+static TableRows site_rows(Report *report, SiteVec sites, uint32_t first, bool is_narrow) {
+    TableRows rows = {0};
+    for (uint32_t i = first; i < MIN(sites.count, report->options->rows); i++) {
+        const SiteProfile *site = sites.items[i];
+        if (is_noise(report, site))
+            continue;
+        TableRow row = figures_row(report, i + 1, site->amounts);
+        row.cells[3] = where_in_table(report, sites, site, is_narrow);
+        row.cells[4] = site->type ? bare_type(site->type) : NULL;
+        row.cells[5] = site->retainer ? site->retainer->root->name->text : NULL;
+        row.cells[6] = titles_of_findings(report, site);
+        VEC_PUSH(report->arena, &rows, row);
+    }
+    return rows;
+}
+
 void text_put_site_table(Report *report, SiteVec sites, uint32_t first) {
     Profile *profile = report->profile;
     TableColumn columns[] = {
         {"", INK_PLAIN, true},
         {column_title(profile, report->metric), INK_PLAIN, true},
         {column_title(profile, second_metric(report)), INK_PLAIN, true},
-        {"where", INK_PLACE, false, 28},
-        {"type", INK_PLAIN, false, 12},
-        {"held by", INK_PLAIN, false, 20},
+        {"where", INK_PLACE, false, 26},
+        {"type", INK_PLAIN, false, 20},
+        {"held by", INK_PLAIN, false, 16},
         {"finding", INK_WARNING},
     };
-    TableRows rows = {0};
+    TableRows rows = site_rows(report, sites, first, false);
+    if (!page_table_fits(&report->page, columns, COUNT_OF(columns), &rows))
+        rows = site_rows(report, sites, first, true);
     Amount rest = {0};
-    for (uint32_t i = first; i < sites.count; i++) {
-        const SiteProfile *site = sites.items[i];
-        if (i >= report->options->rows || is_noise(report, site)) {
-            amount_add(&rest, site->amounts[report->metric]);
-            continue;
-        }
-        TableRow row = figures_row(report, i + 1, site->amounts);
-        row.cells[3] = text_where(report, site);
-        row.cells[4] = site->type ? bare_type(site->type) : NULL;
-        if (site->retainer)
-            row.cells[5] = site->retainer->root->name->text;
-        row.cells[6] = titles_of_findings(report, site);
-        VEC_PUSH(report->arena, &rows, row);
-    }
+    for (uint32_t i = first; i < sites.count; i++)
+        if (i >= report->options->rows || is_noise(report, sites.items[i]))
+            amount_add(&rest, sites.items[i]->amounts[report->metric]);
     if (first < sites.count)
         page_end_line(&report->page);
     if (rows.count)
@@ -123,7 +164,7 @@ void text_put_group_table(Report *report, Grouping grouping) {
     VEC_EACH (group, &groups) {
         Amount amount = group->amounts[report->metric];
         if (rows.count == report->options->rows ||
-            (!amount.samples && grouping != GROUP_BY_PROCESS)) {
+            (!amount.samples && grouping < GROUP_BY_PROCESS)) {
             amount_add(&rest, amount);
             more += amount.samples > 0;
             continue;

@@ -207,6 +207,10 @@ static const char *keep_the_end(Arena *arena, const char *text, size_t width) {
     size_t room = width - MIN(words_width(position) + 1, width);
     for (size_t left = words_width(text); left > room; left--)
         text += words_character_length(text);
+    // Half a name misleads, so it goes too if a good part of the room stays in use.
+    size_t fragment = strchr(". (", text[-1]) ? 0 : strcspn(text, ". ");
+    if (fragment && text[fragment] && words_width(text + fragment) > room / 2)
+        text += fragment + (text[fragment] == '.');
     return arena_printf(arena, "%s…%s", position, text);
 }
 

@@ -2,7 +2,7 @@
 import { Flag, processLabel } from "./data.js";
 import { h } from "./dom.js";
 import { formatSize, formatTime, formatWithError } from "./format.js";
-import { FATES, HEAPS, MEASURES, measureTitle, remember } from "./selection.js";
+import { FATES, HEAPS, MEASURES, measureTitle, remember, workerLabels } from "./selection.js";
 import {
   FILTER_KEYS,
   choice,
@@ -33,7 +33,8 @@ const chipLabels = (run, state) => ({
   type: () => `type ${state.type}`,
   root: () => `held by ${state.root}`,
   heap: (heap) => placesOf(run).find(([name]) => name === heap)?.[1] ?? heap,
-  thread: () => `thread ${state.thread}`,
+  domain: (label) => label,
+  thread: (label) => label,
   process: () => `process ${run.overview.processes[+state.process]?.pid}`,
   minSize: () => `${formatSize(+state.minSize)} or more`,
   maxSize: () => `up to ${formatSize(+state.maxSize)}`,
@@ -96,6 +97,9 @@ const dropDown = (key, current, options, choose = (value) => go({ [key]: value }
 const filterList = (state, key, label, options) =>
   options.length > 1 && h("label", {}, label, dropDown(key, state[key], [["", "Any"], ...options]));
 
+/** @param {string[]} labels @returns {[string, string][]} */
+const asOptions = (labels) => labels.map((label) => [label, label]);
+
 /** @param {Run} run @returns {[string, string][]} */
 function placesOf({ native, samples }) {
   const hasMappings = samples.flags.some((flags) => flags & Flag.mapping);
@@ -107,34 +111,20 @@ function placesOf({ native, samples }) {
 
 /** @param {Run} run @param {State} state */
 function filterForm(run, state) {
-  /** @param {number[]} column */
-  const distinct = (column) =>
-    remember(column, "distinct", 0, () =>
-      [...new Set(column)].filter((n) => n >= 0).sort((a, b) => a - b),
-    );
-  const types = distinct(run.samples.type)
-    .map((type) => run.texts[type])
-    .sort();
+  const types = remember(run, "types", 0, () =>
+    [...new Set(run.samples.type)].flatMap((type) => run.texts[type] ?? []).sort(),
+  );
   return h(
     "div.filters",
     { id: "filters" },
     patternInput("focus", "Only stacks through"),
     patternInput("ignore", "No stacks through"),
     patternInput("hide", "Blame the callers of"),
-    filterList(
-      state,
-      "type",
-      "Type",
-      types.map((type) => [type, type]),
-    ),
+    filterList(state, "type", "Type", asOptions(types)),
     filterList(state, "heap", "Where", placesOf(run)),
     filterList(state, "fate", "Fate", Object.entries(FATES)),
-    filterList(
-      state,
-      "thread",
-      "Thread or domain",
-      distinct(run.samples.thread).map((n) => [`${n}`, `${n}`]),
-    ),
+    filterList(state, "domain", "Domain", asOptions(workerLabels(run, "domain"))),
+    filterList(state, "thread", "Thread", asOptions(workerLabels(run, "thread"))),
     filterList(
       state,
       "process",

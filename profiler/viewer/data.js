@@ -70,6 +70,8 @@
  * @property {number[]} resident
  * @property {number[]} pause The collector's longest since the time before.
  * @property {Record<string, number[]>} [parts] Of the resident size, at the times that are `known`.
+ * @property {string[]} domain By worker: the label of its domain.
+ * @property {string[]} thread Likewise.
  */
 
 /**
@@ -85,7 +87,7 @@
  * @property {Record<"name" | "symbol" | "file" | "line" | "start" | "end" | "library", number[]>}
  *   frames `name` is the function as users write it, and `symbol` as the trace does.
  * @property {Record<"parent" | "name" | "local", number[]>} retainers Parents come first.
- * @property {Record<"node" | "site" | "type" | "retainer" | "process" | "thread" | "source" |
+ * @property {Record<"node" | "site" | "type" | "retainer" | "process" | "worker" | "source" |
  *   "flags" | "size" | "hits" | "born" | "life" | "held" | "bytes", number[]>} samples `site` is
  *   the user's frame, `hits` the words sampled, and `bytes` what the sample stands for. It was
  *   reachable for the time `held`, and collected after `life`.
@@ -195,3 +197,7 @@ export function processLabel(run, process) {
 
 /** @param {Run} run @param {number} frame @returns {Source | undefined} */
 export const sourceOf = (run, frame) => run.sources.find(({ file }) => file === fileOf(run, frame));
+
+/** @param {Run} run @param {"domain" | "thread"} kind @param {number} i */
+export const workerOf = ({ heaps, samples }, kind, i) =>
+  heaps[samples.process[i]][kind][samples.worker[i]];

@@ -1,5 +1,5 @@
 // Which samples the state chooses, and what they add up to. Every view draws from a Selection.
-import { Flag, stepOf } from "./data.js";
+import { Flag, stepOf, workerOf } from "./data.js";
 import { FILTER_KEYS, itemsOf } from "./state.js";
 
 /** @typedef {import("./data.js").Run} Run */
@@ -77,6 +77,13 @@ export function remember(owner, name, inputs, compute) {
   return results.get(name).value;
 }
 
+/** The domains or the threads that have samples. @param {Run} run @param {"domain" | "thread"} kind */
+export const workerLabels = (run, kind) =>
+  remember(run, kind, 0, () => {
+    const labels = new Set(run.samples.worker.map((_, i) => workerOf(run, kind, i)));
+    return [...labels].sort(new Intl.Collator("en", { numeric: true }).compare);
+  });
+
 /** @type {Record<string, string>} */
 const POSIX_CLASSES = {
   alnum: "a-zA-Z0-9",
@@ -142,7 +149,7 @@ function heapOf({ samples }, i) {
 
 /** @param {Run} run @param {State} state @returns {((i: number) => unknown)[]} */
 function filterTests(run, state) {
-  const { node, type, retainer, thread, process, size, life, flags } = run.samples;
+  const { node, type, retainer, process, size, life, flags } = run.samples;
   /** @param {string} pattern */
   const through = (pattern) => (pattern ? stacksThrough(run, matchingFrames(run, pattern)) : []);
   const [focused, ignored] = [through(state.focus), through(state.ignore)];
@@ -153,7 +160,8 @@ function filterTests(run, state) {
     type: (i) => run.texts[type[i]] === state.type,
     root: (i) => retainer[i] >= 0 && stepOf(run, run.root[retainer[i]]) === state.root,
     heap: (i) => heapOf(run, i) === state.heap,
-    thread: (i) => thread[i] === +state.thread,
+    domain: (i) => workerOf(run, "domain", i) === state.domain,
+    thread: (i) => workerOf(run, "thread", i) === state.thread,
     process: (i) => process[i] === +state.process,
     minSize: (i) => size[i] >= +state.minSize,
     maxSize: (i) => size[i] <= +state.maxSize,

@@ -9,6 +9,7 @@ export const FILTER_KEYS = /** @type {const} */ ([
   "type",
   "root",
   "heap",
+  "domain",
   "thread",
   "process",
   "minSize",

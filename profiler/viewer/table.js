@@ -1,5 +1,5 @@
 // The sortable table, by site or by a coarser grouping.
-import { functionOf, positionOf, processLabel, stepOf } from "./data.js";
+import { functionOf, positionOf, processLabel, stepOf, workerOf } from "./data.js";
 import { emptyView, h } from "./dom.js";
 import { searchBox } from "./flame.js";
 import { formatAmount, formatShare, formatWithError, percentage } from "./format.js";
@@ -12,6 +12,7 @@ import {
   remember,
   tally,
   usualMeasures,
+  workerLabels,
 } from "./selection.js";
 import { choice, go, link, openSite } from "./state.js";
 import { swatch } from "./timeline.js";
@@ -23,6 +24,7 @@ import { swatch } from "./timeline.js";
 /**
  * @typedef {object} Grouping
  * @property {string} title
+ * @property {boolean} [isTrivial] It has one group, so it is not offered.
  * @property {(i: number) => number} keyOf Negative for a sample that is in no group.
  * @property {string} [rest] The label of those.
  * @property {(key: number) => string} label
@@ -46,6 +48,19 @@ export const FINDING_TITLES = {
 
 /** @param {string} kind */
 export const findingBadge = (kind) => h(`span.badge.${kind}`, {}, FINDING_TITLES[kind]);
+
+/** @param {import("./data.js").Run} run @param {"domain" | "thread"} kind @param {string} title @returns {Grouping} */
+function workerGrouping(run, kind, title) {
+  const labels = workerLabels(run, kind);
+  const keys = new Map(labels.map((label, key) => [label, key]));
+  return {
+    title,
+    isTrivial: labels.length < 2,
+    keyOf: (i) => keys.get(workerOf(run, kind, i)) ?? -1,
+    label: (key) => labels[key],
+    target: (key) => ({ [kind]: labels[key], group: "" }),
+  };
+}
 
 /** @param {Selection} selection @returns {Record<string, Grouping>} */
 function groupingsOf({ run, siteOf }) {
@@ -86,10 +101,13 @@ function groupingsOf({ run, siteOf }) {
     },
     process: {
       title: "Process",
+      isTrivial: run.heaps.length < 2,
       keyOf: (i) => samples.process[i],
       label: (process) => processLabel(run, process),
       target: (process) => ({ process: String(process), group: "" }),
     },
+    domain: workerGrouping(run, "domain", "Domain"),
+    thread: workerGrouping(run, "thread", "Thread"),
   };
 }
 
@@ -271,9 +289,7 @@ export function amountsTable(selection, state, limit, sorts) {
 /** @param {Selection} selection @param {State} state */
 export function tableView(selection, state) {
   const { run } = selection;
-  const offered = Object.entries(groupingsOf(selection)).filter(
-    ([key]) => key !== "process" || run.heaps.length > 1,
-  );
+  const offered = Object.entries(groupingsOf(selection)).filter(([, { isTrivial }]) => !isTrivial);
   const labels = Object.fromEntries(offered.map(([key, { title }]) => [key, title]));
   const lacksTypes = state.group === "type" && run.samples.type.every((type) => type < 0);
   const lacksRoots = state.group === "root" && run.root.length === 0;

@@ -13,17 +13,25 @@ kinds='[f["kind"] for f in r["findings"]]'
 profiled garbage <<'ML'
 let base = Array.init 100_000 (fun _ -> Bytes.create 280)
 let[@inline never] page () = Bytes.create 11_000
-let ring = Array.make 20_000 Bytes.empty
 let[@inline never] entry () = Bytes.create 190
+let ring = Array.init 20_000 (fun _ -> entry ())
 let () = for _ = 1 to 10_000 do ignore (Sys.opaque_identity (page ())) done
 let () = for i = 1 to 600_000 do ring.(i mod 20_000) <- entry () done
 ML
 holds 'total("live_at_peak_bytes", "page") < 1e6 and total("live_at_peak_bytes", "entry") < 8e6
   and near(r["peak_live_bytes"], 35e6) and not r["peak_includes_garbage"]' garbage.ctf
 holds "set($kinds) == {'churn'}" garbage.ctf
-# The resident size may be highest before the ring is filled, when only 30 MB is live.
-holds '25e6 < r["memory"]["live_bytes"] < 40e6 and r["collector"]["share"] > 0 and
+holds 'near(r["memory"]["live_bytes"], 34.6e6) and r["collector"]["share"] > 0 and
   abs(2 * r["memory"]["resident_bytes"] - sum(r["memory"].values())) < 20' garbage.ctf
+
+# A ring is full at every moment, however seldom the collector looks. Its setting makes the peak.
+OCAMLRUNPARAM=o=900 profiled ring --rate 3e-4 <<'ML'
+let ring = Array.make 100_000 Bytes.empty
+let () = for i = 1 to 3_000_000 do ring.(i mod 100_000) <- Bytes.create 150 done
+ML
+holds 'near(r["peak_live_bytes"], 17.5e6) and "space_overhead under 900" in r["headline"] and
+  "not space" not in r["findings"][0]["evidence"]' ring.ctf
+holds 'min(itertools.dropwhile(lambda live: live < 14e6, (p["live_bytes"] for p in r["timeline"]))) > 12e6' ring.ctf
 
 # A phase counts in full, though it ends between two markings. It was not growing.
 profiled phase <<'ML'
@@ -46,9 +54,9 @@ let () = for i = 1 to 20_000 do
     for _ = 1 to 40 do ignore (Sys.opaque_identity (Bytes.create 1900)) done
   done
 ML
-says 'Six.server.replies (under Six.server) holds'
+says 'Six.server.replies holds'
 holds "$kinds == ['growing', 'churn'] and len(r['findings'][0]['user_sites']) >= 6
-  and r['findings'][0]['advice'].startswith('Bound Six.server.replies (under Six.server) or')
+  and r['findings'][0]['advice'].startswith('Bound Six.server.replies or')
   and near(r['findings'][0]['retained_bytes'], 7.6e6)" six.ctf
 
 # Every root that must let go is named, and two structures that grow are two findings.
@@ -61,6 +69,32 @@ let () = for i = 1 to 10_000 do
 ML
 holds "[sorted(f['roots']) for f in r['findings']] == [['Roots.by_id', 'Roots.log'], ['Roots.other']]
   and all(root in r['findings'][0]['advice'] for root in r['findings'][0]['roots'])" roots.ctf
+
+# Another name for the same table is no second holder.
+profiled alias <<'ML'
+let table = Hashtbl.create 16
+let handles = [| table |]
+let () = for i = 1 to 10_000 do Hashtbl.add (Sys.opaque_identity handles).(0) i (Bytes.create 1000) done
+ML
+holds "len(r['findings'][0]['roots']) == 1 and 'also' not in r['findings'][0]['advice']" alias.ctf
+
+# What grows has the user's name, whichever containers lie under it. Resident memory has all of it.
+profiled nested --rate 1e-3 <<'ML'
+type state = { mutable undo : (int * bytes Stack.t array) option }
+let app = { undo = Some (0, [| Stack.create () |]) }
+let () = for _ = 1 to 200_000 do Stack.push (Bytes.create 100) (snd (Option.get app.undo)).(0) done
+ML
+holds "r['findings'][0]['advice'].startswith('Bound Nested.state.undo (under Nested.app) or')
+  and near(r['memory']['live_bytes'], 27.2e6)" nested.ctf
+
+# A buffer grows, whichever of two calls finds it full.
+profiled text <<'ML'
+let log = Buffer.create 16
+let[@inline never] early () = Buffer.add_string log "request received"
+let[@inline never] late () = Buffer.add_string log "request served\n"
+let () = for i = 1 to 500_000 do if i < 200_000 then early () else late () done
+ML
+holds "$kinds == ['growing'] and r['findings'][0]['advice'].startswith('Empty or bound Text.log,')" text.ctf
 
 # A walk saw this array as a local variable, but by the end it is a top-level value.
 profiled filled <<'ML'

@@ -11,7 +11,22 @@ for engine in '' --bytecode; do
   "$CRIA" build ${engine:+"$engine"} -o pairs pairs.ml
   MEMTRACE=t.ctf MEMTRACE_RATE=1e-2 ./pairs
   holds 'near(total("allocated_bytes", "light"), 24e6) and near(total("allocated_bytes", "heavy"), 72e6)' t.ctf
+  holds '[d["name"] for d in r["domains"][:2]] == ["domain 1", "domain 2"] and
+    [near(d["allocated_bytes"], truth) for d, truth in zip(r["domains"], [72e6, 24e6])] == [True] * 2' t.ctf
 done
+
+# A domain has the bytes of all its threads, in each file of a run.
+cat >teams.ml <<'ML'
+let kept = Array.make 3 []
+let fill k () = for _ = 1 to 10_000 do kept.(k) <- Bytes.create 1000 :: kept.(k) done
+let team () = List.iter Thread.join [ Thread.create (fill 1) (); Thread.create (fill 2) () ]
+let () = fill 0 (); Domain.join (Domain.spawn team)
+ML
+"$CRIA" build -o teams teams.ml
+MEMTRACE=teams.ctf MEMTRACE_RATE=1e-3 CRIA_TRACE_LIMIT=64k,99 ./teams
+holds '[(g["name"], round(g["live_at_end_bytes"] / 1e7)) for g in r["groups"]] == [("domain 1", 2), ("domain 0", 1)]' \
+  --group-by domain teams.ctf*
+holds 'sum(near(g["allocated_bytes"], 10.4e6) for g in r["groups"]) == 3' --group-by thread teams.ctf*
 
 # qemu cannot show a missing fence, so the code is read.
 head -n 2 pairs.ml >alone.ml

@@ -146,7 +146,7 @@ START_TEST(the_peak_and_the_end_are_split_by_site) {
     assert_about(profile->total[METRIC_END], 180);
     ck_assert_double_eq_tol(site_named(profile, "leak")->amounts[METRIC_END].blocks, 60e6 / 64,
                             60000);
-    ck_assert(name_is(profile->sites.items[0]->frame->function, "Stdlib__List.map"));
+    ck_assert(name_is(profile->sites.items[0]->frame->name, "List.map"));
     assert_about(
         profile_groups(profile, GROUP_BY_RETAINER, METRIC_END).items[0].amounts[METRIC_END], 60);
     double live[4];

@@ -205,6 +205,23 @@ test("mappings can be told from blocks", async () => {
   assert.equal(await total(), mapped.live_at_end_bytes);
 });
 
+test("each domain has the report's bytes, and is a filter", async () => {
+  traceOcaml(
+    "teams",
+    `let work n () = for _ = 1 to n do ignore (Sys.opaque_identity (Bytes.create 1000)) done
+     let () = List.iter Domain.join (List.map (fun n -> Domain.spawn (work n)) [ 2000; 9000 ])`,
+  );
+  const { domains } = report("teams.ctf");
+  await openReport("teams", "view=table&measure=allocated&filters=open");
+  await page.locator("button", { hasText: "Domain" }).click();
+  assert.deepEqual(
+    await values("#amounts tbody tr"),
+    domains.map((domain) => domain.allocated_bytes),
+  );
+  await page.selectOption("[name=domain]", "domain 2");
+  assert.equal(await total(), domains[0].allocated_bytes);
+});
+
 test("the flame graph exports its zoom, and has each box's own error, name and matches", async () => {
   await open("a.html", "view=flame&measure=allocated&zoom=Main%0AMain.parse");
   const zoomed = (await values(".box"))[2];

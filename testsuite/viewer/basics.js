@@ -133,7 +133,7 @@ test("the filters agree with the command's", async () => {
     "minSize=1000": whole.types.find(({ name }) => name === "bytes").allocated_bytes,
     "type=row+list": whole.types.find(({ name }) => name === "row list").allocated_bytes,
     "root=Cache.table": whole.retainers[0].allocated_bytes,
-    "thread=1": 0,
+    "thread=thread 1": 0,
   };
   for (const [filter, bytes] of Object.entries(expectations)) {
     await show(`measure=allocated&${filter}`);

@@ -69,6 +69,8 @@ static bool has_only_floats(Typer *typer, const Env *env, FieldDeclarationVec fi
 
 void choose_representation(Typer *typer, const Env *env, TypeDeclaration *type,
                            const AstAttributes *attributes) {
+    const AstAttribute *container = ast_find_attribute(attributes, "cria.container");
+    type->container = container ? ast_payload_word(&container->payload) : NULL;
     type->is_unboxed = ast_find_attribute(attributes, "unboxed") ||
                        (typer->dialect.unboxed_types && !ast_find_attribute(attributes, "boxed") &&
                         !why_not_unboxed(type));

@@ -134,6 +134,7 @@ struct TypeDeclaration {
     bool is_inline_record; // it may not escape its constructor
     int expansion_scope;   // of a local equation: the scope of the types that expand through it
     Immediacy immediacy;
+    Name container; // the word of [@@cria.container], for profiles; known only in its own unit
     Span span;
 };
 

@@ -102,16 +102,17 @@ static TraceStep describe_capture(uint32_t number, char *name, size_t room) {
     const Site *site = program_site(closure->site);
     snprintf(name, room, "%s (closure at %s:%u)", *variable ? variable : "a value",
              basename(program_text(program->files[site->file].name)), site->line);
-    return (TraceStep){.name = name};
+    return (TraceStep){.name = name,
+                       .holder = site->flags & SITE_IN_LIBRARY ? HOLDER_WRAPPER : HOLDER_PLAIN};
 }
 
 TraceStep step_describe(Step step) {
     static const TraceStep fixed[] = {
-        [FIXED_ELEMENT] = {.name = "[_]"},
-        [FIXED_CAPTURE] = {.name = "(in a closure)"},
-        [FIXED_INSTANCE_VARIABLE] = {.name = "(in an object)"},
+        [FIXED_ELEMENT] = {.name = "[_]", .holder = HOLDER_WRAPPER},
+        [FIXED_CAPTURE] = {.name = "(in a closure)", .holder = HOLDER_WRAPPER},
+        [FIXED_INSTANCE_VARIABLE] = {.name = "(in an object)", .holder = HOLDER_WRAPPER},
         [FIXED_SUSPENDED_LOCAL] = {.name = "(in a continuation)", .holder = HOLDER_CONTINUATION},
-        [FIXED_DEEPER] = {.name = "..."},
+        [FIXED_DEEPER] = {.name = "...", .holder = HOLDER_WRAPPER},
         [FIXED_RUNTIME_ROOT] = {.kind = TRACE_STEP_OTHER, .name = "(runtime or C)"},
         [FIXED_EPHEMERON_DATA] = {.name = "(ephemeron data)"},
         [FIXED_OTHER_ROOTS] = {.kind = TRACE_STEP_OTHER, .name = "(other roots)"},
@@ -130,7 +131,7 @@ TraceStep step_describe(Step step) {
         return describe_capture(number, name, sizeof name);
     case STEP_POSITION:
         snprintf(name, sizeof name, "tuple.%u", number + 1);
-        return (TraceStep){.name = name};
+        return (TraceStep){.name = name, .holder = HOLDER_WRAPPER};
     case STEP_FIXED:
         return fixed[number];
     case STEP_GLOBAL:

@@ -7,7 +7,7 @@
 #include "runtime/memprof/tracer/trace.h"
 #include <string.h>
 
-enum { BIRTHS_PER_READING = 8 };
+enum { BIRTHS_PER_READING = 8, THREADS_REMEMBERED = 256 };
 
 static struct {
     unsigned births;
@@ -15,7 +15,8 @@ static struct {
     bool knows_marking; // `marking` is of the one that is under way
     TraceMoment marking;
     Sampler external;
-    WordMap external_ids; // by token
+    WordMap external_ids;                    // by token
+    uint32_t introduced[THREADS_REMEMBERED]; // threads whose domains this file has given
 } events;
 
 // Samples in quick succession share a reading, as long as the cheap clock has not ticked.
@@ -45,12 +46,22 @@ static void note_marking(uint64_t time) {
     events.knows_marking = true;
 }
 
+static void write_thread(const Thread *thread, uint64_t time) {
+    uint32_t *introduced = &events.introduced[thread->number % THREADS_REMEMBERED];
+    if (*introduced != thread->number && thread->domain->id != 0) {
+        TraceMembership membership = {thread->number, (uint64_t)thread->domain->id};
+        trace_write_fact(&trace->writer, time, &(TraceFact){FACT_DOMAIN, .membership = membership});
+        *introduced = thread->number;
+    }
+    trace_write_thread(&trace->writer, thread->number);
+}
+
 static uint64_t write_alloc(uintnat size, uintnat count, TraceSource source,
                             const TraceStack *stack) {
     uint64_t time = time_of_birth();
     if (major_cycle.phase == PHASE_MARK)
         note_marking(time);
-    trace_write_thread(&trace->writer, this_mutator->thread->number);
+    write_thread(this_mutator->thread, time);
     if (trace->writer.failed || trace_is_full())
         actions_request(ACTION_SERVICE);
     return trace_write_compared_alloc(&trace->writer, time, size, count, source, stack);
@@ -143,6 +154,7 @@ void events_start(uint64_t seed) {
 void events_start_file(void) {
     events.knows_marking = major_cycle.phase == PHASE_MARK;
     events.marking = (TraceMoment){0};
+    memset(events.introduced, 0, sizeof events.introduced);
     word_map_free(&events.external_ids);
 }
 
