@@ -3,6 +3,7 @@
 #include "runtime/gc/heap.h"
 #include "runtime/gc/minor.h"
 #include "runtime/gc/roots.h"
+#include "runtime/gc/words.h"
 
 enum {
     PREFETCH_DISTANCE = 8,
@@ -47,71 +48,106 @@ static bool can_short_cut(const Domain *owner, value result) {
     return tag != Forward_tag && tag != Lazy_tag && tag != Forcing_tag && tag != Double_tag;
 }
 
+// One walk from a root. Its functions are all inlined, so that this lives in registers.
+typedef struct {
+    uintptr_t young_start, young_bytes;
+    SlotClaim *claims;
+    Unvisited *top;
+    uintnat promoted_words;
+} Walk;
+
+#define NOTHING_UNVISITED ((Unvisited){0})
+
+static inline __attribute__((always_inline)) value *take_room(Walk *walk, header_t header,
+                                                              size_t fields) {
+    header_t *room = heap_take_slot(walk->claims, fields + 1);
+    if (UNLIKELY(!room))
+        caml_fatal_error("out of memory");
+    *room = header;
+    walk->promoted_words += fields + 1;
+    return Op_val(Val_hp(room));
+}
+
+static inline void forward(Unvisited moved, value *copy) {
+    Hd_val(moved.block) = 0;
+    Field(moved.block, 0) = Val_op(copy);
+    RACY_STORE(*moved.slot, Val_op(copy));
+}
+
+// Moves a block of values. Returns its first young field, and stacks the others. Branches that the
+// processor can guess let it run ahead along a list, which arithmetic on the stack's top would not.
+// A closure's code is never young, so it needs no care here.
+static inline __attribute__((always_inline)) Unvisited move_fields(Walk *walk, Unvisited moved,
+                                                                   header_t header, size_t fields) {
+    value *copy = take_room(walk, header, fields);
+    Unvisited next = NOTHING_UNVISITED;
+#pragma GCC unroll 3
+    for (size_t i = fields; i-- > 0;) {
+        value field = copy[i] = Field(moved.block, i);
+        if (Is_block(field) && (uintptr_t)field - walk->young_start < walk->young_bytes) {
+            if (next.slot)
+                *walk->top++ = next;
+            next = (Unvisited){&copy[i], field};
+        }
+    }
+    forward(moved, copy);
+    return next;
+}
+
+// Deals with a block that has not moved, and returns the field to go on with, if it has one. The
+// commonest sizes get code of their own, with no loop.
+static inline __attribute__((always_inline)) Unvisited visit(Walk *walk, const Domain *owner,
+                                                             Unvisited at, header_t header) {
+    size_t fields = Wosize_hd(header);
+    tag_t tag = Tag_hd(header);
+    if (LIKELY(tag < Infix_tag)) {
+        if (fields == 2)
+            return move_fields(walk, at, header, 2);
+        if (fields == 1)
+            return move_fields(walk, at, header, 1);
+        if (fields == 3)
+            return move_fields(walk, at, header, 3);
+    } else if (tag >= No_scan_tag) {
+        value *copy = take_room(walk, header, fields);
+        words_move(copy, Op_val(at.block), fields);
+        forward(at, copy);
+        return NOTHING_UNVISITED;
+    } else if (tag == Infix_tag) {
+        if (block_forwarding(at.block)) {
+            RACY_STORE(*at.slot, block_forwarding(at.block));
+            return NOTHING_UNVISITED;
+        }
+        *walk->top++ = at; // Its enclosing closure moves first.
+        return (Unvisited){at.slot, block_containing(at.block)};
+    } else if (can_short_cut(owner, Forward_val(at.block))) {
+        value result = Forward_val(at.block);
+        RACY_STORE(*at.slot, result);
+        return is_young_block(result) ? (Unvisited){at.slot, result} : NOTHING_UNVISITED;
+    }
+    return move_fields(walk, at, header, fields);
+}
+
 // Goes depth first, and to the first field first, so that a block lies near those it points to.
 static inline __attribute__((always_inline)) void promote(Domain *owner, value *slot, value block,
                                                           bool is_shared) {
-    const uintptr_t young_start = this_mutator->young_start,
-                    young_bytes = this_mutator->young_bytes;
     const uintptr_t slice_top = (uintptr_t)owner->minor.top, slice_bytes = minor_heap.slice_bytes;
-    Unvisited *const bottom = stack_of(owner), *top = bottom;
-    SlotClaim *const claims = owner->claims;
-    uintnat promoted_words = 0;
-    for (;;) {
+    Unvisited *const bottom = stack_of(owner);
+    Walk walk = {this_mutator->young_start, this_mutator->young_bytes, owner->claims, bottom};
+    for (Unvisited at = {slot, block};;) {
         // Blocks that point to each other were mostly made one after the other.
-        __builtin_prefetch((char *)block + NEARBY_BYTES, 1);
-        __builtin_prefetch((char *)block - NEARBY_BYTES, 1);
-        bool is_foreign = is_shared && slice_top - (uintptr_t)block >= slice_bytes;
-        header_t header = is_foreign ? 0 : Hd_val(block);
-        if (is_foreign) {
-            put_aside(owner, slot, block);
-        } else if (header == 0) {
-            RACY_STORE(*slot, Field(block, 0));
-        } else if (UNLIKELY(Tag_hd(header) == Forward_tag) &&
-                   can_short_cut(owner, Forward_val(block))) {
-            block = Forward_val(block);
-            RACY_STORE(*slot, block);
-            if (is_young_block(block))
-                continue;
-        } else if (UNLIKELY(Tag_hd(header) == Infix_tag)) {
-            if (!block_forwarding(block)) { // Its enclosing closure moves first.
-                *top++ = (Unvisited){slot, block};
-                block = block_containing(block);
-                continue;
-            }
-            RACY_STORE(*slot, block_forwarding(block));
-        } else {
-            size_t fields = Wosize_hd(header);
-            header_t *room = heap_take_slot(claims, fields + 1);
-            if (UNLIKELY(!room))
-                caml_fatal_error("out of memory");
-            *room = header;
-            value *copy = Op_val(Val_hp(room));
-            promoted_words += fields + 1;
-            if (LIKELY(Tag_hd(header) < No_scan_tag)) {
-                // A closure's code is never young, so it needs no care here.
-                do {
-                    value field = Field(block, --fields);
-                    copy[fields] = field;
-                    *top = (Unvisited){&copy[fields], field};
-                    top += Is_block(field) & ((uintptr_t)field - young_start < young_bytes);
-                } while (fields > 0);
-            } else {
-                do {
-                    fields--;
-                    copy[fields] = Field(block, fields);
-                } while (fields > 0);
-            }
-            Hd_val(block) = 0;
-            Field(block, 0) = Val_op(copy);
-            RACY_STORE(*slot, Val_op(copy));
-        }
-        if (top == bottom)
+        __builtin_prefetch((char *)at.block + NEARBY_BYTES, 1);
+        __builtin_prefetch((char *)at.block - NEARBY_BYTES, 1);
+        if (is_shared && slice_top - (uintptr_t)at.block >= slice_bytes)
+            put_aside(owner, at.slot, at.block);
+        else if (Hd_val(at.block) == 0)
+            RACY_STORE(*at.slot, Field(at.block, 0));
+        else if ((at = visit(&walk, owner, at, Hd_val(at.block))).slot)
+            continue;
+        if (walk.top == bottom)
             break;
-        top--;
-        slot = top->slot;
-        block = top->block;
+        at = *--walk.top;
     }
-    owner->minor.promoted_now += promoted_words;
+    owner->minor.promoted_now += walk.promoted_words;
 }
 
 static inline __attribute__((always_inline)) void promote_remembered(bool is_shared) {
