@@ -124,38 +124,57 @@ static bool is_ordinary(tag_t tag) {
     return tag < Closure_tag && tag != Cont_tag;
 }
 
-// Mixes the items of the queue in turn. Each block adds its fields, until there are `limit` items.
-static __attribute__((noinline)) value hash_block(Hasher hasher, mlsize_t limit, value root) {
-    value queue[QUEUE_SIZE], *next = queue, *end = queue, *const full = queue + MAX(limit, 1U);
-    uint32_t state = hasher.state;
-    intnat wanted = hasher.wanted;
-    for (*end++ = root; next < end && wanted > 0;) {
-        value item = *next++;
-        if (Is_block(item) && UNLIKELY(access_hook || Tag_val(item) >= Forcing_tag)) {
-            access_read(item);
-            item = past_forwards(item);
-            if (Is_block(item) && !is_ordinary(Tag_val(item))) {
-                hasher = mix_special((Hasher){state, wanted}, item);
-                state = hasher.state;
-                wanted = hasher.wanted;
-                for (mlsize_t i = block_first_value(item, Hd_val(item));
-                     Tag_val(item) == Closure_tag && i < Wosize_val(item); i++)
-                    if (end < full)
-                        *end++ = Field(item, i);
-                continue;
-            }
+// Fields that wait their turn. They are read where they lie.
+typedef struct {
+    const value *next, *end;
+} Run;
+
+typedef struct {
+    Run *end;
+    mlsize_t room; // for more fields
+} Queue;
+
+static inline void enqueue(Queue *queue, const value *fields, mlsize_t count) {
+    count = MIN(count, queue->room);
+    *queue->end = (Run){fields, fields + count};
+    queue->end += count > 0;
+    queue->room -= count;
+}
+
+static inline __attribute__((always_inline)) Hasher mix_item(Hasher hasher, Queue *queue,
+                                                             value item) {
+    if (Is_block(item) && UNLIKELY(access_hook || Tag_val(item) >= Forcing_tag)) {
+        access_read(item);
+        item = past_forwards(item);
+        if (Is_block(item) && Tag_val(item) == Closure_tag) {
+            mlsize_t first = block_first_value(item, Hd_val(item));
+            enqueue(queue, &Field(item, first), Wosize_val(item) - first);
         }
-        if (Is_long(item)) {
-            state = mix_word(state, item);
-            wanted--;
-            continue;
-        }
-        state = mix_header(state, item);
-        const value *field = Op_val(item);
-        for (mlsize_t left = MIN((mlsize_t)(full - end), Wosize_val(item)); left > 0; left--)
-            *end++ = *field++;
+        if (Is_block(item) && !is_ordinary(Tag_val(item)))
+            return mix_special(hasher, item);
     }
-    return finish(state);
+    if (Is_long(item))
+        return (Hasher){mix_word(hasher.state, item), hasher.wanted - 1};
+    enqueue(queue, Op_val(item), Wosize_val(item));
+    return (Hasher){mix_header(hasher.state, item), hasher.wanted};
+}
+
+// Mixes items in turn. Each block adds its fields, until there have been `limit` items.
+static __attribute__((noinline)) value hash_block(Hasher hasher, mlsize_t limit, value root) {
+    if (hasher.wanted <= 0)
+        return finish(hasher.state);
+    Run runs[QUEUE_SIZE];
+    Queue queue = {runs, MAX(limit, 1U) - 1};
+    hasher = mix_item(hasher, &queue, root);
+    for (const Run *run = runs; run < queue.end; run++) {
+        const value *field = run->next, *end = run->end;
+        do {
+            if (hasher.wanted <= 0)
+                return finish(hasher.state);
+            hasher = mix_item(hasher, &queue, *field);
+        } while (++field < end);
+    }
+    return finish(hasher.state);
 }
 
 value caml_string_hash(value seed, value string) {
