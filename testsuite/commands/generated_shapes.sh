@@ -41,6 +41,12 @@ prints class 5057
 prints opens '3000 70 -1 3000'
 
 {
+  each 4000 'type t@ = Same | C@ type r@ = { id : int; f@ : int } let v@ = Same let id@ r = r.id'
+  echo 'let () = print_int (id7 { id = 7; f7 = 0 }); assert (v9 = (Same : t9))'
+} >namesakes.ml
+prints namesakes 7
+
+{
   echo 'let f = function' && each 4000 "| \`T@ -> @"
   echo 'let all = [' && each 4000 "\`T@;"
   echo '] let () = print_int (List.fold_left (fun sum tag -> sum + f tag) 0 all)'

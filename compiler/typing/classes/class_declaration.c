@@ -165,7 +165,8 @@ static void tie_stand_ins(const Group *group, Member *member) {
 static void generalize_self(const Group *group, const Member *member) {
     Typer *typer = group->typer;
     const ClassDeclaration *class = member->class;
-    class_require_open_self(typer, group->env, &class->type, typer->level + 1, class->span);
+    class_require_open_self(typer, class_self_row(typer, group->env, &class->type),
+                            typer->level + 1, class->span);
     TypeVec roots = types_append(typer, class->params, (TypeVec){0});
     class_type_types(typer, &class->type, &roots);
     type_generalize_around(typer, class_self_row(typer, group->env, &class->type), roots);

@@ -5,6 +5,7 @@
 #include "compiler/typing/declare/type_syntax.h"
 #include "compiler/typing/env/module_state.h"
 #include "compiler/typing/expr/expr_approximation.h"
+#include "compiler/typing/types/object_types.h"
 
 // A body that waits for the second pass. It sees the variables declared above it.
 typedef struct {
@@ -252,10 +253,12 @@ TypedObject *infer_object(Typer *typer, const Env *env, const AstClassStructure 
         declare_field(&state, field);
     if (is_immediate)
         close_self(&state, span);
+    Type *row = class_self_row(typer, env, &scope->type);
     VEC_EACH (body, &state.bodies) {
         infer_body(&state, body);
+        row = object_row_variable(row); // past only the methods that this body has added
         if (!is_immediate)
-            class_require_open_self(typer, env, &scope->type, class_level, body->syntax->span);
+            class_require_open_self(typer, row, class_level, body->syntax->span);
     }
     typer->diagnostics->warnings = warnings;
     class_complete(typer, env, &scope->type, span);

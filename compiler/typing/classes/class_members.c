@@ -151,9 +151,7 @@ void class_add_first_parameter(Typer *typer, ClassType *class, ClassParameter pa
     *class = longer;
 }
 
-void class_require_open_self(Typer *typer, const Env *env, const ClassType *class, int level,
-                             Span span) {
-    Type *row = class_self_row(typer, env, class);
+void class_require_open_self(Typer *typer, const Type *row, int level, Span span) {
     if (row->kind != TYPE_VAR)
         REJECT(typer, span,
                "This gives self a closed object type, but a subclass may add methods.\n"

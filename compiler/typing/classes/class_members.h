@@ -37,8 +37,8 @@ void class_constrain(Typer *typer, const Env *env, const AstTypeConstraint *synt
 Type *class_self_row(Typer *typer, const Env *env, const ClassType *class);
 
 // Reports a self that has been closed, or that a type from outside the class's `level` mentions.
-void class_require_open_self(Typer *typer, const Env *env, const ClassType *class, int level,
-                             Span span);
+// `row` is its class_self_row.
+void class_require_open_self(Typer *typer, const Type *row, int level, Span span);
 
 // class_type_syntax.c
 ClassType class_type_from_syntax(Typer *typer, const Env *env, const AstClassType *syntax);

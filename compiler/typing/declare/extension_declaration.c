@@ -9,10 +9,10 @@
 
 static const ConstructorDescription *find_rebound(Typer *typer, const Env *env, AstPath name,
                                                   const ExtensionDeclaration *extension) {
-    ConstructorVec found = env_lookup_constructors(typer, env, name);
-    if (found.count == 0)
+    Namesakes found = env_lookup_constructors(typer, env, name);
+    const ConstructorDescription *original = namesakes_next_constructor(&found);
+    if (!original)
         env_unbound_constructor(typer, env, name);
-    const ConstructorDescription *original = found.items[0];
     const char *text = longident_text(typer->arena, name.ident);
     if (original->kind != CONSTRUCTOR_EXTENSION)
         REJECT(typer, name.span, "The constructor %s is not an extension constructor", text);

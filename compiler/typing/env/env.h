@@ -73,10 +73,21 @@ FoundValue env_try_value(Typer *typer, const Env *env, Name name);
 FoundType env_try_type(Typer *typer, const Env *env, Name name);
 Path *env_try_module(Typer *typer, const Env *env, Name name);
 
-// Every constructor or label of that name, the latest first. There may be none, which is not an
-// error until the expected type has failed to supply one; an unbound module is an error.
-ConstructorVec env_lookup_constructors(Typer *typer, const Env *env, AstPath name);
-LabelVec env_lookup_labels(Typer *typer, const Env *env, AstPath name);
+// The constructors or labels of one name, the latest first. Generated code may have thousands, so
+// each is found only when it is asked for.
+typedef struct {
+    Typer *typer;
+    uint64_t key;
+    const struct Binding *in_module, *local; // the next of each
+    const struct Opened *opened;             // the next open that has the name
+} Namesakes;
+
+// There may be none, which is not an error until the expected type has failed to supply one; an
+// unbound module is an error.
+Namesakes env_lookup_constructors(Typer *typer, const Env *env, AstPath name);
+Namesakes env_lookup_labels(Typer *typer, const Env *env, AstPath name);
+const ConstructorDescription *namesakes_next_constructor(Namesakes *rest); // NULL at the end
+const LabelDescription *namesakes_next_label(Namesakes *rest);
 _Noreturn void env_unbound_constructor(Typer *typer, const Env *env, AstPath name);
 _Noreturn void env_unbound_label(Typer *typer, const Env *env, AstPath name);
 

@@ -302,53 +302,53 @@ Path *env_try_module(Typer *typer, const Env *env, Name name) {
     return entry ? entry->path : NULL;
 }
 
-typedef VEC(const Binding *) BindingVec;
+// Constructors and labels
 
-static void add_chain(Typer *typer, BindingVec *all, const Binding **chain, uint32_t after) {
-    for (; *chain && (*chain)->time >= after; *chain = (*chain)->shadowed)
-        VEC_PUSH(typer->arena, all, *chain);
-}
-
-static BindingVec find_all(Typer *typer, const Env *env, NameSpace space, AstPath name) {
-    BindingVec all = {0};
-    if (name.ident->kind != LONGIDENT_NAME) {
-        const Binding *chain = find_named(typer, env, space, name.ident, name.span);
-        add_chain(typer, &all, &chain, 0);
-        return all;
-    }
+static Namesakes find_all(Typer *typer, const Env *env, NameSpace space, AstPath name) {
+    if (name.ident->kind != LONGIDENT_NAME)
+        return (Namesakes){typer,
+                           .in_module = find_named(typer, env, space, name.ident, name.span)};
     uint64_t key = binding_key(space, name.ident->name);
-    const Binding *local = trie_get(env->bindings, key);
-    for (const Opened *opened = opened_with(typer->arena, env->opened, key); opened;
-         opened = opened_with(typer->arena, opened->earlier, key)) {
-        add_chain(typer, &all, &local, opened->time);
-        const Binding *chain = map_get_int(&opened->components->bindings, key);
-        add_chain(typer, &all, &chain, 0);
-    }
-    add_chain(typer, &all, &local, 0);
-    return all;
+    return (Namesakes){typer, key, .local = trie_get(env->bindings, key),
+                       .opened = opened_with(typer->arena, env->opened, key)};
 }
 
-ConstructorVec env_lookup_constructors(Typer *typer, const Env *env, AstPath name) {
-    BindingVec all = find_all(typer, env, SPACE_CONSTRUCTOR, name);
-    ConstructorVec constructors = {0};
-    VEC_EACH (binding, &all) {
-        Entry *entry = (*binding)->entry;
+Namesakes env_lookup_constructors(Typer *typer, const Env *env, AstPath name) {
+    return find_all(typer, env, SPACE_CONSTRUCTOR, name);
+}
+
+Namesakes env_lookup_labels(Typer *typer, const Env *env, AstPath name) {
+    return find_all(typer, env, SPACE_LABEL, name);
+}
+
+static const Binding *next_binding(Namesakes *rest) {
+    const Opened *opened = rest->opened;
+    if (!rest->in_module && opened && (!rest->local || rest->local->time < opened->time)) {
+        rest->in_module = map_get_int(&opened->components->bindings, rest->key);
+        rest->opened = opened_with(rest->typer->arena, opened->earlier, rest->key);
+    }
+    const Binding **chain = rest->in_module ? &rest->in_module : &rest->local;
+    const Binding *next = *chain;
+    if (next)
+        *chain = next->shadowed;
+    return next;
+}
+
+const ConstructorDescription *namesakes_next_constructor(Namesakes *rest) {
+    for (const Binding *binding; (binding = next_binding(rest)) != NULL;) {
+        Entry *entry = binding->entry;
         if (entry->item.kind == ITEM_EXTENSION) {
-            if (lacks_value(typer, entry))
+            if (lacks_value(rest->typer, entry))
                 continue;
             entry->path->ident->uses++;
         }
-        VEC_PUSH(typer->arena, &constructors,
-                 entry_details(typer, entry)->constructors.items[(*binding)->index]);
+        return entry_details(rest->typer, entry)->constructors.items[binding->index];
     }
-    return constructors;
+    return NULL;
 }
 
-LabelVec env_lookup_labels(Typer *typer, const Env *env, AstPath name) {
-    BindingVec all = find_all(typer, env, SPACE_LABEL, name);
-    LabelVec labels = {0};
-    VEC_EACH (binding, &all)
-        VEC_PUSH(typer->arena, &labels,
-                 entry_details(typer, (*binding)->entry)->labels.items[(*binding)->index]);
-    return labels;
+const LabelDescription *namesakes_next_label(Namesakes *rest) {
+    const Binding *binding = next_binding(rest);
+    return binding ? entry_details(rest->typer, binding->entry)->labels.items[binding->index]
+                   : NULL;
 }

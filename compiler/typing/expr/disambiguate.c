@@ -22,25 +22,27 @@ static bool same_type(Typer *typer, const Env *env, Path *left, Path *right) {
 
 const ConstructorDescription *choose_constructor(Typer *typer, const Env *env, AstPath name,
                                                  Type *expected) {
-    ConstructorVec visible = env_lookup_constructors(typer, env, name);
+    Namesakes rest = env_lookup_constructors(typer, env, name);
+    const ConstructorDescription *latest = namesakes_next_constructor(&rest);
     Type *head;
     const TypeDeclaration *declaration = type_concrete_declaration(typer, env, expected, &head);
     if (!declaration || declaration->kind == DECL_RECORD) {
-        if (visible.count == 0)
+        if (!latest)
             env_unbound_constructor(typer, env, name);
-        return visible.items[0];
+        return latest;
     }
     Path *path = head->constr.path;
-    VEC_EACH (candidate, &visible)
-        if (same_type(typer, env, (*candidate)->type_path, path))
-            return *candidate;
+    for (const ConstructorDescription *each = latest; each;
+         each = namesakes_next_constructor(&rest))
+        if (same_type(typer, env, each->type_path, path))
+            return each;
     Speller speller = speller_start(typer, name.ident->name);
     ConstructorVec own = env_find_constructors(typer, env, path);
     VEC_EACH (candidate, &own)
         if ((*candidate)->name == name.ident->name && name.ident->kind == LONGIDENT_NAME)
             return *candidate;
-    if (visible.count > 0) // unification will say that its type is the wrong one
-        return visible.items[0];
+    if (latest) // unification will say that its type is the wrong one
+        return latest;
     if (name.ident->kind != LONGIDENT_NAME || declaration->kind == DECL_OPEN)
         env_unbound_constructor(typer, env, name);
     VEC_EACH (candidate, &own)
@@ -64,23 +66,25 @@ static const LabelDescription *find_label(LabelVec labels, Name name) {
 }
 
 static const LabelDescription *label_of_record(Typer *typer, const Env *env, AstPath name,
-                                               LabelVec visible, Path *record) {
-    VEC_EACH (candidate, &visible)
-        if (same_type(typer, env, (*candidate)->type_path, record))
-            return *candidate;
+                                               Path *record) {
+    Namesakes rest = env_lookup_labels(typer, env, name);
+    const LabelDescription *latest = namesakes_next_label(&rest);
+    for (const LabelDescription *each = latest; each; each = namesakes_next_label(&rest))
+        if (same_type(typer, env, each->type_path, record))
+            return each;
     LabelVec own = env_find_labels(typer, env, record);
     const LabelDescription *label = find_label(own, name.ident->name);
     if (label && name.ident->kind == LONGIDENT_NAME)
         return label;
-    if (label && visible.count == 0)
+    if (label && !latest)
         env_unbound_label(typer, env, name);
     Speller speller = speller_start(typer, name.ident->name);
     VEC_EACH (candidate, &own)
         speller_consider(&speller, (*candidate)->name);
     speller_hint(&speller);
-    if (visible.count > 0)
+    if (latest)
         REJECT(typer, name.span, "The field %s belongs to the type %s, but this record has type %s",
-               name.ident->name->text, path_text(typer, visible.items[0]->type_path),
+               name.ident->name->text, path_text(typer, latest->type_path),
                path_text(typer, record));
     REJECT(typer, name.span, "This record has type %s, which has no field %s",
            path_text(typer, record), name.ident->name->text);
@@ -93,17 +97,23 @@ static bool has_all_labels(const LabelDescription *label, AstPaths names) {
     return true;
 }
 
-static const LabelDescription *label_by_company(LabelVec visible, AstPaths names, bool complete) {
-    const LabelDescription *best = NULL;
-    for (uint32_t i = 0; visible.count > 1 && i < visible.count; i++) {
-        const LabelDescription *candidate = visible.items[i];
-        if (!has_all_labels(candidate, names))
+static const LabelDescription *label_by_company(Typer *typer, const Env *env, AstPath name,
+                                                AstPaths names, bool complete) {
+    Namesakes rest = env_lookup_labels(typer, env, name);
+    const LabelDescription *latest = namesakes_next_label(&rest), *best = NULL;
+    if (!latest)
+        env_unbound_label(typer, env, name);
+    Namesakes others = rest;
+    if (!namesakes_next_label(&others)) // nothing to choose, so a wide record need not be searched
+        return latest;
+    for (const LabelDescription *each = latest; each; each = namesakes_next_label(&rest)) {
+        if (!has_all_labels(each, names))
             continue;
-        if (!complete || candidate->all.count == names.count)
-            return candidate;
-        best = best ? best : candidate;
+        if (!complete || each->all.count == names.count)
+            return each;
+        best = best ? best : each;
     }
-    return best ? best : visible.items[0];
+    return best ? best : latest;
 }
 
 static void reject_repeated_labels(Typer *typer, AstPaths names) {
@@ -131,11 +141,8 @@ LabelVec choose_labels(Typer *typer, const Env *env, AstPaths names, Path *recor
         Longident qualified = {LONGIDENT_DOT, name.ident->name, module, NULL};
         if (module && name.ident->kind == LONGIDENT_NAME)
             name.ident = &qualified;
-        LabelVec visible = env_lookup_labels(typer, env, name);
-        if (!record && visible.count == 0)
-            env_unbound_label(typer, env, name);
-        labels.items[i] = record ? label_of_record(typer, env, name, visible, record)
-                                 : label_by_company(visible, names, complete);
+        labels.items[i] = record ? label_of_record(typer, env, name, record)
+                                 : label_by_company(typer, env, name, names, complete);
     }
     return labels;
 }
