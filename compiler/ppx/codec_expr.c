@@ -142,16 +142,26 @@ static void map_case(Codec *codec, Datum *datum, AstCase *branch) {
     codec_expr(codec, &fields[2], &branch->body);
 }
 
-// A deriver may match an empty type with no case, which the source would write as `_ -> .`.
+static AstExpr *new_false(Codec *codec) {
+    Longident name = {LONGIDENT_NAME, name_of(codec->names, "false")};
+    AstExpr *expr = ARENA_NEW(codec->arena, AstExpr);
+    *expr = (AstExpr){AST_EXPR_CONSTRUCT, codec->enclosing};
+    expr->construct.path = (AstPath){arena_copy(codec->arena, &name, sizeof name), expr->span};
+    return expr;
+}
+
+// A rewriter may make a match with no case, which no value matches. It is read as
+// `_ when false -> assert false`. That pattern has no place, which spares it a warning.
 static void map_cases(Codec *codec, Datum *datum, AstCases *cases) {
     CODEC_LIST(codec, datum, cases, map_case);
     if (cases->count > 0)
         return;
-    AstCase refutation = {ARENA_NEW(codec->arena, AstPattern),
-                          .body = ARENA_NEW(codec->arena, AstExpr)};
-    *refutation.pattern = (AstPattern){AST_PAT_ANY, codec->enclosing};
-    *refutation.body = (AstExpr){AST_EXPR_UNREACHABLE, codec->enclosing};
-    VEC_PUSH(codec->arena, cases, refutation);
+    AstCase never = {ARENA_NEW(codec->arena, AstPattern), new_false(codec),
+                     ARENA_NEW(codec->arena, AstExpr)};
+    *never.pattern = (AstPattern){AST_PAT_ANY, SPAN_NONE};
+    *never.body = (AstExpr){AST_EXPR_ASSERT, codec->enclosing,
+                            .assertion = {new_false(codec), codec->enclosing}};
+    VEC_PUSH(codec->arena, cases, never);
 }
 
 static void map_coercion(Codec *codec, Datum *fields, AstType **from, AstType **to) {

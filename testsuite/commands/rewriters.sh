@@ -61,6 +61,26 @@ if ocamlc -c -w @26@27 -ppx 'sh keep.sh' unused.ml 2>message; then false; fi
 ocamlc -c -w @26@27 -ppx ./haunt unused.ml
 [ "$(grep -ao 'Documented\|Adrift' tree)" = Documented ]
 
+# A tree may have a match with no case, which fails on any value, with no warning.
+cat >strip.ml <<'END'
+let has size v = Obj.is_block v && Obj.tag v = 0 && Obj.size v = size
+let is_case v = has 3 v && has 4 (Obj.field v 0) && Obj.is_int (Obj.field v 1)
+let rec strip v =
+  if Obj.is_block v && Obj.tag v < Obj.no_scan_tag then
+    for i = 0 to Obj.size v - 1 do
+      let part = Obj.field v i in
+      if has 2 part && is_case (Obj.field part 0) then Obj.set_field v i (Obj.repr []) else strip part
+    done
+END
+sed -n '/^let () =/,$s/haunt/strip/; /^let () =/,$p' haunt.ml >>strip.ml
+ocamlc -o strip strip.ml
+printf '%s\n' 'let f : int -> int = function n -> n' \
+  'let () = print_int (try 1 with _ -> 2); print_int (f 3)' >caseless.ml
+ocamlc -w @8 -ppx ./strip -o caseless caseless.ml
+if ./caseless >output 2>message; then false; fi
+[ "$(<output)" = 1 ]
+grep -F 'Match_failure("caseless.ml", 1, 21)' message
+
 # refuses TEXT ARGUMENT...
 refuses() {
   local status=0

@@ -39,8 +39,16 @@ static bool is_other_extension(const TypedPattern *pattern) {
     return pattern->kind == TPAT_VAR && !pattern->var && !pattern->type;
 }
 
+// See map_cases, in compiler/ppx.
+static bool stands_for_no_case(TypedCaseVec cases) {
+    const TypedCase *only = cases.count == 1 ? &cases.items[0] : NULL;
+    return only && only->guard && only->pattern && span_is_none(only->pattern->span);
+}
+
 static void warn_partial(PatternSearch *search, TypedCaseVec cases, const TypedPattern *example,
                          Span span) {
+    if (stands_for_no_case(cases))
+        return;
     bool all_guarded = true;
     bool may_be_guarded = false;
     VEC_EACH (one, &cases) {
