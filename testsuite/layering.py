@@ -71,6 +71,7 @@ STAND_INS = {
     Path("profiler/preload/exec.c"),
     Path("profiler/preload/exits.c"),
     Path("profiler/preload/signals.c"),
+    Path("profiler/preload/threads.c"),
 }
 
 

@@ -26,11 +26,9 @@ static _Thread_local struct {
     size_t nested_room; // in its place where calls may nest, which shuts the fast path
     uintptr_t counted;  // the block of an inner call, inverted so that it points to nothing
     unsigned epoch;
-    bool has_sampler, has_drawn;
+    bool has_sampler, has_drawn, may_nest;
     Sampler sampler;
 } thread;
-
-static bool may_nest;
 
 static void first_free(void *block);
 
@@ -84,16 +82,12 @@ uintptr_t interposer_next_malloc(void) {
     return (uintptr_t)next.malloc;
 }
 
-void interposer_expect_nesting(void) {
-    may_nest = true;
-}
-
 static inline unsigned current_epoch(void) {
     return __atomic_load_n(&recorder_epoch, __ATOMIC_RELAXED);
 }
 
 static inline size_t *room(void) {
-    return may_nest ? &thread.nested_room : &thread.room;
+    return thread.may_nest ? &thread.nested_room : &thread.room;
 }
 
 static size_t draw_room(void) {
@@ -169,11 +163,16 @@ static inline bool passes(size_t size) {
 }
 
 void interposer_begin(void) {
+    if (UNLIKELY(!thread.may_nest)) {
+        thread.may_nest = true;
+        thread.nested_room = thread.room;
+        thread.room = 0;
+    }
     thread.counted = 0;
 }
 
 static bool begin(void) {
-    interposer_begin();
+    thread.counted = 0;
     return find_next();
 }
 
@@ -188,7 +187,7 @@ void *interposer_allocated(void *block, size_t size, void *caller) {
 }
 
 OUT_OF_LINE static void observe_free(void *block, size_t before) {
-    if (!block || !filter_may_have(&recorder_filter, block) || recorder_is_inside)
+    if (!block || !filter_count(&recorder_filter, block) || recorder_is_inside)
         return;
     int cause = errno;
     recorder_is_inside = true;
@@ -199,6 +198,12 @@ OUT_OF_LINE static void observe_free(void *block, size_t before) {
 
 void interposer_freeing(void *block) {
     observe_free(block, SIZE_MAX);
+}
+
+void interposer_freeing_all(char *start, size_t bytes) {
+    for (char *block = start; block < start + bytes; block += sizeof(void *))
+        if (interposer_may_have_sampled(block))
+            interposer_freeing(block);
 }
 
 // A free and an allocation, even in place. A failure is neither, but a size of 0 may only free.

@@ -19,11 +19,9 @@ uintptr_t interposer_next_malloc(void);
 void interposer_restart_thread(void);
 
 // The rest is for other ways into an allocator. One may lead to another, or to the interposer's
-// own, and each block must count once. So after this call, and a restart of the one thread, every
-// way brackets its allocator with interposer_begin and interposer_allocated, and the innermost
-// counts.
-void interposer_expect_nesting(void);
-
+// own, and each block must count once. So every way brackets its allocator with interposer_begin
+// and interposer_allocated, and the innermost counts. From its first such call on, a thread no
+// longer takes the interposer's fast path, which has no brackets.
 void interposer_begin(void);
 
 // These two return `block`, which may be NULL. `serial` is interposer_serial before the call.
@@ -38,5 +36,6 @@ static inline bool interposer_may_have_sampled(const void *block) {
     return UNLIKELY(filter_may_have_neighbour(&recorder_filter, block));
 }
 
-// Before the block is released.
+// Before a block is released, or all that start in a range of addresses.
 void interposer_freeing(void *block);
+void interposer_freeing_all(char *start, size_t bytes);

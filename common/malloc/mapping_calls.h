@@ -17,17 +17,25 @@ typedef enum {
 #define MAPPING_UNMEASURED SIZE_MAX
 
 typedef struct {
-    uint8_t verb, kind;   // the kind is only for MAPPING_MAP
+    uint8_t verb, kind;   // the kind is for MAPPING_MAP, and see mapping_call_closes_file
+    bool keeps_source;    // for MAPPING_MOVE_TO: the old addresses stay mapped, and empty
     uintptr_t start, end; // whole pages
     uintptr_t source;     // for MAPPING_MOVE_TO, the start of its MAPPING_MOVE_FROM
     size_t resident;      // of the pages that are given up, or MAPPING_UNMEASURED
 } MappingCall;
 
-// Fills in `resident`, before the call. A mapping may come and go between two ticks of any clock.
+// The call unmaps a large file, whose resident pages only the page tables tell. The recorder fills
+// in `resident` from those, before it lets the call go on.
+static inline bool mapping_call_closes_file(const MappingCall *call) {
+    return call->verb == MAPPING_UNMAP && call->kind == MAPPING_FILE;
+}
+
+// Fills in `resident` for any other, before the call. A mapping may come and go between two ticks
+// of any clock.
 void mapping_call_measure(MappingCall *call);
 
-// The bytes of this process's pages that are in memory, or MAPPING_UNMEASURED. For a file, that
-// includes pages that only other processes have touched.
+// The bytes of this process's pages that are in memory, or MAPPING_UNMEASURED. That includes pages
+// of a file that only other processes have touched, and anonymous ones that were only read.
 size_t mapping_bytes_in_core(uintptr_t start, uintptr_t end);
 
 // For the interposer.

@@ -31,7 +31,10 @@ typedef struct Span {
     uintptr_t start, end;
     size_t resident;
     Mapping *mapping;
-    struct Span *next_moving;
+    struct {
+        struct Span *next;
+        uintptr_t start, end; // of the whole range
+    } move;                   // in the middle of an mremap
     size_t measured;
     bool has_measure; // which is yet to be committed, and no call has outdated
 } Span;
@@ -40,6 +43,7 @@ struct Mappings {
     TraceWriter *writer;
     double sample_bytes, phase;
     uint64_t time;
+    uint64_t resident, ceiling; // the former is the sum over all spans
     uint32_t first_code;
     bool has_code[MAPPING_KINDS], has_measures;
     void *spans;  // a tree of disjoint ones
@@ -57,7 +61,8 @@ static void *resize(void *memory, size_t bytes) {
 
 Mappings *mappings_new(TraceWriter *writer, double rate, uint32_t first_code) {
     Mappings *mappings = resize(NULL, sizeof *mappings);
-    *mappings = (Mappings){writer, sizeof(void *) / rate, .first_code = first_code};
+    *mappings =
+        (Mappings){writer, sizeof(void *) / rate, .first_code = first_code, .ceiling = UINT64_MAX};
     return mappings;
 }
 
@@ -73,7 +78,7 @@ static void free_span(void *node) {
 void mappings_free(Mappings *mappings) {
     tdestroy(mappings->spans, free_span);
     for (Span *next, *span = mappings->moving; span; span = next) {
-        next = span->next_moving;
+        next = span->move.next;
         free_span(span);
     }
     free(mappings);
@@ -108,6 +113,7 @@ static void add_piece(Mappings *mappings, Mapping *mapping, uint64_t samples) {
 static void set_resident(Mappings *mappings, Span *span, size_t resident) {
     Mapping *mapping = span->mapping;
     mapping->resident += resident - span->resident;
+    mappings->resident += (uint64_t)resident - span->resident;
     span->resident = resident;
     uint64_t due = (uint64_t)((double)mapping->resident / mappings->sample_bytes + mapping->phase);
     if (is_arena(mappings, mapping))
@@ -171,18 +177,24 @@ static void give_up_part(Mappings *mappings, const MappingCall *call, Span *span
                          uintptr_t end) {
     span->has_measure = false;
     size_t size = span->end - span->start, length = end - start;
-    size_t going = call->resident == MAPPING_UNMEASURED || span->mapping->kind == MAPPING_FILE
-                       ? share(span->resident, length, size)
-                       : share(call->resident, length, call->end - call->start);
+    bool is_measured = call->resident != MAPPING_UNMEASURED &&
+                       (span->mapping->kind != MAPPING_FILE || mapping_call_closes_file(call));
+    size_t going = is_measured ? share(call->resident, length, call->end - call->start)
+                               : share(span->resident, length, size);
     size_t staying = MIN(span->resident - MIN(going, span->resident), size - length);
+    uint64_t room = mappings->ceiling - MIN(mappings->resident, mappings->ceiling);
+    if (going + staying > span->resident && going + staying - span->resident > room)
+        going = span->resident + (size_t)room - staying;
     set_resident(mappings, span, going + staying);
     if (call->verb == MAPPING_DISCARD) {
         set_resident(mappings, span, staying);
         return;
     }
     span = cut_span(mappings, span, start, end, going);
-    if (call->verb == MAPPING_MOVE_FROM && start == call->start) {
-        span->next_moving = mappings->moving;
+    if (call->verb == MAPPING_MOVE_FROM) {
+        span->move.next = mappings->moving;
+        span->move.start = call->start;
+        span->move.end = call->end;
         mappings->moving = span;
         return;
     }
@@ -225,19 +237,33 @@ static void add_mapping(Mappings *mappings, const MappingCall *call, const Mappi
     insert_span(mappings, new_span((Span){call->start, call->end, 0, mapping}));
 }
 
-static void finish_move(Mappings *mappings, const MappingCall *call) {
-    Span **link = &mappings->moving;
-    while (*link && (*link)->start != call->source)
-        link = &(*link)->next_moving;
-    Span *span = *link;
-    if (!span)
+// What a move adds goes to the mapping that was last in the range.
+static void settle_span(Mappings *mappings, const MappingCall *call, Span *span) {
+    if (call->keeps_source && !find_span(mappings, span->start, span->end))
+        insert_span(mappings, new_span((Span){span->start, span->end, 0, span->mapping}));
+    uintptr_t shift = call->start - call->source;
+    span->start += shift;
+    span->end = span->end == span->move.end ? call->end : MIN(span->end + shift, call->end);
+    if (span->start >= span->end || find_span(mappings, span->start, span->end)) {
+        set_resident(mappings, span, 0);
+        free_span(span);
         return;
-    *link = span->next_moving;
-    span->start = call->start;
-    span->end = call->end;
-    span->mapping->size = MAX(span->mapping->size, call->end - call->start);
+    }
+    span->mapping->size = MAX(span->mapping->size, span->end - span->start);
     insert_span(mappings, span);
-    set_resident(mappings, span, MIN(span->resident, call->end - call->start));
+    set_resident(mappings, span, MIN(span->resident, span->end - span->start));
+}
+
+// The kernel may have merged several mappings, which then move as one.
+static void finish_move(Mappings *mappings, const MappingCall *call) {
+    for (Span **link = &mappings->moving, *span; (span = *link);) {
+        if (span->move.start != call->source) {
+            link = &span->move.next;
+            continue;
+        }
+        *link = span->move.next;
+        settle_span(mappings, call, span);
+    }
 }
 
 void mappings_apply(Mappings *mappings, uint64_t time, const MappingCall *call,
@@ -248,6 +274,10 @@ void mappings_apply(Mappings *mappings, uint64_t time, const MappingCall *call,
         add_mapping(mappings, call, stack);
     if (call->verb == MAPPING_MOVE_TO)
         finish_move(mappings, call);
+}
+
+void mappings_set_ceiling(Mappings *mappings, uint64_t bytes) {
+    mappings->ceiling = bytes;
 }
 
 void mappings_note_block(Mappings *mappings, uint64_t time, uintptr_t address) {
@@ -264,23 +294,37 @@ void mappings_note_block(Mappings *mappings, uint64_t time, uintptr_t address) {
 
 typedef struct {
     Mappings *mappings;
+    MappingVisitor *visit; // one of these two
     MappingMeasure *measure;
     void *context;
-} Measuring;
+} Tour;
 
-static void measure_span(const void *node, VISIT visit, void *context) {
-    const Measuring *measuring = context;
+static void visit_span(const void *node, VISIT visit, void *context) {
+    const Tour *tour = context;
     Span *span = *(Span *const *)node;
     if (visit != postorder && visit != leaf)
         return;
-    span->measured =
-        measuring->measure(measuring->context, span->start, span->end, span->mapping->kind,
-                           is_arena(measuring->mappings, span->mapping));
+    const Mapping *mapping = span->mapping;
+    MappingView view = {span->start,
+                        span->end,
+                        span->resident,
+                        mapping->kind,
+                        is_arena(tour->mappings, mapping),
+                        {mapping->thread, mapping->stack, mapping->depth - 1}};
+    if (tour->visit) {
+        tour->visit(tour->context, &view);
+        return;
+    }
+    span->measured = view.is_arena ? 0 : tour->measure(tour->context, &view);
     span->has_measure = span->measured != MAPPING_UNMEASURED;
 }
 
+void mappings_each(Mappings *mappings, MappingVisitor *visit, void *context) {
+    twalk_r(mappings->spans, visit_span, &(Tour){mappings, .visit = visit, .context = context});
+}
+
 void mappings_measure(Mappings *mappings, MappingMeasure *measure, void *context) {
-    twalk_r(mappings->spans, measure_span, &(Measuring){mappings, measure, context});
+    twalk_r(mappings->spans, visit_span, &(Tour){mappings, .measure = measure, .context = context});
     mappings->has_measures = true;
 }
 
@@ -299,7 +343,7 @@ void mappings_commit(Mappings *mappings, uint64_t time) {
     mappings->has_measures = false;
 }
 
-size_t mappings_bytes_present(int pagemap, uintptr_t start, uintptr_t end) {
+size_t mappings_bytes_with(int pagemap, uintptr_t start, uintptr_t end, uint64_t bits) {
     size_t page = (size_t)getpagesize(), count = 0;
     while (start < end) {
         uint64_t entries[PAGEMAP_BATCH];
@@ -309,7 +353,7 @@ size_t mappings_bytes_present(int pagemap, uintptr_t start, uintptr_t end) {
             (ssize_t)(pages * sizeof *entries))
             return MAPPING_UNMEASURED;
         for (size_t i = 0; i < pages; i++)
-            count += (entries[i] & PAGEMAP_PRESENT) != 0;
+            count += entries[i] & PAGEMAP_PRESENT && entries[i] & bits;
         start += pages * page;
     }
     return count * page;

@@ -26,21 +26,44 @@ typedef struct {
 void mappings_apply(Mappings *mappings, uint64_t time, const MappingCall *call,
                     const MappingStack *stack);
 
+// A call's own measure counts pages that were only read, which take no memory. So it is not
+// believed where all mappings together would pass this: the most that the process has had resident.
+void mappings_set_ceiling(Mappings *mappings, uint64_t bytes);
+
 void mappings_note_block(Mappings *mappings, uint64_t time, uintptr_t address);
 
-// Returns the resident bytes of a part of a mapping, or MAPPING_UNMEASURED.
-typedef size_t MappingMeasure(void *context, uintptr_t start, uintptr_t end, MappingKind kind,
-                              bool is_arena);
+// Addresses that a mapping still has. The stack lasts until the next call is applied.
+typedef struct {
+    uintptr_t start, end;
+    size_t resident; // as last measured
+    MappingKind kind;
+    bool is_arena;
+    MappingStack stack;
+} MappingView;
 
-// The first measures every mapping, and the second brings the trace up to date. Calls that the
-// process made meanwhile must be applied in between: the measures of what they change are then
-// dropped.
+typedef void MappingVisitor(void *context, const MappingView *view);
+
+void mappings_each(Mappings *mappings, MappingVisitor *visit, void *context);
+
+// Returns the resident bytes, or MAPPING_UNMEASURED.
+typedef size_t MappingMeasure(void *context, const MappingView *view);
+
+// The first measures every mapping but the arenas, and the second brings the trace up to date.
+// Calls that the process made meanwhile must be applied in between: the measures of what they
+// change are then dropped.
 void mappings_measure(Mappings *mappings, MappingMeasure *measure, void *context);
 void mappings_commit(Mappings *mappings, uint64_t time);
 
-// Reads an open /proc/PID/pagemap. Returns MAPPING_UNMEASURED if it cannot.
-size_t mappings_bytes_present(int pagemap, uintptr_t start, uintptr_t end);
-
-// Bits of an entry of that file.
+// Bits of an entry of /proc/PID/pagemap.
 #define PAGEMAP_PRESENT (UINT64_C(1) << 63)
 #define PAGEMAP_SWAPPED (UINT64_C(1) << 62)
+#define PAGEMAP_FILE (UINT64_C(1) << 61)      // or shared memory
+#define PAGEMAP_EXCLUSIVE (UINT64_C(1) << 56) // mapped only here
+
+// From that file, open: the bytes of the pages that are present and have any of the bits. Returns
+// MAPPING_UNMEASURED if it cannot read it.
+size_t mappings_bytes_with(int pagemap, uintptr_t start, uintptr_t end, uint64_t bits);
+
+static inline size_t mappings_bytes_present(int pagemap, uintptr_t start, uintptr_t end) {
+    return mappings_bytes_with(pagemap, start, end, PAGEMAP_PRESENT);
+}

@@ -54,6 +54,7 @@ typedef enum {
     TRACE_RECORD_FORM = 32,
     TRACE_RECORD_HOLDER = 33,
     TRACE_RECORD_NOTE = 40,
+    TRACE_RECORD_CAUSE = 41,
 } TraceRecordKind;
 
 enum {
@@ -128,6 +129,25 @@ typedef struct {
     uint64_t low, high;   // bytes [low, high) of the block's contents span what was touched
     bool shared;          // a second thread touched it
 } TraceAccess;
+
+typedef enum {
+    CAUSE_BLOCKS,  // the allocator's pages in which blocks from the stack last came or went
+    CAUSE_ARENA,   // its other pages, in what it mapped for the stack
+    CAUSE_THREADS, // the stacks of the threads that the stack started
+    CAUSE_MODULE,  // the static data of a module that the stack loaded
+    CAUSE_KINDS,
+} CauseKind;
+
+enum { TRACE_MAX_CAUSE_DEPTH = 256 };
+
+// Why some memory of a native program was resident, where no sample stands for it.
+typedef struct {
+    CauseKind kind;
+    uint64_t account;        // the sum of the FACT_RESIDENT that it is part of
+    uint64_t resident, live; // bytes; the latter estimates how many of them are in live blocks
+    const char *module;      // for CAUSE_MODULE
+    uint32_t depth;          // of the stack; 0 for a module that the program started with
+} TraceCause;
 
 // Exact figures at one moment; 0 where unknown.
 typedef struct {

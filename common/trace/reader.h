@@ -32,6 +32,7 @@ typedef enum {
     TRACE_ACCESS,
     TRACE_FACT,
     TRACE_NOTE,
+    TRACE_CAUSE,
 } TraceItemKind;
 
 // A sample's event, or an entry of one of Cria's records. What it points to lasts until the next.
@@ -58,6 +59,10 @@ typedef struct {
         TraceAccess access;
         const char *note;
         TraceFact fact;
+        struct {
+            TraceCause figures;
+            TraceLocation *const *stack; // outermost first
+        } cause;
     };
 } TraceItem;
 

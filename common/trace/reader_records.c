@@ -220,6 +220,22 @@ static void read_access(TraceReader *reader, TraceAccess *access) {
     access->shared = entry_number(reader);
 }
 
+// False for a later release's kind of cause.
+static bool read_cause(TraceReader *reader, TraceCause *cause) {
+    uint64_t kind = entry_number(reader);
+    cause->kind = (CauseKind)kind;
+    cause->account = entry_number(reader);
+    cause->resident = entry_number(reader);
+    cause->live = entry_number(reader);
+    cause->module = entry_string(reader);
+    uint64_t depth = entry_number(reader);
+    if (depth > TRACE_MAX_CAUSE_DEPTH)
+        return trace_fail(reader, "a record of Cria's is damaged");
+    for (cause->depth = 0; cause->depth < depth; cause->depth++)
+        reader->cause_stack[cause->depth] = trace_location_of(reader, entry_number(reader));
+    return kind < CAUSE_KINDS;
+}
+
 bool trace_read_entry(TraceReader *reader, TraceItem *item) {
     item->time = reader->domain->time - reader->status.info.start_time;
     item->domain = reader->domain->number;
@@ -272,6 +288,10 @@ bool trace_read_entry(TraceReader *reader, TraceItem *item) {
         item->kind = TRACE_NOTE;
         item->note = entry_string(reader);
         break;
+    case TRACE_RECORD_CAUSE:
+        item->kind = TRACE_CAUSE;
+        item->cause.stack = reader->cause_stack;
+        return read_cause(reader, &item->cause.figures) && !reader->finished;
     case TRACE_RECORD_WALK:
         item->kind = TRACE_WALK;
         item->walk = (TraceWalk)entry_number(reader);

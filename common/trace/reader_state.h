@@ -43,6 +43,7 @@ struct TraceReader {
     bool record_continues;
     uint8_t holder;                     // of the next step
     const uint8_t *entry, *entries_end; // in `record`
+    TraceLocation *cause_stack[TRACE_MAX_CAUSE_DEPTH];
     uint8_t record[TRACE_MAX_PACKET];
     uint8_t packet[TRACE_MAX_PACKET + TRACE_SLACK];
 };

@@ -108,6 +108,9 @@ void trace_write_thread(TraceWriter *writer, uint32_t thread);
 
 void trace_write_fact(TraceWriter *writer, uint64_t time, const TraceFact *fact);
 
+// The stack runs outermost first.
+void trace_write_cause(TraceWriter *writer, const TraceCause *cause, const uint32_t *stack);
+
 // A sentence for the report, on something that the trace misses.
 void trace_write_note(TraceWriter *writer, const char *note);
 

@@ -98,6 +98,19 @@ uint64_t trace_write_malloc(TraceWriter *writer, uint64_t time, uint64_t size, u
     return trace_write_alloc(writer, time, words, samples, TRACE_EXTERNAL, stack, depth);
 }
 
+void trace_write_cause(TraceWriter *writer, const TraceCause *cause, const uint32_t *stack) {
+    ASSERT(cause->depth <= TRACE_MAX_CAUSE_DEPTH);
+    begin_entry(writer, TRACE_RECORD_CAUSE);
+    add_number(writer, cause->kind);
+    add_number(writer, cause->account);
+    add_number(writer, cause->resident);
+    add_number(writer, cause->live);
+    add_string(writer, cause->module);
+    add_number(writer, cause->depth);
+    for (uint32_t i = 0; i < cause->depth; i++)
+        add_number(writer, stack[i]);
+}
+
 void trace_write_note(TraceWriter *writer, const char *note) {
     begin_entry(writer, TRACE_RECORD_NOTE);
     add_string(writer, note);

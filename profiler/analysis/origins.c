@@ -192,6 +192,10 @@ static inline const Place *place_of(OriginFinder *finder, TraceLocation *locatio
     return LIKELY(location->user) ? location->user : make_place(finder, location);
 }
 
+const Place *origin_finder_place(OriginFinder *finder, TraceLocation *location) {
+    return place_of(finder, location);
+}
+
 // Origins
 
 // Call stacks defeat branch prediction, so this uses masks.

@@ -24,6 +24,7 @@ typedef struct {
 } Amount;
 
 typedef struct SiteProfile SiteProfile;
+typedef struct ResidentCause ResidentCause;
 
 // A position in the source. Equal frames are one object, across traces.
 typedef struct {
@@ -121,7 +122,8 @@ typedef struct {
     TraceHeap last_heap;
     TraceCollector collector; // the last, with the longest pause of all
     uint64_t most_heap_bytes, most_resident_bytes;
-    TraceResident resident; // of a native program, at its highest
+    TraceResident resident;    // of a native program, at its highest
+    VEC(ResidentCause) causes; // of that (native.h)
     Amount total[METRIC_COUNT];
 } Process;
 

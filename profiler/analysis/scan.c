@@ -269,6 +269,9 @@ static void take_record(Scan *scan, const TraceItem *item) {
     case TRACE_ACCESS:
         take_access(scan, item);
         return;
+    case TRACE_CAUSE:
+        native_note_cause(scan->profile, scan->process, scan->finder, item);
+        return;
     case TRACE_NOTE:
         take_note(scan->profile, item->note);
         return;

@@ -49,13 +49,23 @@ static void copy_location(Rewrite *rewrite, TraceLocation *location) {
     location->user = location; // any mark will do
 }
 
+static uint32_t code_of(Rewrite *rewrite, TraceLocation *location) {
+    if (!location->user)
+        copy_location(rewrite, location);
+    return (uint32_t)location->code;
+}
+
+static void copy_cause(Rewrite *rewrite, const TraceItem *item) {
+    uint32_t stack[TRACE_MAX_CAUSE_DEPTH];
+    for (uint32_t i = 0; i < item->cause.figures.depth; i++)
+        stack[i] = code_of(rewrite, item->cause.stack[i]);
+    trace_write_cause(rewrite->writer, &item->cause.figures, stack);
+}
+
 static void copy_alloc(Rewrite *rewrite, const TraceItem *item, uint64_t time) {
     uint32_t depth = MIN(item->alloc.depth, (uint32_t)TRACE_MAX_DEPTH);
-    for (uint32_t i = item->alloc.common; i < depth; i++) {
-        if (!item->alloc.stack[i]->user)
-            copy_location(rewrite, item->alloc.stack[i]);
-        rewrite->stack[i] = (uint32_t)item->alloc.stack[i]->code;
-    }
+    for (uint32_t i = item->alloc.common; i < depth; i++)
+        rewrite->stack[i] = code_of(rewrite, item->alloc.stack[i]);
     trace_write_alloc(rewrite->writer, time, item->alloc.length, item->alloc.samples,
                       item->alloc.source, rewrite->stack, depth);
 }
@@ -92,6 +102,9 @@ static void copy_item(Rewrite *rewrite, const TraceItem *item, uint64_t time) {
         return;
     case TRACE_ACCESS:
         trace_write_access(writer, item->id, &item->access);
+        return;
+    case TRACE_CAUSE:
+        copy_cause(rewrite, item);
         return;
     case TRACE_NOTE:
         trace_write_note(writer, item->note);

@@ -198,10 +198,14 @@ static const char *name_variable(void *symbols, const char *module, uint64_t off
     return symbols_find_variable(symbols, module, offset);
 }
 
+static const char *find_debug_file(void *symbols, const char *module) {
+    return symbols_find_debug_file(symbols, module);
+}
+
 static const char *watch_and_gather(Launch *launch, Watch *watch) {
-    watch->monitor =
-        monitor_start(launch->arena, &(MonitorOptions){watch->folder, launch->rate, launch->follows,
-                                                       name_variable, watch->symbols});
+    SymbolFinder finder = {name_variable, find_debug_file, watch->symbols};
+    watch->monitor = monitor_start(
+        launch->arena, &(MonitorOptions){watch->folder, launch->rate, launch->follows, finder});
     if (!watch->monitor)
         return failure(launch, "write in", files_temporary_root());
     pid_t child = run_child(launch, watch);

@@ -41,16 +41,18 @@ bool native_is_library(const char *module, const char *source, const char *funct
                                           "/usr/lib/gcc/",        "/usr/lib/llvm",
                                           "/usr/bin/../lib/gcc/", "/rustc/",
                                           "/rust/deps/",          NULL};
-    static const char *const allocators[] = {
-        "operator new", "__rust", "__rdl_",     "caml_stat_", "je_",
-        "_rjem_",       "_mi_",   "tcmalloc::", "_start",     NULL};
+    static const char *const allocators[] = {"operator new", "__rust",     "__rdl_",
+                                             "caml_stat_",   "je_",        "_rjem_",
+                                             "_mi_",         "mi_new",     "mi_heap_alloc_new",
+                                             "tc_new",       "tcmalloc::", NULL};
     static const char *const spaces[] = {
         "std::", "__gnu_cxx::", "alloc::", "core::", "hashbrown::", NULL};
     const char *slash = strrchr(module, '/');
     if (starts_with_any(slash ? slash + 1 : module, modules))
         return true;
-    if (starts_with_any(function, allocators))
-        return strncmp(function, "_start", 6) != 0 || !function[6];
+    if (starts_with_any(function, allocators) || strstr(function, "GlobalAlloc>::") ||
+        strcmp(function, "_start") == 0)
+        return true;
     if (source)
         return starts_with_any(source, folders) || strstr(source, "/lib/rustlib/src/");
     // Rust writes a method as <Type as Trait>::method. For a bare type, the trait says whose it is.

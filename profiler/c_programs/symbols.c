@@ -32,9 +32,10 @@ typedef VEC(Range) Ranges;
 
 typedef struct {
     Dwfl *session;
-    Dwarf_Addr bias;      // from the debug information's addresses to the module's
-    const char *build_id; // in hexadecimal, or NULL
-    Dwarf_Addr start;     // of its first page
+    Dwarf_Addr bias;        // from the debug information's addresses to the module's
+    const char *build_id;   // in hexadecimal, or NULL
+    Dwarf_Addr start;       // of its first page
+    const char *debug_file; // or NULL
     Ranges units, symbols, variables;
     Map functions; // a unit's DIE to its Ranges, once needed
 } NativeModule;
@@ -128,7 +129,7 @@ static void index_module(Arena *arena, NativeModule *module, Dwfl_Module *source
     sort_ranges(&module->units);
     sort_ranges(&module->symbols);
     sort_ranges(&module->variables);
-    dwfl_module_info(source, NULL, &module->start, NULL, NULL, NULL, NULL, NULL);
+    dwfl_module_info(source, NULL, &module->start, NULL, NULL, NULL, NULL, &module->debug_file);
 }
 
 // The path comes from a trace, and so may name a pipe or a device. What lies inside another file is
@@ -327,6 +328,10 @@ const char *symbols_find_variable(Symbols *symbols, const char *module, uint64_t
     NativeModule *native = module_of(symbols, module, 0);
     const Range *variable = find_range(&native->variables, native->start + offset);
     return variable ? native_demangle(&symbols->arena, variable->symbol) : NULL;
+}
+
+const char *symbols_find_debug_file(Symbols *symbols, const char *module) {
+    return module_of(symbols, module, 0)->debug_file;
 }
 
 // Debug information has no checksum, so a source older than the module counts as the one built.

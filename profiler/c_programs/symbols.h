@@ -23,6 +23,9 @@ size_t symbols_refine(Symbols *symbols, const TraceFrame *frame, const TraceAddr
 // The variable at an offset from the module's first page, or NULL.
 const char *symbols_find_variable(Symbols *symbols, const char *module, uint64_t offset);
 
+// The path of the module's separate debug file, or NULL.
+const char *symbols_find_debug_file(Symbols *symbols, const char *module);
+
 // Whether a report may quote the source of a frame that was resolved in `module`.
 bool symbols_find_source(Symbols *symbols, const TraceFrame *frame, const char *module,
                          TraceFile *file);

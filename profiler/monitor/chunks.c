@@ -16,6 +16,10 @@ enum {
     THREAD_HEAP_SIZE_AT = 2 * WORD,
     LONGEST_PREAMBLE = 4096, // a heap's own fields and its arena's, which vary with the release
     GUIDE_STEP = 4096,
+    // A thread's cache has a count of 16 bits for each size of chunk, and then a list for each.
+    CACHE_SIZES = 64,
+    CACHE_COUNTS_BYTES = 2 * CACHE_SIZES,
+    CACHE_CHUNK_BYTES = CACHE_COUNTS_BYTES + CACHE_SIZES * WORD + HEADER,
 };
 
 typedef struct {
@@ -156,6 +160,31 @@ uint32_t chunks_index_of(const Chunks *chunks, uintptr_t address) {
     }
     return low < heap->first + heap->count && chunks->chunks.items[low].start <= address ? low
                                                                                          : NO_CHUNK;
+}
+
+static size_t size_of(const Chunks *chunks, uint32_t index) {
+    return chunks->chunks.items[index].end + HEADER - chunks->chunks.items[index].start;
+}
+
+// Each list must be as empty as its count says, or else start with a chunk of its own size.
+bool chunks_is_cache(const Chunks *chunks, Memory *memory, uint32_t index) {
+    if (size_of(chunks, index) != CACHE_CHUNK_BYTES)
+        return false;
+    uintptr_t counts = chunks->chunks.items[index].start, lists = counts + CACHE_COUNTS_BYTES;
+    uintptr_t copy[CACHE_COUNTS_BYTES / WORD];
+    for (size_t i = 0; i < COUNT_OF(copy); i++)
+        copy[i] = memory_word(memory, counts + i * WORD);
+    bool has_any = false;
+    for (size_t i = 0; i < CACHE_SIZES; i++) {
+        uint16_t count;
+        memcpy(&count, (char *)copy + i * sizeof count, sizeof count);
+        uintptr_t list = memory_word(memory, lists + i * WORD);
+        uint32_t first = list ? chunks_index_of(chunks, list) : NO_CHUNK;
+        if (count ? first == NO_CHUNK || size_of(chunks, first) != (i + 2) * HEADER : list != 0)
+            return false;
+        has_any |= count > 0;
+    }
+    return has_any;
 }
 
 // Any large mapping may start aligned by chance. A heap also reserves the rest of its stretch.

@@ -30,6 +30,10 @@ Chunks chunks_find(Arena *arena, Memory *memory, const Regions *regions);
 // The index of the chunk that an address points into, or NO_CHUNK.
 uint32_t chunks_index_of(const Chunks *chunks, uintptr_t address);
 
+// Whether a chunk is a thread's cache of freed blocks. Those look as if they were in use, and still
+// have the pointers that they had.
+bool chunks_is_cache(const Chunks *chunks, Memory *memory, uint32_t index);
+
 // The first that ends after the address, or NULL.
 const Heap *chunks_heap_from(const Chunks *chunks, uintptr_t address);
 

@@ -13,23 +13,23 @@ typedef struct {
 } Holders;
 
 static void note_unjudged(Session *session, uint64_t samples, const char *reason) {
-    if (samples >= LEAST_SAMPLES_TO_NOTE && samples > session->live_samples / 10)
+    if (samples >= LEAST_SAMPLES_TO_NOTE && samples > session->blocks.live_samples / 10)
         session_note(session, "Lost blocks of %s were not told from reachable ones, since %s.",
                      basename(session->executable), reason);
 }
 
 void leaks_note_unscanned(Session *session, const char *reason) {
-    note_unjudged(session, session->live_samples, reason);
+    note_unjudged(session, session->blocks.live_samples, reason);
 }
 
 static TraceStep step_for(const Holders *holders, const Root *root) {
-    const Run *run = holders->session->run;
+    const SymbolFinder *symbols = &holders->session->run->symbols;
     if (!root)
         return (TraceStep){.kind = TRACE_STEP_LOST, .name = "nothing (lost)"};
     if (root->kind == ROOT_STACK)
         return (TraceStep){.kind = TRACE_STEP_OTHER, .name = "a thread's stack"};
-    const char *name = root->module ? run->name_variable(run->name_context, root->module->name,
-                                                         root->address - root->module->start)
+    const char *name = root->module ? symbols->name_variable(symbols->context, root->module->name,
+                                                             root->address - root->module->start)
                                     : NULL;
     if (name)
         return (TraceStep){.kind = TRACE_STEP_GLOBAL, .name = name};
@@ -54,7 +54,7 @@ static uint32_t path_of(Holders *holders, const Root *root) {
 
 static uint64_t samples_outside(const Session *session, const Chunks *chunks) {
     uint64_t samples = 0;
-    MAP_EACH (entry, &session->blocks)
+    MAP_EACH (entry, &session->blocks.live)
         if (chunks_index_of(chunks, (uintptr_t)entry->key) == NO_CHUNK)
             samples += ((const LiveBlock *)entry->value)->samples;
     return samples;
@@ -65,7 +65,7 @@ static void write_holders(Session *session, Arena *arena, const Chunks *chunks,
     Holders holders = {session, arena};
     trace_write_walk(session->writer, session->time, TRACE_WALK_EXIT);
     for (int round = 0; round < 2; round++) { // the steps come first
-        MAP_EACH (entry, &session->blocks) {
+        MAP_EACH (entry, &session->blocks.live) {
             uint32_t chunk = chunks_index_of(chunks, (uintptr_t)entry->key);
             uint32_t path = chunk == NO_CHUNK ? 0 : path_of(&holders, roots[chunk]);
             if (path && round == 1)
@@ -84,7 +84,7 @@ static pid_t find_thread(Session *session, pid_t own_id) {
 }
 
 void leaks_find(Session *session, const Event *event) {
-    if (session->was_scanned || session->live_samples == 0)
+    if (session->was_scanned || session->blocks.live_samples == 0)
         return;
     session->was_scanned = true;
     pid_t waiting = session->is_visible ? find_thread(session, event->exit.thread_id) : 0;
@@ -107,9 +107,9 @@ void leaks_find(Session *session, const Event *event) {
                          session->run->board,
                          event->exit.own_start,
                          event->exit.own_end,
-                         session->stack_tops.items,
-                         session->stack_tops.count};
-    const Root **roots = unjudged < session->live_samples ? reach_roots(&arena, &snapshot) : NULL;
+                         &session->threads};
+    const Root **roots =
+        unjudged < session->blocks.live_samples ? reach_roots(&arena, &snapshot) : NULL;
     // A process that is killed meanwhile reads as zeros, and all would seem lost.
     bool has_lasted = procfs_regions(&arena, waiting, false).count > 0;
     if (roots && has_lasted)

@@ -1,7 +1,7 @@
 #include "profiler/monitor/monitor.h"
 
 #include "common/trace/sampler.h"
-#include "profiler/monitor/resident.h"
+#include "profiler/monitor/events.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,9 +93,8 @@ static void be_present(Board *board) {
 
 Monitor *monitor_start(Arena *arena, const MonitorOptions *options) {
     Monitor *monitor = ARENA_NEW(arena, Monitor);
-    *monitor = (Monitor){
-        arena, options->folder,
-        .run = {.name_variable = options->name_variable, .name_context = options->name_context}};
+    *monitor = (Monitor){arena, options->folder,
+                         .run = {.allocators = {options->symbols}, .symbols = options->symbols}};
     if (!create_board(monitor))
         return NULL;
     struct timespec now;
@@ -180,7 +179,7 @@ static void drain(Monitor *monitor, Line *line, bool has_ended) {
         copy.bytes[length] = '\0';
         copy.event.length = length;
         if (line->session)
-            session_take(line->session, &copy.event, &copy.event + 1, channel);
+            events_take(line->session, &copy.event, &copy.event + 1, channel);
         else if (kind == EVENT_HELLO)
             start_session(monitor, line, &copy.event);
         tail += length;
@@ -205,6 +204,16 @@ static bool has_gone(Monitor *monitor, const Session *session, ProcessStatus *st
            event_time_now() + monitor->run.clock_offset > session->time + EXIT_MICROSECONDS;
 }
 
+typedef struct {
+    Monitor *monitor;
+    Line *line;
+} Backlog;
+
+static void catch_up(void *context) {
+    const Backlog *backlog = context;
+    drain(backlog->monitor, backlog->line, false);
+}
+
 // The first process is left for monitor_finish.
 static void tick(Monitor *monitor, Line *line) {
     Session *session = line->session;
@@ -217,9 +226,7 @@ static void tick(Monitor *monitor, Line *line) {
     } else if (!has_ended && session->is_visible && !session->has_exited &&
                !session->next_program) {
         bring_up_to_now(monitor, session);
-        resident_measure(session, &status);
-        drain(monitor, line, false);
-        mappings_commit(session->mappings, session->time);
+        resident_measure(session, &status, catch_up, &(Backlog){monitor, line});
     }
 }
 

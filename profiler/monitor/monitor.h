@@ -7,8 +7,7 @@ typedef struct {
     const char *folder; // for the board and the raw traces
     const char *rate;
     bool follows;
-    VariableNamer *name_variable;
-    void *name_context;
+    SymbolFinder symbols;
 } MonitorOptions;
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { KIB = 1024, LARGEST_GUARD = 1 << 16 };
+enum { KIB = 1024, LARGEST_GUARD = 1 << 16, LARGEST_THREAD_DATA = 1 << 16 };
 
 int procfs_open(pid_t pid, const char *name) {
     char path[64];
@@ -114,7 +114,7 @@ static Region parse_region(char *line) {
 
 static void parse_size(const char *line, const char *label, uint64_t *bytes) {
     if (*line == *label && strncmp(line, label, strlen(label)) == 0)
-        *bytes = field(line, label, 10) * KIB;
+        *bytes += field(line, label, 10) * KIB;
 }
 
 Regions procfs_regions(Arena *arena, pid_t pid, bool with_sizes) {
@@ -133,6 +133,8 @@ Regions procfs_regions(Arena *arena, pid_t pid, bool with_sizes) {
         } else if (regions.count) {
             parse_size(line, "Rss:", &VEC_LAST(&regions).resident);
             parse_size(line, "Anonymous:", &VEC_LAST(&regions).anonymous);
+            parse_size(line, "Shared_Clean:", &VEC_LAST(&regions).shared);
+            parse_size(line, "Shared_Dirty:", &VEC_LAST(&regions).shared);
             parse_size(line, "Swap:", &VEC_LAST(&regions).swapped);
         }
     }
@@ -178,4 +180,15 @@ bool region_is_stack(const Regions *regions, const Region *region) {
     return strcmp(region->name, "[stack]") == 0 ||
            (!*region->name && guard && !*guard->name && !guard->is_readable &&
             guard->end - guard->start <= LARGEST_GUARD);
+}
+
+// The block is at the top, under the thread's variables on some targets. An old kernel may have
+// merged the next mapping with the stack.
+const Region *regions_stack_of(const Regions *regions, uintptr_t thread) {
+    const Region *region = regions_find(regions, thread);
+    if (!region || *region->name)
+        return NULL;
+    bool is_at_top =
+        region->end - thread < MIN(thread - region->start, (size_t)LARGEST_THREAD_DATA);
+    return is_at_top || region_is_stack(regions, region) ? region : NULL;
 }

@@ -35,7 +35,8 @@ typedef struct {
     uint64_t offset;  // in its file
     const char *name; // a path, a kind such as "[heap]", or ""
     bool is_readable, is_writable, is_shared;
-    uint64_t resident, anonymous, swapped; // bytes; only with sizes
+    // Bytes, only with sizes. The last are resident in another process too, as after a fork.
+    uint64_t resident, anonymous, swapped, shared;
 } Region;
 
 typedef VEC(Region) Regions;
@@ -52,6 +53,9 @@ const Region *region_data_owner(const Regions *regions, const Region *region);
 
 // The first thread's, or one with a guard under it as the C library makes for the others.
 bool region_is_stack(const Regions *regions, const Region *region);
+
+// The stack that the C library made for a thread, by the address of its control block; or NULL.
+const Region *regions_stack_of(const Regions *regions, uintptr_t thread);
 
 // A descriptor for reading, or -1.
 int procfs_open(pid_t pid, const char *name);

@@ -2,6 +2,7 @@
 // counts as a pointer to it, so a block that nothing leads to is surely lost, but a stale word can
 // keep one.
 #pragma once
+#include "common/base/map.h"
 #include "profiler/monitor/chunks.h"
 #include "profiler/monitor/threads.h"
 
@@ -25,10 +26,9 @@ typedef struct {
     const char *board;
     uintptr_t own_start, own_end;
 
-    // Of threads that may have ended: where their stacks begin. The C library keeps those for
-    // reuse.
-    const uintptr_t *stack_tops;
-    size_t stack_top_count;
+    // Its keys are the control blocks of threads that may have ended, at the tops of their stacks.
+    // The C library keeps those for reuse.
+    const Map *known_threads;
 } Snapshot;
 
 // Returns the root of each chunk, or NULL for one that is lost.

@@ -2,15 +2,12 @@
 
 #include "profiler/analysis/pairs.h"
 #include "profiler/monitor/leaks.h"
-#include "profiler/monitor/resident.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_MAPPING_CODE = 1 };
+enum { FIRST_MAPPING_CODE = 1, LEAST_TO_NOTE = 1000 * 1000 };
 
 // A build may have more processes at once than this one may have descriptors.
 static bool append_packet(void *path, const uint8_t *bytes, size_t length) {
@@ -28,11 +25,19 @@ void session_note(Session *session, const char *format, ...) {
     va_end(arguments);
 }
 
-// The file that the process has at an address, or NULL.
-static const char *file_at(Session *session, uintptr_t address) {
+void session_note_unwatched(Session *session, const char *path, const char *reason) {
+    session_note(session,
+                 "The allocator of %s was not fully watched, since %s. What it maps is blamed on "
+                 "the calls that made it grow.",
+                 basename(path ? path : session->executable), reason);
+}
+
+const char *session_file_at(Session *session, uintptr_t address) {
     Arena scratch = {0};
-    Regions regions =
-        session->is_visible ? procfs_regions(&scratch, session->pid, false) : (Regions){0};
+    ProcessStatus status;
+    Regions regions = session->is_visible && procfs_status(session->pid, &status)
+                          ? procfs_regions(&scratch, status.thread, false)
+                          : (Regions){0};
     const Region *region = regions_find(&regions, address);
     const char *path =
         region && *region->name == '/' ? arena_printf(&session->arena, "%s", region->name) : NULL;
@@ -65,6 +70,27 @@ static pid_t find_process(const Run *run, pid_t own_id, size_t offset) {
     return found;
 }
 
+static void start_trace(Session *session, const char *name, pid_t parent) {
+    const char *command =
+        session->is_visible ? procfs_command(&session->arena, session->pid) : NULL;
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    TraceInfo info = {.rate = session->run->rate,
+                      .word_bits = sizeof(void *) * CHAR_BIT,
+                      .pid = (uint64_t)session->pid,
+                      .start_time = session->time,
+                      .executable = session->executable,
+                      .host = host,
+                      .flags = TRACE_MALLOC_ONLY,
+                      .parent_pid = (uint64_t)parent,
+                      .command = command ? command : name};
+    session->writer = ARENA_NEW(&session->arena, TraceWriter);
+    trace_writer_start(session->writer, &info, append_packet, (void *)session->path);
+    session->mappings = mappings_new(session->writer, info.rate, FIRST_MAPPING_CODE);
+    session->stacks = (CallStacks){session->writer, FIRST_MAPPING_CODE + MAPPING_KINDS - 1};
+    session->blocks = blocks_new(&session->stacks, info.rate);
+}
+
 Session *session_start(Run *run, const char *path, const Event *hello, size_t offset) {
     Session *session = array_resize(NULL, 1, sizeof *session);
     pid_t pid = find_process(run, hello->hello.pid, offset);
@@ -73,27 +99,11 @@ Session *session_start(Run *run, const char *path, const Event *hello, size_t of
                          .path = path,
                          .is_fork = hello->hello.is_fork,
                          .is_visible = pid != 0,
-                         .time = hello->time + run->clock_offset,
-                         .code_count = FIRST_MAPPING_CODE + MAPPING_KINDS - 1};
+                         .time = hello->time + run->clock_offset};
     const char *name = arena_printf(&session->arena, "%s", (const char *)(hello + 1));
-    const char *executable = file_at(session, hello->hello.executable);
-    const char *command =
-        session->is_visible ? procfs_command(&session->arena, session->pid) : NULL;
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, sizeof host - 1);
+    const char *executable = session_file_at(session, hello->hello.executable);
     session->executable = executable ? executable : name;
-    TraceInfo info = {.rate = run->rate,
-                      .word_bits = sizeof(void *) * CHAR_BIT,
-                      .pid = (uint64_t)session->pid,
-                      .start_time = session->time,
-                      .executable = session->executable,
-                      .host = host,
-                      .flags = TRACE_MALLOC_ONLY,
-                      .parent_pid = (uint64_t)hello->hello.parent,
-                      .command = command ? command : name};
-    session->writer = ARENA_NEW(&session->arena, TraceWriter);
-    trace_writer_start(session->writer, &info, append_packet, (void *)path);
-    session->mappings = mappings_new(session->writer, run->rate, FIRST_MAPPING_CODE);
+    start_trace(session, name, hello->hello.parent);
     if (hello->hello.has_sanitizer)
         session_note(session, "%s has a sanitizer's allocator, so only its resident size was seen.",
                      basename(session->executable));
@@ -105,160 +115,36 @@ Session *session_start(Run *run, const char *path, const Event *hello, size_t of
     return session;
 }
 
-// Stacks
+// The end
 
-static void add_module(Session *session, const Event *event, const char *name) {
-    const char *path = !*name         ? session->executable
-                       : *name == '/' ? NULL
-                                      : file_at(session, event->module.start);
-    VEC_PUSH(&session->arena, &session->modules,
-             (LoadedModule){event->module.start, event->module.end, event->module.base,
-                            path ? path : arena_printf(&session->arena, "%s", name)});
+// Many such allocators only count, and pass their calls on to malloc.
+static void note_rust_allocator(Session *session) {
+    const uint64_t *bytes = session->resident.highest.parts.bytes;
+    if (session->rust_allocator &&
+        bytes[RESIDENT_MAPPINGS] + bytes[RESIDENT_STATIC] + bytes[RESIDENT_UNEXPLAINED] >
+            MAX(bytes[RESIDENT_BLOCKS], (uint64_t)LEAST_TO_NOTE))
+        session_note_unwatched(
+            session, session->rust_allocator,
+            "it is a #[global_allocator] other than jemalloc, mimalloc or tcmalloc, and "
+            "Cria sees only the blocks that it takes from malloc");
 }
 
-static void forget_modules(Session *session) {
-    session->modules.count = 0;
-    for (uint32_t i = 0; i < session->codes.capacity; i++)
-        session->codes.entries[i].value = NULL;
-    session->codes.count = 0;
-}
-
-static uint32_t code_of(Session *session, uintptr_t address) {
-    uint32_t code = (uint32_t)(uintptr_t)map_get_int(&session->codes, address);
-    if (code)
-        return code;
-    LoadedModule owner = {.path = "<unknown>"};
-    VEC_EACH (module, &session->modules)
-        if (address > module->start && address <= module->end)
-            owner = *module;
-    char offset[24];
-    snprintf(offset, sizeof offset, "%" PRIxPTR, address - 1 - owner.base);
-    code = ++session->code_count;
-    trace_write_location(session->writer, code, &(TraceFrame){offset, owner.path}, 1, NULL);
-    map_put_int(&session->arena, &session->codes, address, (void *)(uintptr_t)code);
-    return code;
-}
-
-// Padding may add a zero to the addresses.
-static size_t read_stack(Session *session, const Event *event, const uintptr_t *addresses,
-                         uint32_t codes[MOST_FRAMES]) {
-    size_t depth = MIN((event->length - sizeof *event) / sizeof *addresses, (size_t)MOST_FRAMES);
-    depth -= depth && !addresses[depth - 1];
-    for (size_t i = 0; i < depth; i++)
-        codes[depth - 1 - i] = code_of(session, addresses[i]);
-    return depth;
-}
-
-// Events
-
-static void end_block(Session *session, uintptr_t address) {
-    LiveBlock *block = map_get_int(&session->blocks, address);
-    if (!block)
-        return;
-    trace_write_collect(session->writer, session->time, block->id);
-    session->live_samples -= block->samples;
-    map_put_int(&session->arena, &session->blocks, address, NULL);
-    free(block);
-}
-
-static void add_block(Session *session, const Event *event, const uintptr_t *addresses) {
-    uint32_t codes[MOST_FRAMES];
-    size_t depth = read_stack(session, event, addresses, codes);
-    if (depth == 0)
-        return;
-    end_block(session, event->block.address);
-    mappings_note_block(session->mappings, session->time, event->block.address);
-    trace_write_thread(session->writer, event->thread);
-    LiveBlock *block = array_resize(NULL, 1, sizeof *block);
-    *block = (LiveBlock){trace_write_malloc(session->writer, session->time, event->block.size,
-                                            event->block.samples, codes, depth),
-                         event->block.samples};
-    session->live_samples += block->samples;
-    map_put_int(&session->arena, &session->blocks, event->block.address, block);
-}
-
-// The program can write anything in its channel by accident.
-static void change_mappings(Session *session, const Event *event, const uintptr_t *addresses) {
-    uint32_t codes[MOST_FRAMES];
-    MappingStack stack = {event->thread, codes, read_stack(session, event, addresses, codes)};
-    if (event->mapping.kind < MAPPING_KINDS && event->mapping.start < event->mapping.end)
-        mappings_apply(session->mappings, session->time, &event->mapping, &stack);
-    session->has_new_mappings = true;
-}
-
-static void note_unwatched(Session *session, const char *reason) {
-    session_note(session,
-                 "The allocator of %s was not fully watched, since %s. What it maps is blamed on "
-                 "the calls that made it grow.",
-                 basename(session->executable), reason);
-}
-
-static void find_hooks(Session *session, uintptr_t address, Channel *channel) {
-    const char *path = file_at(session, address);
-    bool is_library = !path || strcmp(path, session->executable) != 0;
-    const Allocator *allocator =
-        allocators_inspect(&session->run->allocators, path ? path : "", is_library);
-    channel->hook_count = MIN(allocator->hooks.count, (uint32_t)MOST_HOOKS);
-    for (uint32_t i = 0; i < channel->hook_count; i++)
-        channel->hooks[i] = allocator->hooks.items[i];
-    if (allocator->obstacle && !is_library)
-        note_unwatched(session, allocator->obstacle);
-}
-
-static void take_exit(Session *session, const Event *event) {
-    resident_measure_last(session);
-    leaks_find(session, event);
-    session->has_exited = true;
-}
-
-void session_take(Session *session, const Event *event, const void *extra, Channel *channel) {
-    if (!session->has_exited) // the time that it then waits is not the program's
-        session->time = MAX(session->time, event->time + session->run->clock_offset);
-    switch ((EventKind)event->kind) {
-    case EVENT_MODULE:
-        add_module(session, event, extra);
-        return;
-    case EVENT_FORGET_MODULES:
-        forget_modules(session);
-        return;
-    case EVENT_FIND_HOOKS:
-        find_hooks(session, event->address, channel);
-        return;
-    case EVENT_NO_HOOKS:
-        note_unwatched(session, extra);
-        return;
-    case EVENT_NO_UNWINDER:
-        session_note(session, "libunwind could not be loaded, so each stack is one frame.");
-        return;
-    case EVENT_THREAD:
-        if (session->stack_tops.count < MOST_CHANNELS)
-            VEC_PUSH(&session->arena, &session->stack_tops, event->address);
-        return;
-    case EVENT_ALLOCATED:
-        add_block(session, event, extra);
-        return;
-    case EVENT_FREED:
-        end_block(session, event->address);
-        return;
-    case EVENT_MAPPING:
-        change_mappings(session, event, extra);
-        return;
-    case EVENT_EXEC:
-        session->next_program = arena_printf(&session->arena, "%s", (const char *)extra);
-        return;
-    case EVENT_EXEC_FAILED:
-        session->next_program = NULL;
-        return;
-    case EVENT_EXIT:
-        take_exit(session, event);
-        return;
-    case EVENT_UNFINISHED:
-    case EVENT_HELLO:
-        return;
-    }
+static void free_session(Session *session) {
+    account_free(&session->resident.highest, &session->stacks);
+    MAP_EACH (entry, &session->threads)
+        call_stack_release(&session->stacks, ((ThreadOrigin *)entry->value)->creator);
+    VEC_EACH (plugin, &session->plugins)
+        call_stack_release(&session->stacks, plugin->loader);
+    blocks_free(&session->blocks);
+    call_stacks_free(&session->stacks);
+    mappings_free(session->mappings);
+    arena_free(&session->arena);
+    free(session);
 }
 
 void session_end(Session *session, bool is_running) {
+    account_write_causes(&session->resident.highest, session->writer);
+    note_rust_allocator(session);
     if (session->next_program)
         session_note(session,
                      "%s ran %s by exec, which was not traced: it is static or set-uid, or could "
@@ -270,9 +156,5 @@ void session_end(Session *session, bool is_running) {
         trace_writer_flush(session->writer);
     else
         trace_writer_finish(session->writer, session->time);
-    MAP_EACH (entry, &session->blocks)
-        free(entry->value);
-    mappings_free(session->mappings);
-    arena_free(&session->arena);
-    free(session);
+    free_session(session);
 }

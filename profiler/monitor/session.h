@@ -5,11 +5,8 @@
 #include "common/base/map.h"
 #include "common/malloc/mappings.h"
 #include "profiler/monitor/allocators.h"
-#include "profiler/monitor/procfs.h"
+#include "profiler/monitor/resident.h"
 #include "profiler/preload/protocol.h"
-
-// Returns the name of the variable at an offset from where a module starts, or NULL.
-typedef const char *VariableNamer(void *context, const char *module, uint64_t offset);
 
 // What the sessions of a run share.
 typedef struct {
@@ -18,20 +15,21 @@ typedef struct {
     uint64_t clock_offset;  // from the time of an event to the time of day
     uint64_t most_resident; // of any one process
     Allocators allocators;
-    VariableNamer *name_variable;
-    void *name_context;
+    SymbolFinder symbols;
 } Run;
 
 typedef struct {
-    uint64_t id, samples;
-} LiveBlock;
+    CallStack *creator; // or NULL
+    uint64_t time;
+} ThreadOrigin;
 
+// A module that dlopen loaded. It may have gone since.
 typedef struct {
-    uintptr_t start, end, base;
-    const char *path;
-} LoadedModule;
+    uintptr_t start, end; // whole pages
+    CallStack *loader;
+} Plugin;
 
-typedef struct {
+struct Session {
     Run *run;
     Arena arena;
     pid_t pid;
@@ -39,30 +37,25 @@ typedef struct {
     bool is_fork;
     bool is_visible; // /proc shows it
     bool has_exited, was_scanned;
-    const char *next_program; // while it may be in exec
-    uint64_t time;            // of day, at the latest event or tick
+    const char *next_program;   // while it may be in exec
+    const char *rust_allocator; // the module that has a global allocator of its own, or NULL
+    uint64_t time;              // of day, at the latest event or tick
     TraceWriter *writer;
 
-    VEC(LoadedModule) modules;
-    Map codes; // by return address
-    uint32_t code_count;
-    Map blocks; // by address, to a LiveBlock
-    uint64_t live_samples;
+    CallStacks stacks;
+    Blocks blocks;
     Mappings *mappings;
-    VEC(uintptr_t) stack_tops;
-
-    // resident.c's:
-    uint64_t noted_resident, measured_resident, accounted_resident, most_resident;
-    uint64_t measure_time, measure_cost;
-    bool has_new_mappings, has_hidden;
-} Session;
+    Map threads; // by the address of a control block, to a ThreadOrigin; they may have ended
+    VEC(Plugin) plugins;
+    struct {
+        uintptr_t start, end;
+    } own_table; // the preloaded library's
+    Resident resident;
+};
 
 // From the process's EVENT_HELLO, in the channel at an offset. It writes to `path`, which must
 // last.
 Session *session_start(Run *run, const char *path, const Event *hello, size_t offset);
-
-// `extra` is what follows the event, and then a zero. An answer goes in the channel.
-void session_take(Session *session, const Event *event, const void *extra, Channel *channel);
 
 // Ends the trace, as truncated if the process is still running, and frees the session.
 void session_end(Session *session, bool is_running);
@@ -70,6 +63,8 @@ void session_end(Session *session, bool is_running);
 // Adds a sentence to the report.
 void session_note(Session *session, const char *format, ...) PRINTF_LIKE(2, 3);
 
-static inline double session_block_bytes(const Session *session, uint64_t samples) {
-    return (double)samples * sizeof(void *) / session->run->rate;
-}
+// For the allocator of the module at a path, or with NULL of the executable.
+void session_note_unwatched(Session *session, const char *path, const char *reason);
+
+// The file that the process has at an address, or NULL.
+const char *session_file_at(Session *session, uintptr_t address);

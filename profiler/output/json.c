@@ -236,7 +236,7 @@ static void put_ending(JsonWriter *json, const Process *process) {
     write_integer(json, "untraced_children", process->unseen_children);
 }
 
-static void put_process(JsonWriter *json, const Process *process) {
+static void put_process(JsonWriter *json, Profile *profile, const Process *process) {
     const TraceInfo *info = &process->status.info;
     write_object(json, NULL);
     write_string(json, "trace", process->path);
@@ -259,7 +259,7 @@ static void put_process(JsonWriter *json, const Process *process) {
     put_ending(json, process);
     put_amounts(json, process->total, true);
     put_heap(json, process);
-    native_put_resident_json(json, &process->resident);
+    native_put_resident_json(json, profile, process);
     write_object_end(json);
 }
 
@@ -315,8 +315,7 @@ void json_put_overview(JsonWriter *json, Profile *profile, Metric metric) {
         put_amounts(json, profile->from_malloc, false);
         write_object_end(json);
     }
-    TraceResident resident = native_resident(profile);
-    native_put_resident_json(json, &resident);
+    native_put_resident_json(json, profile, NULL);
     native_put_verdicts_json(json, profile, NULL);
     write_bool(json, "live_at_end_includes_garbage", !profile->end_is_exact);
     write_bool(json, "peak_includes_garbage", !profile->tells_garbage);
@@ -338,7 +337,7 @@ void json_put_overview(JsonWriter *json, Profile *profile, Metric metric) {
     put_scores(json, profile);
     write_array(json, "processes");
     VEC_EACH (process, &profile->processes)
-        put_process(json, *process);
+        put_process(json, profile, *process);
     write_array_end(json);
 }
 

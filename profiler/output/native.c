@@ -7,6 +7,9 @@
 
 enum { LEAST_PART = 100, LEAST_UNEXPLAINED = 4 * 1000 * 1000, MOST_TRACE_NOTES = 5 };
 
+// The text names a cause of a twentieth of the resident size, and JSON one of a thousandth.
+enum { MOST_CAUSES = 3, LEAST_CAUSE = 2 * 1000 * 1000, CAUSE_IN_TEXT = 20, CAUSE_IN_JSON = 1000 };
+
 static const struct {
     const char *words, *field;
 } parts[RESIDENT_PARTS] = {
@@ -20,6 +23,41 @@ static const struct {
     [RESIDENT_FILES] = {"of code and mapped files", "files_bytes"},
     [RESIDENT_PROFILER] = {"for the profiler", "profiler_bytes"},
 };
+
+static const char *describe_cause(Profile *profile, const ResidentCause *cause) {
+    Arena *arena = &profile->arena;
+    const Frame *frame = cause->frame;
+    const char *place = frame ? words_fit(arena, frame->name->text, 60) : "an unknown call";
+    if (frame && frame->line)
+        place = arena_printf(arena, "%s %s", frame_position(profile, frame, true)->text, place);
+    switch (cause->kind) {
+    case CAUSE_BLOCKS:
+        return arena_printf(arena, "spare where %s had blocks", place);
+    case CAUSE_ARENA:
+        return arena_printf(arena, "spare in what the allocator mapped for %s", place);
+    case CAUSE_THREADS:
+        return arena_printf(arena, "the stacks of threads that %s started", place);
+    case CAUSE_MODULE:
+        return frame ? arena_printf(arena, "the static data of %s, which %s loaded",
+                                    cause->module->text, place)
+                     : arena_printf(arena, "the static data of %s", cause->module->text);
+    case CAUSE_KINDS:
+        break;
+    }
+    UNREACHABLE();
+}
+
+static void put_causes(Report *report, uint64_t total) {
+    CauseVec causes = native_causes(report->profile, NULL);
+    for (uint32_t i = 0; i < MIN(causes.count, (uint32_t)MOST_CAUSES); i++) {
+        const ResidentCause *cause = causes.items[i];
+        if (cause->bytes < MAX((double)total / CAUSE_IN_TEXT, LEAST_CAUSE))
+            return;
+        page_wrap(&report->page, INK_PLAIN, LABEL_COLUMN,
+                  arena_printf(report->arena, "%s is %s.", words_size(report->arena, cause->bytes),
+                               describe_cause(report->profile, cause)));
+    }
+}
 
 static void put_resident(Report *report) {
     TraceResident resident = native_resident(report->profile);
@@ -38,6 +76,7 @@ static void put_resident(Report *report) {
     }
     buffer_add_text(&line, ".");
     page_wrap(&report->page, INK_PLAIN, 0, buffer_finish(&line, report->arena));
+    put_causes(report, total);
 }
 
 static void put_verdicts(Report *report) {
@@ -130,13 +169,73 @@ const char *native_advice_on_growth(Profile *profile, const SiteProfile *site) {
     return "Free these blocks when they are done with, or bound whatever collects them.";
 }
 
-void native_put_resident_json(JsonWriter *json, const TraceResident *resident) {
-    if (resident_total(resident) == 0)
+static void put_position(JsonWriter *json, const Frame *frame) {
+    write_string(json, "function", frame->function->text);
+    write_string(json, "file", frame->file->text);
+    write_integer(json, "line", frame->line);
+}
+
+static void put_stack(JsonWriter *json, const Place *const *places, uint32_t depth) {
+    write_array(json, "stack");
+    for (uint32_t i = depth; i-- > 0;) {
+        for (uint32_t k = places[i]->count; k-- > 0;) {
+            write_object(json, NULL);
+            put_position(json, places[i]->frames[k]);
+            write_object_end(json);
+        }
+    }
+    write_array_end(json);
+}
+
+static void put_cause(JsonWriter *json, const ResidentCause *cause) {
+    static const char *const kinds[CAUSE_KINDS] = {[CAUSE_BLOCKS] = "blocks",
+                                                   [CAUSE_ARENA] = "arena",
+                                                   [CAUSE_THREADS] = "threads",
+                                                   [CAUSE_MODULE] = "module"};
+    write_object(json, NULL);
+    write_string(json, "kind", kinds[cause->kind]);
+    write_rounded(json, "bytes", cause->bytes);
+    write_integer(json, "pid", (int64_t)cause->process->status.info.pid);
+    if (cause->kind == CAUSE_MODULE)
+        write_string(json, "module", cause->module->text);
+    if (cause->frame) {
+        put_position(json, cause->frame);
+        put_stack(json, cause->largest.places, cause->largest.depth);
+    }
+    write_object_end(json);
+}
+
+static void put_anonymous(JsonWriter *json, const TraceResident *resident, CauseVec causes) {
+    const uint64_t *bytes = resident->bytes;
+    double with_stacks = (double)(bytes[RESIDENT_BLOCKS] + bytes[RESIDENT_MAPPINGS]);
+    VEC_EACH (cause, &causes)
+        with_stacks += (*cause)->frame ? (*cause)->bytes : 0;
+    write_object(json, "anonymous");
+    write_integer(
+        json, "bytes",
+        (int64_t)(resident_total(resident) - bytes[RESIDENT_SHARED] - bytes[RESIDENT_FILES]));
+    write_rounded(json, "with_stacks_bytes", with_stacks);
+    write_object_end(json);
+}
+
+void native_put_resident_json(JsonWriter *json, Profile *profile, const Process *process) {
+    TraceResident resident = process ? process->resident : native_resident(profile);
+    uint64_t total = resident_total(&resident);
+    if (total == 0)
         return;
     write_object(json, "resident");
-    write_integer(json, "bytes", (int64_t)resident_total(resident));
+    write_integer(json, "bytes", (int64_t)total);
     for (ResidentPart part = 0; part < RESIDENT_PARTS; part++)
-        write_integer(json, parts[part].field, (int64_t)resident->bytes[part]);
+        write_integer(json, parts[part].field, (int64_t)resident.bytes[part]);
+    CauseVec causes = native_causes(profile, process);
+    put_anonymous(json, &resident, causes);
+    if (!process) {
+        write_array(json, "causes");
+        VEC_EACH (cause, &causes)
+            if ((*cause)->bytes >= (double)total / CAUSE_IN_JSON)
+                put_cause(json, *cause);
+        write_array_end(json);
+    }
     write_object_end(json);
 }
 

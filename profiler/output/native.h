@@ -13,7 +13,8 @@ void native_add_notes(Profile *profile, NoteVec *notes);
 // For a site whose blocks come from malloc or a mapping, and that was still growing.
 const char *native_advice_on_growth(Profile *profile, const SiteProfile *site);
 
-void native_put_resident_json(JsonWriter *json, const TraceResident *resident);
+// Of one process, or with NULL of all.
+void native_put_resident_json(JsonWriter *json, Profile *profile, const Process *process);
 
 // Of one user site, or with NULL of all.
 void native_put_verdicts_json(JsonWriter *json, const Profile *profile, const SiteProfile *site);

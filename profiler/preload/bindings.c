@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <string.h>
 
 #if __ELF_NATIVE_CLASS == 64
 #define RELOCATION_SYMBOL ELF64_R_SYM
@@ -22,6 +23,10 @@ static uintptr_t dynamic_number(const Module *module, ElfW(Sxword) tag) {
 static void *dynamic_table(const Module *module, ElfW(Sxword) tag) {
     uintptr_t address = dynamic_number(module, tag);
     return (void *)(address && address < module->start ? address + module->map->l_addr : address);
+}
+
+uintptr_t bindings_start_up_code(const Module *module) {
+    return module->map->l_addr + dynamic_number(module, DT_INIT);
 }
 
 static bool is_named(const Module *module, size_t index, const char *name) {
@@ -73,18 +78,30 @@ static ElfW(Sym) * find_export(const Module *module, const char *name) {
     return NULL;
 }
 
+// Imports come before the symbols that the hash table has.
+bool bindings_imports(const Module *module, const char *name) {
+    const uint32_t *table = dynamic_table(module, DT_GNU_HASH);
+    for (uint32_t index = 1; table && index < table[1]; index++)
+        if (is_named(module, index, name))
+            return true;
+    return !table;
+}
+
+bool bindings_exports(const Module *module, const char *name) {
+    return find_export(module, name);
+}
+
 // Only where this library passes straight on to the C library. Otherwise the plugin would get
 // another allocator than it had, and a library in between could be led back here.
 void bindings_capture_deep_lookups(void) {
-    static const char *const names[] = {"free",     "realloc",       "malloc",         "calloc",
-                                        "memalign", "aligned_alloc", "posix_memalign", "valloc",
-                                        "pvalloc",  "munmap",        "mremap",         "madvise",
-                                        "mmap",     "mmap64",        "dlclose"};
+    static const char *const names[] = {
+        "free",    "realloc", "malloc", "calloc", "memalign", "aligned_alloc", "posix_memalign",
+        "valloc",  "pvalloc", "munmap", "mremap", "madvise",  "mmap",          "mmap64",
+        "dlclose", "sbrk",    "brk",    "shmat",  "shmdt"};
     Module own, library;
-    interposer_find_next();
     if (!module_find((uintptr_t)names, &own) ||
         !module_find((uintptr_t)gnu_get_libc_version(), &library) ||
-        interposer_next_malloc() - library.start >= library.end - library.start)
+        !module_has(&library, interposer_next_malloc()))
         return;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         ElfW(Sym) *theirs = find_export(&library, names[i]), *ours = find_export(&own, names[i]);

@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <string.h>
 
 #define PRELOADS "LD_PRELOAD="
 #define ASAN_OPTIONS "ASAN_OPTIONS="

@@ -1,7 +1,5 @@
-// As a process exits, it waits while `cria` measures it and looks for lost blocks.
-//
-// The stack is one of the places where `cria` looks. The frames of exit have gaps, which still hold
-// what deeper calls left there, so that part of the stack is cleared first.
+// The stack is one of the places where `cria` looks for pointers. The frames of exit have gaps,
+// which still hold what deeper calls left there, so that part of the stack is cleared first.
 #include "profiler/preload/exits.h"
 
 #include "common/malloc/interposer.h"
@@ -11,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define OUT_OF_LINE __attribute__((noinline))
 
@@ -50,11 +49,15 @@ static void announce_at_exit(int status, void *unused) {
     exits_announce();
 }
 
-// This comes before the loader registers the destructors, and so runs after them all.
-__attribute__((constructor)) static void prepare_for_exit(void) {
+__attribute__((constructor)) static void find_next(void) {
     next_exit = dlsym(RTLD_NEXT, "exit");
     next_exit_at_once = dlsym(RTLD_NEXT, "_exit");
+}
+
+// A handler of atexit's would belong to this library, and run among the destructors.
+void exits_watch(void) {
     on_exit(announce_at_exit, NULL);
+    at_quick_exit(exits_announce);
 }
 
 static int run_main(int count, char **arguments, char **environment) {
@@ -75,7 +78,7 @@ int start_program(Main *main, int count, char **arguments, void *init, void *fin
 
 INTERPOSED void exit(int status) {
     if (!next_exit)
-        next_exit = dlsym(RTLD_NEXT, "exit");
+        find_next();
     clear_stack();
     next_exit(status);
     __builtin_unreachable();

@@ -18,11 +18,11 @@
 #include <unistd.h>
 
 #if defined __x86_64__
-enum { FRAME_POINTER = UNW_X86_64_RBP, PROGRAM_COUNTER = UNW_X86_64_RIP };
+enum { FRAME_POINTER = UNW_X86_64_RBP, PROGRAM_COUNTER = UNW_X86_64_RIP, START_UP_FP = BASE_NONE };
 #elif defined __aarch64__
-enum { FRAME_POINTER = UNW_AARCH64_X29, PROGRAM_COUNTER = UNW_AARCH64_PC };
+enum { FRAME_POINTER = UNW_AARCH64_X29, PROGRAM_COUNTER = UNW_AARCH64_PC, START_UP_FP = BASE_SP };
 #else
-enum { FRAME_POINTER = UNW_ARM_R7, PROGRAM_COUNTER = UNW_ARM_R15 };
+enum { FRAME_POINTER = UNW_ARM_R7, PROGRAM_COUNTER = UNW_ARM_R15, START_UP_FP = BASE_NONE };
 #endif
 
 // The header's names are macros for the target's symbols.
@@ -230,12 +230,18 @@ static FrameRule rule_from(const Step *step, unw_word_t sp, unw_word_t ip, unw_w
     return address.base != BASE_NONE && rule.sp_offset == stack.offset ? rule : (FrameRule){0};
 }
 
+// The code that DT_INIT names has no tables. It takes two words of the stack, and the second is its
+// return address. On arm64 the first is the frame pointer.
+static FrameRule rule_without_tables(uintptr_t address, const Module *module) {
+    enum { WORD = sizeof(void *), START_UP_BYTES = 32 };
+    if (module && address - bindings_start_up_code(module) < START_UP_BYTES)
+        return (FrameRule){{BASE_SP, false, 2 * WORD, BASE_SP, WORD, START_UP_FP}};
+    return (FrameRule){{BASE_FP, false, 2 * WORD, BASE_FP, WORD, BASE_FP, 0, true}};
+}
+
 FrameRule frame_rule_of(uintptr_t address, const Module *module) {
-    enum { WORD = sizeof(void *) };
-    const FrameRule by_frame_pointer = {
-        {BASE_FP, false, 2 * WORD, BASE_FP, WORD, BASE_FP, 0, true}};
     if (!module || !module->has_unwind_tables)
-        return by_frame_pointer;
+        return rule_without_tables(address, module);
     Step step = {module, address, .unknown_count = FIRST_LOAD};
     unw_cursor_t cursor;
     unw_word_t sp, ip, fp;
@@ -249,6 +255,6 @@ FrameRule frame_rule_of(uintptr_t address, const Module *module) {
         fp = 0;
     is_confined = false;
     if (!step.has_tables)
-        return by_frame_pointer;
+        return rule_without_tables(address, module);
     return has_caller ? rule_from(&step, sp, ip, fp) : (FrameRule){0};
 }

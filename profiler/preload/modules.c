@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -60,6 +61,11 @@ bool module_find(uintptr_t address, Module *module) {
         module->end = MAX(module->end, module->map->l_addr + segment->p_vaddr + segment->p_memsz);
     }
     return true;
+}
+
+// The text of its version lies in it, where the address of a function may be a stub's.
+bool module_is_c_library(const Module *module) {
+    return module_has(module, (uintptr_t)gnu_get_libc_version());
 }
 
 int module_protection(const Module *module, uintptr_t address) {

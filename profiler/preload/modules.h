@@ -16,6 +16,12 @@ typedef struct {
 // False for an address in none, such as a JIT compiler's code.
 bool module_find(uintptr_t address, Module *module);
 
+static inline bool module_has(const Module *module, uintptr_t address) {
+    return address - module->start < module->end - module->start;
+}
+
+bool module_is_c_library(const Module *module);
+
 // The PROT_ bits that the loader left on an address of the module.
 int module_protection(const Module *module, uintptr_t address);
 

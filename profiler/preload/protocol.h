@@ -47,13 +47,24 @@ typedef struct {
 } Board;
 
 // An entry point of an allocator that the interposer cannot stand in for.
-typedef enum { HOOK_ALLOCATE, HOOK_REALLOCATE, HOOK_STORE, HOOK_DUPLICATE, HOOK_FREE } HookVerb;
+typedef enum {
+    HOOK_ALLOCATE,
+    HOOK_REALLOCATE,
+    HOOK_RESIZE,    // in place, as xallocx does
+    HOOK_STORE,     // the new block, through the first argument
+    HOOK_DUPLICATE, // a string
+    HOOK_FREE,
+    HOOK_FREE_HEAP,  // one of mimalloc's, with all its blocks
+    HOOK_VISIT_HEAP, // left as it is, for HOOK_FREE_HEAP to call
+} HookVerb;
 
-// An old block, or the place for the new one with HOOK_STORE, is the first argument.
+// Arguments count from 0.
 typedef struct {
     uint8_t verb;
-    uint8_t size_at; // the index of the argument that is the size
-    bool has_count;  // the argument after it multiplies it
+    uint8_t size_at;
+    bool has_count;   // the argument after the size multiplies it
+    uint8_t block_at; // the old block, for HOOK_REALLOCATE
+    bool may_throw;
 } HookShape;
 
 typedef struct {
@@ -79,12 +90,15 @@ typedef enum {
     EVENT_MODULE,     // with its name, before any stack that goes through it
     EVENT_FORGET_MODULES,
     EVENT_FIND_HOOKS, // in the module that has an address
-    EVENT_NO_HOOKS,   // with the reason
+    EVENT_NO_HOOKS,   // likewise, with the reason
+    EVENT_NO_HEAP_VISITOR,
     EVENT_NO_UNWINDER,
-    EVENT_THREAD,
-    EVENT_ALLOCATED, // with return addresses, innermost first
+    EVENT_OWN_TABLE, // where the library now keeps its live samples, as a module
+    EVENT_ALLOCATED, // with a stack: return addresses, innermost first
     EVENT_FREED,
-    EVENT_MAPPING, // likewise
+    EVENT_MAPPING, // with a stack, if it makes one
+    EVENT_THREAD,  // with the stack that made it, unless the thread speaks for itself
+    EVENT_LOADED,  // a module, with the stack of its dlopen
     EVENT_EXEC,    // with the new program's name
     EVENT_EXEC_FAILED,
     EVENT_EXIT,
@@ -104,6 +118,10 @@ typedef struct {
         struct {
             uintptr_t start, end, base;
         } module;
+        struct {
+            uintptr_t address;
+            bool has_malloc; // the one that the interposer passes calls on to
+        } allocator;
         struct {
             uintptr_t address;
             size_t size;

@@ -4,16 +4,15 @@
 
 #include "common/malloc/interposer.h"
 #include "common/trace/marker.h"
-#include "profiler/preload/bindings.h"
 #include "profiler/preload/channel.h"
-#include "profiler/preload/hooks.h"
-#include "profiler/preload/signals.h"
 #include "profiler/preload/table.h"
 #include "profiler/preload/unwind.h"
 
 #include <errno.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 unsigned recorder_epoch = 1;
@@ -54,7 +53,7 @@ static bool is_cria_program(void) {
     return false;
 }
 
-static bool has_sanitizer(void) {
+bool recorder_has_sanitizer(void) {
     extern const char sanitizer[] __asm__("__sanitizer_get_allocated_size") __attribute__((weak));
     return sanitizer != NULL;
 }
@@ -71,7 +70,7 @@ static void say_hello(bool is_fork) {
     }
     Event hello = {.kind = EVENT_HELLO,
                    .hello = {recorder.pid, getppid(), (uintptr_t)_r_debug.r_map->l_ld, is_fork,
-                             has_sanitizer()}};
+                             recorder_has_sanitizer()}};
     channel_ask(&hello, program_invocation_name, strlen(program_invocation_name) + 1);
 }
 
@@ -90,22 +89,22 @@ static void start(void) {
     pthread_mutex_unlock(&recorder.lock);
 }
 
-// A sanitizer calls malloc before the C library's functions, which it wraps, can be used. Its
-// program gets an empty trace, with a note.
-static bool is_recording(void) {
-    if (has_sanitizer())
+// A program with a sanitizer gets an empty trace, with a note.
+bool recorder_is_recording(void) {
+    if (recorder_has_sanitizer())
         return false;
     start();
     return channel_is_open();
 }
 
 double recorder_rate(void) {
-    return is_recording() ? recorder.board->rate : 0;
+    return recorder_is_recording() ? recorder.board->rate : 0;
 }
 
 // Each thread asks for the rate again, or stops asking.
 static void begin_epoch(void) {
-    __atomic_store_n(&recorder_epoch, is_recording() ? recorder_epoch + 1 : 0, __ATOMIC_RELEASE);
+    __atomic_store_n(&recorder_epoch, recorder_is_recording() ? recorder_epoch + 1 : 0,
+                     __ATOMIC_RELEASE);
     interposer_restart_thread();
 }
 
@@ -158,24 +157,13 @@ static void restart_in_child(void) {
     errno = cause;
 }
 
-// What cannot be done from inside malloc.
-__attribute__((constructor)) static void finish_loading(void) {
-    int cause = errno;
-    recorder_is_inside = true;
+void recorder_finish_starting(void) {
     start();
-    if (is_recording()) {
-        if (!unwind_load())
-            channel_post(&(Event){.kind = EVENT_NO_UNWINDER}, NULL, 0);
-        hooks_install();
-        bindings_capture_deep_lookups();
-        signals_catch_stops();
+    if (recorder_is_recording())
         pthread_atfork(NULL, NULL, restart_in_child);
-    } else if (recorder.board && is_cria_program()) {
+    else if (recorder.board && is_cria_program())
         hand_over();
-    }
     begin_epoch();
-    recorder_is_inside = false;
-    errno = cause;
 }
 
 // Events
@@ -198,9 +186,33 @@ static uint32_t own_number(void) {
     return thread_number - 1;
 }
 
-static void post_with_stack(Event *event, Stack *stack) {
-    channel_post(event, stack->addresses, stack->depth * sizeof *stack->addresses);
+static void post_with_stack(Event *event, Stack *stack, size_t skipped) {
+    skipped = MIN(skipped, stack->depth);
+    channel_post(event, stack->addresses + skipped,
+                 (stack->depth - skipped) * sizeof *stack->addresses);
     unwind_release(stack);
+}
+
+void recorder_post_with_stack(Event *event, void *caller, size_t skipped) {
+    if (recorder_is_inside || !channel_is_open())
+        return;
+    int cause = errno;
+    recorder_is_inside = true;
+    post_with_stack(event, unwind_stack(caller), skipped);
+    recorder_is_inside = false;
+    errno = cause;
+}
+
+static void begin_sample(void *block) {
+    AddressTable *live = &recorder.live;
+    size_t old_capacity = live->capacity;
+    if (address_table_add(live, ~(uintptr_t)block, recorder_serial))
+        filter_change(&recorder_filter, block, 1);
+    __atomic_store_n(&recorder_serial, recorder_serial + 1, __ATOMIC_RELAXED);
+    Event moved = {.kind = EVENT_OWN_TABLE,
+                   .module = {(uintptr_t)live->slots, (uintptr_t)(live->slots + live->capacity)}};
+    if (live->capacity != old_capacity)
+        channel_post(&moved, NULL, 0);
 }
 
 static void end_sample(void *block, size_t before) {
@@ -221,10 +233,8 @@ void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller
     Stack *stack = unwind_stack(caller);
     pthread_mutex_lock(&recorder.lock);
     end_sample(block, SIZE_MAX); // its last owner was freed unseen, or is still in realloc
-    post_with_stack(&event, stack);
-    if (address_table_add(&recorder.live, ~(uintptr_t)block, recorder_serial))
-        filter_change(&recorder_filter, block, 1);
-    __atomic_store_n(&recorder_serial, recorder_serial + 1, __ATOMIC_RELAXED);
+    post_with_stack(&event, stack, 0);
+    begin_sample(block);
     pthread_mutex_unlock(&recorder.lock);
 }
 
@@ -237,16 +247,16 @@ void recorder_freed(void *block, size_t before) {
 }
 
 void recorder_mapped(MappingCall *call, void *caller) {
-    if (!is_recording())
+    if (!recorder_is_recording())
         return;
     mapping_call_measure(call);
     Event event = {.kind = EVENT_MAPPING, .mapping = *call};
     if (call->verb != MAPPING_MAP) {
-        channel_post(&event, NULL, 0);
+        (mapping_call_closes_file(call) ? channel_ask : channel_post)(&event, NULL, 0);
         return;
     }
     event.thread = own_number();
-    post_with_stack(&event, unwind_stack(caller));
+    post_with_stack(&event, unwind_stack(caller), 0);
 }
 
 void recorder_forget_addresses(void) {

@@ -1,29 +1,20 @@
 #include "profiler/preload/unwind.h"
 
 #include "profiler/preload/channel.h"
-#include "profiler/preload/frame_rules.h"
+#include "profiler/preload/rule_cache.h"
 
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <ucontext.h>
 
 enum {
-    RULE_SLOTS = 1 << 16,
-    RULE_PROBES = 4,
     PAGE_SLOTS = 1024,
     SMALLEST_PAGE = 4096,
     LARGEST_GUESSED_FRAME = 1 << 20,
     MOST_STEPS = 2 * MOST_FRAMES,
     LENT_STACKS = 128,
 };
-
-// Only the holder of the lock writes one, and it clears the address first.
-typedef struct {
-    uintptr_t address;
-    uint64_t rule;
-} RuleSlot;
 
 typedef struct {
     uintptr_t ip, sp, fp;
@@ -33,7 +24,7 @@ typedef struct {
     Stack *stack;
 } Walk;
 
-static RuleSlot rules[RULE_SLOTS + RULE_PROBES];
+static RuleCache rules; // only the holder of the learner's lock changes it
 static uintptr_t readable_pages[PAGE_SLOTS];
 static uintptr_t own_start, own_end;
 static bool is_loaded;
@@ -51,45 +42,9 @@ static struct {
     _Alignas(16) char stack[FRAME_RULES_STACK_BYTES];
 } learner; // zeros are an unlocked mutex, and keep the stack out of the file
 
-// The cache of rules
-
-// Neighbours stay together, so a small program touches few pages.
-static RuleSlot *first_slot(uintptr_t address) {
-    return &rules[(address / 16 + address / (16 * RULE_SLOTS) * 40503) % RULE_SLOTS];
-}
-
-static bool find_rule(uintptr_t address, FrameRule *rule) {
-    RuleSlot *slot = first_slot(address);
-    for (int i = 0; i < RULE_PROBES; i++, slot++) {
-        if (__atomic_load_n(&slot->address, __ATOMIC_ACQUIRE) != address)
-            continue;
-        rule->bits = __atomic_load_n(&slot->rule, __ATOMIC_ACQUIRE);
-        return __atomic_load_n(&slot->address, __ATOMIC_RELAXED) == address;
-    }
-    return false;
-}
-
-static void keep_rule(uintptr_t address, FrameRule rule) {
-    static unsigned turn;
-    RuleSlot *first = first_slot(address), *slot = first;
-    while (slot < first + RULE_PROBES && slot->address)
-        slot++;
-    if (slot == first + RULE_PROBES)
-        slot = first + turn++ % RULE_PROBES;
-    __atomic_store_n(&slot->address, 0, __ATOMIC_RELAXED);
-    __atomic_store_n(&slot->rule, rule.bits, __ATOMIC_RELEASE);
-    __atomic_store_n(&slot->address, address, __ATOMIC_RELEASE);
-}
-
 // A module is announced when a rule in it is learnt, so the two are forgotten together.
 static void forget_rules(void) {
-    char *start = (char *)rules, *end = start + sizeof rules;
-    char *inner = start + -(uintptr_t)start % LARGEST_PAGE;
-    size_t length = (size_t)(end - inner) / LARGEST_PAGE * LARGEST_PAGE;
-    if (madvise(inner, length, MADV_DONTNEED) != 0) // as after mlockall
-        length = 0;
-    memset(start, 0, (size_t)(inner - start));
-    memset(inner + length, 0, (size_t)(end - inner) - length);
+    rule_cache_clear(&rules);
     modules_forget();
 }
 
@@ -141,7 +96,7 @@ static bool walk_on(Walk *shared) {
     Stack *stack = walk.stack;
     FrameRule rule;
     do {
-        if (!find_rule(walk.ip, &rule)) {
+        if (!rule_cache_find(&rules, walk.ip, &rule)) {
             *shared = walk;
             return false;
         }
@@ -160,7 +115,7 @@ static void learn_and_walk(void) {
         bool is_in_module = module_find(walk->ip - 1, &module);
         if (is_in_module)
             module_announce(&module);
-        keep_rule(walk->ip, frame_rule_of(walk->ip, is_in_module ? &module : NULL));
+        rule_cache_add(&rules, walk->ip, frame_rule_of(walk->ip, is_in_module ? &module : NULL));
     }
 }
 

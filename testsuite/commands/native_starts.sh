@@ -66,3 +66,15 @@ exits 0 profile -- ./exact
 holds 'near(total("allocated_blocks", "tiny"), 3e6) and near(total("live_at_end_bytes", "unmoved"), 5e6)
   and near(total("allocated_blocks", "empty"), 5e6)
   and [f["kind"] for f in r["findings"] if f["function"] == "tidy"] == ["peak"]' t.ctf
+
+# A library's constructor has whole stacks, and what its handler frees at exit is no leak.
+cc -g -shared -fPIC -x c - -o libearly.so <<'C'
+#include <stdlib.h>
+void *make(void) { return malloc(10000000); }
+void drop(int status, void *block) { free(block); }
+__attribute__((constructor)) void early(void) { on_exit(drop, make()); }
+C
+echo 'int main(void) { return 0; }' | cc -x c - -Wl,--no-as-needed,-rpath,"$PWD" -L. -learly -o late
+exits 0 profile -- ./late
+holds 'near(r["allocated_bytes"], 10e6) and r["live_at_end_bytes"] < 1e6' t.ctf
+"$CRIA" report --format folded t.ctf | grep -q 'early;make'

@@ -31,6 +31,8 @@ for engine in '' --bytecode; do
   says 'of which from malloc'
   LD_BIND_NOW=1 MEMTRACE=t.ctf ./program coroutine
   holds "near($(live allocate_on_coroutine), 10e6)" t.ctf
+  MEMTRACE=t.ctf ./program sparse
+  holds "near(r['live_at_end_bytes'], 9e6)" t.ctf
   MEMTRACE=t.ctf ./program map
   holds "near(r['live_at_end_bytes'], 31.5e6) and near(r['allocated_bytes'], 52.4e6)" t.ctf
   holds "near(r['live_at_end_bytes'], 10.5e6) and r['types'][0]['name'] == '(mmap)'" t.ctf --focus Main.half_used

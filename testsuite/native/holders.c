@@ -1,4 +1,4 @@
-// Leaves lists of 5 MB at exit, each held in another way, and two that are lost.
+// Leaves lists of 5 MB at exit, each held in another way, and three that are lost.
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #define NOINLINE __attribute__((noinline))
@@ -41,6 +42,8 @@ DEFINE_LIST(in_mapping)
 DEFINE_LIST(in_waiting_thread)
 DEFINE_LIST(lost_by_thread)
 DEFINE_LIST(lost_by_main)
+DEFINE_LIST(lost_with_owner)
+DEFINE_LIST(under_coroutine)
 
 char *volatile cache; // points into its node
 static Node *volatile *volatile table;
@@ -60,6 +63,41 @@ static void *lose(void *unused) {
     return list ? unused : NULL;
 }
 
+// The allocator's cache still has the owner, and the owner its pointer.
+NOINLINE static void free_only_the_owner(void) {
+    Node *volatile *owner = malloc(40 * sizeof *owner);
+    owner[20] = lost_with_owner();
+    free((void *)owner);
+}
+
+// Each is held by the address of its last word, which is also that of the next block's header.
+void *volatile last_link;
+
+NOINLINE static void by_last_word(void) {
+    enum { WORDS = 104 / sizeof(void *) + (sizeof(void *) == 4) };
+    for (int i = 0; i < 50000; i++) {
+        void **words = calloc(WORDS, sizeof *words);
+        words[0] = last_link;
+        last_link = &words[WORDS - 1];
+    }
+}
+
+static void wait_for_ever(void) {
+    sem_post(&is_ready);
+    pause();
+}
+
+static void *hold_and_switch_stacks(void *unused) {
+    static ucontext_t home, coroutine;
+    static char stack[1 << 16];
+    Node *volatile list = under_coroutine();
+    getcontext(&coroutine);
+    coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&coroutine, wait_for_ever, 0);
+    swapcontext(&home, &coroutine);
+    return list ? unused : NULL;
+}
+
 int main(int argc, char **argv) {
     pthread_t waiter, loser;
     sem_init(&is_ready, 0, 0);
@@ -73,10 +111,16 @@ int main(int argc, char **argv) {
     Node *volatile *pages =
         mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     *pages = in_mapping();
+    by_last_word();
+    free_only_the_owner();
     if (!lost_by_main())
         return 1;
     if (argc > 1 && strcmp(argv[1], "exit") == 0)
         exit(0);
+    if (argc > 1 && strcmp(argv[1], "quick") == 0)
+        quick_exit(0);
+    if (argc > 1 && strcmp(argv[1], "coroutine") == 0)
+        exit(pthread_create(&waiter, NULL, hold_and_switch_stacks, NULL) || sem_wait(&is_ready));
     if (argc > 1 && strcmp(argv[1], "interrupt") == 0 && signal(SIGINT, SIG_DFL) != SIG_ERR &&
         signal(SIGINT, SIG_DFL) == SIG_DFL)
         raise(SIGINT);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -47,6 +48,49 @@ NOINLINE static void remap_7(void) {
     touch(mremap(pages, MB, 7 * MB, MREMAP_MAYMOVE), 7 * MB);
 }
 
+NOINLINE static char *replaced_in_part_2(void) {
+    char *pages = mmap(NULL, 5 * MB, READ_WRITE, PRIVATE, -1, 0);
+    touch(pages, 5 * MB);
+    return pages;
+}
+
+// The two mappings are one to the kernel, and move together.
+NOINLINE static void replace_and_move_3(char *pages) {
+    touch(mmap(pages + 2 * MB, 3 * MB, READ_WRITE, PRIVATE | MAP_FIXED, -1, 0), 3 * MB);
+    sink = mremap(pages, 5 * MB, 50 * MB, MREMAP_MAYMOVE);
+}
+
+NOINLINE static void move_and_keep_4(void) {
+    char *pages = mmap(NULL, 2 * MB, READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    touch(pages, 2 * MB);
+    sink = mremap(pages, 2 * MB, 2 * MB, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, NULL);
+    touch(pages, 2 * MB);
+}
+
+NOINLINE static void zero_device_1(void) {
+    touch(mmap(NULL, MB, READ_WRITE, MAP_PRIVATE, open("/dev/zero", O_RDWR), 0), MB);
+}
+
+NOINLINE static void attach_segments_1(void) {
+    for (int i = 0; i < 3; i++) {
+        int id = shmget(IPC_PRIVATE, MB, 0600);
+        char *pages = shmat(id, NULL, 0);
+        shmctl(id, IPC_RMID, NULL);
+        touch(pages, MB);
+        if (i > 0)
+            shmdt(pages);
+    }
+}
+
+static void only_read(size_t bytes, int unmaps) {
+    char *pages = mmap(NULL, bytes, READ_WRITE, PRIVATE, -1, 0);
+    madvise(pages, bytes, MADV_NOHUGEPAGE);
+    for (size_t i = 0; i < bytes; i += 4096)
+        (void)((volatile char *)pages)[i];
+    if (unmaps)
+        munmap(pages, bytes);
+}
+
 NOINLINE static void brief_0(void) {
     for (int i = 0; i < 20; i++) {
         char *pages = mmap(NULL, MB, READ_WRITE, PRIVATE, -1, 0);
@@ -72,6 +116,15 @@ NOINLINE static void read_file_4(void) {
         (void)pages[i];
 }
 
+NOINLINE static void skim_file_0(void) {
+    for (int round = 0; round < 5; round++) {
+        char *pages = mmap(NULL, 16 * MB, PROT_READ, MAP_PRIVATE, open("data", O_RDONLY), 0);
+        for (size_t i = 0; i < 8 * MB; i += 4096)
+            (void)((volatile char *)pages)[i];
+        munmap(pages, 16 * MB);
+    }
+}
+
 static void *map_in_each_way(void *first_thread) {
     pthread_join((pthread_t)first_thread, NULL);
     brief_0();
@@ -80,14 +133,23 @@ static void *map_in_each_way(void *first_thread) {
     move_break_5();
     many_small_4();
     remap_7();
+    replace_and_move_3(replaced_in_part_2());
+    move_and_keep_4();
+    zero_device_1();
+    attach_segments_1();
     share_2();
     read_file_4();
+    skim_file_0();
     reserve_and_use_8();
     return NULL;
 }
 
 int main(int argc, char **argv) {
-    (void)argv;
+    if (argc > 1 && strcmp(argv[1], "reading") == 0) {
+        only_read(100 * MB, 0);
+        only_read(100 * MB, 1);
+        return 0;
+    }
     if (argc > 1) {
         long start = syscall(SYS_mmap, NULL, 30L * MB, (long)READ_WRITE, (long)PRIVATE, -1L, 0L);
         touch((char *)start, 30 * MB);

@@ -18,7 +18,6 @@
 #include <string.h>
 
 #pragma weak interposer_is_whole
-#pragma weak mapping_call_measure
 
 enum { PATIENCE_MICROSECONDS = 400 * 1000, MOST_EVENTS = 1 << 21 };
 
@@ -362,8 +361,10 @@ typedef struct {
 } Sighting;
 
 static void record(void *context) {
-    const Sighting *sighting = context;
+    Sighting *sighting = context;
     MallocStack found, *stack = NULL;
+    if (sighting->content.is_mapping)
+        stub_mappings_measure_call(&sighting->content.mapping);
     if (!sighting->content.is_mapping || sighting->content.mapping.verb == MAPPING_MAP) {
         if (!malloc_stack_find(&found, sighting->caller))
             return;
@@ -399,7 +400,6 @@ void recorder_allocated(void *block, size_t size, uint64_t samples, void *caller
 void recorder_mapped(MappingCall *call, void *caller) {
     if (!malloc_stack_may_map(caller))
         return;
-    mapping_call_measure(call);
     Block content = {.is_mapping = true, .mapping = *call, .size = call->end - call->start};
     side_stack_run(record, &(Sighting){content, caller});
 }

@@ -6,6 +6,9 @@
 void stub_mappings_start(TraceWriter *writer, double rate);
 void stub_mappings_stop(bool frees); // a forked child must leave their memory alone
 
+// Fills in `resident`, before the call is made. This one needs no lock.
+void stub_mappings_measure_call(MappingCall *call);
+
 void stub_mappings_apply(uint64_t time, const MappingCall *call, const MappingStack *stack);
 void stub_mappings_note_block(uint64_t time, const void *block);
 

@@ -136,7 +136,7 @@ def print_figures(cria, name, command):
 
 def print_resident(cria, name, command):
     """Of the process with the most anonymous memory, when it had the most resident."""
-    profile = [cria, "profile", "--follow", "--rate", "1e-3", "-o", f"{name}.ctf", "--"]
+    profile = [cria, "profile", "--follow", "-o", f"{name}.ctf", "--"]
     output_of(*profile, *command)
     traces = Path().glob(f"{name}.ctf*")
     report = json.loads(output_of(cria, "report", "--format", "json", *traces))
@@ -148,6 +148,7 @@ def print_resident(cria, name, command):
     seen = process["resident"]["bytes"] / process["most_resident_bytes"]
     print(f"{name}: {total / 1e6:.0f} MB anonymous, at {seen:.0%} of the kernel's high mark")
     print(" ", ", ".join(f"{kind} {size / total:.1%}" for kind, size in parts.items()))
+    print(f"  with stacks: {process['resident']['anonymous']['with_stacks_bytes'] / total:.1%}")
 
 
 def cargo_build():

@@ -11,6 +11,7 @@ external declared_late : unit -> handle = "declared_late"
 external leak_beside_bigarray : unit -> handle = "leak_beside_bigarray"
 external large_string : unit -> string = "large_string"
 external map_half_used : unit -> unit = "map_half_used"
+external map_sparsely : unit -> unit = "map_sparsely"
 external map_briefly : unit -> unit = "map_briefly"
 external map_declared : unit -> handle = "map_declared"
 external leak_on_small_stack : unit -> unit = "leak_on_small_stack"
@@ -41,6 +42,7 @@ let () =
   (match Sys.argv.(1) with
    | "all" -> all ()
    | "map" -> List.iter (repeat 20) [ half_used; briefly; mapped ]
+   | "sparse" -> map_sparsely ()
    | "coroutine" -> leak_on_small_stack ()
    | "late" -> late ()
    | "fork" -> if Unix.fork () = 0 then repeat 10_000 noalloc else (repeat 10_000 plain; ignore (Unix.wait ()))

@@ -111,6 +111,17 @@ value map_half_used(value unit) {
     return unit;
 }
 
+// Uses 8 MB of far more, and only reads as much again elsewhere.
+value map_sparsely(value unit) {
+    enum { USED = 8 << 20, FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
+    size_t reserved = (size_t)1 << (sizeof(void *) == 8 ? 35 : 28);
+    kept = memset(mmap(NULL, reserved, PROT_READ | PROT_WRITE, FLAGS, -1, 0), 1, USED);
+    const volatile char *zeros = mmap(NULL, USED, PROT_READ, FLAGS, -1, 0);
+    for (size_t i = 0; i < USED; i += 4096)
+        (void)zeros[i];
+    return unit;
+}
+
 value map_briefly(value unit) {
     munmap(map_and_touch(1 << 20), 1 << 20);
     return unit;
