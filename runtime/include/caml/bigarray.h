@@ -70,6 +70,6 @@ value caml_ba_alloc_dims(int flags, int rank, void *data, ...);
 
 uintnat caml_ba_num_elts(const struct caml_ba_array *array);
 uintnat caml_ba_byte_size(const struct caml_ba_array *array);
-extern int caml_ba_element_size[]; // by kind; not const, since some stubs declare it again
+extern const int caml_ba_element_size[]; // by kind
 
 CAML_END_DECLARATIONS

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-int caml_ba_element_size[] = {
+const int caml_ba_element_size[] = {
     [CAML_BA_SINT8] = 1,
     [CAML_BA_UINT8] = 1,
     [CAML_BA_CHAR] = 1,
