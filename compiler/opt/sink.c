@@ -14,30 +14,10 @@ typedef struct {
 typedef struct {
     Arena arena;
     CoreProgram *program;
-    Map uses;  // by variable
+    Map uses;  // by variable, of those that may move
     Map spans; // of the arms, by their slot
-    uint32_t count;
+    uint32_t count, latest_use;
 } Sinker;
-
-static void number(void *context, Core **slot) {
-    Sinker *sinker = context;
-    const Core *expr = *slot;
-    uint32_t first = ++sinker->count;
-    if (expr->kind == CORE_LET) {
-        VEC_EACH (binding, &expr->let.bindings)
-            if (binding->var && !binding->var->is_mutable && prune_can_drop(binding->bound))
-                map_put(&sinker->arena, &sinker->uses, binding->var,
-                        ARENA_NEW(&sinker->arena, Range));
-    }
-    Range *uses = expr->kind == CORE_VAR ? map_get(&sinker->uses, expr->var) : NULL;
-    if (uses)
-        *uses = (Range){uses->first ? uses->first : first, first};
-    core_visit_parts(*slot, number, sinker);
-    Range span = {first, sinker->count};
-    if (expr->kind != CORE_VAR || uses)
-        map_put(&sinker->arena, &sinker->spans, slot,
-                arena_copy(&sinker->arena, &span, sizeof span));
-}
 
 static bool is_box(const Core *expr) {
     return expr->kind == CORE_PRIM && expr->prim.op == PRIM_BOX;
@@ -48,6 +28,36 @@ static bool is_movable(const CoreBinding *binding) {
     if (!binding->var || bound->kind != CORE_PRIM)
         return binding->var && bound->kind == CORE_FUNCTION;
     return is_box(bound) || bound->prim.op == PRIM_MAKE_BLOCK || bound->prim.op == PRIM_MAKE_FLOATS;
+}
+
+static void number(void *context, Core **slot);
+
+static void number_arm(void *context, Core **slot) {
+    Sinker *sinker = context;
+    uint32_t first = sinker->count + 1;
+    number(sinker, slot);
+    if (sinker->latest_use >= first) // or else nothing will move there
+        map_put(&sinker->arena, &sinker->spans, slot,
+                arena_copy(&sinker->arena, &(Range){first, sinker->count}, sizeof(Range)));
+}
+
+static void number(void *context, Core **slot) {
+    Sinker *sinker = context;
+    Core *expr = *slot;
+    uint32_t here = ++sinker->count;
+    if (expr->kind == CORE_LET) {
+        VEC_EACH (binding, &expr->let.bindings)
+            if (is_movable(binding) && !binding->var->is_mutable && prune_can_drop(binding->bound))
+                map_put(&sinker->arena, &sinker->uses, binding->var,
+                        ARENA_NEW(&sinker->arena, Range));
+    }
+    Range *uses = expr->kind == CORE_VAR ? map_get(&sinker->uses, expr->var) : NULL;
+    if (uses) {
+        *uses = (Range){uses->first ? uses->first : here, here};
+        sinker->latest_use = here;
+    }
+    bool has_arms = expr->kind == CORE_IF || expr->kind == CORE_SWITCH || expr->kind == CORE_JOIN;
+    core_visit_parts(expr, has_arms ? number_arm : number, sinker);
 }
 
 // An allocation may switch threads or run a signal handler, so one must not come between the read
@@ -157,6 +167,7 @@ static void sink_expr(void *context, Core **slot) {
 void sink(Optimiser *opt, Core **body) {
     Sinker sinker = {.program = opt->program};
     number(&sinker, body);
-    sink_expr(&sinker, body);
+    if (sinker.spans.count > 0)
+        sink_expr(&sinker, body);
     arena_free(&sinker.arena);
 }
