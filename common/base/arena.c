@@ -20,7 +20,7 @@ void *arena_alloc_slow(Arena *arena, size_t room) {
     if (!chunk)
         out_of_memory();
     size_t size = slab_size_for(MAX(room, MIN(arena->total / 4, (size_t)LARGEST_CHUNK)));
-    *chunk = (ArenaChunk){arena->chunks, slab_take(size), size};
+    *chunk = (ArenaChunk){arena->chunks, slab_take(size, arena->is_lasting), size};
     arena->chunks = chunk;
     arena->total += size;
     sanitizer_forbid(chunk->start, size);
@@ -72,6 +72,28 @@ void arena_adopt(Arena *arena, Arena *from) {
     }
     arena->total += from->total;
     from->total = 0;
+}
+
+void arena_prefetch(const Arena *arena) {
+    enum { CACHE_LINE = 64, CACHE_BYTES = 512 << 10 };
+    if (arena->total > CACHE_BYTES)
+        return;
+    for (const ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->previous) {
+        const char *end = chunk->start + chunk->size;
+        for (const char *at = chunk->start; at < end; at += CACHE_LINE)
+            __builtin_prefetch(at, 1);
+    }
+}
+
+void arena_rewind(Arena *arena, Arena start) {
+    ASSERT(!start.chunks);
+    size_t used = (size_t)((arena->end == start.end ? arena->next : start.end) - start.next);
+    if (used > 0) {
+        memset(sanitizer_allow(start.next, used), 0, used);
+        sanitizer_forbid(start.next, used);
+    }
+    arena_free(arena);
+    *arena = start;
 }
 
 void arena_free(Arena *arena) {

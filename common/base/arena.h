@@ -10,7 +10,8 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct {
     char *next, *end;
     ArenaChunk *chunks;
-    size_t total; // bytes in all chunks
+    size_t total;    // bytes in all chunks
+    bool is_lasting; // a hint that it outlives most others, whose pages it should not share
 } Arena;
 
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
@@ -37,6 +38,12 @@ char *arena_vprintf(Arena *arena, const char *format, va_list arguments) PRINTF_
 // Hands the pieces of `from` to `arena`, which will free them. `from` keeps its unused room, and
 // may go on allocating there for as long as `arena` lasts.
 void arena_adopt(Arena *arena, Arena *from);
+
+// Starts to bring a small arena into this processor's cache, as after another thread has filled it.
+void arena_prefetch(const Arena *arena);
+
+// Frees every piece, and leaves the arena as `start`: a copy of it from when it owned no memory.
+void arena_rewind(Arena *arena, Arena start);
 
 // Frees every piece, and leaves the arena empty and ready.
 void arena_free(Arena *arena);

@@ -17,21 +17,24 @@ enum {
     NOT_FREE = 0xff,
 };
 
-// The first unit of a page.
-typedef struct {
-    uint32_t taken;                 // slabs
-    uint8_t free_order[PAGE_UNITS]; // of the free slab that starts at each unit, or NOT_FREE
-} Page;
-
 typedef struct FreeSlab {
     struct FreeSlab *next, **link; // `link` points to the pointer to this slab
 } FreeSlab;
 
-static struct {
-    pthread_mutex_t lock;
+typedef struct {
     FreeSlab *free[ORDERS];
     uint32_t empty_pages;
-} pool = {PTHREAD_MUTEX_INITIALIZER};
+} Pool;
+
+// The first unit of a page.
+typedef struct {
+    Pool *pool;
+    uint32_t taken;                 // slabs
+    uint8_t free_order[PAGE_UNITS]; // of the free slab that starts at each unit, or NOT_FREE
+} Page;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // guards the pools and their pages
+static Pool passing_pool, lasting_pool;
 
 static size_t size_of_order(unsigned order) {
     return (size_t)SLAB_SMALLEST << order;
@@ -50,11 +53,12 @@ static uint8_t *free_order_of(void *slab) {
 }
 
 static void list_slab(void *start, unsigned order) {
+    Pool *pool = page_of(start)->pool;
     FreeSlab *slab = start;
-    *slab = (FreeSlab){pool.free[order], &pool.free[order]};
+    *slab = (FreeSlab){pool->free[order], &pool->free[order]};
     if (slab->next)
         slab->next->link = &slab->next;
-    pool.free[order] = slab;
+    pool->free[order] = slab;
     *free_order_of(slab) = (uint8_t)order;
 }
 
@@ -81,34 +85,35 @@ static char *map_bytes(size_t size) {
 }
 
 // An empty page has one free slab of each order.
-static void add_page(void) {
+static void add_page(Pool *pool) {
     char *start = map_bytes(PAGE_BYTES);
+    page_of(start)->pool = pool;
     memset(page_of(start)->free_order, NOT_FREE, PAGE_UNITS);
     for (unsigned order = 0; order < ORDERS; order++)
         list_slab(start + size_of_order(order), order);
-    pool.empty_pages++;
+    pool->empty_pages++;
 }
 
 static void remove_page(char *start) {
     for (unsigned order = 0; order < ORDERS; order++)
         unlist_slab(start + size_of_order(order));
+    page_of(start)->pool->empty_pages--;
     munmap(start, PAGE_BYTES);
-    pool.empty_pages--;
 }
 
-static void *split_off(unsigned wanted) {
+static void *split_off(Pool *pool, unsigned wanted) {
     unsigned order = wanted;
-    while (order < ORDERS && !pool.free[order])
+    while (order < ORDERS && !pool->free[order])
         order++;
     if (order == ORDERS) {
-        add_page();
+        add_page(pool);
         order = wanted;
     }
-    char *slab = (char *)pool.free[order];
+    char *slab = (char *)pool->free[order];
     unlist_slab(slab);
     while (order-- > wanted)
         list_slab(slab + size_of_order(order), order);
-    pool.empty_pages -= page_of(slab)->taken++ == 0;
+    pool->empty_pages -= page_of(slab)->taken++ == 0;
     return slab;
 }
 
@@ -122,7 +127,7 @@ static void merge_back(char *slab, unsigned order) {
         slab = MIN(slab, buddy);
     }
     list_slab(slab, order);
-    if (--page->taken == 0 && ++pool.empty_pages > SPARE_PAGES)
+    if (--page->taken == 0 && ++page->pool->empty_pages > SPARE_PAGES)
         remove_page((char *)page);
 }
 
@@ -138,7 +143,7 @@ size_t slab_size_for(size_t bytes) {
 }
 
 // AddressSanitizer finds leaks and late uses only of what comes from its own heap.
-void *slab_take(size_t size) {
+void *slab_take(size_t size, bool is_lasting) {
     if (SANITIZER_IS_ON) {
         void *slab = calloc(1, size);
         if (!slab)
@@ -147,9 +152,9 @@ void *slab_take(size_t size) {
     }
     if (size > SLAB_LARGEST)
         return map_bytes(size);
-    pthread_mutex_lock(&pool.lock);
-    void *slab = split_off(order_of_size(size));
-    pthread_mutex_unlock(&pool.lock);
+    pthread_mutex_lock(&lock);
+    void *slab = split_off(is_lasting ? &lasting_pool : &passing_pool, order_of_size(size));
+    pthread_mutex_unlock(&lock);
     return memset(slab, 0, size);
 }
 
@@ -159,8 +164,8 @@ void slab_give_back(void *slab, size_t size) {
     } else if (size > SLAB_LARGEST) {
         munmap(slab, size);
     } else {
-        pthread_mutex_lock(&pool.lock);
+        pthread_mutex_lock(&lock);
         merge_back(slab, order_of_size(size));
-        pthread_mutex_unlock(&pool.lock);
+        pthread_mutex_unlock(&lock);
     }
 }

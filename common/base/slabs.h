@@ -11,6 +11,7 @@ enum { SLAB_SMALLEST = 8 << 10, SLAB_LARGEST = 512 << 10 };
 // The size of the smallest slab that holds so many bytes.
 size_t slab_size_for(size_t bytes);
 
-// A zeroed slab. Its size must have come from slab_size_for.
-void *slab_take(size_t size);
+// A zeroed slab. Its size must have come from slab_size_for. Lasting slabs have pages to
+// themselves, so that they keep no others from going back.
+void *slab_take(size_t size, bool is_lasting);
 void slab_give_back(void *slab, size_t size);

@@ -27,7 +27,7 @@ CoreData *core_new_data(CoreProgram *program, CoreDataKind kind) {
 
 Core *core_new(CoreProgram *program, CoreKind kind, Rep rep) {
     bool is_constant = kind == CORE_INT || kind == CORE_FLOAT || kind == CORE_DATA;
-    Core *expr = ARENA_NEW(is_constant ? program->arena : program->nodes, Core);
+    Core *expr = arena_alloc(is_constant ? program->arena : program->nodes, core_size(kind));
     expr->kind = kind;
     expr->rep = rep;
     return expr;

@@ -110,6 +110,7 @@ struct CoreVar {
     Name path;      // "Cache.table", for a member or a module at the top level of the program
     Name type_name; // of a top-level value, for a census; or NULL
     const CoreType *type;
+    struct VarInfo *info; // for opt/ alone, while it runs
 };
 
 typedef struct {
@@ -281,6 +282,7 @@ typedef enum {
     CORE_UNREACHABLE,
 } CoreKind;
 
+// An atom is cut short after its one field, so it is never copied or overwritten whole.
 struct Core {
     CoreKind kind;
     Rep rep;
@@ -357,6 +359,10 @@ typedef struct {
     bool marshals_closures;        // it names Marshal.Closures
     bool is_plugin, loads_plugins; // either way, it meets code that the compiler has not seen
 } CoreProgram;
+
+static inline size_t core_size(CoreKind kind) {
+    return kind <= CORE_DATA ? offsetof(Core, integer) + sizeof(int64_t) : sizeof(Core);
+}
 
 // build.c: constructors. A node's rep follows from its parts.
 

@@ -69,7 +69,7 @@ Core *emit_var(Lowerer *lower, CoreVar *var) {
 
 Core *emit_copy(Lowerer *lower, const Core *atom) {
     ASSERT(core_is_atom(atom));
-    return arena_copy(lower->arena, atom, sizeof *atom);
+    return arena_copy(lower->arena, atom, core_size(atom->kind));
 }
 
 Core *emit_int(Lowerer *lower, int64_t integer) {

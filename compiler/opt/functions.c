@@ -159,7 +159,7 @@ static void run_rounds(Optimiser *opt, KnownFunction *known) {
         if (goes_on)
             start_again(opt, known);
         round_enter(opt, outer);
-        round_discard(&previous);
+        round_discard(opt, &previous);
         if (!goes_on)
             break;
         previous = round;

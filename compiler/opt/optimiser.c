@@ -1,12 +1,8 @@
 #include "compiler/opt/optimiser.h"
 
-VarInfo *opt_info(Optimiser *opt, const CoreVar *var) {
-    while (opt->vars.count <= var->id)
-        VEC_PUSH(&opt->arena, &opt->vars, NULL);
-    VarInfo **slot = &opt->vars.items[var->id];
-    if (!*slot)
-        *slot = ARENA_NEW(var->id >= opt->first_round_var ? opt->notes : &opt->arena, VarInfo);
-    return *slot;
+VarInfo *opt_new_info(Optimiser *opt, const CoreVar *var) {
+    Arena *arena = var->id >= opt->first_round_var ? opt->notes : &opt->arena;
+    return ((CoreVar *)var)->info = ARENA_NEW(arena, VarInfo);
 }
 
 Core *opt_atom(Optimiser *opt, CoreVar *var) {

@@ -48,7 +48,7 @@ typedef struct KnownFunction {
     bool is_pruned;    // with the code around it, whose counts of uses another pruning would spoil
 } KnownFunction;
 
-typedef struct {
+typedef struct VarInfo {
     Core *atom;       // the node that all its uses share
     Core *definition; // the primitive that it is bound to, if any
     KnownFunction *function;
@@ -61,14 +61,15 @@ typedef struct {
     uint32_t last_stretch, used_later_in; // for lifetimes.c
 } VarInfo;
 
+typedef VEC(Arena) RoomVec; // each has unused room, but owns no memory
+
 typedef struct {
     CoreProgram *program;
     Arena arena;    // for all that the program does not keep...
     Arena *scratch; // ...unless the round in hand is all that needs it; see rounds.c
     Arena *notes;   // for what is known of the code that the round makes
-    Arena spare_nodes, spare_notes;
+    RoomVec spare_nodes, spare_notes;
     uint32_t first_round_var; // this and later variables belong to the round in hand
-    VEC(VarInfo *) vars;
     NameTable keys;
     Map specialisations; // by key
     Map prototypes;      // by the source of a local function
@@ -82,7 +83,12 @@ typedef struct {
 
 // optimiser.c
 
-VarInfo *opt_info(Optimiser *opt, const CoreVar *var);
+VarInfo *opt_new_info(Optimiser *opt, const CoreVar *var);
+
+static inline VarInfo *opt_info(Optimiser *opt, const CoreVar *var) {
+    return LIKELY(var->info) ? var->info : opt_new_info(opt, var);
+}
+
 Core *opt_atom(Optimiser *opt, CoreVar *var);
 CoreVar *opt_temporary(Optimiser *opt, Rep rep, const CoreType *type);
 Core *opt_unary(Optimiser *opt, CorePrim prim, Core *operand, const CorePlace *place);
@@ -105,6 +111,7 @@ void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
 
 typedef struct {
     Arena nodes, notes, scratch;
+    Arena first_nodes, first_notes; // as they began
 } Round;
 
 typedef struct {
@@ -117,7 +124,7 @@ RoundMemory round_suspend(Optimiser *opt); // so that what is made next lasts
 RoundMemory round_enter(Optimiser *opt, RoundMemory memory);
 
 void round_keep(Optimiser *opt, Round *round);
-void round_discard(Round *round);
+void round_discard(Optimiser *opt, Round *round);
 
 // top.c: simplifies the top level into `initialisers`, applying functors as it goes.
 void top_simplify(Optimiser *opt);

@@ -19,23 +19,36 @@ RoundMemory round_suspend(Optimiser *opt) {
     return round_enter(opt, (RoundMemory){opt->program->arena, &opt->arena, &opt->arena});
 }
 
-// It starts in the room that the last round to be kept did not use.
+// A round starts in room that an earlier one, which was kept, did not use. It gives back what it
+// leaves of that, or all if it is discarded: most functions need far less than a chunk.
+static Arena take_room(RoomVec *spares) {
+    return spares->count > 0 ? VEC_POP(spares) : (Arena){0};
+}
+
+static void leave_room(Optimiser *opt, RoomVec *spares, Arena room) {
+    if (room.next != room.end)
+        VEC_PUSH(&opt->arena, spares, room);
+}
+
 RoundMemory round_begin(Optimiser *opt, Round *round) {
-    *round = (Round){opt->spare_nodes, opt->spare_notes};
-    opt->spare_nodes = opt->spare_notes = (Arena){0};
+    Arena nodes = take_room(&opt->spare_nodes), notes = take_room(&opt->spare_notes);
+    nodes.is_lasting = true;
+    *round = (Round){nodes, notes, .first_nodes = nodes, .first_notes = notes};
     return round_enter(opt, (RoundMemory){&round->nodes, &round->notes, &round->scratch});
 }
 
-void round_discard(Round *round) {
-    arena_free(&round->nodes);
-    arena_free(&round->notes);
+void round_discard(Optimiser *opt, Round *round) {
+    arena_rewind(&round->nodes, round->first_nodes);
+    arena_rewind(&round->notes, round->first_notes);
+    leave_room(opt, &opt->spare_nodes, round->nodes);
+    leave_room(opt, &opt->spare_notes, round->notes);
     arena_free(&round->scratch);
 }
 
 void round_keep(Optimiser *opt, Round *round) {
     arena_adopt(opt->program->arena, &round->nodes);
     arena_adopt(&opt->arena, &round->notes);
-    opt->spare_nodes = round->nodes;
-    opt->spare_notes = round->notes;
+    leave_room(opt, &opt->spare_nodes, round->nodes);
+    leave_room(opt, &opt->spare_notes, round->notes);
     arena_free(&round->scratch);
 }

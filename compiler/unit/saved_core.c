@@ -192,11 +192,12 @@ static void *code_data(Wire *wire, void *object) {
     return data;
 }
 
-static void code_data_expr(Wire *wire, Core *expr) {
+static Core *code_data_expr(Wire *wire, Core *expr) {
     const CoreData *data = expr->data = wire_shared(wire, code_data, expr->data);
     wire_require(wire, data);
     if (wire->is_reading && data->kind == DATA_SYMBOL && name_is(data->text, CORE_BACKEND_SYMBOL))
-        *expr = *core_int(state_of(wire)->program, state_of(wire)->destination->is_bytecode);
+        return core_int(state_of(wire)->program, state_of(wire)->destination->is_bytecode);
+    return expr;
 }
 
 static void *code_external(Wire *wire, void *object) {
@@ -307,8 +308,9 @@ static void code_join(Wire *wire, Core *expr) {
 }
 
 static Core *code_node(Wire *wire, Core *object) {
-    Core *expr = WIRE_OBJECT(wire, Core, object);
-    WIRE_CHOICE(wire, expr->kind, CORE_UNREACHABLE);
+    CoreKind kind = wire_choice(wire, object ? object->kind : 0, CORE_UNREACHABLE);
+    Core *expr = wire_object(wire, object, core_size(kind));
+    expr->kind = kind;
     WIRE_CHOICE(wire, expr->rep, REP_WORD);
     expr->type = code_type(wire, expr->type);
     expr->place = code_place(wire, expr->place);
@@ -325,8 +327,7 @@ static Core *code_parts(Wire *wire, Core *expr) {
         expr->integer = wire_signed(wire, expr->integer);
         break;
     case CORE_DATA:
-        code_data_expr(wire, expr);
-        break;
+        return code_data_expr(wire, expr);
     case CORE_PRIM:
         code_prim(wire, &expr->prim);
         break;
