@@ -19,6 +19,7 @@ static void finish_function(void *context, FlowFunction *function) {
     }
     encode_function(&encoder);
     function->routine->is_compiled = true;
+    flow_free_function(function);
 }
 
 static const Symbol *add_frame_table(const Code *code, Image *data) {
@@ -135,7 +136,7 @@ BytecodeOutput bytecode_compile(CoreProgram *program, Diagnostics *diagnostics, 
     FlowProgram flow;
     program_init(&flow, program);
     Code code = {.image.program = &flow, .diagnostics = diagnostics, .dump = dump};
-    sites_init(&code.sites, diagnostics->sources, program->names);
+    sites_init(&code.sites, diagnostics->sources);
     code.start = image_add_table(&code.image, NULL, NULL, 0);
     Image data = {.program = &flow};
     const Routine *start = compile_in_order(&data, finish_function, &code);

@@ -61,6 +61,8 @@ static void generate_native(Build *build, const char *output) {
     NativeOptions options = {.target = build->machine->target,
                              .sources = &build->sources,
                              .max_shards = process_processor_count(),
+                             .thread_stack_bytes =
+                                 process_processor_count() > 1 ? stack_for_more_threads() : 0,
                              .wants_text = wants_dump(build, "asm"),
                              .optimise = !request->unoptimised,
                              .verify = request->verify,
@@ -137,6 +139,7 @@ static bool run_pipeline(Build *build) {
 
 void build_init(Build *build, const BuildRequest *request) {
     *build = (Build){.request = request, .machine = machine_named(request->target)};
+    build->arena.is_lasting = true;
     diagnostics_init(&build->diagnostics, &build->sources);
     if (request->first_warnings)
         build->diagnostics.warnings = *request->first_warnings;

@@ -62,11 +62,18 @@ static void *run_job(void *unused) {
     return NULL;
 }
 
+static rlim_t address_space(void) {
+    struct rlimit space;
+    return getrlimit(RLIMIT_AS, &space) == 0 ? space.rlim_cur : RLIM_INFINITY;
+}
+
 // Most of a limited address space is left for the heap.
 static size_t wanted_size(void) {
-    struct rlimit space;
-    bool is_limited = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur / 4 < LARGEST_STACK;
-    return is_limited ? MAX(space.rlim_cur / 4, SMALLEST_STACK) : LARGEST_STACK;
+    return MAX(MIN(address_space() / 4, LARGEST_STACK), SMALLEST_STACK);
+}
+
+size_t stack_for_more_threads(void) {
+    return address_space() == RLIM_INFINITY ? LARGEST_STACK : 0;
 }
 
 bool stack_run(Build *build, bool (*work)(Build *build)) {

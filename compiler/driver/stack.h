@@ -5,3 +5,6 @@
 
 // Runs the work on a large stack. Returns false if the work does, or reports an error.
 bool stack_run(Build *build, bool (*work)(Build *build));
+
+// The stack for any further thread, or 0 if a limit on address space leaves no room for one.
+size_t stack_for_more_threads(void);

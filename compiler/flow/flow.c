@@ -8,7 +8,10 @@ const uint8_t flow_op_traits[] = {
 #undef OP
 };
 
-FlowFunction *flow_new_function(Arena *arena, FlowProgram *program, Routine *routine) {
+FlowFunction *flow_new_function(FlowProgram *program, Routine *routine) {
+    Arena first = {0};
+    Arena *arena = ARENA_NEW(&first, Arena);
+    *arena = first;
     FlowFunction *function = ARENA_NEW(arena, FlowFunction);
     function->arena = arena;
     function->program = program;
@@ -16,6 +19,11 @@ FlowFunction *flow_new_function(Arena *arena, FlowProgram *program, Routine *rou
     function->word_bytes = program->core->word_bytes;
     function->entry = flow_new_block(function, NULL);
     return function;
+}
+
+void flow_free_function(FlowFunction *function) {
+    Arena arena = *function->arena; // which lies in its own memory
+    arena_free(&arena);
 }
 
 Block *flow_new_block(FlowFunction *function, const Handler *handler) {

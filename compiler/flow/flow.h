@@ -188,7 +188,7 @@ struct Loop {
 };
 
 typedef struct {
-    Arena *arena; // freed once the function is emitted
+    Arena *arena; // its own
     FlowProgram *program;
     Routine *routine;
     unsigned word_bytes;
@@ -220,7 +220,8 @@ typedef struct {
 
 extern const uint8_t flow_op_traits[];
 
-FlowFunction *flow_new_function(Arena *arena, FlowProgram *program, Routine *routine);
+FlowFunction *flow_new_function(FlowProgram *program, Routine *routine);
+void flow_free_function(FlowFunction *function);
 Block *flow_new_block(FlowFunction *function, const Handler *handler);
 Inst *flow_new_inst(FlowFunction *function, Op op, Kind kind, Inst *const *operands, size_t count);
 Inst *flow_add_param(FlowFunction *function, Block *block, Kind kind);

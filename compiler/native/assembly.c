@@ -8,7 +8,7 @@ void assembly_init(Assembly *assembly, FlowProgram *program, const NativeOptions
         options->wants_text && !program->core->is_plugin ? NULL : options->target->object_form;
     *assembly = (Assembly){
         .program = program, .options = options, .form = form ? form : &assembly_text_form};
-    sites_init(&assembly->sites, options->sources, program->core->names);
+    sites_init(&assembly->sites, options->sources);
     assembly->form->start(assembly);
 }
 

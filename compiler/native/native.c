@@ -1,7 +1,12 @@
 // The native pipeline: what each function goes through, from high Flow to assembly.
+//
+// Emission is nearly half of the work, and runs on a thread of its own. It takes the functions in
+// order, changes only the Assembly, and reads of the program only what no longer changes. So the
+// output is the same however the threads interleave.
 #include "compiler/native/native.h"
 
 #include "common/abi/mutator.h"
+#include "common/base/stage.h"
 #include "compiler/flow/image/compile_order.h"
 #include "compiler/native/emitter.h"
 #include "compiler/native/passes/passes.h"
@@ -11,6 +16,7 @@ typedef struct {
     const NativeOptions *options;
     FlowProgram program;
     Assembly assembly;
+    Stage emission;
 } Compiler;
 
 typedef struct {
@@ -98,7 +104,15 @@ static void finish_function(void *context, FlowFunction *function) {
     registers_allocate(function, target);
     dump(compiler, function, "registers");
     summarise(function);
-    emitter_emit_function(target, &compiler->assembly, function);
+    stage_give(&compiler->emission, function, function->arena->total);
+}
+
+static void emit_function(void *context, void *item) {
+    Compiler *compiler = context;
+    FlowFunction *function = item;
+    arena_prefetch(function->arena);
+    emitter_emit_function(compiler->options->target, &compiler->assembly, function);
+    flow_free_function(function);
 }
 
 NativeOutput native_compile(CoreProgram *program, const NativeOptions *options) {
@@ -108,7 +122,9 @@ NativeOutput native_compile(CoreProgram *program, const NativeOptions *options) 
         compiler.program.runs_in_parallel && options->target->is_weakly_ordered;
     assembly_init(&compiler.assembly, &compiler.program, options);
     Image data = {.program = &compiler.program};
+    stage_init(&compiler.emission, emit_function, &compiler, options->thread_stack_bytes);
     const Routine *start = compile_in_order(&data, finish_function, &compiler);
+    stage_finish(&compiler.emission);
     emitter_emit_support(options->target, &compiler.assembly);
     NativeOutput output = {0};
     assembly_finish(&compiler.assembly, &data, start, &output);

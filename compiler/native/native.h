@@ -9,11 +9,12 @@ typedef struct Target Target; // target.h; each back end defines one, as in nati
 typedef struct {
     const Target *target;
     const SourceSet *sources;
-    unsigned max_shards; // a small program gets one shard whatever this says
-    bool wants_text;     // even if the target can write object code
-    bool optimise;       // run the optional passes on Flow
-    bool verify;         // check Flow after each pass
-    FILE *dump;          // if not NULL, gets each function's Flow after each pass
+    unsigned max_shards;       // a small program gets one shard whatever this says
+    size_t thread_stack_bytes; // 0 to start no threads
+    bool wants_text;           // even if the target can write object code
+    bool optimise;             // run the optional passes on Flow
+    bool verify;               // check Flow after each pass
+    FILE *dump;                // if not NULL, gets each function's Flow after each pass
 } NativeOptions;
 
 typedef struct {

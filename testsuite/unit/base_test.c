@@ -1,6 +1,7 @@
 #include "common/base/buffer.h"
 #include "common/base/map.h"
 #include "common/base/name.h"
+#include "common/base/stage.h"
 #include "common/base/vec.h"
 #include "testsuite/unit/unit.h"
 
@@ -70,6 +71,50 @@ START_TEST(arenas_that_come_and_go_share_no_memory) {
 }
 END_TEST
 
+START_TEST(a_rewound_arena_gives_the_same_room_zeroed) {
+    Arena owner = {0}, lender = {0};
+    arena_alloc(&lender, 8);
+    arena_adopt(&owner, &lender);
+    Arena arena = lender;
+    const char *first = NULL;
+    for (size_t size = 10; size < 100000; size *= 3) {
+        char *piece = arena_alloc(&arena, 100);
+        ck_assert(piece[0] == 0 && (!first || piece == first));
+        first = memset(piece, 1, 100);
+        piece = arena_alloc(&arena, size);
+        ck_assert(piece[0] == 0 && memcmp(piece, piece + 1, size - 1) == 0);
+        memset(piece, 1, size);
+        arena_rewind(&arena, lender);
+    }
+    arena_free(&owner);
+}
+END_TEST
+
+static void expect_next(void *count, void *item) {
+    int *number = item;
+    *number = *number == (*(int *)count)++ ? -1 : *number;
+}
+
+START_TEST(a_stage_takes_all_its_items_in_order) {
+    static int items[20000];
+    for (size_t stack_bytes = 0; stack_bytes <= 1 << 20; stack_bytes += 1 << 20) {
+        for (int length = 0; length < (int)COUNT_OF(items); length = 2 * length + 2) {
+            int count = 0;
+            Stage stage;
+            stage_init(&stage, expect_next, &count, stack_bytes);
+            for (int i = 0; i < length; i++) {
+                items[i] = i;
+                stage_give(&stage, &items[i], i % 100 == 99 ? 1 << 30 : 1);
+            }
+            stage_finish(&stage);
+            ck_assert_int_eq(count, length);
+            ck_assert(length == 0 || (items[0] == -1 &&
+                                      memcmp(items, items + 1, (length - 1) * sizeof(int)) == 0));
+        }
+    }
+}
+END_TEST
+
 START_TEST(names_are_equal_only_if_their_bytes_are) {
     NameTable table = {0};
     Name first = name_of(&table, "name0");
@@ -102,9 +147,10 @@ END_TEST
 
 Suite *unit_suite(void) {
     return unit_suite_of(
-        "base", (const TTest *[]){map_agrees_with_an_array,
-                                  pieces_are_zeroed_and_a_sanitizer_sees_their_ends,
-                                  arenas_that_come_and_go_share_no_memory,
-                                  names_are_equal_only_if_their_bytes_are,
-                                  vectors_and_buffers_keep_their_contents_as_they_grow, NULL});
+        "base",
+        (const TTest *[]){
+            map_agrees_with_an_array, pieces_are_zeroed_and_a_sanitizer_sees_their_ends,
+            arenas_that_come_and_go_share_no_memory, a_rewound_arena_gives_the_same_room_zeroed,
+            a_stage_takes_all_its_items_in_order, names_are_equal_only_if_their_bytes_are,
+            vectors_and_buffers_keep_their_contents_as_they_grow, NULL});
 }

@@ -13,7 +13,6 @@ typedef struct {
 
 static void finish_function(const Schedule *schedule, FlowFunction *function) {
     schedule->finish(schedule->context, function);
-    arena_free(function->arena);
 }
 
 static void compile_routine(Schedule *schedule, Routine *routine);
@@ -35,9 +34,8 @@ static void compile_routine(Schedule *schedule, Routine *routine) {
     routine->is_started = true;
     if (routine->is_top_level)
         compile_named(schedule, &routine->source->params, routine->source->body);
-    Arena arena = {0};
     RoutineVec inner = {0};
-    FlowFunction *function = flow_new_function(&arena, schedule->program, routine);
+    FlowFunction *function = flow_new_function(schedule->program, routine);
     build_routine(function, &inner);
     compile_routines(schedule, &inner);
     finish_function(schedule, function);
@@ -45,12 +43,12 @@ static void compile_routine(Schedule *schedule, Routine *routine) {
 
 static Routine *compile_initialiser(Schedule *schedule, const CoreBinding *binding) {
     compile_named(schedule, &(CoreVarVec){0}, binding->bound);
-    Arena arena = {0};
     RoutineVec inner = {0};
     Name path = binding->var ? binding->var->path : NULL;
-    const char *name = path ? arena_printf(&arena, "%s.init", path->text) : "toplevel";
+    const char *name =
+        path ? arena_printf(&schedule->program->arena, "%s.init", path->text) : "toplevel";
     Routine *routine = program_new_routine(schedule->program, name);
-    FlowFunction *function = flow_new_function(&arena, schedule->program, routine);
+    FlowFunction *function = flow_new_function(schedule->program, routine);
     build_initialiser(function, binding, &inner);
     compile_routines(schedule, &inner);
     finish_function(schedule, function);
@@ -65,9 +63,8 @@ static Routine *compile_top_level(Schedule *schedule) {
     VEC_EACH (binding, &program->core->top)
         if (closures_needs_initialiser(binding))
             VEC_PUSH(&program->arena, &initialisers, compile_initialiser(schedule, binding));
-    Arena arena = {0};
     Routine *start = program_new_routine(program, "cria.start");
-    FlowFunction *function = flow_new_function(&arena, program, start);
+    FlowFunction *function = flow_new_function(program, start);
     build_start(function, &initialisers);
     finish_function(schedule, function);
     return start;
@@ -86,18 +83,16 @@ static void compile_statics(Schedule *schedule, Image *data) {
 static void compile_applier(Schedule *schedule, uint32_t count) {
     FlowProgram *program = schedule->program;
     RoutineVec partials = {0};
-    Arena arena = {0};
     for (uint32_t arity = count + 1; count <= APPLY_STEP && arity <= program->largest_arity;
          arity++) {
         Routine *partial = program_new_routine(
-            program, arena_printf(&arena, "cria.partial%u_of_%u", count, arity));
+            program, arena_printf(&program->arena, "cria.partial%u_of_%u", count, arity));
         VEC_PUSH(&program->arena, &partials, partial);
-        FlowFunction *function = flow_new_function(&arena, schedule->program, partial);
+        FlowFunction *function = flow_new_function(schedule->program, partial);
         appliers_build_partial(function, count, arity - count);
         finish_function(schedule, function);
     }
-    FlowFunction *function =
-        flow_new_function(&arena, schedule->program, program->appliers.items[count]);
+    FlowFunction *function = flow_new_function(schedule->program, program->appliers.items[count]);
     appliers_build(function, count, &partials);
     finish_function(schedule, function);
 }

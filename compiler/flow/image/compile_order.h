@@ -4,7 +4,8 @@
 #pragma once
 #include "compiler/flow/image/image.h"
 
-// Takes a function in high Flow to the back end's own code, and marks its routine as compiled.
+// Takes a function in high Flow to the back end's own code, marks its routine as compiled, and
+// frees it. It may leave the last steps to another thread.
 typedef void FunctionFinisher(void *context, FlowFunction *function);
 
 // Lays out the static blocks in `data`, and gives the routine that runs the program.

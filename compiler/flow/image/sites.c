@@ -1,7 +1,7 @@
 #include "compiler/flow/image/sites.h"
 
-void sites_init(SiteTable *table, const SourceSet *sources, NameTable *names) {
-    *table = (SiteTable){.sources = sources, .names = names};
+void sites_init(SiteTable *table, const SourceSet *sources) {
+    *table = (SiteTable){.sources = sources};
     buffer_add_char(&table->texts, '\0');
     VEC_PUSH(&table->arena, &table->sites, (Site){0});
     SourcePosition nowhere = source_position(sources, SPAN_NONE);
@@ -10,6 +10,7 @@ void sites_init(SiteTable *table, const SourceSet *sources, NameTable *names) {
 
 void sites_free(SiteTable *table) {
     buffer_free(&table->texts);
+    name_table_free(&table->names);
     arena_free(&table->arena);
 }
 
@@ -23,13 +24,12 @@ static uint32_t remember(SiteTable *table, Map *map, uint64_t key, size_t number
 uint32_t sites_text(SiteTable *table, const char *text) {
     if (!text || !*text)
         return 0;
-    Name name = name_of(table->names, text);
-    const uint32_t *known = map_get_int(&table->text_offsets, name->id);
-    if (known)
-        return *known;
-    size_t offset = table->texts.length;
-    buffer_add(&table->texts, name->text, name->length + 1);
-    return remember(table, &table->text_offsets, name->id, offset);
+    Name name = name_of(&table->names, text);
+    if (name->id == table->text_offsets.count) {
+        VEC_PUSH(&table->arena, &table->text_offsets, (uint32_t)table->texts.length);
+        buffer_add(&table->texts, name->text, name->length + 1);
+    }
+    return table->text_offsets.items[name->id];
 }
 
 static uint32_t number_file(SiteTable *table, const SourcePosition *position) {

@@ -7,15 +7,16 @@
 typedef struct {
     Arena arena;
     const SourceSet *sources;
-    NameTable *names;
+    NameTable names; // of the texts; its own, so that any thread may have the table
     VEC(Site) sites;
     VEC(SiteFile) files;
     Buffer texts;
-    Map site_numbers, file_numbers, text_offsets; // each to a uint32_t
+    VEC(uint32_t) text_offsets;     // by the id of a name
+    Map site_numbers, file_numbers; // each to a uint32_t
     Map files_by_address;
 } SiteTable;
 
-void sites_init(SiteTable *table, const SourceSet *sources, NameTable *names);
+void sites_init(SiteTable *table, const SourceSet *sources);
 void sites_free(SiteTable *table);
 
 // The offset of `text` in `texts`. NULL counts as "".
