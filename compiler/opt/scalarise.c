@@ -5,6 +5,7 @@
 enum { MOST_FIELDS = 12 };
 
 typedef struct {
+    const CoreVar *var;
     const Core *make;
     uint32_t depth;           // of the functions around it
     uint32_t field_uses;      // it does not escape if these are all its uses
@@ -18,7 +19,6 @@ typedef struct {
     Optimiser *opt;
     Map candidates; // by variable
     uint32_t depth;
-    bool has_changed;
 } Scalariser;
 
 static bool is_candidate(const CoreBinding *binding) {
@@ -59,7 +59,7 @@ static void count_field_uses(void *context, Core **slot) {
     if (expr->kind == CORE_LET) {
         VEC_EACH (binding, &expr->let.bindings) {
             if (is_candidate(binding)) {
-                Candidate candidate = {binding->bound, scalariser->depth};
+                Candidate candidate = {binding->var, binding->bound, scalariser->depth};
                 map_put(arena, &scalariser->candidates, binding->var,
                         arena_copy(arena, &candidate, sizeof candidate));
             }
@@ -125,14 +125,17 @@ static void keep_fields(Optimiser *opt, const Candidate *candidate, CoreBindingV
     }
 }
 
+static bool stays_inside(Optimiser *opt, const Candidate *candidate) {
+    return candidate->field_uses == opt_info(opt, candidate->var)->uses;
+}
+
 static void rewrite_bindings(Scalariser *scalariser, CoreBindingVec *bindings) {
     Optimiser *opt = scalariser->opt;
     CoreBindingVec rewritten = {0};
     VEC_EACH (binding, bindings) {
         Candidate *made = map_get(&scalariser->candidates, binding->var);
-        if (made && made->field_uses == opt_info(opt, binding->var)->uses) {
+        if (made && stays_inside(opt, made)) {
             declare_fields(opt, binding->var, made, &rewritten);
-            scalariser->has_changed = true;
             continue;
         }
         const Candidate *used = accessed(scalariser, binding->bound);
@@ -154,7 +157,11 @@ static void rewrite(void *context, Core **slot) {
 bool scalarise(Optimiser *opt, Core **body) {
     Scalariser scalariser = {.opt = opt};
     count_field_uses(&scalariser, body);
-    if (scalariser.candidates.count > 0)
-        rewrite(&scalariser, body);
-    return scalariser.has_changed;
+    MAP_EACH (entry, &scalariser.candidates) {
+        if (stays_inside(opt, entry->value)) {
+            rewrite(&scalariser, body);
+            return true;
+        }
+    }
+    return false;
 }
