@@ -2,16 +2,15 @@
 // Its buddy is the other half of the slab of the next order; two free buddies are always merged.
 #include "common/base/slabs.h"
 
+#include "common/base/huge_pages.h"
 #include "common/base/sanitizer.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
-    PAGE_BYTES = 2 << 20,
-    PAGE_UNITS = PAGE_BYTES / SLAB_SMALLEST,
+    PAGE_UNITS = HUGE_PAGE_BYTES / SLAB_SMALLEST,
     ORDERS = 8,      // the last is half a page, since the first unit of a page is never free
     SPARE_PAGES = 2, // are kept though empty, so that an arena that comes and goes maps nothing
     NOT_FREE = 0xff,
@@ -45,11 +44,11 @@ static unsigned order_of_size(size_t size) {
 }
 
 static Page *page_of(void *slab) {
-    return (Page *)((char *)slab - (uintptr_t)slab % PAGE_BYTES);
+    return (Page *)((char *)slab - (uintptr_t)slab % HUGE_PAGE_BYTES);
 }
 
 static uint8_t *free_order_of(void *slab) {
-    return &page_of(slab)->free_order[(uintptr_t)slab % PAGE_BYTES / SLAB_SMALLEST];
+    return &page_of(slab)->free_order[(uintptr_t)slab % HUGE_PAGE_BYTES / SLAB_SMALLEST];
 }
 
 static void list_slab(void *start, unsigned order) {
@@ -70,23 +69,9 @@ static void unlist_slab(void *start) {
     *free_order_of(slab) = NOT_FREE;
 }
 
-// Aligned to a huge page. The advice is only that: a kernel may have none.
-static char *map_bytes(size_t size) {
-    char *start =
-        mmap(NULL, size + PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED)
-        out_of_memory();
-    size_t before = -(uintptr_t)start % PAGE_BYTES;
-    if (before > 0)
-        munmap(start, before);
-    munmap(start + before + size, PAGE_BYTES - before);
-    madvise(start + before, size, MADV_HUGEPAGE);
-    return start + before;
-}
-
 // An empty page has one free slab of each order.
 static void add_page(Pool *pool) {
-    char *start = map_bytes(PAGE_BYTES);
+    char *start = huge_pages_map(HUGE_PAGE_BYTES);
     page_of(start)->pool = pool;
     memset(page_of(start)->free_order, NOT_FREE, PAGE_UNITS);
     for (unsigned order = 0; order < ORDERS; order++)
@@ -98,7 +83,7 @@ static void remove_page(char *start) {
     for (unsigned order = 0; order < ORDERS; order++)
         unlist_slab(start + size_of_order(order));
     page_of(start)->pool->empty_pages--;
-    munmap(start, PAGE_BYTES);
+    huge_pages_unmap(start, HUGE_PAGE_BYTES);
 }
 
 static void *split_off(Pool *pool, unsigned wanted) {
@@ -151,7 +136,7 @@ void *slab_take(size_t size, bool is_lasting) {
         return slab;
     }
     if (size > SLAB_LARGEST)
-        return map_bytes(size);
+        return huge_pages_map(size);
     pthread_mutex_lock(&lock);
     void *slab = split_off(is_lasting ? &lasting_pool : &passing_pool, order_of_size(size));
     pthread_mutex_unlock(&lock);
@@ -162,7 +147,7 @@ void slab_give_back(void *slab, size_t size) {
     if (SANITIZER_IS_ON) {
         free(slab);
     } else if (size > SLAB_LARGEST) {
-        munmap(slab, size);
+        huge_pages_unmap(slab, size);
     } else {
         pthread_mutex_lock(&lock);
         merge_back(slab, order_of_size(size));

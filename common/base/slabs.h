@@ -1,7 +1,5 @@
 // The memory that arenas are made of. It stands in for calloc, and like it serves all threads.
-//
-// Page faults would be a third of a small compilation, so slabs are cut from huge pages where the
-// kernel has them. A page whose slabs are all free goes back to the kernel.
+// Slabs are cut from huge pages, and a page whose slabs are all free goes back to the kernel.
 #pragma once
 #include "common/base/macros.h"
 

@@ -1,4 +1,5 @@
 // The pipeline.
+#include "common/base/huge_pages.h"
 #include "common/os/process.h"
 #include "compiler/driver/build.h"
 #include "compiler/driver/check.h"
@@ -87,6 +88,14 @@ static void read_all_functions(const Build *build) {
             core_function_body(binding->bound->function);
 }
 
+// The optimiser has one thread, and takes most of a link's memory.
+static void optimise(Build *build) {
+    if (process_processor_count() > 1)
+        huge_pages_begin_foresight();
+    opt_program(&build->program);
+    huge_pages_end_foresight();
+}
+
 static void compile(Build *build) {
     const BuildRequest *request = build->request;
     if (request->is_plugin && !request->bytecode && !build->machine->target->object_form)
@@ -103,7 +112,7 @@ static void compile(Build *build) {
         read_all_functions(build);
     inspect_core(build, "lower");
     if (!request->unoptimised) {
-        opt_program(&build->program);
+        optimise(build);
         inspect_core(build, "opt");
     }
     // A library may start tracing in a function that this program never reaches.
@@ -147,6 +156,7 @@ void build_init(Build *build, const BuildRequest *request) {
 }
 
 void build_free(Build *build) {
+    huge_pages_end_foresight(); // if an error has cut the optimiser short
     scratch_remove(build);
     replacement_abandon(&build->output);
     VEC_EACH (shard, &build->native.shards)
