@@ -64,11 +64,19 @@ static bool is_direct_access(const Noter *noter, const Core *expr) {
            depth_of(noter, expr->prim.operands.items[0]) == noter->depth;
 }
 
-// The members of a recursive group are bound only after it, since they are not free in it.
+// The members of a recursive group are not free in each other, but are in the closures inside them.
+static void bind_inside(Noter *noter, const CoreBinding *group) {
+    noter->depth++;
+    for (uint32_t i = 0; i < group->recursive_count; i++)
+        bind(noter, group[i].var);
+    noter->depth--;
+}
+
 static void note_let(Noter *noter, Core *expr) {
     CoreBindingVec *bindings = &expr->let.bindings;
     for (uint32_t start = 0, end = 0; start < bindings->count; start = end) {
         end = start + MAX(bindings->items[start].recursive_count, 1U);
+        bind_inside(noter, &bindings->items[start]);
         for (uint32_t i = start; i < end; i++) {
             CoreBinding *binding = &bindings->items[i];
             if (!binding->var)

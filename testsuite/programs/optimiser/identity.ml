@@ -148,3 +148,16 @@ let () =
   show "equal constants" (hide [ ("a", 1.5) ] == [ ("a", 1.5) ]);
   show "zeros of two signs" (hide (0., 1) == (-0., 1));
   Printf.printf "%d bytes\n" (String.length (Marshal.to_string [ "shared"; "shared" ] []))
+
+(* A closure that names the recursive function around it has a free variable. *)
+type parser = { run : int -> int }
+
+let[@inline never] step next n = if n = 0 then 0 else next (n - 1)
+
+let[@inline] fix make =
+  let rec self n = (make { run = (fun n -> step self n) }).run n in
+  { run = self }
+
+let adding = hide (fun k -> fix (fun p -> hide { run = (fun n -> k + (hide p).run n) }))
+let doubling = hide (fun k -> fix (fun p -> hide { run = (fun n -> (2 * k) + (hide p).run n) }))
+let () = Printf.printf "%d %d\n" ((adding 1).run 3) ((doubling 1).run 3)
