@@ -67,3 +67,12 @@ prints signatures same
   echo 'module M = F18 (struct let n = 0 end) let () = print_int M.n'
 } >functors.ml
 prints functors 262144
+
+{
+  echo 'let[@inline] drop _ = ()'
+  echo 'let run g a = let l = [' && each 30 'a ^ "@";'
+  echo '] in let[@inline] f0 () = g l; g []; drop l; g [] in'
+  each 13 'let[#inline] f@ () = f~ () in' | tr '#' @
+  echo 'f13 () let () = Sys.opaque_identity run (fun l -> print_int (List.length l)) "a"'
+} >kept.ml
+prints kept 3000
