@@ -23,6 +23,7 @@ Domain *domain_find_unused(void) {
     if (!domain)
         return NULL;
     *domain = (Domain){.index = last->index + 1, .lock = UNLOCKED};
+    sem_init(&domain->bell, 0, 0);
     last->next = domain;
     return domain;
 }

@@ -5,6 +5,7 @@
 #pragma once
 #include "runtime/core/mutator.h"
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 // The values that a domain keeps alive. It starts with those of its parent.
@@ -50,7 +51,9 @@ typedef struct Domain {
 
     _Alignas(64) atomic_uint actions; // those requested, a bit for each
     _Atomic DomainStatus status;
-    void (*_Atomic job)(void); // for it to do while it is paused
+    void (*_Atomic job)(void); // to be called as it, by whichever paused domain comes first
+    atomic_bool is_asleep;     // on `bell`, waiting for other domains
+    sem_t bell;
     RuntimeLock lock;
 
     // Each is private to the files that define it.

@@ -10,6 +10,12 @@
 extern bool world_is_parallel;
 void world_become_parallel(void);
 
+// For the one thread of a copy of the process, which was made with the world stopped.
+void world_become_copy(void);
+
+// Those that the process may run on.
+unsigned world_count_processors(void);
+
 void world_take_lock(void);
 void world_give_lock(void);
 
@@ -37,10 +43,14 @@ bool world_try_stop(void);
 bool world_is_stopped(void);
 
 // With the world stopped, these call a function once as each domain: that is, with `this_mutator`
-// pointing at it. The first makes the calls one after another, and the second at the same time.
+// pointing at it. The first makes the calls one after another. The second has paused domains make
+// some of them at the same time, so no call may wait for another to start.
 void world_as_each(void (*function)(void));
 void world_share(void (*function)(void));
 void world_as(Domain *domain, void (*function)(void));
+
+// How many processors may join the caller's in world_share.
+unsigned world_count_helpers(void);
 
 // For thread.c: the caller's domain starts or stops running. The first waits for the world.
 void world_enter(void);
@@ -57,6 +67,9 @@ static inline void world_count(uint64_t *counter, uint64_t amount) {
 // For a word that another domain may use at the same moment, where either order is right.
 #define RACY_LOAD(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
 #define RACY_STORE(place, content) __atomic_store_n(&(place), content, __ATOMIC_RELAXED)
+
+// How many times it is worth going round a loop that waits for another domain.
+unsigned world_patience(void);
 
 // Tells the processor that this is a loop that waits.
 static inline void world_relax(void) {

@@ -82,7 +82,7 @@ static void start_marking(void) {
     started_at = pace_words();
     work_done = 0;
     major_cycle.started++;
-    root_count = mark_live_words = 0;
+    root_count = 0;
     finalisers_found = ephemerons_cleaned = false;
     major_cycle.phase = PHASE_MARK;
     heap_start_marking();
@@ -103,9 +103,8 @@ static bool mark(intnat *budget) {
 }
 
 static void start_cleaning(void) {
-    mark_finish();
+    major_cycle.live_words = mark_finish();
     ephemerons_end_marking();
-    major_cycle.live_words = mark_live_words;
     major_cycle.phase = PHASE_CLEAN;
     world_as_each(barrier_follow_phase);
     verify_marks();

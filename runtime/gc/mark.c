@@ -3,24 +3,17 @@
 #include "runtime/gc/mark.h"
 
 #include "runtime/core/engine.h"
+#include "runtime/gc/mark_shared.h"
 
 enum {
-    QUEUE_SIZE = 256,
     QUEUE_LEAD = 64,  // with fewer waiting, the stack is drawn on first
     MAX_RANGE = 4096, // fields scanned at a time, so that a huge array makes no long pause
+    LEAST_SHARED_WORK = 4096,
 };
 
-typedef struct {
-    value *first, *end;
-} FieldRange;
-
-uintnat mark_live_words;
 void (*mark_watcher)(value block);
 
-static TABLE(FieldRange) stack;
-static TABLE(value) continuations; // marked, but for their frames
-static value queue[QUEUE_SIZE];
-static size_t queue_head, queue_tail;
+static Marker pool;
 
 static bool set_shared_bit(uint64_t *bits, size_t index) {
     uint64_t bit = UINT64_C(1) << index % 64;
@@ -28,7 +21,7 @@ static bool set_shared_bit(uint64_t *bits, size_t index) {
            !(__atomic_fetch_or(&bits[index / 64], bit, __ATOMIC_RELAXED) & bit);
 }
 
-// Returns whether the block was unmarked. A running domain may be marking its new slots meanwhile.
+// Returns whether the block was unmarked. Others may be marking blocks, or their new slots.
 static inline bool set_mark(value block, header_t header, bool others_run) {
     size_t words = Whsize_hd(header);
     if (header_is_static(header))
@@ -37,9 +30,8 @@ static inline bool set_mark(value block, header_t header, bool others_run) {
         return set_shared_bit(page_of(block)->marked, slot_number(block, words));
     if (LIKELY(words <= MAX_SLOT_WORDS))
         return bitmap_add(page_of(block)->marked, slot_number(block, words));
-    bool was_marked = large_of(block)->marked;
-    large_of(block)->marked = true;
-    return !was_marked;
+    uintptr_t *marked = &large_of(block)->marked;
+    return !RACY_LOAD(*marked) && !__atomic_exchange_n(marked, true, __ATOMIC_RELAXED);
 }
 
 static inline FieldRange fields_of(value block, header_t header) {
@@ -47,57 +39,65 @@ static inline FieldRange fields_of(value block, header_t header) {
                         Op_val(block) + Wosize_hd(header)};
 }
 
-static __attribute__((noinline)) void postpone_frames(value continuation) {
-    TABLE_PUSH(continuations, continuation);
+static __attribute__((noinline)) void postpone_frames(Marker *marker, value continuation) {
+    TABLE_PUSH(marker->continuations, continuation);
+}
+
+static __attribute__((noinline)) void postpone(Marker *marker, value *first, value *end) {
+    TABLE_PUSH(marker->stack, (FieldRange){first, end});
+}
+
+static inline void shade(Marker *marker, value pointer) {
+    value block = block_containing(pointer);
+    header_t header = RACY_LOAD(Hd_val(block));
+    if (!set_mark(block, header, world_is_parallel))
+        return;
+    marker->live_words += Whsize_hd(header);
+    if (mark_watcher)
+        mark_watcher(block);
+    if (Tag_hd(header) == Cont_tag)
+        postpone_frames(marker, block);
+    if (Tag_hd(header) < No_scan_tag)
+        TABLE_PUSH(marker->stack, fields_of(block, header));
 }
 
 void mark_shade(value v) {
-    if (Is_long(v) || is_young_address((uintptr_t)v))
-        return;
-    v = block_containing(v);
-    header_t header = RACY_LOAD(Hd_val(v));
-    if (!set_mark(v, header, world_is_parallel))
-        return;
-    mark_live_words += Whsize_hd(header);
-    if (mark_watcher)
-        mark_watcher(v);
-    if (Tag_hd(header) == Cont_tag)
-        postpone_frames(v);
-    if (Tag_hd(header) < No_scan_tag)
-        TABLE_PUSH(stack, fields_of(v, header));
+    if (Is_block(v) && !is_young_address((uintptr_t)v))
+        shade(&pool, v);
 }
 
-static __attribute__((noinline)) void postpone(value *first, value *end) {
-    TABLE_PUSH(stack, (FieldRange){first, end});
+void marker_unqueue(Marker *marker, size_t count) {
+    for (; count > 0; count--)
+        shade(marker, marker->queue[marker->head++ % MARKER_QUEUE_SIZE]);
 }
 
-bool mark_drain(intnat *budget) {
-    CAMLassert(world_is_stopped());
+static inline __attribute__((always_inline)) bool drain(Marker *marker, intnat *budget,
+                                                        bool is_shared) {
     const uintptr_t young_start = this_mutator->young_start,
                     young_bytes = this_mutator->young_bytes;
-    size_t head = queue_head, tail = queue_tail;
+    size_t head = marker->head, tail = marker->tail;
     uintnat live_words = 0;
     intnat left = *budget;
     while (left > 0) {
         FieldRange range;
-        if (tail - head > QUEUE_LEAD || (stack.count == 0 && tail != head)) {
-            value block = block_containing(queue[head++ % QUEUE_SIZE]);
+        if (tail - head > QUEUE_LEAD || (marker->stack.count == 0 && tail != head)) {
+            value block = block_containing(marker->queue[head++ % MARKER_QUEUE_SIZE]);
             header_t header = Hd_val(block);
             left--;
-            if (!set_mark(block, header, false))
+            if (!set_mark(block, header, is_shared))
                 continue;
             live_words += Whsize_hd(header);
-            if (UNLIKELY(mark_watcher))
+            if (!is_shared && UNLIKELY(mark_watcher))
                 mark_watcher(block);
             if (Tag_hd(header) >= No_scan_tag)
                 continue;
             if (UNLIKELY(Tag_hd(header) == Cont_tag))
-                postpone_frames(block);
+                postpone_frames(marker, block);
             range = fields_of(block, header);
-        } else if (stack.count > 0) {
-            range = stack.items[--stack.count];
-        } else if (continuations.count > 0) {
-            value continuation = continuations.items[--continuations.count];
+        } else if (marker->stack.count > 0) {
+            range = marker->stack.items[--marker->stack.count];
+        } else if (!is_shared && marker->continuations.count > 0) {
+            value continuation = marker->continuations.items[--marker->continuations.count];
             left -= (intnat)cria_engine->mark_continuation(continuation);
             continue;
         } else {
@@ -109,25 +109,51 @@ bool mark_drain(intnat *budget) {
             value v = *field;
             if (Is_long(v) || (uintptr_t)v - young_start < young_bytes)
                 continue;
-            if (UNLIKELY(tail - head == QUEUE_SIZE))
+            if (UNLIKELY(tail - head == MARKER_QUEUE_SIZE))
                 break;
             __builtin_prefetch(Hp_val(v));
             __builtin_prefetch(Op_val(v) + 2);
-            queue[tail++ % QUEUE_SIZE] = v;
+            marker->queue[tail++ % MARKER_QUEUE_SIZE] = v;
         }
         left -= field - range.first;
         if (UNLIKELY(field < range.end))
-            postpone(field, range.end);
+            postpone(marker, field, range.end);
     }
-    queue_head = head;
-    queue_tail = tail;
-    mark_live_words += live_words;
+    marker->head = head;
+    marker->tail = tail;
+    marker->live_words += live_words;
     *budget = left;
-    return head == tail && stack.count == 0 && continuations.count == 0;
+    return head == tail && marker->stack.count == 0 &&
+           (is_shared || marker->continuations.count == 0);
 }
 
-void mark_finish(void) {
-    if (stack.capacity > MAX_RANGE)
-        TABLE_FREE(stack);
-    TABLE_FREE(continuations);
+bool marker_drain_beside_others(Marker *marker, intnat *budget) {
+    return drain(marker, budget, true);
+}
+
+static __attribute__((noinline)) bool drain_alone(intnat *budget) {
+    return drain(&pool, budget, false);
+}
+
+// The leader starts alone, since often little is left. It stays alone while there is a watcher.
+bool mark_drain(intnat *budget) {
+    CAMLassert(world_is_stopped());
+    while (*budget > 2 * (intnat)LEAST_SHARED_WORK && !mark_watcher && world_count_helpers() > 0) {
+        intnat left = LEAST_SHARED_WORK;
+        bool is_done = drain_alone(&left);
+        *budget -= LEAST_SHARED_WORK - left;
+        if (is_done)
+            return true;
+        mark_with_helpers(&pool, budget);
+    }
+    return drain_alone(budget);
+}
+
+uintnat mark_finish(void) {
+    uintnat live_words = pool.live_words;
+    pool.live_words = 0;
+    if (pool.stack.capacity > MAX_RANGE)
+        TABLE_FREE(pool.stack);
+    TABLE_FREE(pool.continuations);
+    return live_words;
 }

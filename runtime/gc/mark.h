@@ -4,9 +4,6 @@
 #pragma once
 #include "runtime/gc/heap.h"
 
-// The words of the blocks that this cycle has marked, without those made since it began.
-extern uintnat mark_live_words;
-
 // Unless it is NULL, it is told of each block that gets marked.
 extern void (*mark_watcher)(value block);
 
@@ -16,8 +13,9 @@ void mark_shade(value v);
 // Marks until the budget, in words, is spent. True if nothing is left to do.
 bool mark_drain(intnat *budget);
 
-// Frees the mark stack between cycles.
-void mark_finish(void);
+// Ends a marking. Returns the words of the blocks that it marked, without those made since it
+// began.
+uintnat mark_finish(void);
 
 // Whether the cycle keeps this value, so far. Meaningful until sweeping starts.
 static inline bool mark_is_kept(value v) {

@@ -6,8 +6,6 @@
 #include "runtime/prims/sync.h"
 #include <caml/fail.h>
 #include <caml/signals.h>
-#include <sched.h>
-#include <unistd.h>
 
 enum { WORK_ENDED = 2 }; // the latch, after the two functions of a THREAD_WORK
 
@@ -79,11 +77,7 @@ value caml_ml_domain_cpu_relax(value unit CAMLunused) {
 }
 
 value caml_recommended_domain_count(value unit CAMLunused) {
-    cpu_set_t allowed;
-    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                     ? CPU_COUNT(&allowed)
-                     : sysconf(_SC_NPROCESSORS_ONLN);
-    return Val_long(MIN((uintnat)MAX(count, 1), cria_process.settings.most_domains));
+    return Val_long(MIN(world_count_processors(), cria_process.settings.most_domains));
 }
 
 value caml_domain_dls_get(value unit CAMLunused) {

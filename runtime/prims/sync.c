@@ -1,5 +1,6 @@
 // Mutexes, condition variables and latches. Each is a custom block that points to the system's.
 #include "runtime/prims/sync.h"
+#include "runtime/core/world.h"
 #include <caml/alloc.h>
 #include <caml/custom.h>
 #include <caml/fail.h>
@@ -57,9 +58,22 @@ value caml_ml_mutex_try_lock(value mutex) {
     return Val_bool(pthread_mutex_trylock(object_of(mutex)) == 0);
 }
 
+// Another domain mostly lets go sooner than this one could sleep and be woken. The waits double,
+// since each try takes the mutex out of the holder's cache.
+static bool lock_without_sleeping(pthread_mutex_t *mutex) {
+    enum { FIRST_WAIT = 4, LONGEST_WAIT = 128 };
+    for (unsigned wait = FIRST_WAIT; pthread_mutex_trylock(mutex) != 0; wait *= 2) {
+        if (!world_is_parallel || wait > LONGEST_WAIT)
+            return false;
+        for (unsigned i = 0; i < wait; i++)
+            world_relax();
+    }
+    return true;
+}
+
 value caml_ml_mutex_lock(value block) {
     pthread_mutex_t *mutex = object_of(block);
-    if (pthread_mutex_trylock(mutex) == 0)
+    if (lock_without_sleeping(mutex))
         return Val_unit;
     CAMLparam1(block);
     caml_enter_blocking_section();

@@ -1,6 +1,7 @@
 #include "runtime/memprof/host/snapshot.h"
 #include "common/trace/control.h"
 #include "runtime/core/thread.h"
+#include "runtime/core/world.h"
 #include "runtime/memprof/host/headroom.h"
 #include "runtime/memprof/host/keeper.h"
 #include "runtime/memprof/host/own_threads.h"
@@ -66,6 +67,7 @@ static _Noreturn void be_snapshot(const Cloning *cloning, pid_t program) {
     close_range(0, ~0U, 0);
     volunteer_to_be_killed();
     this_mutator = cloning->mutator;
+    world_become_copy();
     if (getppid() == program)
         run(cloning->job);
     if (service_thread_id != 0)
