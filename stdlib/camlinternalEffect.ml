@@ -15,16 +15,18 @@ type resumption =
 
 (* What a handler receives. It is either the job of its fiber, which holds first the work and then
    the outcome, or a continuation, whose [frames] are not one of these numbers. A continuation holds
-   the effect on its way to a handler, and then that handler. *)
+   the effect on its way to a handler, and then that handler until it is resumed. *)
 type suspension = { mutable frames : int; mutable content : Obj.t }
 [@@cria.container continuation]
+
+type job = suspension
 
 let starting = 0
 let has_returned = 1
 let has_raised = 2
 let taken = 3
 
-type request = Start | Perform | Forward | Resume | Discontinue | Discontinue_again | Finish
+type request = Suspend | Resume | Discontinue | Discontinue_again | Start | Finish
 
 exception Unhandled : 'a eff -> exn
 exception Continuation_already_resumed
@@ -62,18 +64,17 @@ and[@inline never] run_fiber job =
   transfer Finish job nothing nothing
 
 let perform operation =
-  Obj.obj (transfer Perform { frames = taken; content = Obj.repr operation } unhandled nothing)
+  Obj.obj (transfer Suspend { frames = taken; content = Obj.repr operation } unhandled nothing)
 
-let run work handler =
-  Obj.obj (transfer Start { frames = starting; content = Obj.repr work } nothing (Obj.repr handler))
-
-let handle body returned raised performed = run body { returned = Obj.magic returned; raised; performed }
+let start job handler = Obj.obj (transfer Start job nothing (Obj.repr handler))
+let run work handler = start { frames = starting; content = Obj.repr work } handler
+let handle job returned raised performed = start job { returned = Obj.magic returned; raised; performed }
 
 let forward operation k =
   let suspended = suspension k in
   let handler = suspended.content in
   suspended.content <- Obj.repr operation;
-  Obj.obj (transfer Forward suspended unhandled handler)
+  Obj.obj (transfer Suspend suspended unhandled handler)
 
 let continue k result = Obj.obj (transfer Resume (suspension k) (Obj.repr result) (suspension k).content)
 

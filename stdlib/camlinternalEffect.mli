@@ -19,8 +19,11 @@ val perform : 'a eff -> 'a
 val run : (unit -> 'a) -> 'b handler -> 'b
 (** Applies a function under a handler. *)
 
-val handle :
-  (unit -> 'a) -> ('a -> 'b) -> (exn -> 'b) -> (Obj.t eff -> (Obj.t, 'b) continuation -> 'b) -> 'b
+type job
+(** A mutable block of 0, the function to apply, and the constructors of the effects that the handler
+    has cases for. With none, the handler is shown every effect. *)
+
+val handle : job -> ('a -> 'b) -> (exn -> 'b) -> (Obj.t eff -> (Obj.t, 'b) continuation -> 'b) -> 'b
 (** {!run}, as the compiler calls it. *)
 
 val forward : Obj.t eff -> (Obj.t, 'a) continuation -> 'a

@@ -88,6 +88,7 @@
 //   cria_call_c_with_stack
 //                     The same, when the lowest r10 bytes of the frame are arguments for C's stack.
 //                     They are a whole number of pairs of words.
+//   cria_switch       On amd64, called in place of cria_call_c for the function cria_fiber_switch.
 //
 // The runtime also defines the static blocks caml_exn_NAME of the predefined exceptions, and the
 // custom operations caml_int32_ops, caml_int64_ops and caml_nativeint_ops.

@@ -409,14 +409,43 @@ static Core *effect_function(Lowerer *lower, const TypedExpr *expr) {
     return function;
 }
 
+// False if the pattern may match any effect.
+static bool add_constructors(Lowerer *lower, CoreVec *slots, const TypedPattern *pattern) {
+    if (pattern->kind == TPAT_ALIAS)
+        return add_constructors(lower, slots, pattern->alias.pattern);
+    if (pattern->kind == TPAT_OR)
+        return add_constructors(lower, slots, pattern->either.left) &&
+               add_constructors(lower, slots, pattern->either.right);
+    if (pattern->kind != TPAT_CONSTRUCT)
+        return false;
+    VEC_PUSH(lower->arena, slots,
+             lower_extension_slot(lower, pattern->env, pattern->construct.constructor->extension,
+                                  pattern->span));
+    return true;
+}
+
+// CamlinternalEffect's `job`. It lists the effects that have cases, so that others can pass by.
+static Core *job_of(Lowerer *lower, const TypedExpr *expr) {
+    Core *work =
+        emit_unary_function(lower, emit_temporary(lower, NULL),
+                            lower_expr(lower, expr->match.subject), lower_place(lower, expr->span));
+    CorePrim job = {.op = PRIM_MAKE_BLOCK, .is_mutable = true};
+    VEC_PUSH(lower->arena, &job.operands, emit_int(lower, 0));
+    VEC_PUSH(lower->arena, &job.operands, work);
+    uint32_t plain_count = job.operands.count;
+    bool is_known = true;
+    VEC_EACH (one, &expr->match.effects)
+        is_known = is_known && add_constructors(lower, &job.operands, one->pattern);
+    if (!is_known)
+        job.operands.count = plain_count;
+    return emit_allocation(lower, job, expr->span, NULL);
+}
+
 Core *lower_effect_handler(Lowerer *lower, const TypedExpr *expr) {
-    Core *body = lower_expr(lower, expr->match.subject);
-    CoreVec functions = {0};
-    VEC_PUSH(lower->arena, &functions,
-             emit_unary_function(lower, emit_temporary(lower, NULL), body,
-                                 lower_place(lower, expr->span)));
-    VEC_PUSH(lower->arena, &functions, outcome_function(lower, expr, false));
-    VEC_PUSH(lower->arena, &functions, outcome_function(lower, expr, true));
-    VEC_PUSH(lower->arena, &functions, effect_function(lower, expr));
-    return lower_library_call(lower, "CamlinternalEffect", "handle", functions, expr->span);
+    CoreVec arguments = {0};
+    VEC_PUSH(lower->arena, &arguments, job_of(lower, expr));
+    VEC_PUSH(lower->arena, &arguments, outcome_function(lower, expr, false));
+    VEC_PUSH(lower->arena, &arguments, outcome_function(lower, expr, true));
+    VEC_PUSH(lower->arena, &arguments, effect_function(lower, expr));
+    return lower_library_call(lower, "CamlinternalEffect", "handle", arguments, expr->span);
 }

@@ -12,6 +12,7 @@
 #define MUTATOR_OVERWRITTEN_END MUTATOR_PRIVATE(3)
 #define MUTATOR_SAVED_REGISTERS MUTATOR_PRIVATE(4)
 #define MUTATOR_LAST_NOTE MUTATOR_PRIVATE(5)
+#define MUTATOR_THREAD MUTATOR_PRIVATE(6)
 
 #ifndef __ASSEMBLER__
 #include "common/base/macros.h"
@@ -38,14 +39,13 @@ typedef struct {
 
     value *saved_registers; // of the frame at `exit_stack`, if it is in a slow path
     void *last_note;        // the note of the youngest bookmark on the stack
+    Thread *thread;         // that holds the lock
 
     // What `young_limit` is when no action waits: the higher of the two that follow. C tests this
     // one, since it runs no actions when it allocates.
     uintptr_t quiet_young_limit;
     uintptr_t collector_limit; // the collector has work to do below this
     uintptr_t sampler_limit;   // the next sampled word is just below this
-
-    Thread *thread;
 } Mutator;
 
 // That of the calling thread's domain. A thread that the runtime did not start is in the first.

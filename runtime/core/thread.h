@@ -19,8 +19,9 @@ enum {
 };
 
 struct Thread {
-    Thread *next;    // in `thread_list`
-    uint32_t number; // 0 for the first
+    struct Fiber *fiber; // the engine's: the stack of its youngest OCaml frames
+    Thread *next;        // in `thread_list`
+    uint32_t number;     // 0 for the first
     Domain *domain;
 
     // Its part of the mutator state, valid while it is parked.
@@ -32,7 +33,6 @@ struct Thread {
     struct caml_root_group *entry_roots; // the local roots when C last called OCaml
     unsigned entry_count;                // of its calls from C to OCaml that are under way
     uintptr_t c_stack_limit;             // 0 until those nest deeply
-    struct Fiber *fiber;                 // the engine's: the stack of its youngest OCaml frames
     void *signal_stack;
     value values[THREAD_VALUE_COUNT];
 

@@ -133,6 +133,120 @@ end cria_call_c_with_stack
 
 engine_calls_end:
 
+#define WORD(index, block) (8 * (index))(block)
+#define FLAG(offset, fiber) (8 * FIBER_WORDS + (offset))(fiber)
+#define TAGGED(number) (2 * (number) + 1)
+
+// fiber_leave and fiber_enter of stack/fiber.h. The second takes the thread in r8, and returns.
+        .macro leave_fiber fiber
+        leaq 8(%rsp), %r10
+        movq %r10, WORD(FIBER_EXIT_STACK, \fiber)
+        movq STATE(MUTATOR_HANDLER), %r10
+        movq %r10, WORD(FIBER_HANDLER, \fiber)
+        movq STATE(MUTATOR_LAST_NOTE), %r10
+        movq %r10, WORD(FIBER_LAST_NOTE, \fiber)
+        .endm
+
+        .macro enter_fiber fiber
+        movq WORD(FIBER_EXIT_STACK, \fiber), %r10
+        leaq -8(%r10), %rsp
+        movq \fiber, (%r8)
+        movq WORD(FIBER_HANDLER, \fiber), %r10
+        movq %r10, STATE(MUTATOR_HANDLER)
+        movq WORD(FIBER_LAST_NOTE, \fiber), %r10
+        movq %r10, STATE(MUTATOR_LAST_NOTE)
+        movb $0, FLAG(FIBER_IS_ALL_OLD, \fiber)
+        movq WORD(FIBER_FLOOR, \fiber), %r10
+        movq %r10, STATE(MUTATOR_STACK_FLOOR)
+        movq %r10, STATE(MUTATOR_STACK_LIMIT)
+        cmpq $-1, STATE(MUTATOR_YOUNG_LIMIT)
+        je .Lkeep_interrupted
+        ret
+        .endm
+
+// cria_fiber_switch of stack/continuations.c, where it suspends a warm fiber, or resumes while
+// nothing is being marked. The arguments are C's, and rcx has the running fiber.
+function cria_switch
+        movq STATE(MUTATOR_THREAD), %r8
+        movq (%r8), %rcx
+        cmpl $TAGGED(REQUEST_RESUME), %edi
+        je .Lresume
+        ja .Lswitch_in_c
+        cmpb $FIBER_WARM, FLAG(FIBER_LISTING, %rcx)
+        jne .Lswitch_in_c
+        leave_fiber %rcx
+        movq %rcx, %rdi // the innermost
+        movq WORD(MESSAGE_STATE, %rsi), %rax
+        cmpq $TAGGED(STATE_TAKEN), %rax
+        je .Lsuspend_fiber
+        movq 8*FIBER_PARENT-1(%rax), %rdi
+        movq %rcx, 8*FIBER_PARENT-1(%rax)
+.Lsuspend_fiber:
+        movq WORD(FIBER_PARENT, %rcx), %r9
+        movb $FIBER_SUSPENDED, FLAG(FIBER_STATE, %rcx)
+        cmpb $FIBER_WARM, FLAG(FIBER_LISTING, %r9)
+        je .Ltest_effect
+.Lclose_ring:
+        movq %rdi, WORD(FIBER_PARENT, %rcx)
+        incq %rcx
+        movq %rcx, WORD(MESSAGE_STATE, %rsi)
+        movb $MESSAGE_CONTINUATION_TAG, -8(%rsi)
+        movq %rsi, %rax
+        enter_fiber %r9
+
+.Ltest_effect:
+        movq WORD(FIBER_JOB, %rcx), %rax
+        movq -8(%rax), %r10
+        shrq $MESSAGE_SIZE_SHIFT, %r10
+        subq $JOB_FIRST_EFFECT, %r10
+        jz .Lclose_ring
+        movq WORD(MESSAGE_CONTENT, %rsi), %rdx
+        cmpb $MESSAGE_CONSTRUCTOR_TAG, -8(%rdx)
+        cmovneq (%rdx), %rdx
+1:      cmpq 8*(JOB_FIRST_EFFECT-1)(%rax,%r10,8), %rdx
+        je .Lclose_ring
+        decq %r10
+        jnz 1b
+        movq %r9, %rcx
+        jmp .Lsuspend_fiber
+
+.Lresume:
+        cmpq $0, STATE(MUTATOR_OVERWRITTEN_NEXT)
+        jne .Lswitch_in_c
+        movl $TAGGED(STATE_TAKEN), %eax
+        cmpb $0, world_is_parallel(%rip)
+        jne .Ltake_atomically
+        movq WORD(MESSAGE_STATE, %rsi), %r11
+        movq %rax, WORD(MESSAGE_STATE, %rsi)
+.Ltaken:
+        cmpq %rax, %r11
+        je .Lswitch_in_c
+        leaq continuation_used+8(%rip), %rax
+        movq %rax, WORD(MESSAGE_CONTENT, %rsi)
+        decq %r11 // the outermost
+        movq WORD(FIBER_PARENT, %r11), %r9
+        movq %r11, %rax
+1:      movq WORD(FIBER_PARENT, %rax), %rax
+        movb $FIBER_IN_THREAD, FLAG(FIBER_STATE, %rax)
+        cmpq %rax, %r11
+        jne 1b
+        movq %rcx, WORD(FIBER_PARENT, %r11)
+        leave_fiber %rcx
+        movq %rdx, %rax
+        enter_fiber %r9
+
+.Ltake_atomically:
+        movq %rax, %r11
+        xchgq %r11, WORD(MESSAGE_STATE, %rsi)
+        jmp .Ltaken
+.Lkeep_interrupted:
+        movq $-1, STATE(MUTATOR_STACK_LIMIT)
+        ret
+.Lswitch_in_c:
+        leaq cria_fiber_switch(%rip), %r11
+        jmp cria_call_c
+end cria_switch
+
 crossing cria_slow_path
         save_on_c_stack
         movq %rsp, STATE(MUTATOR_SAVED_REGISTERS)

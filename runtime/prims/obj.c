@@ -17,7 +17,9 @@ value caml_obj_tag(value subject) {
         return Val_int(INT_TAG);
     if (subject == 0)
         return Val_int(OUT_OF_HEAP_TAG);
-    return Val_int((uintnat)subject % sizeof(value) != 0 ? UNALIGNED_TAG : Tag_val(subject));
+    if ((uintnat)subject % sizeof(value) != 0)
+        return Val_int(UNALIGNED_TAG);
+    return Val_int(__atomic_load_n(&Tag_val(subject), __ATOMIC_ACQUIRE)); // before a lazy's field
 }
 
 value caml_obj_is_shared(value subject) {

@@ -1,6 +1,7 @@
 #include "runtime/stack/continuations.h"
 #include "runtime/core/backtrace.h"
 #include "runtime/gc/allocate.h"
+#include "runtime/gc/barrier.h"
 #include "runtime/gc/cycle.h"
 #include "runtime/gc/mark.h"
 #include "runtime/stack/stack.h"
@@ -8,15 +9,28 @@
 #include <caml/fail.h>
 #include <string.h>
 
-// CamlinternalEffect's `request`, the fields of its `message`, and the state of one that is used
-// up.
-typedef enum { START, PERFORM, FORWARD, RESUME, RAISE, RAISE_AGAIN, FINISH } Request;
-enum { MESSAGE_STATE, MESSAGE_CONTENT };
-#define STATE_TAKEN Val_int(3)
+// CamlinternalEffect's `request`.
+typedef enum {
+    SUSPEND = REQUEST_SUSPEND,
+    RESUME = REQUEST_RESUME,
+    RAISE,
+    RAISE_AGAIN,
+    START,
+    FINISH,
+} Request;
 
-// NULL once it has been resumed.
+_Static_assert(MESSAGE_CONTINUATION_TAG == Cont_tag && MESSAGE_CONSTRUCTOR_TAG == Object_tag &&
+                   (sizeof(value) < 8 || MESSAGE_SIZE_SHIFT == CAML_SIZE_SHIFT),
+               "entry.h must agree with <caml/mlvalues.h>");
+
+// The answer to one who resumes too late. It is also what a used continuation has for a handler, so
+// that it keeps nothing alive.
+const value continuation_used[] = {Caml_out_of_heap_header(2, 0), Val_int(STATE_TAKEN), Val_unit};
+#define USED Val_hp(continuation_used)
+
+// NULL unless it has fibers.
 static inline Fiber *outermost_in(value state) {
-    return state == STATE_TAKEN ? NULL : (Fiber *)(state - 1);
+    return state == Val_int(STATE_TAKEN) ? NULL : (Fiber *)(state - 1);
 }
 
 static inline void put(value continuation, const Fiber *outermost) {
@@ -24,11 +38,11 @@ static inline void put(value continuation, const Fiber *outermost) {
 }
 
 static inline Fiber *take(value continuation) {
+    value *field = &Field(continuation, MESSAGE_STATE);
     if (UNLIKELY(world_is_parallel))
-        return outermost_in(__atomic_exchange_n(&Field(continuation, MESSAGE_STATE), STATE_TAKEN,
-                                                __ATOMIC_ACQ_REL));
-    value state = Field(continuation, MESSAGE_STATE);
-    Field(continuation, MESSAGE_STATE) = STATE_TAKEN;
+        return outermost_in(__atomic_exchange_n(field, Val_int(STATE_TAKEN), __ATOMIC_ACQ_REL));
+    value state = *field;
+    *field = Val_int(STATE_TAKEN);
     return outermost_in(state);
 }
 
@@ -72,7 +86,7 @@ void continuations_scan_young(Domain *domain, RootVisitor *visit) {
     DomainStacks *stacks = domain->stacks;
     for (size_t i = 0; i < stacks->suspended.count; i++) {
         Fiber *fiber = stacks->suspended.items[i];
-        fiber->is_listed = false;
+        fiber->listing = FIBER_UNLISTED;
         if (fiber->state == FIBER_SUSPENDED)
             stack_scan_young(fiber, visit);
     }
@@ -133,27 +147,48 @@ static __attribute__((noinline)) void show_to_profiler(Fiber *fiber) {
     fiber->counted_words = words;
 }
 
-static __attribute__((noinline)) void list_as_suspended(Fiber *fiber) {
-    fiber->is_listed = true;
-    TABLE_PUSH(domain_self()->stacks->suspended, fiber);
-}
-
-// Makes the running fiber the outermost of a continuation, around those that `inner` ends.
-static inline value suspend(Mutator *mutator, value continuation, Fiber *inner) {
-    Fiber *fiber = mutator->thread->fiber, *parent = fiber->parent;
+// No cycle starts while the minor heap has a block, so a warm fiber's `cycle` stays right.
+static void warm_up(Fiber *fiber, value continuation) {
     if (UNLIKELY(heap_observer))
         show_to_profiler(fiber);
-    if (UNLIKELY(!fiber->is_listed))
-        list_as_suspended(fiber);
-    fiber->state = FIBER_SUSPENDED;
+    if (fiber->listing == FIBER_UNLISTED)
+        TABLE_PUSH(domain_self()->stacks->suspended, fiber);
+    fiber->listing = is_young_block(continuation) ? FIBER_WARM : FIBER_LISTED;
     fiber->cycle = major_cycle.started;
     fiber->has_depths = false;
-    fiber->parent = inner ? inner->parent : fiber;
-    if (inner)
-        inner->parent = fiber;
+}
+
+// A job lists the effects that its handler has cases for, unless that must be shown them all.
+static inline bool is_passed_on(const Fiber *fiber, value effect) {
+    value job = fiber->job, constructor = Tag_val(effect) == Object_tag ? effect : Field(effect, 0);
+    for (mlsize_t i = JOB_FIRST_EFFECT; i < Wosize_val(job); i++)
+        if (Field(job, i) == constructor)
+            return false;
+    return Wosize_val(job) > JOB_FIRST_EFFECT;
+}
+
+// Adds the running fiber to a continuation, around those that it has. Each warm parent whose
+// handler would only do the same joins at once.
+static inline value suspend(Mutator *mutator, value continuation) {
+    Fiber *fiber = mutator->thread->fiber, *innermost = fiber;
+    if (fiber->listing != FIBER_WARM)
+        warm_up(fiber, continuation);
     fiber_leave(fiber, mutator);
+    Fiber *inner = outermost_in(Field(continuation, MESSAGE_STATE));
+    if (inner) {
+        innermost = inner->parent;
+        inner->parent = fiber;
+    }
+    fiber->state = FIBER_SUSPENDED;
+    while (fiber->parent->listing == FIBER_WARM &&
+           is_passed_on(fiber, Field(continuation, MESSAGE_CONTENT))) {
+        fiber = fiber->parent;
+        fiber->state = FIBER_SUSPENDED;
+    }
+    fiber_enter(fiber->parent, mutator);
+    fiber->parent = innermost;
+    Tag_val(continuation) = Cont_tag;
     put(continuation, fiber);
-    fiber_enter(parent, mutator);
     return continuation;
 }
 
@@ -162,6 +197,7 @@ static inline bool resume(Mutator *mutator, value continuation) {
     Fiber *outermost = take(continuation);
     if (UNLIKELY(!outermost))
         return false;
+    field_store(&Field(continuation, MESSAGE_CONTENT), USED);
     EACH_IN_RING (fiber, outermost) {
         if (UNLIKELY(fiber->cycle != major_cycle.started))
             shade(fiber);
@@ -174,6 +210,13 @@ static inline bool resume(Mutator *mutator, value continuation) {
     return true;
 }
 
+// Raises where the effect was performed.
+static _Noreturn void refuse(Mutator *mutator, value continuation, value unhandled) {
+    value effect = Field(continuation, MESSAGE_CONTENT);
+    resume(mutator, continuation);
+    caml_raise_with_arg(unhandled, effect);
+}
+
 static __attribute__((noinline)) value switch_rarely(Request request, value message,
                                                      value payload) {
     Mutator *mutator = this_mutator;
@@ -183,27 +226,24 @@ static __attribute__((noinline)) value switch_rarely(Request request, value mess
         continuation_finish(mutator);
         return message;
     }
-    if (request == FORWARD && !mutator->thread->fiber->is_entry)
-        return suspend(mutator, message, outermost_in(Field(message, MESSAGE_STATE)));
-    if (request != PERFORM && !resume(mutator, message))
-        return message;
-    if (request == RAISE)
-        caml_raise(payload);
+    if (request == SUSPEND)
+        refuse(mutator, message, payload);
+    if (!resume(mutator, message))
+        return USED;
     if (request == RAISE_AGAIN)
         caml_raise_if_exception(Make_exception_result(payload));
-    caml_raise_with_arg(payload, Field(message, MESSAGE_CONTENT));
+    caml_raise(payload);
 }
 
-// Returns on the stack that it switches to. To perform or to forward, the payload is the
-// constructor Unhandled.
+// Returns on the stack that it switches to. To suspend, the payload is the constructor Unhandled.
+// On amd64, cria_switch does the usual cases first.
 value cria_fiber_switch(value request, value message, value payload) {
     Mutator *mutator = this_mutator;
     if (request == Val_int(RESUME))
-        return resume(mutator, message) ? payload : message;
-    if (request != Val_int(PERFORM) || UNLIKELY(mutator->thread->fiber->is_entry))
-        return switch_rarely(Int_val(request), message, payload);
-    Tag_val(message) = Cont_tag;
-    return suspend(mutator, message, NULL);
+        return resume(mutator, message) ? payload : USED;
+    if (request == Val_int(SUSPEND) && LIKELY(!mutator->thread->fiber->is_entry))
+        return suspend(mutator, message);
+    return switch_rarely(Int_val(request), message, payload);
 }
 
 value cria_fiber_call_stack(value continuation, value limit) {

@@ -12,12 +12,27 @@ enum {
     UNCHECKED_BYTES = STACK_UNCHECKED_BYTES + STACK_RUNTIME_BYTES,
     // For the handlers that C libraries install without SA_ONSTACK.
     SIGNAL_ROOM_BYTES = 32 << 10,
-    SMALL_STACK_BYTES = 448,
+    SMALL_STACK_BYTES = 384,
+    DOUBLING_BYTES = 2048, // a smaller stack grows by half, since a program may have very many
     ROOMY_STACK_BYTES = SIGNAL_ROOM_BYTES + (16 << 10),
     SLAB_FIBERS = 256,
     MOST_SPARES = 32,
     PAGE_MULTIPLE = 64 << 10, // of every page size
 };
+
+#define CHECK_PLACE(member, words, bytes)                                                          \
+    _Static_assert(offsetof(Fiber, member) == (words) * sizeof(value) + (bytes), #member)
+
+_Static_assert(offsetof(Thread, fiber) == 0, "the assembly looks for the running fiber there");
+CHECK_PLACE(exit_stack, FIBER_EXIT_STACK, 0);
+CHECK_PLACE(handler, FIBER_HANDLER, 0);
+CHECK_PLACE(last_note, FIBER_LAST_NOTE, 0);
+CHECK_PLACE(parent, FIBER_PARENT, 0);
+CHECK_PLACE(floor, FIBER_FLOOR, 0);
+CHECK_PLACE(job, FIBER_JOB, 0);
+CHECK_PLACE(state, FIBER_WORDS, FIBER_STATE);
+CHECK_PLACE(listing, FIBER_WORDS, FIBER_LISTING);
+CHECK_PLACE(is_all_old, FIBER_WORDS, FIBER_IS_ALL_OLD);
 
 // A fiber stays put, and is found through its slab once its continuation is dropped.
 static TABLE(Fiber *) slabs;
@@ -112,6 +127,7 @@ Fiber *fiber_create(bool has_signal_room) {
 void fiber_free(Fiber *fiber) {
     CAMLassert(fiber->state != FIBER_UNUSED);
     fiber->state = FIBER_UNUSED;
+    fiber_cool(fiber);
     if (fiber->notes) {
         free(fiber->notes);
         fiber->notes = NULL;
@@ -133,11 +149,12 @@ void fiber_free(Fiber *fiber) {
 static size_t grown_bytes(const Fiber *fiber, size_t depth) {
     enum { ALIGNMENT = 16 };
     size_t most = Bsize_wsize(MIN(cria_process.settings.stack_words, SIZE_MAX / 4 / sizeof(value)));
-    size_t room = (size_t)(fiber->floor - low_of(fiber)), bytes = 2 * bytes_of(fiber);
+    size_t room = (size_t)(fiber->floor - low_of(fiber)), bytes = bytes_of(fiber);
     if (depth > most)
         return 0;
-    while (bytes < room + depth)
-        bytes *= 2;
+    do
+        bytes += bytes < DOUBLING_BYTES ? bytes / 2 : bytes;
+    while (bytes < room + depth);
     return (MIN(bytes, room + most) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
@@ -152,6 +169,7 @@ bool fiber_grow(uintptr_t wanted_floor) {
     memcpy(fiber->high - used, old_high - used, used);
     uintptr_t distance = (uintptr_t)fiber->high - (uintptr_t)old_high;
     free_stack(old_low, old_high);
+    fiber_cool(fiber);
     mutator->exit_stack = (value *)((uintptr_t)mutator->exit_stack + distance);
     mutator->handler = (void *)((uintptr_t)mutator->handler + distance);
     for (BookmarkNote *note = mutator->last_note; fiber->notes && note > fiber->notes; note--)

@@ -1,5 +1,5 @@
 // A fiber is a stack of OCaml frames. Each call from C gets one, and so does each effect handler.
-// It starts small, and doubles by moving: nothing points into a frame, and handler records are
+// It starts small, and grows by moving: nothing points into a frame, and handler records are
 // linked by distance.
 //
 // A thread's fibers form a chain, from the running one through `parent`. Those of a continuation
@@ -21,8 +21,9 @@ typedef struct {
     uintptr_t all_old; // none of this fiber's holds a young block
 } BookmarkNote;
 
-typedef enum { FIBER_UNUSED, FIBER_IN_THREAD, FIBER_SUSPENDED } FiberState;
-
+// A fiber that has been suspended since the last minor collection is FIBER_LISTED, among some
+// domain's `suspended`. It is FIBER_WARM if, besides, the collector and the profiler need not hear
+// of it being suspended again: it has not grown or been given depths since.
 typedef struct Fiber {
     // Its part of the mutator state, valid unless it is running.
     value *exit_stack, *saved_registers;
@@ -31,18 +32,16 @@ typedef struct Fiber {
 
     struct Fiber *parent;
     char *floor, *high;
-    BookmarkNote
-        *notes; // up to `last_note`; the first is a blank. NULL until a bookmark is placed.
-    value job;  // of a handler's fiber: a block that lives as long, and stands for its memory
+    BookmarkNote *notes; // up to `last_note`, after a blank; NULL until a bookmark is placed
+    value job; // of a handler's fiber: a block that lives as long, and stands for its memory
+    uint8_t state, listing;
+    bool is_all_old; // it has not run since a minor collection scanned it
+    bool has_signal_room : 1;
+    bool is_entry : 1;   // C called it, so no effect leaves it
+    bool has_depths : 1; // it has stayed in its thread since its notes got their depths
     uint32_t note_capacity;
     uint32_t cycle;         // while suspended: the last major cycle that has seen its frames
     uint32_t counted_words; // that the profiler knows of
-    uint8_t state;          // a FiberState
-    bool is_listed;         // among some domain's `suspended`
-    bool has_signal_room : 1;
-    bool is_entry : 1;   // C called it, so no effect leaves it
-    bool is_all_old : 1; // it has not run since a minor collection scanned it
-    bool has_depths : 1; // it has stayed in its thread since its notes got their depths
 } Fiber;
 
 // An empty fiber, whose handler record has no code; or NULL if there is no memory.
@@ -58,6 +57,11 @@ void fiber_each_suspended(void (*visit)(Fiber *fiber, void *context), void *cont
 
 // The engine's function.
 void fiber_trim(Thread *thread);
+
+static inline void fiber_cool(Fiber *fiber) {
+    if (fiber->listing == FIBER_WARM)
+        fiber->listing = FIBER_LISTED;
+}
 
 static inline void fiber_leave(Fiber *fiber, const Mutator *mutator) {
     fiber->exit_stack = mutator->exit_stack;

@@ -4,8 +4,7 @@
 
 enum {
     // Returning through a bookmark costs as much as walking some twenty frames, and the farther a
-    // bookmark
-    // is from the top, the longer it will be before it saves a walk. So each gap doubles.
+    // bookmark is from the top, the longer it will be before it saves a walk. So each gap doubles.
     FIRST_BOOKMARK_GAP = 32,
     LAST_BOOKMARK_GAP = 256,
 };
@@ -61,9 +60,9 @@ static inline __attribute__((always_inline)) bool walk_step(StackWalk *walk) {
         if (address == engine_call_return)
             return false;
         if (address == engine_bookmark_return) {
+            // Every bookmark has its note, in the stack's order.
             for (; walk->next_note->slot != base - 1; walk->next_note--)
-                CAMLassert(
-                    walk->next_note->slot); // Every bookmark has its note, in the stack's order.
+                CAMLassert(walk->next_note->slot);
             walk->bookmark = walk->next_note;
             address = walk->bookmark->return_address;
         }
@@ -259,6 +258,7 @@ static void forget_stale_depths(Fiber *fiber) {
     if (fiber->has_depths)
         return;
     fiber->has_depths = true;
+    fiber_cool(fiber);
     for (BookmarkNote *note = fiber->last_note; note->slot; note--)
         note->depth = DEPTH_UNKNOWN;
 }

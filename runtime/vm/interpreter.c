@@ -125,6 +125,7 @@ static void leave_bookmark(value *frame) {
 #define X(n) frame_operand(frame, pc[n])
 #define F(n) float_of_bits(R(n))
 #define U(word) ((uintnat)(word))
+#define STORE_AFTER_LOADS(place, word) __atomic_store_n(&(place), word, __ATOMIC_RELEASE)
 #define ADDRESS(n) ((Code)(uintptr_t)(uint32_t)pc[n])
 
 // In words, with the opcode, and without the operands whose number varies.
@@ -231,14 +232,14 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
     CASE(FLOAT_TEST) GIVE(Val_bool(float_condition_holds(pc[4], F(2), F(3))));
 
     CASE(IS_INT) GIVE(Val_bool(Is_long(R(2))));
-    CASE(TAG_OF) GIVE(Val_long(Tag_val(R(2))));
+    CASE(TAG_OF) GIVE(Val_long(__atomic_load_n(&Tag_val(R(2)), __ATOMIC_ACQUIRE)));
     CASE(ARRAY_LENGTH) GIVE(Val_long(Wosize_val(R(2))));
     CASE(BYTES_LENGTH) GIVE(Val_long(bytes_length(R(2))));
     CASE(UNBOX_INT32) GIVE((int32_t)Field(R(2), CUSTOM_DATA_FIELD));
     CASE(FIELD) GIVE(Field(R(2), pc[3]));
     CASE(FIELD2) R(1) = Field(R(2), pc[3]); R(4) = Field(R(5), pc[6]); NEXT();
     CASE(SET_FIELD) field_store(&Field(R(1), pc[2]), X(3)); NEXT();
-    CASE(SET_RAW_FIELD) Field(R(1), pc[2]) = X(3); NEXT();
+    CASE(SET_RAW_FIELD) STORE_AFTER_LOADS(Field(R(1), pc[2]), X(3)); NEXT();
     CASE(TOUCH) if (UNLIKELY(*access_filter_of(R(1)))) access_report(R(1), X(2), (uint32_t)pc[3]); NEXT();
 
     // A checked access goes on to the unchecked one.
@@ -265,7 +266,7 @@ __attribute__((noinline)) static value interpret(Code pc, value *frame, value ac
     CASE(CHECKED_ARRAY_SET) CHECK(X(2), Wosize_val(R(1)));
     CASE(ARRAY_SET) field_store(&Field(R(1), Long_val(X(2))), X(3)); NEXT();
     CASE(CHECKED_RAW_ARRAY_SET) CHECK(X(2), Wosize_val(R(1)));
-    CASE(RAW_ARRAY_SET) Field(R(1), Long_val(X(2))) = X(3); NEXT();
+    CASE(RAW_ARRAY_SET) STORE_AFTER_LOADS(Field(R(1), Long_val(X(2))), X(3)); NEXT();
     CASE(CHECKED_ANY_ARRAY_SET) CHECK(X(2), Wosize_val(R(1)));
     CASE(ANY_ARRAY_SET)
         if (Tag_val(R(1)) != Double_array_tag)

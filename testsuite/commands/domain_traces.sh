@@ -29,10 +29,24 @@ holds '[(g["name"], round(g["live_at_end_bytes"] / 1e7)) for g in r["groups"]] =
 holds 'sum(near(g["allocated_bytes"], 10.4e6) for g in r["groups"]) == 3' --group-by thread teams.ctf*
 
 # qemu cannot show a missing fence, so the code is read.
-head -n 2 pairs.ml >alone.ml
-echo 'let () = light ()' >>alone.ml
+cat >alone.ml <<'ML'
+let[@inline never] publish cell item = cell := [ item ]
+let[@inline never] count cell = cell := 1
+let[@inline never] force (suspended : int Lazy.t) = Lazy.force suspended
+let () = ignore (Sys.opaque_identity (publish, count, force))
+ML
+{ cat alone.ml && echo 'let () = Domain.join (Domain.spawn ignore)'; } >together.ml
 for target in $CROSS_TARGETS; do
-  fences() { "$CRIA" build --target "$target" --dump asm -o out "$1" 2>&1 | grep -c 'dmb ish' || true; }
-  [ "$(fences pairs.ml)" -gt 0 ]
-  [ "$(fences alone.ml)" = 0 ]
+  for name in alone together; do
+    "$CRIA" build --target "$target" --dump asm -o out $name.ml >$name.s 2>&1
+  done
+  [ "$(grep -c dmb alone.s || true)" = 0 ]
+  # accesses FUNCTION: its loads of bytes, its stores outside the frame, and its fences, in order.
+  accesses() {
+    sed -n "/^Together\.$1[.0-9]*:/,/cfi_endproc/p" together.s | grep -v '\[sp' |
+      grep -oE '\<(dmb ish(ld)?|ldu?rb|stu?r)\>' | tr -d u | tr '\n' ' '
+  }
+  [[ $(accesses publish) = *'dmb ish str '* ]]
+  [[ $(accesses count) = 'dmb ish'*' str ' ]]
+  [[ $(accesses force) = 'ldrb dmb ish'* ]]
 done

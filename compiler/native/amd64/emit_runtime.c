@@ -4,6 +4,8 @@
 #include "common/abi/mutator.h"
 #include "compiler/native/amd64/machine.h"
 
+#include <string.h>
+
 void amd64_emit_limit_test(Emitter *emitter, const Inst *inst, bool if_passed, Label target) {
     if (inst->op == FLOW_RESERVE)
         emitter_line(emitter, "subq $@d, %r15", emitter_reserved_bytes(emitter, inst));
@@ -83,6 +85,11 @@ static void emit_call(Emitter *emitter, const Inst *inst) {
 }
 
 static void emit_c_call(Emitter *emitter, const Inst *inst) {
+    if (strcmp(inst->symbol->name, "cria_fiber_switch") == 0) {
+        emitter_line(emitter, "call cria_switch");
+        emitter_describe_frame(emitter, inst);
+        return;
+    }
     if (inst->stack_words > 0)
         emitter_line(emitter, "movl $@d, %r10d", emitter_c_stack_bytes(emitter, inst));
     emitter_line(emitter, "movl $@s, %r11d", inst->symbol->name);

@@ -42,11 +42,23 @@ static bool polls(const Block *block) {
     return false;
 }
 
+// By the order of their headers, the loops that make a call.
+static const bool *find_calling_loops(FlowFunction *function) {
+    bool *calls = ARENA_ARRAY(function->arena, bool, function->blocks.count);
+    EACH_BLOCK (block, function)
+        EACH_INST (inst, block)
+            if (block->loop && flow_is(inst, CALLS))
+                calls[block->loop->header->order] = true;
+    return calls;
+}
+
+// A loop over an array ends soon enough, unless what it calls goes over one too.
 void flow_add_polls(FlowFunction *function) {
     flow_analyse(function);
     add_stack_checks(function);
     // For each block, the earliest one from whose start its end can be reached without a poll.
     uint32_t *unpolled_from = ARENA_ARRAY(function->arena, uint32_t, function->blocks.count);
+    const bool *calls = find_calling_loops(function);
     EdgeVec needy = {0};
     EACH_BLOCK (block, function) {
         uint32_t earliest = block->order;
@@ -56,7 +68,7 @@ void flow_add_polls(FlowFunction *function) {
         earliest = unpolled_from[block->order] = polls(block) ? NO_UNPOLLED_PATH : earliest;
         VEC_EACH (edge, &block->successors)
             if (flow_goes_back(*edge) && earliest <= (*edge)->to->order &&
-                !loops_array_counter(*edge))
+                (calls[(*edge)->to->order] || !loops_array_counter(*edge)))
                 VEC_PUSH(function->arena, &needy, *edge);
         // A routine without a source has no cycle of its own: it only passes a call on.
         if (flow_is_tail_call(block->last) && earliest == 0 && function->routine->source &&

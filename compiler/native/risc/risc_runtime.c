@@ -180,13 +180,22 @@ static void emit_raise(Emitter *emitter, const Inst *inst) {
     call_runtime(emitter, inst, emitter_raise_entry(inst));
 }
 
+static void emit_fence_after_loads(Emitter *emitter) {
+    emitter_line(emitter, emitter->target->word_bytes == 8 ? "dmb ishld" : "dmb ish");
+}
+
 // In OCaml's memory model a store to a field comes after the loads before it. That of a pointer
 // also comes after the stores that filled the block.
 static void emit_fence(Emitter *emitter, const Inst *inst) {
     if (inst->op == FLOW_WRITE_FIELD)
         emitter_line(emitter, "dmb ish");
     else if (inst->op == FLOW_STORE && inst->memory == MEMORY_FIELD)
-        emitter_line(emitter, emitter->target->word_bytes == 8 ? "dmb ishld" : "dmb ish");
+        emit_fence_after_loads(emitter);
+}
+
+// That of a lazy value, which says what its field holds and so must be read before that.
+static bool loads_changing_tag(const Inst *inst) {
+    return inst->op == FLOW_LOAD && inst->memory == MEMORY_STABLE && !inst->has_index;
 }
 
 void risc_emit_inst(Emitter *emitter, const Inst *inst) {
@@ -241,6 +250,8 @@ void risc_emit_inst(Emitter *emitter, const Inst *inst) {
     default:
         risc_emit_value(emitter, inst);
     }
+    if (emitter->function->program->needs_fences && loads_changing_tag(inst))
+        emit_fence_after_loads(emitter);
 }
 
 void risc_emit_slow_path(Emitter *emitter, const SlowPath *path) {

@@ -246,7 +246,10 @@ static void announce(BlockGroup *group) {
     DomainSampling *own = domain_self()->sampling;
     SampleList announced = {.end = &announced.first};
     EACH_DRAW (draw, own) {
-        for (size_t i = 0; is_counting(own, draw) && draw->consumer->announced && i < group->count;
+        if (!draw->consumer || !draw->consumer->announced)
+            continue;
+        unsigned starts = draw->starts; // A profile that a callback starts misses the rest.
+        for (size_t i = 0; i < group->count && is_counting(own, draw) && draw->starts == starts;
              i++) {
             settle();
             uintnat count = (uintnat)sampler_count(&draw->sampler, group->blocks[i].words);
@@ -383,6 +386,7 @@ static void start_drawing(Domain *domain, Consumer *consumer, double rate, uint6
     world_as(domain, settle);
     sampling->draw_count = MAX(sampling->draw_count, consumer->index + 1);
     sampling->draws[consumer->index].consumer = consumer;
+    sampling->draws[consumer->index].starts++;
     sampler_init(&sampling->draws[consumer->index].sampler, rate,
                  seed ^ (uint64_t)domain->id * UINT64_C(0xD6E8FEB86659FD93));
     world_as(domain, rearm);

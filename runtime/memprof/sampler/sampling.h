@@ -81,6 +81,7 @@ enum { MOST_CONSUMERS = 4 };
 typedef struct {
     Consumer *consumer; // NULL unless it samples there
     Sampler sampler;
+    unsigned starts;
 } Draw;
 
 typedef struct DomainSampling {
