@@ -163,7 +163,8 @@ void world_become_parallel(void) {
     RACY_STORE(world_is_parallel, true);
 }
 
-void world_become_copy(void) {
+// ThreadSanitizer does not know that the other threads are gone.
+__attribute__((no_sanitize("thread"))) void world_become_copy(void) {
     world_is_parallel = false;
 }
 

@@ -123,7 +123,7 @@ void fields_fill(value *to, value content, size_t count) {
 }
 
 void fields_initialize(value *to, const value *from, size_t count) {
-    words_move(to, from, count);
+    words_copy(to, from, count);
     if (!is_young_address((uintptr_t)to))
         remember_young(to, count);
 }

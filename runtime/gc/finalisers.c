@@ -7,7 +7,7 @@
 
 typedef struct {
     value function, block;
-    Domain *domain;
+    Domain *domain; // NULL once that has ended
 } Finaliser;
 
 typedef struct {
@@ -47,8 +47,16 @@ void finalisers_prepare_domain(void) {
         domain_self()->finalisers = table_zeroed(1, sizeof(DueFinalisers));
 }
 
+// The first domain may do nothing but wait for the others.
+static Domain *find_heir(void) {
+    EACH_DOMAIN (domain)
+        if (domain->status != DOMAIN_BLOCKED)
+            return domain;
+    return &first_domain;
+}
+
 static void queue_call(Finaliser entry, value argument) {
-    Domain *domain = domain_or_heir(entry.domain);
+    Domain *domain = entry.domain && entry.domain->is_live ? entry.domain : find_heir();
     TABLE_PUSH(domain->finalisers->calls.entries, (Finaliser){entry.function, argument, domain});
     if (!(domain->actions & 1U << ACTION_FINALISE))
         actions_request_in(domain, ACTION_FINALISE);
@@ -57,7 +65,7 @@ static void queue_call(Finaliser entry, value argument) {
 static void leave_to_heir(Finalisers *table, const Domain *domain) {
     for (size_t i = 0; i < table->entries.count; i++)
         if (table->entries.items[i].domain == domain)
-            table->entries.items[i].domain = &first_domain;
+            table->entries.items[i].domain = NULL;
 }
 
 void finalisers_bequeath(Domain *domain) {

@@ -5,7 +5,7 @@
 
 void finalisers_prepare_domain(void);
 
-// Leaves to the first domain the calls of one that has ended.
+// Leaves to the others the calls of one that has ended.
 void finalisers_bequeath(Domain *domain);
 
 void finalisers_scan(RootScope scope, RootVisitor *visit);

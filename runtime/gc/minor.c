@@ -17,6 +17,7 @@ enum {
     FIRST_WORDS = 32 << 10, // a short program never faults in more than this
     USUAL_WORDS = 256 << 10,
     MOST_WORDS = 1 << 20, // of a heap that sizes itself
+    HEAP_PER_SLICE = 16,  // its slices grow beyond the usual only with so much more major heap
     MOST_PROMOTED = 192 << 10,
     MOST_CHOSEN_WORDS = 1 << (sizeof(value) == 8 ? 28 : 25),
     ALIGNMENT = 2 << 20,
@@ -69,11 +70,17 @@ static void place_slice(Domain *domain, uintptr_t start, uintnat words) {
     resize(&domain->minor, words);
 }
 
+static bool has_room(size_t slice_count, uintnat words) {
+    return slice_count <= minor_heap.slice_count && Bsize_wsize(words) <= minor_heap.slice_bytes;
+}
+
 // Moves the heap to where it has at least so many slices, of so many words. False if it cannot.
+// The slices are no larger than they need to be, since limits on memory count address space.
 static bool make_room(size_t slice_count, uintnat words) {
-    size_t slice_bytes = (Bsize_wsize(words) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (slice_count <= minor_heap.slice_count && slice_bytes <= minor_heap.slice_bytes)
+    if (has_room(slice_count, words))
         return true;
+    CAMLassert(minor_is_empty());
+    size_t slice_bytes = (Bsize_wsize(words) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     slice_bytes = MAX(slice_bytes, minor_heap.slice_bytes);
     slice_count = slice_count > minor_heap.slice_count
                       ? MAX(slice_count, 2 * minor_heap.slice_count)
@@ -82,10 +89,8 @@ static bool make_room(size_t slice_count, uintnat words) {
     char *memory = fits ? pages_map(MAPPED_PER_YOUNG * slice_count * slice_bytes, ALIGNMENT) : NULL;
     if (!memory)
         return false;
-    if (minor_heap.slice_count > 0) {
-        minor_collect();
+    if (minor_heap.slice_count > 0)
         munmap((void *)this_mutator->young_start, MAPPED_PER_YOUNG * this_mutator->young_bytes);
-    }
     minor_heap.slice_count = slice_count;
     minor_heap.slice_bytes = slice_bytes;
     EACH_DOMAIN (domain)
@@ -99,7 +104,9 @@ static uintnat first_size(uintnat chosen) {
 
 bool minor_open_slice(Domain *domain) {
     uintnat chosen = cria_process.settings.minor_words;
-    if (!make_room(domain->index + 1, chosen ? first_size(chosen) : MOST_WORDS))
+    if (domain != &first_domain && !has_room(domain->index + 1, first_size(chosen)))
+        minor_collect();
+    if (!make_room(domain->index + 1, first_size(chosen)))
         return false;
     TABLE_RESERVE(owners, domain->index + 1);
     owners.items[domain->index] = domain;
@@ -116,7 +123,7 @@ void minor_close_slice(Domain *domain) {
 
 void minor_set_size(uintnat words) {
     minor_collect();
-    make_room(minor_heap.slice_count, words ? first_size(words) : MOST_WORDS);
+    make_room(minor_heap.slice_count, first_size(words));
     domain_self()->minor.sizes_itself = words == 0;
     resize(&domain_self()->minor, first_size(words));
 }
@@ -136,8 +143,14 @@ static void adapt_size(MinorSlice *slice, uint64_t promoted) {
                     : words > USUAL_WORDS && promoted > MOST_PROMOTED)
         resize(slice, words / 2);
     else if (words < MOST_WORDS && promoted < MOST_PROMOTED / 3 &&
-             heap_words() / domain_count >= 16 * words)
+             heap_words() / domain_count >= HEAP_PER_SLICE * words)
         resize(slice, 2 * words);
+}
+
+static void leave_room_to_grow(void) {
+    if (cria_process.settings.minor_words == 0 &&
+        heap_words() / domain_count >= (size_t)HEAP_PER_SLICE * USUAL_WORDS)
+        make_room(minor_heap.slice_count, MOST_WORDS);
 }
 
 // Collections
@@ -190,6 +203,7 @@ void minor_collect(void) {
 
     EACH_DOMAIN (domain)
         empty_slice(domain);
+    leave_room_to_grow();
     minor_heap.collections++;
     if (!minor_reserve_room())
         actions_request(ACTION_LOW_MEMORY);

@@ -1,7 +1,7 @@
 // Runs of words, with no barrier. Most are a few words long, where a call to the C library, or a
 // loop that the processor must guess the length of, costs more than the work.
 #pragma once
-#include "common/base/macros.h"
+#include "runtime/core/world.h"
 #include <caml/mlvalues.h>
 #include <string.h>
 
@@ -33,4 +33,15 @@ static inline void words_move(value *to, const value *from, size_t count) {
     to[second] = b;
     to[third] = c;
     to[last] = d;
+}
+
+// To a new block, from one that another domain may be storing in. The C library may copy by bytes,
+// and so give half of a pointer.
+static inline void words_copy(value *to, const value *from, size_t count) {
+    if (LIKELY(!world_is_parallel)) {
+        words_move(to, from, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        to[i] = RACY_LOAD(from[i]);
 }

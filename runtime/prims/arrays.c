@@ -79,7 +79,7 @@ value caml_array_sub(value array, value index, value length) {
         return Atom(0);
     value part = words <= Max_young_wosize ? allocate_small_or_zero(words, array_tag(array)) : 0;
     if (part) {
-        words_move(Op_val(part), &Field(array, first), words);
+        words_copy(Op_val(part), &Field(array, first), words);
         return part;
     }
     CAMLparam1(array);
@@ -100,8 +100,8 @@ value caml_array_append(value left, value right) {
     tag_t tag = array_tag(left) | array_tag(right);
     value whole = words - 1 < Max_young_wosize ? allocate_small_or_zero(words, tag) : 0;
     if (whole) {
-        words_move(Op_val(whole), Op_val(left), left_words);
-        words_move(Op_val(whole) + left_words, Op_val(right), right_words);
+        words_copy(Op_val(whole), Op_val(left), left_words);
+        words_copy(Op_val(whole) + left_words, Op_val(right), right_words);
         return whole;
     }
     CAMLparam2(left, right);

@@ -6,6 +6,7 @@
 #include "runtime/prims/sync.h"
 #include <caml/fail.h>
 #include <caml/signals.h>
+#include <sched.h>
 
 enum { WORK_ENDED = 2 }; // the latch, after the two functions of a THREAD_WORK
 
@@ -69,7 +70,12 @@ value caml_ml_domain_index(value unit CAMLunused) {
     return Val_long(domain_self()->index);
 }
 
+// The domain that is being waited for may need this very processor.
 value caml_ml_domain_cpu_relax(value unit CAMLunused) {
+    enum { SPINS_PER_YIELD = 1024 };
+    static _Thread_local unsigned spins;
+    if (++spins % SPINS_PER_YIELD == 0)
+        sched_yield();
     world_relax();
     if (actions_have_interrupted())
         caml_process_pending_actions();

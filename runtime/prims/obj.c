@@ -3,6 +3,7 @@
 #include "runtime/core/table.h"
 #include "runtime/gc/allocate.h"
 #include "runtime/gc/barrier.h"
+#include "runtime/gc/words.h"
 
 #include <caml/alloc.h>
 #include <caml/fail.h>
@@ -63,7 +64,7 @@ static value copy_block(value block, tag_t tag) {
         return Atom(tag);
     value copy = fields <= Max_young_wosize ? allocate_small_or_zero(fields, tag) : 0;
     if (copy) {
-        memcpy(Op_val(copy), Op_val(block), Bsize_wsize(fields));
+        words_copy(Op_val(copy), Op_val(block), fields);
         copy_shape(copy, block);
         return copy;
     }

@@ -53,6 +53,10 @@ static inline Fiber *take(value continuation) {
 
 // The collector
 
+static size_t words_in_use(const Fiber *fiber) {
+    return (size_t)((value *)fiber->high - fiber->exit_stack);
+}
+
 static void shade_root(value *root) {
     mark_shade(*root);
 }
@@ -65,7 +69,7 @@ static size_t shade(Fiber *fiber) {
     world_lock();
     stack_scan_fiber(fiber, shade_root, NULL);
     world_unlock();
-    return (size_t)((value *)fiber->high - fiber->exit_stack);
+    return words_in_use(fiber);
 }
 
 size_t continuation_mark(value continuation) {
@@ -103,7 +107,7 @@ void continuations_scan_all(RootVisitor *visit) {
 
 static void free_if_dropped(Fiber *fiber, void *unused CAMLunused) {
     if (fiber->cycle == major_cycle.started)
-        major_cycle.stack_words += fiber_words(fiber);
+        major_cycle.stack_words += words_in_use(fiber);
     else
         fiber_free(fiber);
 }

@@ -32,3 +32,12 @@ for engine in '' --bytecode; do
   "$CRIA" build ${engine:+"$engine"} -o main main.ml stub.c
   [ "$(ulimit -s 8192 -d 300000 && ./main 2>&1)" = overflow ]
 done
+
+# Nor does a domain take much more than its thread's stack.
+cat >domains.ml <<'ML'
+let gate = Mutex.create ()
+let spawn _ = Domain.spawn (fun () -> Mutex.protect gate ignore)
+let () = List.iter Domain.join (Mutex.protect gate (fun () -> List.init 8 spawn))
+ML
+"$CRIA" build -o domains domains.ml
+(ulimit -s 8192 -d 250000 && ./domains)

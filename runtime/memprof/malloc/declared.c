@@ -12,7 +12,7 @@ typedef struct {
 
 static double sampling_rate;
 static WordMap accounts; // by call
-static size_t own_bytes;
+static _Thread_local size_t own_bytes;
 
 void declared_start(double rate) {
     sampling_rate = rate;

@@ -45,6 +45,17 @@ let () =
   in
   say "finalisers" (List.for_all Fun.id (in_domains 2 (fun _ -> own_domain ())))
 
+let () =
+  let has_run = Atomic.make false in
+  let register _ = Gc.finalise (fun _ -> Atomic.set has_run true) (ref (Sys.opaque_identity 0)) in
+  let outlive _ =
+    ignore (in_domains 1 register);
+    let deadline = Unix.time () +. 300. in
+    while not (Atomic.get has_run || Unix.time () > deadline) do Gc.full_major () done;
+    Atomic.get has_run
+  in
+  say "finalisers of a domain that has ended" (in_domains 1 outlive = [ true ])
+
 (* A profile samples in the domain that started it, and in the children of that. *)
 let () =
   let samples = Atomic.make 0 and go = Atomic.make false in
