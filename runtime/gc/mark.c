@@ -15,7 +15,7 @@ void (*mark_watcher)(value block);
 
 static Marker pool;
 
-static bool set_shared_bit(uint64_t *bits, size_t index) {
+static inline bool set_shared_bit(uint64_t *bits, size_t index) {
     uint64_t bit = UINT64_C(1) << index % 64;
     return !bitmap_has(bits, index) &&
            !(__atomic_fetch_or(&bits[index / 64], bit, __ATOMIC_RELAXED) & bit);

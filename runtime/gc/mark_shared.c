@@ -8,7 +8,7 @@ enum {
     MOST_DRAWN = 32, // ranges at a time
 };
 
-// Changed under the world's lock, but for the budget.
+// The pool is under the world's lock.
 static struct {
     _Alignas(64) Marker *pool;
     _Atomic intnat budget;

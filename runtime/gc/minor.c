@@ -11,9 +11,9 @@
 #include "runtime/gc/roots.h"
 #include "runtime/gc/verify.h"
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
-    LEAST_WORDS = 4096,
     FIRST_WORDS = 32 << 10, // a short program never faults in more than this
     USUAL_WORDS = 256 << 10,
     MOST_WORDS = 1 << 20, // of a heap that sizes itself
@@ -98,8 +98,11 @@ static bool make_room(size_t slice_count, uintnat words) {
     return true;
 }
 
+// As in OCaml, a chosen size is rounded up to whole pages.
 static uintnat first_size(uintnat chosen) {
-    return chosen ? MIN(MAX(chosen, LEAST_WORDS), MOST_CHOSEN_WORDS) : FIRST_WORDS;
+    uintnat page_words = Wsize_bsize((uintnat)sysconf(_SC_PAGESIZE));
+    uintnat words = MIN(MAX(chosen, Max_young_whsize), MOST_CHOSEN_WORDS);
+    return chosen ? (words + page_words - 1) / page_words * page_words : FIRST_WORDS;
 }
 
 bool minor_open_slice(Domain *domain) {
@@ -148,7 +151,7 @@ static void adapt_size(MinorSlice *slice, uint64_t promoted) {
 }
 
 static void leave_room_to_grow(void) {
-    if (cria_process.settings.minor_words == 0 &&
+    if (domain_self()->minor.sizes_itself &&
         heap_words() / domain_count >= (size_t)HEAP_PER_SLICE * USUAL_WORDS)
         make_room(minor_heap.slice_count, MOST_WORDS);
 }

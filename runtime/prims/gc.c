@@ -201,10 +201,8 @@ value caml_gc_set(value control) {
     for (size_t i = 0; i < COUNT_OF(custom_settings); i++)
         custom_settings[i] = Long_val(Field(control, CONTROL_FIRST_CUSTOM + i));
     uintnat minor_words = (uintnat)MAX(Long_val(Field(control, CONTROL_MINOR_HEAP_SIZE)), 1);
-    if (minor_words != minor_nominal_size()) {
+    if (minor_words != minor_nominal_size())
         minor_set_size(minor_words);
-        settings->minor_words = minor_size();
-    }
     collector_resume();
     caml_process_pending_actions();
     return Val_unit;

@@ -56,6 +56,15 @@ let () =
   in
   say "finalisers of a domain that has ended" (in_domains 1 outlive = [ true ])
 
+let () =
+  let size _ = (Gc.get ()).minor_heap_size in
+  let usual = size () in
+  let with_own_size _ =
+    Gc.set { (Gc.get ()) with minor_heap_size = 1 };
+    size () < usual && size () mod 512 = 0 && in_domains 1 size = [ usual ]
+  in
+  say "the size of the minor heap is a domain's own" (in_domains 1 with_own_size = [ true ])
+
 (* A profile samples in the domain that started it, and in the children of that. *)
 let () =
   let samples = Atomic.make 0 and go = Atomic.make false in
