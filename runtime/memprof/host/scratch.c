@@ -7,8 +7,7 @@ enum {
     ALIGNMENT = 64,
     FIRST_CAPACITY = 64,
     LEAST_SLAB_BYTES = 4 << 20,
-    // Past this much, huge pages save more in faults and misses than they can waste.
-    HUGE_FROM_BYTES = 16 << 20,
+    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 typedef struct Slab {
@@ -39,12 +38,15 @@ void scratch_give_up(void) {
     longjmp(giving_up, 1);
 }
 
+// Past the first slab, huge pages save more in faults and misses than they can waste. The kernel
+// aligns a mapping for them if its size is a multiple of theirs.
 static void add_slab(size_t wanted) {
     size_t bytes = MAX(wanted + sizeof(Slab), MAX(total_bytes / 4, LEAST_SLAB_BYTES));
+    bytes += -bytes % HUGE_PAGE_BYTES;
     Slab *slab = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (slab == MAP_FAILED)
         scratch_give_up();
-    if (total_bytes >= HUGE_FROM_BYTES)
+    if (newest)
         madvise(slab, bytes, MADV_HUGEPAGE);
     *slab = (Slab){newest, bytes, sizeof(Slab)};
     newest = slab;

@@ -150,8 +150,9 @@ static inline __attribute__((always_inline)) void follow(Edge edge) {
     arrive(edge.block, header, same_shape ? edge.from : route_extend(edge.from, edge.step));
 }
 
-static inline void prefetch(value block) {
+static inline __attribute__((always_inline)) void prefetch(value block) {
     __builtin_prefetch(Hp_val(block));
+    __builtin_prefetch(Op_val(block) + 2);
     shadow_prefetch(block);
 }
 

@@ -46,7 +46,8 @@ static inline Cell *shadow_cell(value block) {
     return (LIKELY(is_home) ? home->cells : shadow_search(number, true)) + cell_index(block);
 }
 
-static inline void shadow_prefetch(value block) {
+// Unless it is inlined early, GCC takes a function that only prefetches for one with no effect.
+static inline __attribute__((always_inline)) void shadow_prefetch(value block) {
     uintptr_t cells = (uintptr_t)shadow_home(block)->cells;
     __builtin_prefetch((const void *)(cells + cell_index(block) * sizeof(Cell)), 1);
 }
