@@ -3,11 +3,11 @@
 Usage: pauses.py CRIA [MEGABYTES...]
 
 For each size of live heap (140 and 1400), a program fills a table, and then works on for a while.
-It keeps the longest gap between two readings of its CPU time, which includes the profiler's threads
-but not a snapshot, and which a busy machine does not stretch.
+It keeps the longest gap between two readings of the wall clock, so it needs two idle cores.
 
-The census is timed on the same heap once the program is idle. Its memory is the most
-that the snapshot, together with the program's own growth, takes beyond what the two share.
+The census is timed on the same heap once the program is idle, from the start of `cria heap` to its
+end: the best of three, as is the Gc.full_major. Its memory is the most that the snapshot, together
+with the program's own growth, takes beyond what the two share.
 """
 
 import os
@@ -24,7 +24,7 @@ BYTES_PER_ENTRY = 128
 PROGRAM = r"""
 let entries = int_of_string Sys.argv.(1)
 let table = Hashtbl.create entries
-let clock = Sys.time
+let clock = Unix.gettimeofday
 let last = ref (clock ()) and worst = ref 0.
 let tick () = let time = clock () in worst := max !worst (time -. !last); last := time
 let () =
@@ -34,24 +34,22 @@ let () =
   done;
   print_endline "full";
   while not (Sys.file_exists "stop") do
-    for i = 1 to 20_000 do
+    for i = 1 to 2000 do
       ignore (Sys.opaque_identity (Bytes.create 200));
       if i land 255 = 0 then tick ()
     done;
-    Unix.sleepf 0.01
+    Unix.sleepf 0.001
   done;
   Printf.printf "%f\n%!" !worst;
   ignore (read_line ());
   Gc.full_major ();
-  let start = Sys.time () in
-  Gc.full_major ();
-  Printf.printf "%f\n%!" (Sys.time () -. start);
+  let collect _ = let start = clock () in Gc.full_major (); clock () -. start in
+  Printf.printf "%f\n%!" (List.fold_left min infinity (List.init 3 collect));
   ignore (read_line ());
   ignore (Sys.opaque_identity table)
 """
 
 Program = subprocess.Popen[str]
-
 
 def reply(program: Program, prompt: bool = False) -> str:
     assert program.stdin and program.stdout
@@ -59,28 +57,24 @@ def reply(program: Program, prompt: bool = False) -> str:
         print(file=program.stdin, flush=True)
     return program.stdout.readline()
 
-
 def wait_for(condition: Callable[[], object]) -> None:
     while not condition():
         time.sleep(0.02)
-
 
 def kilobytes(pid: int, field: str) -> int:
     found = re.search(rf"{field}: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
     return int(found[1]) if found else 0
 
+def time_census(cria: str, pid: int) -> float:
+    start = time.monotonic()
+    subprocess.run([cria, "heap", str(pid)], check=True, stdout=subprocess.DEVNULL)
+    return time.monotonic() - start
 
-def watch_census(cria: str, pid: int) -> tuple[float, int]:
-    """The CPU seconds of the snapshot, and the most bytes that the census adds."""
-
-    def children_seconds() -> float:
-        fields = Path(f"/proc/{pid}/stat").read_text().split()
-        return (int(fields[15]) + int(fields[16])) / os.sysconf("SC_CLK_TCK")
-
-    seconds, resident, added = children_seconds(), kilobytes(pid, "Rss"), 0
+def census_bytes(cria: str, pid: int) -> int:
+    resident, added = kilobytes(pid, "Rss"), 0
     with subprocess.Popen([cria, "heap", str(pid)], stdout=subprocess.DEVNULL) as client:
         while client.poll() is None:
-            time.sleep(0.03)
+            time.sleep(0.01)
             try:
                 for children in Path(f"/proc/{pid}/task").glob("*/children"):
                     for child in map(int, children.read_text().split()):
@@ -89,8 +83,7 @@ def watch_census(cria: str, pid: int) -> tuple[float, int]:
             except OSError:
                 pass  # The snapshot has just ended.
     assert client.returncode == 0
-    return children_seconds() - seconds, 1024 * added
-
+    return 1024 * added
 
 def measure(cria: str, megabytes: int) -> None:
     def dump(program: Program) -> None:
@@ -132,15 +125,15 @@ def measure(cria: str, megabytes: int) -> None:
                 print(f"{megabytes:5} MB  {name:9} longest pause {pause:.0f} ms", flush=True)
                 if name == "census":
                     collection = float(reply(program, prompt=True))
-                    seconds, added = watch_census(cria, program.pid)
+                    seconds = min(time_census(cria, program.pid) for _ in range(3))
+                    added = census_bytes(cria, program.pid)
                     print(
-                        f"{megabytes:5} MB  a census takes {seconds:.2f} s of CPU, "
+                        f"{megabytes:5} MB  a census takes {seconds:.2f} s, "
                         f"{seconds / collection:.1f} times a Gc.full_major, "
                         f"and adds {added / 1e6:.0f} MB"
                     )
             finally:
                 program.kill()
-
 
 def main() -> None:
     if len(sys.argv) < 2:
@@ -152,7 +145,6 @@ def main() -> None:
         subprocess.run([cria, "build", "-o", "table", "table.ml"], check=True)
         for megabytes in map(int, sys.argv[2:] or ["140", "1400"]):
             measure(cria, megabytes)
-
 
 if __name__ == "__main__":
     main()
