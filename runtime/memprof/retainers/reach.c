@@ -11,6 +11,7 @@
 #include "runtime/gc/roots.h"
 #include "runtime/memprof/host/scratch.h"
 #include "runtime/memprof/retainers/ephemeral.h"
+#include "runtime/memprof/retainers/nearness.h"
 #include <string.h>
 
 enum {
@@ -19,6 +20,8 @@ enum {
     BROAD_EDGES = 1 << 12,
     PIECE_FIELDS = 256, // of a large block, queued at a time
     PREFETCH_DISTANCE = 16,
+    LEAST_SORTED = 1 << 16, // elements of an array
+    SORTED_SHARE = 16,      // they take at most one part in so many of the heap's size
 };
 
 typedef struct {
@@ -29,8 +32,8 @@ typedef struct {
 
 // The fields of a large block that are still to be queued.
 typedef struct {
-    value block;
-    mlsize_t next;
+    const value *next, *end;
+    FieldSteps steps; // from `next` on
     RouteId route;
 } Remainder;
 
@@ -38,6 +41,9 @@ static struct {
     Edge *ring;
     size_t head, tail, capacity;
     TABLE(Remainder) remainders;
+    value *sorted; // room for the elements of a large array
+    size_t sorted_room;
+    size_t sorted_level; // how many remainders there are, with the one that has that room; or 0
     Step root_step;
     RouteId continuation; // of the one whose frames are being queued
     TABLE(value) locals;  // for each frame of a stack, its owner as an integer, then its blocks
@@ -61,25 +67,47 @@ static void widen_ring(void) {
     walk.capacity = capacity;
 }
 
-static inline __attribute__((always_inline)) void queue_fields(value block, header_t header,
-                                                               mlsize_t first, RouteId route) {
-    FieldSteps steps = steps_of(block, header);
-    mlsize_t end = Wosize_hd(header);
-    if (UNLIKELY(end - first > PIECE_FIELDS)) {
-        end = first + PIECE_FIELDS;
-        SCRATCH_PUSH(walk.remainders, (Remainder){block, end, route});
+static inline __attribute__((always_inline)) void queue_fields(Remainder fields) {
+    if (UNLIKELY(fields.end - fields.next > PIECE_FIELDS)) {
+        Remainder rest = fields;
+        fields.end = rest.next += PIECE_FIELDS;
+        rest.steps.first += PIECE_FIELDS * rest.steps.stride;
+        SCRATCH_PUSH(walk.remainders, rest);
     }
     if (UNLIKELY(walk.tail - walk.head + PIECE_FIELDS > walk.capacity))
         widen_ring();
     // An integer is written too and then overwritten, which costs less than a branch on each field.
     Edge *ring = walk.ring;
     size_t tail = walk.tail, mask = walk.capacity - 1;
-    for (mlsize_t i = first; i < end; i++) {
-        value field = Field(block, i);
-        ring[tail & mask] = (Edge){field, route, steps.first + (Step)i * steps.stride};
+    for (Step step = fields.steps.first; fields.next < fields.end; step += fields.steps.stride) {
+        value field = *fields.next++;
+        ring[tail & mask] = (Edge){field, fields.route, step};
         tail += Is_block(field);
     }
     walk.tail = tail;
+}
+
+// Blocks that were made together lie together, and so do those that they point to. So a large hash
+// table is walked several times faster in order of address than in that of its buckets.
+static __attribute__((noinline)) Remainder sort_elements(Remainder all) {
+    if (!walk.sorted)
+        walk.sorted = scratch_take(walk.sorted_room, sizeof(value));
+    size_t count = MIN((size_t)(all.end - all.next), walk.sorted_room);
+    Remainder later = all;
+    later.next += count;
+    SCRATCH_PUSH(walk.remainders, later);
+    walk.sorted_level = walk.remainders.count + 1;
+    count = nearness_sort(all.next, count, walk.sorted);
+    return (Remainder){walk.sorted, walk.sorted + count, all.steps, all.route};
+}
+
+static void queue_remainder(void) {
+    if (walk.remainders.count < walk.sorted_level)
+        walk.sorted_level = 0;
+    Remainder rest = walk.remainders.items[--walk.remainders.count];
+    if (rest.end - rest.next >= LEAST_SORTED && rest.steps.stride == 0 && walk.sorted_level == 0)
+        rest = sort_elements(rest);
+    queue_fields(rest);
 }
 
 static void queue_suspended_local(value *local) {
@@ -94,7 +122,11 @@ static inline __attribute__((always_inline)) void scan(value block, header_t hea
                                                        RouteId route) {
     if (Tag_hd(header) >= No_scan_tag)
         return;
-    queue_fields(block, header, block_first_value(block, header), route);
+    FieldSteps steps = steps_of(block, header);
+    mlsize_t first = block_first_value(block, header);
+    steps.first += (Step)first * steps.stride;
+    queue_fields(
+        (Remainder){Op_val(block) + first, Op_val(block) + Wosize_hd(header), steps, route});
     if (UNLIKELY(Tag_hd(header) == Cont_tag)) {
         walk.continuation = route;
         cria_engine->scan_continuation(block, queue_suspended_local, NULL);
@@ -173,8 +205,7 @@ static void follow_all(void) {
         if (waiting > BROAD_EDGES) {
             follow_youngest();
         } else if (waiting <= PREFETCH_DISTANCE && walk.remainders.count > 0) {
-            Remainder rest = walk.remainders.items[--walk.remainders.count];
-            queue_fields(rest.block, Hd_val(rest.block), rest.next, rest.route);
+            queue_remainder();
         } else if (waiting > 0) {
             if (waiting > PREFETCH_DISTANCE)
                 prefetch(edge_at(walk.head + PREFETCH_DISTANCE)->block);
@@ -210,11 +241,19 @@ static void note_local(value *root) {
         SCRATCH_PUSH(walk.locals, *root);
 }
 
+// The frames of the library that start a thread or a domain go with the function that they run.
+static uint32_t oldest_owner(void) {
+    for (size_t i = walk.locals.count; i-- > 0;)
+        if (Is_long(walk.locals.items[i]) && walk.locals.items[i] != Val_long(0))
+            return (uint32_t)Long_val(walk.locals.items[i]);
+    return 0;
+}
+
 // The oldest frame that holds a block is the one that keeps it longest, so frames go oldest first.
 // What a library function holds is put down to the user's function that called it.
 static void follow_stack(Thread *thread) {
     cria_engine->scan_stack(thread, ROOTS_ALL, note_local, note_frame);
-    walk.root_step = make_step(STEP_STACK, 0);
+    walk.root_step = make_step(STEP_STACK, oldest_owner());
     while (walk.locals.count > 0) {
         size_t frame = walk.locals.count - 1;
         while (Is_block(walk.locals.items[frame]))
@@ -244,7 +283,8 @@ static void revisit(value block, Cell *cell) {
 }
 
 uint64_t reach_scratch_bytes(void) {
-    return Bsize_wsize((uint64_t)heap_words() + minor_total_size()) / CELL_SPAN * sizeof(Cell);
+    uint64_t bytes = Bsize_wsize((uint64_t)heap_words() + minor_total_size());
+    return bytes / CELL_SPAN * sizeof(Cell) + bytes / SORTED_SHARE;
 }
 
 // A program that loads plugins keeps all its modules. They must not seem to share each top-level
@@ -265,6 +305,7 @@ static void count_structures(void) {
 
 void reach_walk(void) {
     memset(&walk, 0, sizeof walk);
+    walk.sorted_room = MAX(heap_words() / SORTED_SHARE, (size_t)LEAST_SORTED);
     shadow_begin();
     steps_begin();
     routes_begin();

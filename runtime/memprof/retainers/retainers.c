@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-    QUICK_SCRATCH_BYTES = 5 << 20, // a walk of some ten milliseconds
+    QUICK_SCRATCH_BYTES = 6 << 20, // a walk of some twenty milliseconds
     TABLES_ROOM = 32 << 20,
 };
 

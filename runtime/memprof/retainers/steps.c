@@ -138,7 +138,7 @@ TraceStep step_describe(Step step) {
         return describe_global(number);
     case STEP_STACK:
         snprintf(name, sizeof name, "%s",
-                 number ? program_text(program_site(number)->function) : "??");
+                 number ? program_text(program_site(number)->function) : "(the library)");
         return (TraceStep){.kind = TRACE_STEP_STACK, .name = public_name(name)};
     case STEP_UNSHAPED:
         break;
