@@ -12,6 +12,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -37,12 +38,6 @@ static int new_socket(const Target *target) {
     return number;
 }
 
-static pid_t peer_of(int socket) {
-    struct ucred peer = {0};
-    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
-    return peer.pid;
-}
-
 static void connect_to_socket(Target *target) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s.", (int)(basename(target->name) - target->name),
@@ -56,7 +51,7 @@ static void connect_to_socket(Target *target) {
         cli_refuse("cannot %s %s: %s. Give a process id, or the socket of a program that was "
                    "started with CRIA_CONTROL",
                    target->verb, target->name, strerror(errno));
-    target->pid = peer_of(target->socket);
+    target->pid = control_peer_of(target->socket).pid;
     close(folder);
 }
 
@@ -100,15 +95,28 @@ static pid_t identify(const Target *target) {
                                 "launcher, give the id of the program that it started");
 }
 
-// An abstract address belongs to a network, and a container has its own. Only root can go there.
-static void enter_network_of(pid_t pid) {
+static bool enter_namespace(pid_t pid, pid_t thread, const char *name, int kind) {
     char path[64];
-    snprintf(path, sizeof path, "/proc/%d/ns/net", pid);
-    int network = open(path, O_RDONLY | O_CLOEXEC);
-    if (network >= 0) {
-        syscall(SYS_setns, network, CLONE_NEWNET);
-        close(network);
-    }
+    snprintf(path, sizeof path, "/proc/%d/task/%d/ns/%s", pid, thread, name);
+    struct stat theirs, ours;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    snprintf(path, sizeof path, "/proc/self/ns/%s", name);
+    bool is_apart =
+        fstat(file, &theirs) == 0 && stat(path, &ours) == 0 && theirs.st_ino != ours.st_ino;
+    bool is_in = !is_apart || syscall(SYS_setns, file, kind) == 0;
+    close(file);
+    return is_in;
+}
+
+// An abstract address belongs to a network, and a container has its own. Root can go there, and so
+// can the user who made the container, by way of its namespace of users.
+static void enter_network_of(const Target *target, pid_t thread) {
+    if (enter_namespace(target->pid, thread, "net", CLONE_NEWNET))
+        return;
+    if (!enter_namespace(target->pid, thread, "user", CLONE_NEWUSER) ||
+        !enter_namespace(target->pid, thread, "net", CLONE_NEWNET))
+        target_refuse(target, "it has a network of its own, which only root can enter. Ask as "
+                              "root, or start it with CRIA_CONTROL and name that socket");
 }
 
 static void call(const Target *target, pid_t thread, unsigned number) {
@@ -123,7 +131,7 @@ static void call(const Target *target, pid_t thread, unsigned number) {
 // Anyone can connect to an abstract address, so only the process itself is listened to.
 static void connect_to_process(Target *target) {
     pid_t thread = identify(target);
-    enter_network_of(target->pid);
+    enter_network_of(target, thread);
     unsigned number;
     int listener = new_socket(target);
     if (getrandom(&number, sizeof number, 0) < 0)
@@ -136,7 +144,7 @@ static void connect_to_process(Target *target) {
         if (poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1, CALL_MILLISECONDS) <= 0)
             continue;
         target->socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-        if (peer_of(target->socket) == target->pid) {
+        if (control_peer_of(target->socket).pid == target->pid) {
             close(listener);
             return;
         }
@@ -164,27 +172,12 @@ Target target_connect(const char *command, const char *verb, TextVec operands) {
     return target;
 }
 
-static void send_request(int peer, const char *text, int file) {
-    union {
-        char bytes[CMSG_SPACE(sizeof file)];
-        struct cmsghdr header;
-    } rights = {0};
-    rights.header = (struct cmsghdr){
-        .cmsg_len = CMSG_LEN(sizeof file), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(&rights.header), &file, sizeof file);
-    struct msghdr message = {.msg_iov = &(struct iovec){(char *)text, strlen(text)},
-                             .msg_iovlen = 1,
-                             .msg_control = &rights,
-                             .msg_controllen = sizeof rights};
-    sendmsg(peer, &message, MSG_NOSIGNAL);
-}
-
 // A program that refuses may hang up before it reads the request. Its reason is still there to
 // read.
 const char *target_ask(const Target *target, const char *request, int file, const char *wanted,
                        bool patient) {
     static char answer[CONTROL_MAX_MESSAGE + 1];
-    send_request(target->socket, request, file);
+    control_send(target->socket, request, strlen(request), file);
     struct pollfd readable = {.fd = target->socket, .events = POLLIN};
     if (poll(&readable, 1, patient ? -1 : PATIENCE_SECONDS * 1000) == 0)
         return silence;

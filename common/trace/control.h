@@ -25,6 +25,7 @@
 //   duplicates BLOCKS DISTINCT SAVING ESTIMATED NAME
 #pragma once
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
@@ -66,4 +67,43 @@ static inline ControlAddress control_file_address(const char *path, int folder) 
         snprintf(name, room, "/proc/thread-self/fd/%d/%s", folder, basename(path)) >= room)
         address.length = 0;
     return address;
+}
+
+// The process at the other end; its id is 0 if that is not known.
+static inline struct ucred control_peer_of(int socket) {
+    struct ucred peer = {.uid = (uid_t)-1};
+    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    return peer;
+}
+
+typedef union {
+    char bytes[CMSG_SPACE(sizeof(int))];
+    struct cmsghdr header;
+} ControlRights;
+
+// Sends one message, with a descriptor.
+static inline bool control_send(int socket, const void *bytes, size_t length, int file) {
+    ControlRights rights = {0};
+    rights.header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof file), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(&rights.header), &file, sizeof file);
+    struct msghdr message = {.msg_iov = &(struct iovec){(void *)bytes, length},
+                             .msg_iovlen = 1,
+                             .msg_control = &rights,
+                             .msg_controllen = sizeof rights};
+    return sendmsg(socket, &message, MSG_NOSIGNAL) >= 0;
+}
+
+// As recv. `file` gets the descriptor that came with the message, or -1.
+static inline ssize_t control_receive(int socket, void *bytes, size_t room, int *file) {
+    ControlRights rights = {0};
+    struct msghdr message = {.msg_iov = &(struct iovec){bytes, room},
+                             .msg_iovlen = 1,
+                             .msg_control = &rights,
+                             .msg_controllen = CMSG_LEN(sizeof *file)};
+    ssize_t length = recvmsg(socket, &message, MSG_CMSG_CLOEXEC);
+    *file = -1;
+    if (length >= 0 && message.msg_controllen > 0 && rights.header.cmsg_type == SCM_RIGHTS)
+        memcpy(file, CMSG_DATA(&rights.header), sizeof *file);
+    return length;
 }

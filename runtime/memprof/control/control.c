@@ -119,7 +119,8 @@ static void start_trace(Client *client, double rate) {
     }
     const char *fault = tracer_start(&(TraceRequest){
         .descriptor = client->file, .rate = rate, .context = "", .samples_heap = true});
-    client->file = (Descriptor){0};
+    if (!fault)
+        client->file = (Descriptor){0};
     client->stage = CLIENT_TRACING;
     client->trace = tracer_serial();
     client->answer = CONTROL_STARTED;

@@ -99,11 +99,13 @@ static void *serve(void *unused CAMLunused) {
         if (!has_work())
             continue;
         thread_acquire(&thread, true);
-        world_stop();
-        control_serve();
-        tracer_tick();
-        do_chores();
-        world_resume();
+        if (!must_quit) {
+            world_stop();
+            control_serve();
+            tracer_tick();
+            do_chores();
+            world_resume();
+        }
         thread_release();
         nanosleep(&(struct timespec){.tv_nsec = REST}, NULL);
     }
@@ -167,27 +169,37 @@ void service_await_dump_signal(void) {
 // The kernel lets only a process of one thread enter some of them. So these stand in front of the C
 // library's functions, and if the call is refused, make it again without the profiler's threads.
 
-// The thread may need the runtime lock to finish, if a client has just called.
-static bool stop_threads(void) {
-    if (!is_started || has_work())
-        return false;
+// The thread may be waiting for the lock. Nothing else can take that, or touch the heap.
+static void stop_thread(void) {
+    bool has_lock = thread_has_lock();
     must_quit = true;
     service_thread_wake();
-    struct timespec patience;
-    clock_gettime(CLOCK_REALTIME, &patience);
-    patience.tv_sec++;
-    must_quit = pthread_timedjoin_np(service_thread, NULL, &patience) == 0;
-    is_started = !must_quit;
-    if (must_quit)
-        keeper_stop();
-    return must_quit;
+    if (has_lock)
+        thread_release();
+    pthread_join(service_thread, NULL);
+    if (has_lock)
+        thread_acquire(thread_self(), false);
+    is_started = false;
+}
+
+// A snapshot would die with the keeper, so it is waited for.
+static bool step_aside(void) {
+    bool is_lone = gettid() == getpid() && thread_list == thread_self() && !thread_list->next;
+    if (!is_started || !is_lone)
+        return false;
+    stop_thread();
+    while (snapshot_is_busy() && !snapshot_has_ended()) {
+        snapshot_watch();
+        nanosleep(&(struct timespec){.tv_nsec = WATCHFUL_TICK}, NULL);
+    }
+    return keeper_step_aside();
 }
 
 // A thread still counts for a moment after it has been joined.
-static int call_alone(long call, int first, int second) {
+static int call_alone(long call, int first, int second, int refusal) {
     for (int tries = 0;; tries++) {
         int result = (int)syscall(call, first, second);
-        if (result == 0 || errno != EINVAL || tries == MOST_RETRIES)
+        if (result == 0 || errno != refusal || tries == MOST_RETRIES)
             return result;
         nanosleep(&(struct timespec){.tv_nsec = MILLISECOND / 10}, NULL);
     }
@@ -195,10 +207,15 @@ static int call_alone(long call, int first, int second) {
 
 static int enter_namespaces(long call, int first, int second, bool may_be_of_processes) {
     int result = (int)syscall(call, first, second), cause = errno;
-    if (result != 0 && cause == EINVAL && stop_threads()) {
-        result = call_alone(call, first, second);
-        cause = errno;
-        start_thread();
+    if (result != 0 && (cause == EINVAL || cause == EUSERS)) {
+        bool had_thread = is_started;
+        if (step_aside()) {
+            result = call_alone(call, first, second, cause);
+            cause = errno;
+            keeper_come_back();
+        }
+        if (had_thread)
+            start_thread();
     }
     // The next child would be that namespace's first process, whose exit ends it.
     if (result == 0 && may_be_of_processes)
@@ -207,7 +224,13 @@ static int enter_namespaces(long call, int first, int second, bool may_be_of_pro
     return result;
 }
 
+// No thread can start once there is a new namespace of processes, so that is asked for last.
 __attribute__((weak)) int unshare(int flags) {
+    if (flags & CLONE_NEWUSER && flags & CLONE_NEWPID) {
+        if (enter_namespaces(SYS_unshare, flags & ~CLONE_NEWPID, 0, false) != 0)
+            return -1;
+        flags = CLONE_NEWPID;
+    }
     return enter_namespaces(SYS_unshare, flags, 0, flags & CLONE_NEWPID);
 }
 

@@ -84,22 +84,29 @@ Descriptor sockets_accept(void) {
     return descriptor_adopt(accept4(listener.number, NULL, NULL, SOCKET_FLAGS));
 }
 
-// More users may signal a process than own it, as when it is set-user-ID.
+// In a namespace of users, all those of the outside look alike.
+static bool is_from_outside(uid_t user) {
+    enum { UNMAPPED_USER = 65534 };
+    char map[256];
+    return user == UNMAPPED_USER && descriptor_read_file("/proc/self/uid_map", map, sizeof map) &&
+           !strstr(map, "4294967295");
+}
+
+// The caller could send a signal. More users can do that than own a process, if it is set-user-ID.
+// From outside its namespace, only root can, and the user who made that.
 static bool is_owner(uid_t user) {
     uid_t real, effective, saved;
-    return user == 0 || (getresuid(&real, &effective, &saved) == 0 && user == real &&
-                         user == effective && user == saved && !getauxval(AT_SECURE));
+    bool has_one_user = getresuid(&real, &effective, &saved) == 0 && real == effective &&
+                        real == saved && !getauxval(AT_SECURE);
+    return user == 0 || (has_one_user && (user == real || is_from_outside(user)));
 }
 
 Descriptor sockets_answer_call(unsigned number) {
     ControlAddress address = control_call_address(number);
     Descriptor peer = new_socket();
-    struct ucred caller;
-    socklen_t size = sizeof caller;
-    if (peer.number == 0 || connect(peer.number, &address.any, address.length) != 0 ||
-        getsockopt(peer.number, SOL_SOCKET, SO_PEERCRED, &caller, &size) != 0) {
+    if (peer.number == 0 || connect(peer.number, &address.any, address.length) != 0) {
         descriptor_close(&peer);
-    } else if (!is_owner(caller.uid)) {
+    } else if (!is_owner(control_peer_of(peer.number).uid)) {
         sockets_send(&peer, "only the program's own user and root may ask");
         descriptor_close(&peer);
     }
@@ -107,21 +114,12 @@ Descriptor sockets_answer_call(unsigned number) {
 }
 
 ssize_t sockets_receive(const Descriptor *peer, char *text, Descriptor *file) {
-    int number;
-    union {
-        char bytes[CMSG_SPACE(sizeof number)];
-        struct cmsghdr header;
-    } rights = {0};
-    struct msghdr message = {.msg_iov = &(struct iovec){text, CONTROL_MAX_MESSAGE},
-                             .msg_iovlen = 1,
-                             .msg_control = &rights,
-                             .msg_controllen = CMSG_LEN(sizeof number)};
     if (!descriptor_is_open(peer))
         return 0;
     wake_service_on_input(peer->number);
-    ssize_t length = recvmsg(peer->number, &message, MSG_CMSG_CLOEXEC);
-    if (length >= 0 && message.msg_controllen > 0 && rights.header.cmsg_type == SCM_RIGHTS) {
-        memcpy(&number, CMSG_DATA(&rights.header), sizeof number);
+    int number;
+    ssize_t length = control_receive(peer->number, text, CONTROL_MAX_MESSAGE, &number);
+    if (number >= 0) {
         descriptor_close(file);
         *file = descriptor_adopt(number);
     }

@@ -1,5 +1,6 @@
 #include "runtime/memprof/host/keeper.h"
 #include "runtime/memprof/host/own_threads.h"
+#include "runtime/memprof/host/parcel.h"
 #include <caml/misc.h>
 #include <errno.h>
 #include <semaphore.h>
@@ -17,7 +18,9 @@ static struct {
     void *argument;
     int error;
     bool is_at_work; // `done` has yet to be taken
-} keeper = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+    bool has_own_table;
+    int parcel; // while it has stepped aside; otherwise -1
+} keeper = {.mutex = PTHREAD_MUTEX_INITIALIZER, .parcel = -1};
 
 static _Thread_local bool is_in_task;
 
@@ -29,7 +32,10 @@ static void await(sem_t *semaphore) {
 static void *keep(void *unused CAMLunused) {
     prctl(PR_SET_NAME, "cria-keeper");
     // Where this is refused the table stays shared, and own_files.h checks each descriptor.
-    close_range(0, ~0U, CLOSE_RANGE_UNSHARE);
+    keeper.has_own_table =
+        close_range((unsigned)(keeper.parcel + 1), ~0U, CLOSE_RANGE_UNSHARE) == 0;
+    if (keeper.has_own_table && keeper.parcel > 0)
+        close_range(0, (unsigned)keeper.parcel - 1, 0);
     is_in_task = true;
     for (await(&keeper.given); keeper.task; await(&keeper.given)) {
         keeper.task(keeper.argument);
@@ -90,16 +96,31 @@ void keeper_settle(void) {
     pthread_mutex_unlock(&keeper.mutex);
 }
 
-void keeper_stop(void) {
-    pthread_mutex_lock(&keeper.mutex);
-    if (keeper.state == KEEPER_RUNNING) {
-        await_task();
-        keeper.task = NULL;
-        sem_post(&keeper.given);
-        pthread_join(keeper.thread, NULL);
-        keeper.state = KEEPER_UNTRIED;
-    }
-    pthread_mutex_unlock(&keeper.mutex);
+bool keeper_step_aside(void) {
+    if (keeper.state != KEEPER_RUNNING)
+        return true;
+    keeper_settle();
+    if (keeper.has_own_table && (keeper.parcel = parcel_pack()) < 0)
+        return false;
+    keeper.task = NULL;
+    sem_post(&keeper.given);
+    pthread_join(keeper.thread, NULL);
+    keeper.state = KEEPER_UNTRIED;
+    return true;
+}
+
+static void unpack(void *parcel) {
+    parcel_unpack(parcel);
+    if (is_in_task && keeper.has_own_table)
+        close(*(int *)parcel);
+}
+
+void keeper_come_back(void) {
+    if (keeper.parcel < 0)
+        return;
+    keeper_run(unpack, &keeper.parcel);
+    close(keeper.parcel);
+    keeper.parcel = -1;
 }
 
 void keeper_forget(void) {

@@ -17,7 +17,6 @@
 #include <unistd.h>
 
 enum {
-    SPARE_BYTES = 48 << 20,   // left to the program, whatever a job needs
     TRIFLING_BYTES = 8 << 20, // not worth the reading of a few files
     WAIT_NANOSECONDS = 1000 * 1000,
     WAITS_PER_WATCH = 32,
@@ -99,7 +98,8 @@ static SnapshotResult *map_result(const SnapshotJob *job) {
 
 void snapshot_start(Snapshot *snapshot, const SnapshotJob *job) {
     *snapshot = (Snapshot){SNAPSHOT_GAVE_UP};
-    if (job->scratch_bytes > TRIFLING_BYTES && headroom_bytes() < job->scratch_bytes + SPARE_BYTES)
+    if (job->scratch_bytes > TRIFLING_BYTES &&
+        headroom_bytes() < job->scratch_bytes + HEADROOM_SPARE_BYTES)
         return;
     thread_park();
     snapshot->result = emitting = map_result(job);
@@ -125,7 +125,7 @@ bool snapshot_is_busy(void) {
 }
 
 void snapshot_watch(void) {
-    if (busy_child == 0 || headroom_bytes() >= SPARE_BYTES)
+    if (busy_child == 0 || headroom_bytes() >= HEADROOM_SPARE_BYTES)
         return;
     pthread_mutex_lock(&reaping);
     if (busy_child != 0)
