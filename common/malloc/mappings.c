@@ -1,4 +1,5 @@
 #include "common/malloc/mappings.h"
+#include "common/trace/tickets.h"
 
 #include <math.h>
 #include <search.h>
@@ -10,7 +11,7 @@
 enum { PIECE_BYTES = 1 << 16, MOST_ARENA_CALLS = 16, PAGEMAP_BATCH = 512 };
 
 typedef struct {
-    uint64_t id, samples;
+    uint64_t ticket, samples;
 } Piece;
 
 // What one call mapped. It lasts while a span refers to it.
@@ -103,10 +104,12 @@ static void add_piece(Mappings *mappings, Mapping *mapping, uint64_t samples) {
         mapping->pieces = resize(mapping->pieces, mapping->piece_capacity * sizeof(Piece));
     }
     trace_write_thread(mappings->writer, mapping->thread);
-    uint64_t id =
-        trace_write_alloc(mappings->writer, mappings->time, mapping->size / sizeof(void *), samples,
-                          TRACE_EXTERNAL, mapping->stack, mapping->depth);
-    mapping->pieces[mapping->piece_count++] = (Piece){id, samples};
+    TraceOutside piece = {0, mapping->size / sizeof(void *), samples, mapping->stack,
+                          mapping->depth};
+    piece.id = trace_write_alloc(mappings->writer, mappings->time, piece.length, samples,
+                                 TRACE_EXTERNAL, piece.stack, piece.depth);
+    mapping->pieces[mapping->piece_count++] =
+        (Piece){trace_ticket(mappings->writer, piece), samples};
     mapping->samples += samples;
 }
 
@@ -120,7 +123,7 @@ static void set_resident(Mappings *mappings, Span *span, size_t resident) {
         due = 0;
     while (mapping->samples > due) {
         Piece last = mapping->pieces[--mapping->piece_count];
-        trace_write_collect(mappings->writer, mappings->time, last.id);
+        trace_write_release(mappings->writer, mappings->time, last.ticket);
         mapping->samples -= last.samples;
     }
     uint64_t most = (uint64_t)ceil(PIECE_BYTES / mappings->sample_bytes);
@@ -224,6 +227,13 @@ static uint32_t code_of_kind(Mappings *mappings, MappingKind kind) {
                              &(TraceFrame){"mmap", "<kernel>", .library = true}, 1, types[kind]);
     mappings->has_code[kind] = true;
     return mappings->first_code + kind;
+}
+
+void mappings_start_file(Mappings *mappings) {
+    for (MappingKind kind = 0; kind < MAPPING_KINDS; kind++) {
+        mappings->has_code[kind] = false;
+        code_of_kind(mappings, kind);
+    }
 }
 
 static void add_mapping(Mappings *mappings, const MappingCall *call, const MappingStack *stack) {

@@ -28,6 +28,7 @@ typedef struct {
     bool failed;    // the sink has refused a packet
     uint64_t clock; // samples so far: the time that a TraceAccess counts in
     uint64_t next_id;
+    const struct TraceTickets *tickets; // NULL, unless the caller sets it (tickets.h)
 
     // The rest is private.
     TraceSink *sink;

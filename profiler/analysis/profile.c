@@ -5,6 +5,7 @@
 #include "profiler/analysis/kept.h"
 #include "profiler/analysis/memory.h"
 #include "profiler/analysis/native.h"
+#include "profiler/analysis/presumed.h"
 #include "profiler/analysis/reachable.h"
 #include "profiler/analysis/scan.h"
 #include "profiler/analysis/scores.h"
@@ -281,6 +282,7 @@ void profile_finish(Profile *profile) {
     sort_sites(profile, &profile->user_sites);
     group_samples(profile);
     memory_account(profile);
+    presumed_fill_in(profile);
     holders_choose(profile);
     scores_compute(profile);
     findings_compute(profile);

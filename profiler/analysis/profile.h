@@ -115,6 +115,7 @@ typedef struct {
     bool end_is_exact;    // what is live at the end includes no garbage
     bool tells_garbage;   // its markings are known (reachable.h)
     VEC(Moment) markings; // when each completed one began
+    VEC(Moment) walks;    // what each saw
 
     VEC(MemoryPoint) memory;
     uint64_t point_interval; // the least time between those, once there are many

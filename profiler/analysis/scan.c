@@ -145,6 +145,7 @@ static void take_walk(Scan *scan, const TraceItem *item) {
 
 static void take_snapshot(Scan *scan, const TraceMoment *moment) {
     scan->file.walked = moment_of(scan, moment);
+    VEC_PUSH(&scan->profile->arena, &scan->process->walks, scan->file.walked);
     if (scan->process->walked_at_exit)
         scan->process->work_time = scan->file.walked.time;
 }

@@ -164,14 +164,24 @@ static void write_place(const CPlace *place, Module *module, TraceWriter *writer
                         &(TraceAddress){place->address, module->offset, module->build_id});
 }
 
-uint32_t c_place_code(CPlace *place, TraceWriter *writer) {
-    if (place->code)
-        return place->code;
-    place->code = C_PLACES_FIRST_CODE + codes_given++;
+static void define(const CPlace *place, TraceWriter *writer) {
     if (place->module)
         write_place(place, place->module, writer);
     else
         trace_write_location(writer, place->code, &(TraceFrame){"??", "<unknown>", .library = true},
                              1, TRACE_MALLOC_TYPE);
+}
+
+uint32_t c_place_code(CPlace *place, TraceWriter *writer) {
+    if (place->code == 0) {
+        place->code = C_PLACES_FIRST_CODE + codes_given++;
+        define(place, writer);
+    }
     return place->code;
+}
+
+void c_places_write_again(TraceWriter *writer) {
+    for (const CPlace *place = known.places; place; place = place->next)
+        if (place->code != 0)
+            define(place, writer);
 }

@@ -16,3 +16,6 @@ void c_places_clear(bool frees); // a forked child must leave their memory alone
 
 // With the runtime lock. Writes the location, unless the trace has it.
 uint32_t c_place_code(CPlace *place, TraceWriter *writer);
+
+// Alone, and with the runtime lock: writes those that have codes to a new file.
+void c_places_write_again(TraceWriter *writer);

@@ -5,6 +5,7 @@
 // it (declared.h). The queue waits for an open block, but only for a while.
 #include "runtime/memprof/malloc/mallocs.h"
 #include "common/malloc/interposer.h"
+#include "common/trace/tickets.h"
 #include "runtime/core/actions.h"
 #include "runtime/core/process.h"
 #include "runtime/memprof/malloc/c_frames.h"
@@ -28,7 +29,7 @@ typedef struct {
     bool is_mapping;
     MappingCall mapping;
     size_t size, serial;
-    uint64_t samples, time, id;
+    uint64_t samples, time, ticket;
     uintptr_t call;
     uint32_t thread;
     bool is_open, is_written, is_declared;
@@ -138,8 +139,11 @@ static void write_birth(Block *block) {
     }
     stub_mappings_note_block(trace.epoch + block->time, block->first_address);
     trace_write_thread(trace.writer, block->thread);
-    block->id = trace_write_malloc(trace.writer, trace.epoch + block->time, block->size,
-                                   block->samples, stack, depth);
+    uint64_t id = trace_write_malloc(trace.writer, trace.epoch + block->time, block->size,
+                                     block->samples, stack, depth);
+    uint64_t words = Wsize_bsize(block->size + sizeof(value) - 1);
+    block->ticket =
+        trace_ticket(trace.writer, (TraceOutside){id, words, block->samples, stack, depth});
     block->is_written = true;
     drop_stack(block);
 }
@@ -149,7 +153,7 @@ static void write_event(const Event *event) {
     if (!event->is_end && !block->is_declared)
         write_birth(block);
     if (event->is_end && block->is_written)
-        trace_write_collect(trace.writer, trace.epoch + event->time, block->id);
+        trace_write_release(trace.writer, trace.epoch + event->time, block->ticket);
     if (event->is_end || block->is_mapping)
         free_block(block);
 }
@@ -442,6 +446,15 @@ void mallocs_start(TraceWriter *writer, double rate, uint64_t epoch) {
     bool was_inside = lock();
     shared.rate = rate;
     __atomic_store_n(&recorder_epoch, ++started, __ATOMIC_RELEASE);
+    unlock(was_inside);
+}
+
+void mallocs_start_file(void) {
+    if (!trace.writer)
+        return;
+    bool was_inside = lock();
+    c_places_write_again(trace.writer);
+    stub_mappings_start_file();
     unlock(was_inside);
 }
 

@@ -26,6 +26,10 @@ void stub_mappings_start(TraceWriter *writer, double rate) {
     stubs.next_measure = 0;
 }
 
+void stub_mappings_start_file(void) {
+    mappings_start_file(stubs.mappings);
+}
+
 void stub_mappings_stop(bool frees) {
     if (stubs.mappings && frees)
         mappings_free(stubs.mappings);

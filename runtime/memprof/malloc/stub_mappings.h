@@ -14,3 +14,5 @@ void stub_mappings_note_block(uint64_t time, const void *block);
 
 // Unless it is the last time, only as often as is cheap. No call may be waiting to be applied.
 void stub_mappings_measure(uint64_t time, bool is_last);
+
+void stub_mappings_start_file(void);

@@ -27,7 +27,10 @@ typedef struct Sample {
 
     // For its consumer. The values are roots.
     uint8_t state;
-    uint32_t depth;
+    union {
+        uint32_t depth;
+        uint32_t origin; // the tracer's (peaks.c)
+    };
     union {
         uint32_t *sites;     // innermost first
         struct Watch *watch; // the tracer's (accesses.h)

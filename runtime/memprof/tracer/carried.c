@@ -1,12 +1,15 @@
 // A file may start with samples that were born before it. After rotation they are those that were
 // still live, so that the newest file alone knows what is. For `cria attach` they are drawn from
 // the heap as it is, as if its blocks had just been allocated.
+#include "common/trace/tickets.h"
 #include "runtime/core/program.h"
 #include "runtime/gc/cycle.h"
 #include "runtime/gc/heap.h"
 #include "runtime/gc/minor.h"
 #include "runtime/memprof/census/block_types.h"
+#include "runtime/memprof/malloc/c_places.h"
 #include "runtime/memprof/malloc/locations.h"
+#include "runtime/memprof/malloc/malloc_stacks.h"
 #include "runtime/memprof/tracer/trace.h"
 #include <stdio.h>
 #include <string.h>
@@ -17,23 +20,30 @@ enum {
 };
 
 typedef struct {
-    uint64_t previous_id, clock, time;
+    uint64_t id, previous_id, clock, time;
+    uint64_t length, samples; // of outside memory that has no Sample
     uint32_t depth;
-    uint32_t sites[]; // outermost first
+    uint32_t codes[]; // outermost first
 } Birth;
 
 static WordMap births;     // by sample
+static WordMap outsiders;  // likewise, by their tickets, which are their addresses
 static WordMap type_codes; // by the address of a type's name
 static uint64_t count;
 
-void carried_note_birth(const Sample *sample, const TraceStack *stack) {
-    size_t end = locations_lasting_depth(stack);
-    size_t depth = MIN(end, KEPT_FRAMES);
+// Keeps the `depth` codes before `end`.
+static Birth *new_birth(uint64_t samples, const uint32_t *end, size_t depth) {
     Birth *birth = table_zeroed(1, sizeof *birth + depth * sizeof(uint32_t));
-    birth->clock = trace->earlier_samples + trace->writer.clock - sample->count;
+    birth->clock = trace->earlier_samples + trace->writer.clock - samples;
     birth->time = trace->time - trace->run_start;
     birth->depth = (uint32_t)depth;
-    memcpy(birth->sites, stack->codes + end - depth, depth * sizeof(uint32_t));
+    memcpy(birth->codes, end - depth, depth * sizeof(uint32_t));
+    return birth;
+}
+
+void carried_note_birth(const Sample *sample, const TraceStack *stack) {
+    size_t end = locations_lasting_depth(stack);
+    Birth *birth = new_birth(sample->count, stack->codes + end, MIN(end, KEPT_FRAMES));
     word_map_set(&births, (uintptr_t)sample, (uintptr_t)birth);
 }
 
@@ -46,11 +56,41 @@ void carried_note_death(const Sample *sample) {
     word_map_remove(&births, (uintptr_t)sample);
 }
 
+static uint64_t issue_ticket(const TraceOutside *sample) {
+    Birth *birth = new_birth(sample->samples, sample->stack + sample->depth,
+                             MIN(sample->depth, KEPT_FRAMES + MALLOC_MAX_C_FRAMES));
+    birth->id = sample->id;
+    birth->length = sample->length;
+    birth->samples = sample->samples;
+    word_map_set(&outsiders, (uintptr_t)birth, (uintptr_t)birth);
+    return (uintptr_t)birth;
+}
+
+static uint64_t redeem_ticket(uint64_t ticket) {
+    Birth *birth = (Birth *)(uintptr_t)ticket;
+    uint64_t id = birth->id;
+    word_map_remove(&outsiders, ticket);
+    free(birth);
+    return id;
+}
+
+const struct TraceTickets carried_tickets = {issue_ticket, redeem_ticket};
+
+static void each_birth(const WordMap *map, void (*visit)(Birth *birth)) {
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->entries[i].key != 0)
+            visit((Birth *)map->entries[i].content);
+}
+
+static void free_birth(Birth *birth) {
+    free(birth);
+}
+
 void carried_stop(void) {
-    for (size_t i = 0; i < births.capacity; i++)
-        if (births.entries[i].key != 0)
-            free((Birth *)births.entries[i].content);
+    each_birth(&births, free_birth);
+    each_birth(&outsiders, free_birth);
     word_map_free(&births);
+    word_map_free(&outsiders);
 }
 
 // Drawing from the heap
@@ -116,7 +156,7 @@ static void count_sample(Sample *sample CAMLunused) {
 }
 
 uint64_t carried_count(void) {
-    count = 0;
+    count = outsiders.count;
     events_each_live(count_sample);
     return count;
 }
@@ -142,18 +182,36 @@ static void write_drawn(Sample *sample) {
     write_again(sample, &code, 1);
 }
 
-static void write_survivor(Sample *sample) {
-    Birth *birth = birth_of(sample);
+// The codes of C frames and of mappings are far above the sites, and are in each file from its
+// start.
+static void define_sites(const Birth *birth) {
     for (uint32_t i = 0; i < birth->depth; i++)
-        locations_define(&trace->writer, birth->sites[i]);
-    birth->previous_id = sample->id;
-    write_again(sample, birth->sites, birth->depth);
+        if (birth->codes[i] < C_PLACES_FIRST_CODE / 2)
+            locations_define(&trace->writer, birth->codes[i]);
 }
 
-static void write_link(Sample *sample) {
-    const Birth *birth = birth_of(sample);
-    TraceCarried link = {sample->id, birth->previous_id, birth->clock, birth->time};
+static void write_survivor(Sample *sample) {
+    Birth *birth = birth_of(sample);
+    define_sites(birth);
+    birth->previous_id = sample->id;
+    write_again(sample, birth->codes, birth->depth);
+    birth->id = sample->id;
+}
+
+static void write_outsider(Birth *birth) {
+    define_sites(birth);
+    birth->previous_id = birth->id;
+    birth->id = trace_write_alloc(&trace->writer, trace->file_start, birth->length, birth->samples,
+                                  TRACE_EXTERNAL, birth->codes, birth->depth);
+}
+
+static void write_link(Birth *birth) {
+    TraceCarried link = {birth->id, birth->previous_id, birth->clock, birth->time};
     trace_write_fact(&trace->writer, 0, &(TraceFact){FACT_CARRIED, .carried = link});
+}
+
+static void write_link_of(Sample *sample) {
+    write_link(birth_of(sample));
 }
 
 void carried_write(void) {
@@ -162,7 +220,9 @@ void carried_write(void) {
         word_map_free(&type_codes);
     } else {
         events_each_live(write_survivor);
-        events_each_live(write_link);
+        each_birth(&outsiders, write_outsider);
+        events_each_live(write_link_of);
+        each_birth(&outsiders, write_link);
     }
     trace->earlier_samples -= trace->writer.clock;
 }

@@ -1,3 +1,4 @@
+#include "common/trace/tickets.h"
 #include "runtime/core/actions.h"
 #include "runtime/gc/cycle.h"
 #include "runtime/gc/minor.h"
@@ -15,7 +16,7 @@ static struct {
     bool knows_marking; // `marking` is of the one that is under way
     TraceMoment marking;
     Sampler external;
-    WordMap external_ids;                    // by token
+    WordMap external_tickets;                // by token
     uint32_t introduced[THREADS_REMEMBERED]; // threads whose domains this file has given
 } events;
 
@@ -62,7 +63,8 @@ static uint64_t write_alloc(uintnat size, uintnat count, TraceSource source,
     if (major_cycle.phase == PHASE_MARK)
         note_marking(time);
     write_thread(this_mutator->thread, time);
-    if (trace->writer.failed || trace_is_full())
+    if (trace->writer.failed || trace_is_full() ||
+        (trace->writer.next_id + 1) % SAMPLES_PER_CHECK == 0)
         actions_request(ACTION_SERVICE);
     return trace_write_compared_alloc(&trace->writer, time, size, count, source, stack);
 }
@@ -89,6 +91,7 @@ static void write_accesses(Sample *sample) {
 static void born(Sample *sample, Birthplace place) {
     TraceSource source = sample->born_young ? TRACE_MINOR : TRACE_MAJOR;
     TraceStack stack = locations_of_stack(&trace->writer, place, sample->tag);
+    peaks_note_birth(sample, &stack);
     if (UNLIKELY(sample->source == SOURCE_CUSTOM))
         mapped_files_note_birth(sample, &stack);
     sample->id = write_alloc(sample->size, sample->count,
@@ -155,7 +158,6 @@ void events_start_file(void) {
     events.knows_marking = major_cycle.phase == PHASE_MARK;
     events.marking = (TraceMoment){0};
     memset(events.introduced, 0, sizeof events.introduced);
-    word_map_free(&events.external_ids);
 }
 
 void events_write_accesses(void) {
@@ -171,7 +173,7 @@ void events_stop(void) {
     for (size_t i = 0; i < trace->orphans.count; i++)
         sample_let_go(trace->orphans.items[i]);
     TABLE_FREE(trace->orphans);
-    word_map_free(&events.external_ids);
+    word_map_free(&events.external_tickets);
 }
 
 void events_each_live(void (*visit)(Sample *sample)) {
@@ -191,7 +193,9 @@ static value external_alloc(value bytes) {
         return Val_long(-1);
     TraceStack stack = locations_of_stack(&trace->writer, (Birthplace){0}, 0);
     uint64_t id = write_alloc(words, count, TRACE_EXTERNAL, &stack);
-    word_map_set(&events.external_ids, (uint64_t)++tokens, (uintptr_t)id);
+    TraceOutside sample = {id, words, count, stack.codes, locations_lasting_depth(&stack)};
+    word_map_set(&events.external_tickets, (uint64_t)++tokens,
+                 (uintptr_t)trace_ticket(&trace->writer, sample));
     return Val_long(tokens);
 }
 
@@ -205,10 +209,10 @@ value cria_trace_external_alloc(value bytes) {
 value cria_trace_external_free(value token) {
     world_lock();
     const WordEntry *entry =
-        trace ? word_map_find(&events.external_ids, Unsigned_long_val(token)) : NULL;
+        trace ? word_map_find(&events.external_tickets, Unsigned_long_val(token)) : NULL;
     if (entry && Long_val(token) > 0) {
-        trace_write_collect(&trace->writer, trace_now(), entry->content);
-        word_map_remove(&events.external_ids, entry->key);
+        trace_write_release(&trace->writer, trace_now(), entry->content);
+        word_map_remove(&events.external_tickets, entry->key);
     }
     world_unlock();
     return Val_unit;

@@ -5,6 +5,9 @@
 #include "runtime/memprof/tracer/trace_file.h"
 #include "runtime/memprof/tracer/tracer.h"
 
+// After so many births, the tracer sees whether there is memory for more.
+enum { SAMPLES_PER_CHECK = 1 << 16 };
+
 typedef struct {
     TraceWriter writer;
     TraceOutput file;
@@ -12,6 +15,7 @@ typedef struct {
     uint64_t serial;
     bool is_abandoned, is_ending;
     TraceEnding ending;
+    size_t allowed_bytes; // what the samples took at the last look at free memory
 
     // Times are of the day.
     uint64_t epoch; // the time, less clock_now
@@ -24,8 +28,6 @@ typedef struct {
     bool has_marked, is_walking, is_walk_due;
     TraceWalk walk_reason;
     TraceMoment walk_moment;
-    uint64_t walked_id;   // no walk has seen the samples from here on
-    uintnat walked_words; // the live words at the last walk for a peak
 
     TABLE(Sample *) orphans; // whose outside memory has outlived its block
 } Trace;
@@ -66,6 +68,14 @@ void figures_write(void);
 void figures_write_if_due(void);
 void figures_write_last(void);
 
+// peaks.c: when a peak is worth a walk.
+
+void peaks_start(void);
+void peaks_start_file(void);
+void peaks_note_birth(Sample *sample, const TraceStack *stack);
+void peaks_note_walk(void);
+bool peaks_want_walk(void); // just after a marking
+
 // holders.c: what walks found.
 
 void holders_start_file(void);
@@ -75,6 +85,7 @@ void holders_write(const Retainers *found);
 
 void carried_note_birth(const Sample *sample, const TraceStack *stack);
 void carried_note_death(const Sample *sample);
+extern const struct TraceTickets carried_tickets; // the same, for memory outside the heap
 
 // The samples of the blocks that are in the heap. They are live from now on, but not yet written.
 void carried_draw_from_heap(uint64_t seed);

@@ -123,15 +123,17 @@ const char *trace_file_rotate(TraceOutput *file) {
     return run(rotate, (Task){file});
 }
 
-static void write_packet(void *argument) {
+static void write_batch(void *argument) {
     TraceOutput *file = argument;
+    TraceBatch *batch = &file->batches[!file->filling];
     if (!descriptor_is_open(&file->descriptor))
         file->fault = "the program closed it";
-    else if (!descriptor_write(file->descriptor.number, file->packet, file->packet_length))
+    else if (!descriptor_write(file->descriptor.number, batch->bytes, batch->length))
         file->fault = strerror(errno);
+    batch->length = 0;
 }
 
-bool trace_file_settle(TraceOutput *file) {
+static bool await_batch(TraceOutput *file) {
     keeper_settle();
     if (file->fault && !file->has_warned)
         process_warn("cannot write the trace %s: %s; tracing stops", file->name, file->fault);
@@ -139,18 +141,29 @@ bool trace_file_settle(TraceOutput *file) {
     return !file->fault;
 }
 
-bool trace_file_write(void *context, const uint8_t *bytes, size_t length) {
-    TraceOutput *file = context;
+bool trace_file_send(TraceOutput *file) {
     int program_errno = errno;
-    bool is_sound = trace_file_settle(file);
-    if (is_sound) {
-        memcpy(file->packet, bytes, length);
-        file->packet_length = length;
-        file->bytes += length;
-        keeper_post(write_packet, file);
+    bool is_sound = await_batch(file);
+    if (is_sound && file->batches[file->filling].length > 0) {
+        file->filling = !file->filling;
+        keeper_post(write_batch, file);
     }
     errno = program_errno;
     return is_sound;
+}
+
+bool trace_file_settle(TraceOutput *file) {
+    return trace_file_send(file) && await_batch(file);
+}
+
+bool trace_file_write(void *context, const uint8_t *bytes, size_t length) {
+    TraceOutput *file = context;
+    TraceBatch *batch = &file->batches[file->filling];
+    memcpy(batch->bytes + batch->length, bytes, length);
+    batch->length += length;
+    file->bytes += length;
+    bool has_room = sizeof batch->bytes - batch->length >= TRACE_MAX_PACKET;
+    return (has_room && length > TRACE_MAX_PACKET / 2) || trace_file_send(file);
 }
 
 static void close_file(void *task) {

@@ -4,6 +4,12 @@
 #include "runtime/memprof/host/own_files.h"
 #include <limits.h>
 
+// Waking the keeper costs more than writing a packet does, so it is given several at a time.
+typedef struct {
+    size_t length;
+    uint8_t bytes[4 * TRACE_MAX_PACKET];
+} TraceBatch;
+
 typedef struct {
     Descriptor descriptor;
     uint64_t bytes; // written so far
@@ -11,11 +17,10 @@ typedef struct {
     unsigned kept;     // how many older files rotation keeps
     PinnedName pinned; // if `kept` is not 0
 
-    // The packet that the keeper is writing, and why it could not.
-    const char *fault;
+    const char *fault; // why the keeper could not write
     bool has_warned;
-    size_t packet_length;
-    uint8_t packet[TRACE_MAX_PACKET];
+    unsigned filling; // the keeper has the other batch
+    TraceBatch batches[2];
 } TraceOutput;
 
 // These take a file and empty it. They return NULL, or why they could not.
@@ -30,11 +35,14 @@ const char *trace_file_adopt(TraceOutput *file, Descriptor descriptor);
 // longer do that, the file starts again where it is, and the result says why.
 const char *trace_file_rotate(TraceOutput *file);
 
-// A TraceSink, with the file for its context. It does not wait for the write, so a failure shows
-// at the next.
+// A TraceSink, with the file for its context. A packet that is far from full was flushed, and goes
+// out at once. It does not wait for the write, so a failure shows later.
 bool trace_file_write(void *context, const uint8_t *bytes, size_t length);
 
-// Waits for the last write. False, with one warning, if any has failed.
+// Starts to write all that it has been given. False as for trace_file_settle.
+bool trace_file_send(TraceOutput *file);
+
+// The same, and waits for it. False, with one warning, if any has failed.
 bool trace_file_settle(TraceOutput *file);
 
 void trace_file_close(TraceOutput *file);

@@ -1,7 +1,9 @@
 // The life of a trace: its start, its files, the walks that it wants, and its end.
 #include "runtime/core/actions.h"
-#include "runtime/gc/cycle.h"
+#include "runtime/gc/heap.h"
+#include "runtime/gc/minor.h"
 #include "runtime/gc/pauses.h"
+#include "runtime/memprof/host/headroom.h"
 #include "runtime/memprof/malloc/locations.h"
 #include "runtime/memprof/malloc/mallocs.h"
 #include "runtime/memprof/tracer/trace.h"
@@ -11,9 +13,8 @@
 #include <unistd.h>
 
 enum {
-    LEAST_PEAK_WORDS = 1 << 20, // a smaller heap is not worth a walk
-    PEAK_MARGIN = 8,            // the live words must pass their last peak by one part in so many
     WALK_REST = 20, // a walk for a new file waits so many times as long as the last took
+    BYTES_PER_SAMPLE = 2 * sizeof(Sample), // with what a walk or a rotation needs for it
 };
 
 Trace *trace;
@@ -28,6 +29,12 @@ bool tracer_is_running(void) {
 
 uint64_t tracer_serial(void) {
     return trace ? trace->serial : 0;
+}
+
+static void flush(void) {
+    trace_writer_flush(&trace->writer);
+    if (!trace->writer.failed && !trace_file_send(&trace->file))
+        trace->writer.failed = true;
 }
 
 // Starting
@@ -72,7 +79,9 @@ static void start_file(void) {
         .carried = carried_count(),
     };
     trace_writer_start(&trace->writer, &info, trace_file_write, &trace->file);
+    trace->writer.tickets = trace->request.kept_files > 0 ? &carried_tickets : NULL;
     locations_reset();
+    mallocs_start_file();
     holders_start_file();
     events_start_file();
     carried_write();
@@ -80,9 +89,8 @@ static void start_file(void) {
     trace_writer_flush(&trace->writer);
     trace->writer.failed |= !trace_file_settle(&trace->file);
     trace->carried_bytes = trace->file.bytes;
-    trace->walked_id = 0;
+    peaks_start_file();
     trace->is_walk_due = trace->file_number > 0 && info.carried > 0;
-    mallocs_start(&trace->writer, trace->request.rate, trace->epoch);
 }
 
 // Runs must differ, or merging their traces would not shrink the sampling error.
@@ -126,10 +134,19 @@ static void finish_at_c_exit(void) {
     world_unlock();
 }
 
+// A trace that starts from the heap takes all those samples at once.
+static bool has_room_to_start(const TraceRequest *request) {
+    double words = (double)heap_words() + (double)minor_total_size();
+    double samples = words * MIN(request->rate, 0.5); // no block has fewer than two words
+    return !request->samples_heap || headroom_allows((uint64_t)samples * BYTES_PER_SAMPLE);
+}
+
 const char *tracer_start(const TraceRequest *request) {
     static char message[PATH_MAX + 128];
     static uint64_t started;
-    Trace *fresh = table_zeroed(1, sizeof *fresh);
+    Trace *fresh = has_room_to_start(request) ? calloc(1, sizeof *fresh) : NULL;
+    if (!fresh)
+        return "there is too little memory for a trace at this rate";
     const char *fault = request->pattern
                             ? trace_file_open(&fresh->file, request->pattern, request->kept_files)
                             : trace_file_adopt(&fresh->file, request->descriptor);
@@ -146,10 +163,12 @@ const char *tracer_start(const TraceRequest *request) {
     atomic_store(&forks, 0);
     uint64_t seed = choose_seed() + started;
     figures_start();
+    peaks_start();
     events_start(seed);
     if (request->samples_heap)
         carried_draw_from_heap(seed * 3);
     start_file();
+    mallocs_start(&trace->writer, trace->request.rate, trace->epoch);
     atomic_store(&running, true);
     if (started == 1)
         atexit(finish_at_c_exit);
@@ -180,7 +199,6 @@ static void write_forks(void) {
 
 static void write_last_figures(void) {
     mallocs_write_all();
-    mallocs_stop();
     write_forks();
     figures_write_last();
 }
@@ -197,7 +215,8 @@ void tracer_end(TraceEnding ending) {
     trace->ending = ending;
     sampling_stop(&trace_consumer);
     write_last_figures();
-    trace_writer_flush(&trace->writer);
+    mallocs_stop();
+    flush();
 }
 
 // A walk that is under way belongs to the old file, and is let go.
@@ -222,29 +241,11 @@ static void rotate(void) {
 
 // Walks
 
-static uint64_t live_samples, unseen_samples;
-
-static void count_unseen(Sample *sample) {
-    live_samples += sample->count;
-    unseen_samples += sample->id >= trace->walked_id ? sample->count : 0;
-}
-
-// What a local variable holds is gone by exit, so holders are also sought at each new peak of which
-// no walk has seen half. In a heap that only grows, that is whenever it has doubled.
-static bool is_at_unseen_peak(void) {
-    uintnat least = MAX(trace->walked_words + trace->walked_words / PEAK_MARGIN, LEAST_PEAK_WORDS);
-    if (major_cycle.live_words < least)
-        return false;
-    live_samples = unseen_samples = 0;
-    sampling_each(&trace_consumer, count_unseen);
-    return 2 * unseen_samples >= live_samples;
-}
-
 bool tracer_wants_walk(TraceWalk *reason) {
     if (!trace)
         return false;
     *reason = trace->is_ending ? TRACE_WALK_EXIT : TRACE_WALK_PEAK;
-    bool at_peak = trace->has_marked && !trace->is_ending && is_at_unseen_peak();
+    bool at_peak = trace->has_marked && !trace->is_ending && peaks_want_walk();
     trace->has_marked = false;
     return trace->is_ending || at_peak || (trace->is_walk_due && clock_now() >= next_walk_time);
 }
@@ -256,8 +257,7 @@ void tracer_begin_walk(TraceWalk reason) {
     trace->is_walk_due = false;
     trace->walk_reason = reason;
     trace->walk_moment = trace_moment(trace_now());
-    trace->walked_id = trace->writer.next_id;
-    trace->walked_words = MAX(trace->walked_words, major_cycle.live_words);
+    peaks_note_walk();
     next_walk_time = UINT64_MAX;
 }
 
@@ -286,6 +286,15 @@ void tracer_end_walk(const Retainers *found) {
 
 // Chores
 
+// Asks the system only when the samples have grown.
+static bool has_room_to_go_on(void) {
+    size_t bytes = sampling_bytes();
+    if (bytes < trace->allowed_bytes + SAMPLES_PER_CHECK * sizeof(Sample))
+        return true;
+    trace->allowed_bytes = bytes;
+    return headroom_allows(bytes / 2);
+}
+
 void tracer_do_chores(void) {
     if (!trace)
         return;
@@ -293,6 +302,11 @@ void tracer_do_chores(void) {
         discard_trace();
     } else if (trace->is_ending) {
         return;
+    } else if (!has_room_to_go_on()) {
+        process_warn("too little memory for the samples of the trace %s; tracing stops. A lower "
+                     "rate needs less",
+                     trace->file.name);
+        tracer_end((TraceEnding){ENDING_LIMIT});
     } else if (!trace_is_full()) {
         write_forks();
         figures_write_if_due();
@@ -309,7 +323,7 @@ void tracer_tick(void) {
         return;
     mallocs_write_due();
     figures_write();
-    trace_writer_flush(&trace->writer);
+    flush();
 }
 
 // Forks
