@@ -28,3 +28,13 @@ holds "near($(held Phases.cache), 77e6)" t.ctf --group-by retainer --metric peak
 # One line allocates for both holders, so the first must not be taken to hold it all.
 ./phases other
 holds "near($(held Phases.cache), 15e6) and near($(held Phases.batch), 61e6)" t.ctf --group-by retainer --metric peak
+
+# The array that Array.init is filling belongs to its caller, not to the function inlined into it.
+cat >filling.ml <<'ML'
+let make i = if i mod 10_000 = 0 then Gc.full_major (); Bytes.create 990
+let[@inline never] build () = Array.length (Sys.opaque_identity (Array.init 30_000 make))
+let () = print_int (build ())
+ML
+"$CRIA" build -o filling filling.ml
+./filling
+holds "near($(held Filling.build), 30e6)" t.ctf --group-by retainer --metric peak

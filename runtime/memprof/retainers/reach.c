@@ -11,6 +11,7 @@
 #include "runtime/gc/roots.h"
 #include "runtime/memprof/host/scratch.h"
 #include "runtime/memprof/retainers/ephemeral.h"
+#include "runtime/memprof/retainers/locals.h"
 #include "runtime/memprof/retainers/nearness.h"
 #include <string.h>
 
@@ -46,8 +47,6 @@ static struct {
     size_t sorted_level; // how many remainders there are, with the one that has that room; or 0
     Step root_step;
     RouteId continuation; // of the one whose frames are being queued
-    TABLE(value) locals;  // for each frame of a stack, its owner as an integer, then its blocks
-    WordMap owners;       // by its name, the one site that stands for a function
     bool is_revisiting, has_stale;
 } walk;
 
@@ -222,49 +221,8 @@ static void follow_root(value *root) {
         follow((Edge){*root, 0, walk.root_step});
 }
 
-// A frame may have several functions inlined into it. What it holds is put down to the outermost of
-// the user's, since that one lasts longest. Gives 0 for a frame that is all the library's.
-static void note_frame(uint32_t number) {
-    uint32_t owner = 0;
-    for (; number != 0; number = program_site(number)->caller)
-        if (!(program_site(number)->flags & SITE_IN_LIBRARY))
-            owner = number;
-    if (owner != 0)
-        owner = (uint32_t)scratch_map_claim(&walk.owners,
-                                            program_site(owner)->function + UINT64_C(1), owner)
-                    ->content;
-    SCRATCH_PUSH(walk.locals, Val_long(owner));
-}
-
-static void note_local(value *root) {
-    if (Is_block(*root))
-        SCRATCH_PUSH(walk.locals, *root);
-}
-
-// The frames of the library that start a thread or a domain go with the function that they run.
-static uint32_t oldest_owner(void) {
-    for (size_t i = walk.locals.count; i-- > 0;)
-        if (Is_long(walk.locals.items[i]) && walk.locals.items[i] != Val_long(0))
-            return (uint32_t)Long_val(walk.locals.items[i]);
-    return 0;
-}
-
-// The oldest frame that holds a block is the one that keeps it longest, so frames go oldest first.
-// What a library function holds is put down to the user's function that called it.
-static void follow_stack(Thread *thread) {
-    cria_engine->scan_stack(thread, ROOTS_ALL, note_local, note_frame);
-    walk.root_step = make_step(STEP_STACK, oldest_owner());
-    while (walk.locals.count > 0) {
-        size_t frame = walk.locals.count - 1;
-        while (Is_block(walk.locals.items[frame]))
-            frame--;
-        if (walk.locals.items[frame] != Val_long(0))
-            walk.root_step = make_step(STEP_STACK, (uint32_t)Long_val(walk.locals.items[frame]));
-        for (size_t i = frame + 1; i < walk.locals.count; i++)
-            follow_root(&walk.locals.items[i]);
-        follow_all();
-        walk.locals.count = frame;
-    }
+static void follow_local(value block, Step root) {
+    follow((Edge){block, 0, root});
 }
 
 static bool follow_route(value block, RouteId route) {
@@ -316,8 +274,7 @@ void reach_walk(void) {
             follow_root(program_global(i));
     }
     follow_all();
-    for (Thread *thread = thread_list; thread; thread = thread->next)
-        follow_stack(thread);
+    locals_each(follow_local, follow_all);
     walk.root_step = make_step(STEP_FIXED, FIXED_RUNTIME_ROOT);
     roots_scan_runtime(follow_root);
     follow_all();
