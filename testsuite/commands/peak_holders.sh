@@ -2,25 +2,32 @@
 # shellcheck source=testsuite/reports.sh
 . "$TESTSUITE/reports.sh"
 
+# A snapshot tells nothing of blocks that die before it ends, so these programs wait for theirs.
+cat >snapshot.ml <<'ML'
+let has_child task = In_channel.(with_open_bin ("/proc/self/task/" ^ task ^ "/children") input_all) <> ""
+let collect () =
+  Gc.full_major ();
+  while Array.exists has_child (Sys.readdir "/proc/self/task") do Unix.sleepf 0.01 done
+ML
 cat >phases.ml <<'ML'
 let[@inline never] fill queue count = for _ = 1 to count do Queue.add (Bytes.create 990) queue done
 let cache = Queue.create ()
 let[@inline never] batch () =
   let local = Queue.create () in
   fill local 60_000;
-  Gc.full_major ();
+  Snapshot.collect ();
   Queue.length local
 let () =
   fill cache 15_000;
-  Gc.full_major ();
+  Snapshot.collect ();
   if Sys.argv.(1) = "same" then begin
-    let[@inline never] grow _ = fill cache 15_000; Gc.full_major () in
+    let[@inline never] grow _ = fill cache 15_000; Snapshot.collect () in
     List.iter grow [ 1; 2; 3; 4 ]
   end else ignore (Sys.opaque_identity (batch ()));
   Queue.clear cache;
-  Gc.full_major ()
+  Snapshot.collect ()
 ML
-"$CRIA" build -o phases phases.ml
+"$CRIA" build -o phases snapshot.ml phases.ml
 held() { echo "sum(g['live_at_peak_bytes'] for g in r['groups'] if g['name'] == '$1')"; }
 export MEMTRACE=t.ctf MEMTRACE_RATE=1e-3
 ./phases same
@@ -31,10 +38,13 @@ holds "near($(held Phases.cache), 15e6) and near($(held Phases.batch), 61e6)" t.
 
 # The array that Array.init is filling belongs to its caller, not to the function inlined into it.
 cat >filling.ml <<'ML'
-let make i = if i mod 10_000 = 0 then Gc.full_major (); Bytes.create 990
-let[@inline never] build () = Array.length (Sys.opaque_identity (Array.init 30_000 make))
+let make i = if i mod 10_000 = 0 then Snapshot.collect (); Bytes.create 990
+let[@inline never] build () =
+  let all = Array.init 30_000 make in
+  Snapshot.collect ();
+  Array.length (Sys.opaque_identity all)
 let () = print_int (build ())
 ML
-"$CRIA" build -o filling filling.ml
+"$CRIA" build -o filling snapshot.ml filling.ml
 ./filling
 holds "near($(held Filling.build), 30e6)" t.ctf --group-by retainer --metric peak
