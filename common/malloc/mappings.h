@@ -54,14 +54,10 @@ typedef size_t MappingMeasure(void *context, const MappingView *view);
 void mappings_measure(Mappings *mappings, MappingMeasure *measure, void *context);
 void mappings_commit(Mappings *mappings, uint64_t time);
 
-// Bits of an entry of /proc/PID/pagemap.
-// Reads an open /proc/PID/pagemap. Returns MAPPING_UNMEASURED if it cannot.
-size_t mappings_bytes_present(int pagemap, uintptr_t start, uintptr_t end);
-
 // The writer has started another file, which needs the locations again.
 void mappings_start_file(Mappings *mappings);
 
-// Bits of an entry of that file.
+// Bits of an entry of /proc/PID/pagemap.
 #define PAGEMAP_PRESENT (UINT64_C(1) << 63)
 #define PAGEMAP_SWAPPED (UINT64_C(1) << 62)
 #define PAGEMAP_FILE (UINT64_C(1) << 61)      // or shared memory

@@ -51,24 +51,29 @@ let () =
 
 Program = subprocess.Popen[str]
 
+
 def reply(program: Program, prompt: bool = False) -> str:
     assert program.stdin and program.stdout
     if prompt:
         print(file=program.stdin, flush=True)
     return program.stdout.readline()
 
+
 def wait_for(condition: Callable[[], object]) -> None:
     while not condition():
         time.sleep(0.02)
+
 
 def kilobytes(pid: int, field: str) -> int:
     found = re.search(rf"{field}: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
     return int(found[1]) if found else 0
 
+
 def time_census(cria: str, pid: int) -> float:
     start = time.monotonic()
     subprocess.run([cria, "heap", str(pid)], check=True, stdout=subprocess.DEVNULL)
     return time.monotonic() - start
+
 
 def census_bytes(cria: str, pid: int) -> int:
     resident, added = kilobytes(pid, "Rss"), 0
@@ -84,6 +89,7 @@ def census_bytes(cria: str, pid: int) -> int:
                 pass  # The snapshot has just ended.
     assert client.returncode == 0
     return 1024 * added
+
 
 def measure(cria: str, megabytes: int) -> None:
     def dump(program: Program) -> None:
@@ -135,6 +141,7 @@ def measure(cria: str, megabytes: int) -> None:
             finally:
                 program.kill()
 
+
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
@@ -145,6 +152,7 @@ def main() -> None:
         subprocess.run([cria, "build", "-o", "table", "table.ml"], check=True)
         for megabytes in map(int, sys.argv[2:] or ["140", "1400"]):
             measure(cria, megabytes)
+
 
 if __name__ == "__main__":
     main()
