@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/target.h"
 #include "common/base/buffer.h"
+#include "common/os/files.h"
 #include "common/trace/control.h"
 #include "profiler/census/census.h"
 
@@ -41,7 +42,8 @@ static void check_format(const ReportRequest *request) {
 }
 
 static FILE *open_output(const ReportRequest *request, Destination *destination) {
-    if (!destination_open(destination, request->output))
+    if (!destination_open(destination, request->output) ||
+        (request->is_private && !destination_keep_private(destination)))
         cli_refuse("cannot write %s: %s", request->output, strerror(errno));
     return destination->stream;
 }
@@ -70,6 +72,18 @@ static void write_page(const Census *census, const CensusDiff *diff, FILE *out) 
     census_html(texts[0], texts[1], out);
     free(texts[0]);
     free(texts[1]);
+}
+
+static void write_census(const ReportRequest *request, const Census *census) {
+    Destination destination;
+    FILE *out = open_output(request, &destination);
+    if (has_format(request, "json"))
+        census_write_json(census, out);
+    else if (has_format(request, "html"))
+        write_page(census, NULL, out);
+    else
+        census_write_text(census, request->report.rows, out);
+    commit_output(request, &destination);
 }
 
 // For a program that has changed its root, and so cannot read /proc itself.
@@ -117,20 +131,12 @@ int heap_command(int argc, char **argv) {
     Census census = take_census(&request.arena, &target);
     close(target.socket);
 
-    Destination destination;
-    FILE *out = open_output(&request, &destination);
-    if (has_format(&request, "json"))
-        census_write_json(&census, out);
-    else if (has_format(&request, "html"))
-        write_page(&census, NULL, out);
-    else
-        census_write_text(&census, request.report.rows, out);
-    commit_output(&request, &destination);
+    write_census(&request, &census);
     reporting_free(&request);
     return 0;
 }
 
-// Comparing
+// Saved censuses
 
 bool heap_is_compared(const ReportRequest *request) {
     const TextVec *files = &request->traces;
@@ -148,6 +154,21 @@ static Census load(ReportRequest *request, const char *path) {
     if (fault)
         cli_refuse("cannot read the census %s: %s", path, fault);
     return census;
+}
+
+bool heap_is_reported(const ReportRequest *request) {
+    return request->traces.count == 1 && census_is_saved_in(request->traces.items[0]);
+}
+
+void heap_report(ReportRequest *request) {
+    check_format(request);
+    const char *path = request->traces.items[0];
+    if (request->output && files_are_same(path, request->output))
+        cli_refuse("the report would replace its own input, %s", path);
+    Census census = load(request, path);
+    if (!request->report.has_rows)
+        request->report.rows = DEFAULT_ROWS;
+    write_census(request, &census);
 }
 
 int heap_compare(ReportRequest *request, Gate gate) {

@@ -1,12 +1,14 @@
 // cria report.
 #include "cli/commands.h"
+#include "cli/heap.h"
 #include "cli/reporting.h"
 
 static const char help[] =
     "Usage: cria report [OPTION...] TRACE...\n"
     "\n"
     "Says where a traced program's memory went. Several traces are merged. A TRACE is Cria's or\n"
-    "memtrace's, gzipped or not, and - is standard input.\n\n";
+    "memtrace's, gzipped or not, and - is standard input. It also shows a census saved as "
+    "JSON.\n\n";
 
 static const Option options[] = {
     {"--format", "F", "text (the default), json, folded, pprof, svg or html", reporting_set_format,
@@ -20,7 +22,10 @@ int report_command(int argc, char **argv) {
     ReportRequest request = reporting_new(argv[0], "text");
     OptionGroup own = {&(OptionTable){.options = options}, &request};
     request.traces = reporting_parse(&request, argc, argv, help, own);
-    reporting_run(&request);
+    if (heap_is_reported(&request))
+        heap_report(&request);
+    else
+        reporting_run(&request);
     reporting_free(&request);
     return 0;
 }

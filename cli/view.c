@@ -13,6 +13,7 @@
 
 static const char help[] =
     "Usage: cria view [OPTION...] TRACE...\n"
+    "       cria view CENSUS\n"
     "       cria view --compare OLD NEW\n"
     "\n"
     "Writes the interactive viewer as one HTML file, prints its path, and opens it in $BROWSER or\n"
@@ -83,6 +84,8 @@ static void view(ReportRequest *request, bool compares, bool opens) {
         heap_compare(request, (Gate){0});
     else if (compares)
         reporting_compare(request, (Gate){0});
+    else if (heap_is_reported(request))
+        heap_report(request);
     else
         reporting_run(request);
     char *page = realpath(request->output, NULL);

@@ -52,13 +52,13 @@ module type S = sig
 end
 
 (* The trees of Set, with a datum [d] beside each key [v]. As there, shapes are OCaml's. *)
-type ('k, 'a) tree =
+type ('k, 'a) t =
   | Empty
-  | Node of { l : ('k, 'a) tree; v : 'k; d : 'a; r : ('k, 'a) tree; h : int }
+  | Node of { l : ('k, 'a) t; v : 'k; d : 'a; r : ('k, 'a) t; h : int }
 [@@cria.container table]
 
 (* Bindings still to visit: one, then a subtree, then the others. *)
-type ('k, 'a) pending = Done | Next of 'k * 'a * ('k, 'a) tree * ('k, 'a) pending
+type ('k, 'a) pending = Done | Next of 'k * 'a * ('k, 'a) t * ('k, 'a) pending
 
 (* What needs no comparison, outside the functor so that its applications share it. *)
 module Tree = struct
@@ -215,7 +215,7 @@ end
 
 module Make (Ord : OrderedType) = struct
   type key = Ord.t
-  type 'a t = (key, 'a) tree
+  type nonrec 'a t = (key, 'a) t
 
   include Tree
 

@@ -53,11 +53,11 @@ end
 
 (* AVL trees in which the heights of siblings differ by at most two. Marshal, hashing and the order
    of callbacks show a tree's shape, so each operation gives the shape that OCaml's does. *)
-type 'a tree = Empty | Node of { l : 'a tree; v : 'a; r : 'a tree; h : int }
+type 'a t = Empty | Node of { l : 'a t; v : 'a; r : 'a t; h : int }
 [@@cria.container table]
 
 (* Elements still to visit: one, then a subtree, then the others. *)
-type 'a pending = Done | Next of 'a * 'a tree * 'a pending
+type 'a pending = Done | Next of 'a * 'a t * 'a pending
 
 (* What needs no comparison, outside the functor so that its applications share it. *)
 module Tree = struct
@@ -205,7 +205,7 @@ end
 
 module Make (Ord : OrderedType) = struct
   type elt = Ord.t
-  type t = elt tree
+  type nonrec t = elt t
 
   include Tree
 

@@ -283,7 +283,7 @@ static Owner owner_of(Optimiser *opt, const CoreVar *var, Owner module) {
     owner.path = var->path;
     owner.type_name = var->type_name;
     owner.is_root |= var->is_root;
-    if (!owner.path && module.path && var->name)
+    if (!owner.path && module.path && var->name && !name_is(var->name, "_"))
         owner.path = name_printf(opt->program->names, "%s.%s", module.path->text, var->name->text);
     owner.path = owner.path ? owner.path : module.path;
     return owner;

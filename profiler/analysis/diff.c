@@ -62,7 +62,8 @@ static float likeness(const SummarySite *a, const SummarySite *b) {
 }
 
 static void add_pair(Diff *diff, const SummarySite *before, const SummarySite *after) {
-    VEC_PUSH(&diff->after->profile->arena, &diff->pairs, (SitePair){before, after});
+    VEC_PUSH(&diff->after->profile->arena, &diff->pairs,
+             (SitePair){before, after, diff->before, diff->after});
 }
 
 static void pair_by_position(Diff *diff, Run before, Run after) {
@@ -117,18 +118,32 @@ Diff diff_new(const Summary *before, const Summary *after) {
     return diff;
 }
 
+// The variance that each byte of an estimate brings, which follows from the rate.
+static double noise_per_byte(const Summary *run) {
+    Amount all = run->total[METRIC_ALLOCATED];
+    return all.variance / MAX(all.bytes, 1);
+}
+
+// A run at a low rate may have no sample of what the other saw, and so no error of its own. If
+// nothing changed, its error is that of the other's bytes at its rate.
+static Change change_between(const Summary *old_run, Amount before, const Summary *new_run,
+                             Amount after) {
+    double crossed = before.bytes * noise_per_byte(new_run) + after.bytes * noise_per_byte(old_run);
+    return (Change){before, after, MAX(before.variance + after.variance, crossed)};
+}
+
 Change diff_total(const Diff *diff, Metric metric) {
-    return (Change){diff->before->total[metric], diff->after->total[metric]};
+    return change_between(diff->before, diff->before->total[metric], diff->after,
+                          diff->after->total[metric]);
 }
 
 Change pair_change(const SitePair *pair, Metric metric) {
-    return (Change){pair->before ? pair->before->amounts[metric] : (Amount){0},
-                    pair->after ? pair->after->amounts[metric] : (Amount){0}};
+    return change_between(pair->old_run, pair->before ? pair->before->amounts[metric] : (Amount){0},
+                          pair->new_run, pair->after ? pair->after->amounts[metric] : (Amount){0});
 }
 
 Amount change_amount(Change change) {
-    return (Amount){.bytes = change.after.bytes - change.before.bytes,
-                    .variance = change.after.variance + change.before.variance};
+    return (Amount){.bytes = change.after.bytes - change.before.bytes, .variance = change.variance};
 }
 
 bool change_is_real(Change change) {

@@ -8,11 +8,13 @@
 
 typedef struct {
     Amount before, after;
+    double variance; // of their difference
 } Change;
 
 // A site in both runs, or in one.
 typedef struct {
     const SummarySite *before, *after;
+    const Summary *old_run, *new_run;
 } SitePair;
 
 typedef struct {

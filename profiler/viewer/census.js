@@ -54,12 +54,7 @@ function censusTable(id, titles, all, state) {
   if (rows.length === 0) return h("p.faint", {}, "None.");
   const heads = titles.map((title, column) => h(column ? "th.number" : "th", {}, title));
   const body = rows.map(({ name, bytes, cells }) =>
-    h(
-      "tr",
-      { "data-value": bytes },
-      h("td.name", { title: name }, h("span.entry", {}, h("code", {}, name))),
-      cells,
-    ),
+    h("tr", { "data-value": bytes }, h("td.name.wrapped", {}, h("code", {}, name)), cells),
   );
   return h(
     "div.scroll",
@@ -161,7 +156,9 @@ function residentBar({ memory }) {
     label,
     bytes: parts.reduce((sum, part) => sum + (memory[`${part}_bytes`] ?? 0), 0),
     colour: `background: var(--band-part-${band})`,
-    detail: parts.map((part) => `${part}: ${formatSize(memory[`${part}_bytes`] ?? 0)}`).join(", "),
+    detail: parts
+      .map((part) => `${part.replace("_", " ")}: ${formatSize(memory[`${part}_bytes`] ?? 0)}`)
+      .join(", "),
   })).filter(({ bytes }) => bytes > 0);
   return h(
     "section.card",

@@ -21,7 +21,8 @@ const BANDS = 6; // sites with a colour of their own
 export const RESIDENT_BANDS = [
   { label: "live", parts: ["live"] },
   { label: "garbage", parts: ["garbage"] },
-  { label: "free heap", parts: ["free_heap", "minor_heap"] },
+  { label: "free heap", parts: ["free_heap"] },
+  { label: "minor heap", parts: ["minor_heap"] },
   { label: "outside the heap", parts: ["stacks", "channels", "bigarrays", "malloc", "profiler"] },
   { label: "code and files", parts: ["files"] },
   { label: "unexplained", parts: ["other"] },

@@ -15,7 +15,8 @@ import { go, link } from "./state.js";
  * @property {number} [blocks]
  * @property {string} [remark]
  * @property {boolean} [isRest] It stands for what is too small to list.
- * @property {Holder[]} children By falling size. They add up to it.
+ * @property {boolean} [isShared] It has the groups of roots, which have a view of their own too.
+ * @property {Holder[]} children By falling size. None is larger than it.
  */
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Area In pixels. */
@@ -25,42 +26,60 @@ const MAP_LABEL_HEIGHT = 22;
 const MAP_PADDING = 4;
 const MAP_COLOURS = 6;
 
+/** @param {Holder[]} holders */
+const totalOf = (holders) => holders.reduce((sum, { bytes }) => sum + bytes, 0);
+
 /** @param {Holder} holder */
 function completeHolder(holder) {
   holder.children.forEach(completeHolder);
-  const listed = holder.children.reduce((sum, { bytes }) => sum + bytes, 0);
   holder.children.sort((a, b) => b.bytes - a.bytes);
-  const rest = holder.bytes - listed;
+  const rest = holder.bytes - totalOf(holder.children);
   const name = holder.path.length ? "its own blocks, and smaller paths" : "smaller roots";
-  if (listed > 0 && rest > 0)
+  if (holder.children.length > 0 && rest > 0)
     holder.children.push({ name, path: holder.path, bytes: rest, isRest: true, children: [] });
-  holder.bytes = Math.max(holder.bytes, listed);
 }
 
-/** @param {Census} census @returns {Holder} */
+/** @param {Census["shared"]} shared @returns {Holder} */
+function sharedHolder(shared) {
+  const name = "shared by several roots";
+  const children = shared.map(({ roots, bytes }) => ({
+    name: roots.join(", "),
+    path: [name, roots.join(", ")],
+    bytes,
+    children: [],
+  }));
+  return { name, path: [name], bytes: totalOf(children), isShared: true, children };
+}
+
+/**
+ * A path hangs on the longest shorter one that is listed and retains as much. Below a block that
+ * several roots share, a path may retain more than they do.
+ * @param {Census} census @returns {Holder}
+ */
 export function holderTree({ holders, shared, live_bytes: bytes, live_blocks: blocks }) {
   /** @type {Holder} */
   const top = { name: "all live blocks", path: [], bytes, blocks, children: [] };
   const byPath = new Map([["", top]]);
-  /** @param {string[]} path @returns {Holder} */
-  const holderAt = (path) => {
-    let holder = byPath.get(path.join("\n"));
-    if (holder) return holder;
-    holder = { name: path[path.length - 1], path, bytes: 0, children: [] };
+  for (const row of [...holders].sort((a, b) => a.path.length - b.path.length)) {
+    const { path, retained_bytes: retained } = row;
+    const above = path.map((_, length) => byPath.get(path.slice(0, length).join("\n")));
+    const parent = above.findLast((holder) => holder && holder.bytes >= retained) ?? top;
+    const name = path.slice(parent.path.length).join(" › ");
+    const remark = row.kind === "stack" && parent === top ? "a local variable" : undefined;
+    const holder = { name, path, bytes: retained, blocks: row.blocks, remark, children: [] };
     byPath.set(path.join("\n"), holder);
-    holderAt(path.slice(0, -1)).children.push(holder);
-    return holder;
-  };
-  for (const row of holders) {
-    const isLocal = row.kind === "stack" && row.path.length === 1;
-    const remark = isLocal ? "a local variable" : undefined;
-    Object.assign(holderAt(row.path), { bytes: row.retained_bytes, blocks: row.blocks, remark });
+    parent.children.push(holder);
   }
-  for (const group of shared) {
-    holderAt(["shared by several roots", group.roots.join(", ")]).bytes = group.bytes;
-  }
+  if (shared.length > 0) top.children.push(sharedHolder(shared));
   completeHolder(top);
   return top;
+}
+
+/** The holders from this one down to that with the path; none if it is not under it. @param {Holder} holder @param {string} path @returns {Holder[]} */
+function trailTo(holder, path) {
+  if (holder.path.join("\n") === path) return [holder];
+  const rest = holder.children.flatMap((child) => trailTo(child, path));
+  return rest.length > 0 ? [holder, ...rest] : [];
 }
 
 /** @param {number} bytes @param {number} whole */
@@ -73,15 +92,15 @@ const retainedFigure = (bytes, whole) =>
 
 /** @param {Holder} holder @param {number} whole @returns {HTMLElement} */
 function holderBranch(holder, whole) {
-  const { name, path, bytes, blocks, remark, children, isRest } = holder;
+  const { name, path, bytes, blocks, remark, children, isRest, isShared } = holder;
   const label = [
     h(isRest ? "span" : "code", {}, name),
     remark && h("span.faint", {}, remark),
-    h("span.faint.push", {}, blocks ? `${formatCount(blocks)} blocks` : ""),
+    h("span.faint.push", {}, blocks ? `${formatCount(blocks)} block${blocks > 1 ? "s" : ""}` : ""),
     retainedFigure(bytes, whole),
   ];
   if (children.length === 0) return h(isRest ? "p.leaf.tip.faint.rest" : "p.leaf.tip", {}, label);
-  return keptDetails(`holder ${path.join("\n")}`, bytes > whole / 10, label, () =>
+  return keptDetails(`holder ${path.join("\n")}`, bytes > whole / 50 && !isShared, label, () =>
     children.map((child) => holderBranch(child, whole)),
   );
 }
@@ -105,7 +124,7 @@ export const holderTreeView = (top) =>
  */
 function divideArea(holders, area) {
   if (holders.length <= 1) return holders.map((holder) => [holder, area]);
-  const whole = holders.reduce((sum, { bytes }) => sum + bytes, 0);
+  const whole = totalOf(holders);
   let [count, first] = [1, holders[0].bytes];
   while (count + 1 < holders.length && first + holders[count].bytes / 2 < whole / 2) {
     first += holders[count++].bytes;
@@ -146,8 +165,9 @@ function mapBoxes(parent, area, look) {
     const name = chain.map((step) => step.name).join(" › ");
     const colour = look.colour ?? index % MAP_COLOURS;
     const size = formatSize(holder.bytes);
+    const isTall = last.children.length === 0 && height > 3 * MAP_LABEL_HEIGHT && width > 160;
     const box = h(
-      holder.isRest ? "button.cell.rest" : "button.cell",
+      `button.cell${holder.isRest ? ".rest" : ""}${isTall ? ".tall" : ""}`,
       {
         style: `left:${percentage(x / look.width)};width:${percentage(width / look.width)};top:${y}px;height:${height}px;--hue:var(--band-${colour});--depth:${look.depth}`,
         title: `${size}, ${formatShare(holder.bytes, look.whole)}: ${name}`,
@@ -155,7 +175,8 @@ function mapBoxes(parent, area, look) {
         "data-value": holder.bytes,
         onclick: () => go({ zoom: (last.children.length ? last : holder).path.join("\n") }),
       },
-      width > 50 && height > MAP_LABEL_HEIGHT - 2 && [h("b", {}, size), h("span", {}, name)],
+      width > 66 &&
+        height > MAP_LABEL_HEIGHT - 2 && [h("b", {}, size), width > 100 && h("span", {}, name)],
     );
     const inner = {
       x: x + MAP_PADDING,
@@ -170,11 +191,8 @@ function mapBoxes(parent, area, look) {
 
 /** @param {Holder} top @param {State} state */
 export function holderMapView(top, state) {
-  const trail = [top];
-  for (const step of state.zoom ? state.zoom.split("\n") : []) {
-    const next = trail[trail.length - 1].children.find(({ name }) => name === step);
-    if (next) trail.push(next);
-  }
+  const found = trailTo(top, state.zoom);
+  const trail = found.length > 0 ? found : [top];
   const shown = trail[trail.length - 1];
   const width = Math.min(innerWidth, 1700) - 74;
   const area = { x: 0, y: 0, width, height: MAP_HEIGHT };

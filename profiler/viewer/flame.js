@@ -6,6 +6,7 @@ import { matchingFrames, measureTitle, stacksThrough, sumOf } from "./selection.
 import { foldedStacks, stackTree } from "./stacks.js";
 import { choice, go, itemsOf } from "./state.js";
 
+/** @typedef {import("./format.js").Estimate} Estimate */
 /** @typedef {import("./selection.js").Selection} Selection */
 /** @typedef {import("./stacks.js").Branch} Branch */
 /** @typedef {import("./state.js").State} State */
@@ -23,6 +24,7 @@ import { choice, go, itemsOf } from "./state.js";
 const ROW_HEIGHT = 20;
 const THINNEST_BOX = 0.002;
 const MOST_BOXES = 2500;
+const BAND_ROWS = 10; // the browser lays out only the bands that are in sight
 
 /**
  * As much of the zoom as these stacks have, and the branch at its end.
@@ -86,12 +88,21 @@ function layOutFlame(selection, state, other) {
  * @property {number} deviations Of the noise, past which a change is real.
  */
 
-/** @param {Box} box @param {Rival} rival */
-function boxChange({ branch, twin }, { isNewer, deviations }) {
+/** The variance that each byte of an estimate brings. @param {Selection} selection */
+const noisePerByte = ({ run: { overview } }) =>
+  (overview.allocated_error_bytes / 2) ** 2 / Math.max(overview.allocated_bytes, 1);
+
+/** What the variance of an amount would be at another run's rate. @param {Estimate} amount @param {Selection} own @param {Selection} other */
+const varianceAtRate = ({ value, variance }, own, other) =>
+  (variance / noisePerByte(own) || value) * noisePerByte(other);
+
+/** As `cria diff` judges a site. @param {Selection} selection @param {Box} box @param {Rival} rival */
+function boxChange(selection, { branch, twin }, { other, isNewer, deviations }) {
   const [own, theirs] = [branch, twin ?? { value: 0, variance: 0 }];
+  const crossed = varianceAtRate(own, selection, other) + varianceAtRate(theirs, other, selection);
   const change = {
     value: (own.value - theirs.value) * (isNewer ? 1 : -1),
-    variance: own.variance + theirs.variance,
+    variance: Math.max(own.variance + theirs.variance, crossed),
   };
   const strength = Math.abs(change.value) / Math.max(own.value, theirs.value);
   const direction = change.value > 0 ? "grew" : "shrank";
@@ -99,11 +110,23 @@ function boxChange({ branch, twin }, { isNewer, deviations }) {
   return { change, tone: isNoise ? "same" : strength > 0.3 ? `${direction}-much` : direction };
 }
 
-/** @param {Selection} selection @param {Box} box */
+/** The user's functions have a colour by their file. @param {Selection} selection @param {Box} box */
 function boxTone({ run }, { branch }) {
   if (branch.frame < 0 || run.frames.library[branch.frame]) return "library";
   const file = fileOf(run, branch.frame);
-  return `user-${Array.from(file).reduce((hash, c) => (hash * 31 + c.charCodeAt(0)) % 9973, 0) % 4}`;
+  let hash = 0;
+  for (let k = 0; k < file.length; k++) hash = (hash * 31 + file.charCodeAt(k)) % 9973;
+  return `user-${hash % 4}`;
+}
+
+/** @param {Selection} selection @param {Box} box @param {Rival} [rival] */
+function boxCaption(selection, box, rival) {
+  const { unit, total } = selection;
+  const size = `${formatWithError(box.branch, unit)}, ${formatShare(box.branch.value, total.value)}`;
+  if (!rival) return `${size}: ${box.branch.name}`;
+  const { change } = boxChange(selection, box, rival);
+  const signed = (change.value > 0 ? "+" : "") + formatWithError(change, unit);
+  return `${size}, changed by ${signed}: ${box.branch.name}`;
 }
 
 /** Arrow keys walk the boxes; only one is a tab stop. @param {Box[]} boxes @param {number} index @param {string} key */
@@ -125,59 +148,71 @@ function missingBoxes({ thin, isCut }) {
   return texts.length > 0 && h("p.faint.rest", {}, `${texts.join(" ")} Zoom in to see more.`);
 }
 
-/** @param {Selection} selection @param {State} state @param {Rival} [rival] */
-export function flameGraph(selection, state, rival) {
-  const { unit, total } = selection;
-  if (total.value === 0)
-    return emptyView("Nothing to draw", "No sample passes the filters in this measure.");
-  const { boxes, ...missing } = layOutFlame(selection, state, rival?.other);
+/** @param {Selection} selection @param {State} state @param {Box[]} boxes @param {Rival} [rival] */
+function boxElements(selection, state, boxes, rival) {
   const { run } = selection;
   const matches = matchingFrames(run, state.search, "i");
-  const isMatch = (/** @type {Branch} */ { nodes }) =>
-    nodes.some((node) => matches[run.nodes.frame[node]]);
+  const isMatch = (/** @type {Box} */ { parent, branch }) =>
+    parent && branch.nodes.some((node) => matches[run.nodes.frame[node]]);
   const zoomRow = zoomIn(selection, state).path.length;
+  return boxes.map((box) => {
+    const { row, x, width, branch } = box;
+    const tone = rival ? boxChange(selection, box, rival).tone : boxTone(selection, box);
+    // There are thousands, so they are made without `h`.
+    const element = document.createElement("button");
+    element.className = `box ${tone} ${!state.search ? "" : isMatch(box) ? "match" : "dim"}`;
+    element.style.cssText = `left:${percentage(x)};width:${percentage(width)};top:${(row % BAND_ROWS) * ROW_HEIGHT}px`;
+    element.tabIndex = row === 0 || (row === zoomRow && width === 1) ? 0 : -1;
+    element.setAttribute("data-key", `box ${rival?.isNewer} ${row} ${branch.name}`);
+    element.setAttribute("data-value", String(Math.round(branch.value)));
+    element.setAttribute("aria-label", branch.name);
+    if (width > (rival ? 0.04 : 0.02)) element.textContent = branch.name;
+    return element;
+  });
+}
+
+/** @param {Box[]} boxes @param {HTMLElement[]} elements */
+function flameBands(boxes, elements) {
+  const rows = boxes[boxes.length - 1].row + 1;
+  const bands = Array.from({ length: Math.ceil(rows / BAND_ROWS) }, (_, band) =>
+    h("div.band", {
+      style: `height:${Math.min(rows - band * BAND_ROWS, BAND_ROWS) * ROW_HEIGHT}px`,
+    }),
+  );
+  boxes.forEach(({ row }, index) => bands[Math.floor(row / BAND_ROWS)].append(elements[index]));
+  return bands;
+}
+
+/** @param {Selection} selection @param {State} state @param {Rival} [rival] */
+export function flameGraph(selection, state, rival) {
+  if (selection.total.value === 0)
+    return emptyView("Nothing to draw", "No sample passes the filters in this measure.");
+  const { boxes, ...missing } = layOutFlame(selection, state, rival?.other);
+  const elements = boxElements(selection, state, boxes, rival);
   const caption = h("div.caption", {}, "Click a box to zoom in, or one above it to zoom out.");
-  /** @type {HTMLElement[]} */
-  const elements = boxes.map((box, index) => {
-    const { name, value } = box.branch;
-    const difference = rival && boxChange(box, rival);
-    const explain = () => {
-      const size = `${formatWithError(box.branch, unit)}, ${formatShare(value, total.value)}`;
-      const change =
-        difference &&
-        `, changed by ${difference.change.value > 0 ? "+" : ""}${formatWithError(difference.change, unit)}`;
-      caption.textContent = elements[index].title = `${size}${change ?? ""}: ${name}`;
-    };
-    /** @param {KeyboardEvent} event */
-    const onkeydown = (event) => {
+  /** @param {(index: number, event: any) => void} handle */
+  const onBox = (handle) => (/** @type {any} */ event) => {
+    const index = elements.indexOf(event.target);
+    if (index >= 0) handle(index, event);
+  };
+  const explain = onBox((index) => {
+    caption.textContent = elements[index].title = boxCaption(selection, boxes[index], rival);
+  });
+  const listeners = {
+    onclick: onBox((index) => go({ zoom: pathTo(boxes[index]).join("\n") })),
+    onpointerover: explain,
+    onfocusin: explain,
+    onkeydown: onBox((index, event) => {
       if (!event.key.startsWith("Arrow")) return;
       event.preventDefault();
-      elements[boxes.indexOf(boxInDirection(boxes, index, event.key) ?? box)].focus();
-    };
-    const look = !state.search ? "" : index > 0 && isMatch(box.branch) ? ".match" : ".dim";
-    const isStop = box.row === zoomRow && box.width === 1;
-    return h(
-      `button.box.${difference?.tone ?? boxTone(selection, box)}${look}`,
-      {
-        style: `left:${percentage(box.x)};width:${percentage(box.width)};top:${box.row * ROW_HEIGHT}px`,
-        tabindex: isStop || index === 0 ? 0 : -1,
-        "data-key": `box ${rival?.isNewer} ${box.row} ${name}`,
-        "data-value": Math.round(value),
-        "aria-label": name,
-        onclick: () => go({ zoom: pathTo(box).join("\n") }),
-        onpointerenter: explain,
-        onfocus: explain,
-        onkeydown,
-      },
-      box.width > (rival ? 0.04 : 0.02) ? name : undefined,
-    );
-  });
-  const height = (boxes[boxes.length - 1].row + 1) * ROW_HEIGHT;
+      elements[boxes.indexOf(boxInDirection(boxes, index, event.key) ?? boxes[index])].focus();
+    }),
+  };
   return h(
     "div",
     {},
     caption,
-    h("div.flame", { style: `height:${height}px` }, elements),
+    h("div.flame", listeners, flameBands(boxes, elements)),
     missingBoxes(missing),
   );
 }
@@ -198,10 +233,11 @@ function flamePicture(selection, state) {
     // Boxes above the zoom stand only for what is under it.
     const value = Math.min(Number(box.dataset.value), Math.round(branch.value));
     const name = box.getAttribute("aria-label");
+    const y = head + box.getBoundingClientRect().top - graph.getBoundingClientRect().top;
     // A nested picture clips its text.
     return svg(
       "svg",
-      { x, y: head + box.offsetTop, width: Math.max(size - 1, 0.5), height: ROW_HEIGHT - 1 },
+      { x, y, width: Math.max(size - 1, 0.5), height: ROW_HEIGHT - 1 },
       svg("title", {}, `${name}: ${formatAmount({ value, variance: 0 }, unit)}`),
       svg("rect", { width: "100%", height: "100%", fill: backgroundColor }),
       svg("text", { x: 3, y: 14, fill: color }, name),

@@ -60,54 +60,46 @@ const heldFigure = ({ total, unit }, amount) =>
     formatAmount(amount, unit),
   );
 
-/**
- * The largest, and one row for the rest.
- * @template {Estimate} T
- * @param {Selection} selection @param {T[]} amounts @param {string} what
- * @param {(amount: T) => HTMLElement} row
- */
-function largestHeld(selection, amounts, what, row) {
-  const rest = amounts.slice(MOST_BRANCHES);
-  const rows = amounts.slice(0, MOST_BRANCHES).map(row);
-  if (rest.length === 0) return rows;
-  const label = `and ${rest.length} smaller ${what}`;
-  return [...rows, h("p.faint.leaf.rest", {}, label, heldFigure(selection, addUp(rest)))];
-}
-
-/** The sites whose blocks are at the end of this very path. @param {Selection} selection @param {number} retainer */
-function sitesHeld(selection, retainer) {
-  const { run, siteOf } = selection;
-  const sites = tally(selection, (i) => (run.samples.retainer[i] === retainer ? siteOf[i] : -1));
-  return largestHeld(selection, sites, "sites", (site) =>
-    link(
-      ".entry.leaf",
-      { ...openSite(site.key), under: String(retainer) },
-      swatch(selection, site.key),
-      h("span.faint", {}, "made at"),
-      h("code", {}, positionOf(run, site.key)),
-      h("span.faint", {}, functionOf(run, site.key)),
-      heldFigure(selection, site),
-    ),
+/** A site whose blocks are at the end of this very path. @param {Selection} selection @param {number} retainer @param {Estimate & {key: number}} site */
+const heldSite = (selection, retainer, site) =>
+  link(
+    ".entry.leaf",
+    { ...openSite(site.key), under: String(retainer) },
+    swatch(selection, site.key),
+    h("span.faint", {}, "made at"),
+    h("code", {}, positionOf(selection.run, site.key)),
+    h("span.faint", {}, functionOf(selection.run, site.key)),
+    heldFigure(selection, site),
   );
-}
 
 /**
+ * The longer paths and the sites under a path, by size, and one row for the rest.
  * @param {Selection} selection @param {ReturnType<typeof heldTree>} tree @param {number} parent
  * @param {number} depth @returns {HTMLElement[]}
  */
 function heldBranches(selection, tree, parent, depth) {
-  const children = (tree.get(parent) ?? []).sort((a, b) => b.value - a.value);
-  return largestHeld(selection, children, "paths", (amount) =>
-    keptDetails(
-      `held ${amount.key}`,
-      depth < OPEN_DEPTH && amount.value > OPEN_SHARE * selection.total.value,
-      [...stepName(selection.run, amount.key), heldFigure(selection, amount)],
-      () => [
-        ...sitesHeld(selection, amount.key),
-        ...heldBranches(selection, tree, amount.key, depth + 1),
-      ],
-    ),
-  );
+  const { run, siteOf, total } = selection;
+  const sites =
+    parent < 0
+      ? []
+      : tally(selection, (i) => (run.samples.retainer[i] === parent ? siteOf[i] : -1));
+  const amounts = [...(tree.get(parent) ?? []), ...sites].sort((a, b) => b.value - a.value);
+  const rows = amounts
+    .slice(0, MOST_BRANCHES)
+    .map((amount) =>
+      sites.includes(amount)
+        ? heldSite(selection, parent, amount)
+        : keptDetails(
+            `held ${amount.key}`,
+            depth < OPEN_DEPTH && amount.value > OPEN_SHARE * total.value,
+            [...stepName(run, amount.key), heldFigure(selection, amount)],
+            () => heldBranches(selection, tree, amount.key, depth + 1),
+          ),
+    );
+  const rest = amounts.slice(MOST_BRANCHES);
+  if (rest.length === 0) return rows;
+  const label = `and ${rest.length} smaller ones`;
+  return [...rows, h("p.faint.leaf.rest", {}, label, heldFigure(selection, addUp(rest)))];
 }
 
 /** @param {Selection} selection */

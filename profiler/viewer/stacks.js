@@ -42,28 +42,39 @@ function childLinks({ parent }) {
 }
 
 /**
- * @param {Run} run @param {Map<string, Branch>} children @param {number} node
- * @param {NodeWeights} weights @param {number} leaf
+ * Sorts the stacks that go on from a branch by their next function.
+ * @param {Selection} selection @param {NodeWeights} weights @param {Branch} parent
  */
-function addToBranch(run, children, node, weights, leaf) {
-  const frame = run.nodes.frame[node];
-  const name = functionOf(run, frame);
-  let branch = children.get(name);
-  if (!branch) {
-    branch = { name, frame, value: 0, variance: 0, nodes: [], leaves: [] };
-    children.set(name, branch);
-  }
-  branch.value += weights.values[leaf];
-  branch.variance += weights.variances[leaf];
-  branch.nodes.push(node);
-  branch.leaves.push(leaf);
-}
-
-/** @param {Selection} selection @param {Branch} branch @returns {(node: number) => boolean} */
-function passesOver({ run, hidden }, branch) {
-  const name = run.frames.name[branch.frame];
-  return (node) =>
-    hidden[run.nodes.frame[node]] === 1 || run.frames.name[run.nodes.frame[node]] === name;
+function branchSorter({ run, hidden }, { values, variances }, parent) {
+  const [frameOf, nameOf] = [run.nodes.frame, run.frames.name];
+  const ownName = parent.frame < 0 ? -1 : nameOf[parent.frame];
+  /** @type {Map<number, Branch>} */
+  const branches = new Map();
+  return {
+    /** Hidden functions and direct recursion make no step. @param {number} node */
+    passes: (node) => hidden[frameOf[node]] === 1 || nameOf[frameOf[node]] === ownName,
+    /** @param {number} node @param {number} leaf */
+    add(node, leaf) {
+      const frame = frameOf[node];
+      let branch = branches.get(nameOf[frame]);
+      if (!branch) {
+        branch = {
+          name: functionOf(run, frame),
+          frame,
+          value: 0,
+          variance: 0,
+          nodes: [],
+          leaves: [],
+        };
+        branches.set(nameOf[frame], branch);
+      }
+      branch.value += values[leaf];
+      branch.variance += variances[leaf];
+      branch.nodes.push(node);
+      branch.leaves.push(leaf);
+    },
+    finish: () => new Map(Array.from(branches.values(), (branch) => [branch.name, branch])),
+  };
 }
 
 /** @param {Selection} selection @returns {StackTree} */
@@ -77,16 +88,15 @@ function treeFromRoots(selection) {
   }
   /** @param {Branch} branch */
   const childrenOf = (branch) => {
-    const children = new Map();
-    const isPassed = passesOver(selection, branch);
+    const sorter = branchSorter(selection, totals, branch);
     for (const pending = [...branch.nodes]; pending.length;) {
       for (let node = first[pending.pop() ?? 0]; node; node = next[node]) {
         if (totals.values[node] === 0) continue;
-        if (isPassed(node)) pending.push(node);
-        else addToBranch(run, children, node, totals, node);
+        if (sorter.passes(node)) pending.push(node);
+        else sorter.add(node, node);
       }
     }
-    return children;
+    return sorter.finish();
   };
   return {
     root: { name: "all", frame: -1, ...selection.total, nodes: [0], leaves: [0] },
@@ -98,18 +108,20 @@ function treeFromRoots(selection) {
 function treeFromAllocations(selection) {
   const { run } = selection;
   const weights = leafWeights(selection);
-  const nodes = [...weights.values.keys()].filter((node) => weights.values[node] > 0);
+  const nodes = [];
+  for (let node = 0; node < run.parent.length; node++)
+    if (weights.values[node] > 0) nodes.push(node);
   /** @type {Branch} */
   const root = { name: "all", frame: -1, ...selection.total, nodes, leaves: nodes };
   /** @param {Branch} branch */
   const callersOf = (branch) => {
-    const children = new Map();
-    const isPassed = passesOver(selection, branch);
-    branch.nodes.forEach((node, k) => {
-      while (node && isPassed(node)) node = run.parent[node];
-      if (node) addToBranch(run, children, node, weights, branch.leaves[k]);
-    });
-    return children;
+    const sorter = branchSorter(selection, weights, branch);
+    for (let k = 0; k < branch.nodes.length; k++) {
+      let node = branch.nodes[k];
+      while (node && sorter.passes(node)) node = run.parent[node];
+      if (node) sorter.add(node, branch.leaves[k]);
+    }
+    return sorter.finish();
   };
   return { root, expand: (branch) => (branch.children ??= callersOf(branch)) };
 }

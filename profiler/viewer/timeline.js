@@ -23,6 +23,7 @@ import { choice, go, link, openSite } from "./state.js";
 
 const SNAP_STRETCHES = 2; // a peak this near the pointer draws it
 const KEY_STEP = 0.02;
+const TALLEST_LINE = 3; // times the live bytes
 
 /** @param {number | string} band */
 const bandSwatch = (band) => h("i.swatch", { style: `background: var(--band-${band})` });
@@ -52,14 +53,15 @@ function timelineCurves(selection, span, showsResident) {
   const colours = stack.tops.map((_, band) =>
     showsResident ? `part-${band}` : band + 1 < stack.tops.length ? band : "other",
   );
-  // Beside a filtered part of the heap, the size of the whole would only flatten the picture.
+  const totals = stack.tops[stack.tops.length - 1];
+  // Beside a filtered part of the heap, or a far smaller one, the whole would flatten the picture.
   const kinds = /** @type {const} */ (["heap", "resident"]).filter(
     () => !showsResident && filtered.length === run.count && !run.overview.selection,
   );
+  const tallest = TALLEST_LINE * Math.max(...totals);
   const lines = kinds
     .map((kind) => ({ kind, curve: sizeCurve(run, span, kind) }))
-    .filter(({ curve }) => curve.some(Boolean));
-  const totals = stack.tops[stack.tops.length - 1];
+    .filter(({ curve }) => curve.some(Boolean) && curve.every((bytes) => bytes <= tallest));
   const top = 1.05 * Math.max(1, ...totals, ...lines.flatMap(({ curve }) => [...curve]));
   return { ...stack, span, colours, lines, totals, top, pauses: pauseCurve(run, span) };
 }

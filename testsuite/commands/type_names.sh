@@ -46,3 +46,12 @@ done
 grep -q Dune__exe__Main.Make old.json
 exits 0 "$CRIA" diff old.json t.ctf --metric allocated
 says "No site's bytes allocated changed"
+
+# What a pattern takes apart is no root without a name.
+cat >bound.ml <<'ML'
+let[@inline never] make () = (ref [], ref 0)
+let cell, size = make ()
+let () = for _ = 1 to 100 do cell := Bytes.create 1000 :: !cell; incr size done
+ML
+exits 0 "$CRIA" profile --rate 1 -o bound.ctf bound.ml
+holds "r['retainers'][0]['name'] == 'Bound.cell' and all(root['name'] for root in r['retainers'])" bound.ctf

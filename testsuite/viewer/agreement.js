@@ -40,9 +40,9 @@ const falling = (rows, field) =>
 // The rows of the table that is shown, but for the one that has the rest.
 const listed = async () => (await values("#amounts tbody tr:has(a)")).filter(Boolean);
 
-async function assertTables(fragment, expected, field, groupings) {
+async function assertTables(fragment, expected, field) {
   const lists = { "": expected.user_sites, type: expected.types, root: expected.retainers };
-  for (const group of groupings) {
+  for (const group of Object.keys(lists)) {
     await show(`${fragment}&view=table&rows=999&group=${group}`);
     const rows = (lists[group] ?? []).filter(({ name }) => name !== "(unknown)");
     assertClose(await listed(), falling(rows, field), `${fragment} by ${group}`);
@@ -56,6 +56,11 @@ async function assertAnswers(expected) {
   assert.deepEqual(
     await texts("#findings .advice"),
     expected.findings.map(({ advice }) => advice),
+  );
+  const totals = ["allocated", "promoted", "peak_live", "live_at_end"];
+  assert.deepEqual(
+    await values("[data-total]"),
+    totals.map((name) => expected[`${name}_bytes`]),
   );
   await show("view=table&measure=allocated&rows=999");
   const rows = await page.$$eval("#amounts tbody tr", (all) =>
@@ -102,21 +107,13 @@ for (const name of readdirSync(FOLDER)) {
     await openReport(name);
     await assertAnswers(whole);
     for (const [measure, field] of Object.entries(FIELDS)) {
-      await assertTables(`measure=${measure}`, whole, `${field}_bytes`, ["", "type", "root"]);
+      await assertTables(`measure=${measure}`, whole, `${field}_bytes`);
     }
     const [from, to] = [0.2, 0.5].map((share) => (share * whole.duration_s).toFixed(6));
     const moment = report(`${name}.ctf`, "--at", to);
-    await assertTables(`measure=moment&at=${to}`, moment, "live_at_end_bytes", [
-      "",
-      "type",
-      "root",
-    ]);
+    await assertTables(`measure=moment&at=${to}`, moment, "live_at_end_bytes");
     const range = report(`${name}.ctf`, "--from", from, "--to", to);
-    await assertTables(`measure=allocated&from=${from}&to=${to}`, range, "allocated_bytes", [
-      "",
-      "type",
-      "root",
-    ]);
+    await assertTables(`measure=allocated&from=${from}&to=${to}`, range, "allocated_bytes");
     await assertSignificance(`${previous}.ctf`, `${name}.ctf`);
     previous = name;
   });

@@ -264,6 +264,13 @@ test("a comparison opens on what changed, and noise neither shows as growth nor 
   assert.ok((await page.locator(".box.same").count()) > 120);
   assert.equal(await page.locator(".box:not(.same), #changes").count(), 0);
 
+  // At a far lower rate most sites have no sample, which is no change.
+  execFileSync("./sixty", {
+    env: { MEMTRACE: "sparse.ctf", MEMTRACE_RATE: "3e-7", CRIA_TRACE_SEED: "sparse" },
+  });
+  await openComparison("sparse.ctf", "same.ctf");
+  assert.equal(await page.locator(".box:not(.same), #changes").count(), 0);
+
   await openComparison("old.ctf", "new.ctf");
   assert.match(await page.textContent(".headline"), /live at the end grew.*sixty.ml:62/);
   await show("measure=allocated");

@@ -1,13 +1,14 @@
-// Measures the viewer on a trace of a million samples. From a scratch folder:
+// Measures the viewer on a trace or a saved census, or else on a trace of a million samples. From a
+// scratch folder:
 //
-//   BUILD=BUILD_FOLDER CRIA=BUILD_FOLDER/bin/cria node testsuite/viewer/benchmark.js [TRACE]
+//   BUILD=BUILD_FOLDER CRIA=BUILD_FOLDER/bin/cria node testsuite/viewer/benchmark.js [FILE]
 import { statSync } from "node:fs";
 import { cria, launchBrowser, simulate, urlOf } from "./browser.js";
 
-const trace = process.argv[2] ?? "million.ctf";
-if (!process.argv[2]) simulate(trace, "1e-2", "1");
-cria("report", trace, "--format", "html", "-o", "million.html");
-console.log(`page: ${(statSync("million.html").size / 1e6).toFixed(1)} MB`);
+const file = process.argv[2] ?? "million.ctf";
+if (!process.argv[2]) simulate(file, "1e-2", "1");
+cria("report", file, "--format", "html", "-o", "measured.html");
+console.log(`page: ${(statSync("measured.html").size / 1e6).toFixed(1)} MB`);
 
 const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1366, height: 800 } });
@@ -24,10 +25,10 @@ async function reportTime(name) {
   spent = total;
 }
 
-await page.goto(urlOf("million.html"));
+await page.goto(urlOf("measured.html"));
 await reportTime("open");
 
-const clicks = {
+const traceClicks = {
   "another measure": ".tile",
   table: ".tab:nth-child(2)",
   "a site": "#amounts a",
@@ -35,9 +36,20 @@ const clicks = {
   "flame graph": ".tab:nth-child(3)",
   zoom: ".box:nth-child(4)",
   "turn it over": "[data-key='inverted=yes']",
+  source: ".tab:nth-child(4)",
+  retainers: ".tab:nth-child(5)",
   histograms: ".tab:nth-child(6)",
   "a filter": ".bin",
 };
+const censusClicks = {
+  zoom: ".cell",
+  types: ".tab:nth-child(2)",
+  tree: ".tab:nth-child(3)",
+  shared: ".tab:nth-child(4)",
+  duplicates: ".tab:nth-child(5)",
+  map: ".tab",
+};
+const clicks = (await page.locator("#map").count()) ? censusClicks : traceClicks;
 for (const [name, selector] of Object.entries(clicks)) {
   await page.evaluate((target) => document.querySelector(target).click(), selector);
   await reportTime(name);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { cria } from "./browser.js";
 import { click, open, page, report, show, sum, texts, values } from "./session.js";
@@ -54,6 +54,26 @@ test("a census has a map that zooms, a tree, types, shared data and duplicates",
   assert.equal((await texts("#shared code"))[0], "Server.archive, Server.recent");
   await click("Duplicates");
   assert.equal((await values("#duplicates tbody tr"))[0], census.duplicates[0].saving_bytes);
+});
+
+test("a saved census opens, and each holder has its own figure wherever its parent is", async () => {
+  const holder = (bytes, ...path) => ({ path, kind: "global", retained_bytes: bytes, blocks: 1 });
+  const holders = [
+    holder(900, "A", "b", "c"),
+    holder(600, "D"),
+    holder(500, "D", "e", "f"),
+    holder(100, "A"),
+  ];
+  const census = { ...saved("second.json"), live_bytes: 1500, holders, shared: [] };
+  writeFileSync("odd.json", JSON.stringify(census));
+  cria("view", "odd.json", "--no-open", "-o", "saved.html");
+  assert.equal(statSync("saved.html").mode & 0o777, 0o600);
+  await open("saved.html");
+  assert.deepEqual(await values("#zoomed"), [1500]);
+  await click("Tree");
+  assert.deepEqual(await texts("#holders code"), ["A › b › c", "D", "e › f", "A"]);
+  assert.deepEqual(await values("#holders .figure"), [900, 600, 500, 100, 100]);
+  assert.ok(cria("report", "second.json").includes("Server.server.replies"));
 });
 
 test("two censuses are compared", async () => {

@@ -40,9 +40,11 @@ static Table add_globals(const Tables *tables) {
             image_add_word(tables->image, 1);
     }
     Table names = begin_table(tables, "cria.global_names", program->global_vars.count);
-    VEC_EACH (var, &program->global_vars)
-        image_add_number(tables->image, text_of(tables, (*var)->path ? (*var)->path : (*var)->name),
-                         4);
+    Name unnamed = name_of(program->core->names, "(an unnamed value)");
+    VEC_EACH (var, &program->global_vars) {
+        Name name = (*var)->path ? (*var)->path : (*var)->name;
+        image_add_number(tables->image, text_of(tables, name ? name : unnamed), 4);
+    }
     return names;
 }
 
