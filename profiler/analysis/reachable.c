@@ -11,7 +11,7 @@
 
 #define WIDEST_PAUSE 0.2 // of an interval's old bytes, between two of a site that is always at work
 #define LEVEL 0.15       // how much a steady stock may vary, besides its sampling noise
-enum { LEAST_STEADY_SAMPLES = 30, LEVEL_MARKINGS = 3 };
+enum { LEAST_STEADY_SAMPLES = 30, LEVEL_MARKINGS = 3, NEWEST_SAMPLES = 10, LEAST_CHANGES = 6 };
 
 // What the site at hand did in one interval. Only old bytes count.
 typedef struct {
@@ -160,6 +160,26 @@ static bool is_level_from(const Judge *judge, uint32_t first) {
     return end >= first + 2 && least > most / 2 && most - least <= most * LEVEL + noise;
 }
 
+// Whether, of the site's samples that were born in an interval, the dead lie scattered among the
+// living, but not among the newest. A phase dies in one piece, and a filter spares no age.
+static bool is_worn_away(const Process *process, uint32_t interval, const Sample *first,
+                         const Sample *end) {
+    uint32_t count = 0;
+    uint32_t changes = 0;
+    uint32_t newest_dead = 0;
+    bool was_dead = false;
+    for (const Sample *sample = end; sample-- > first;) {
+        if (!sample->is_old || sample->is_carried || interval_of_birth(process, sample) != interval)
+            continue;
+        bool is_dead = !sample->survived && sample->found_by == interval;
+        changes += is_dead != was_dead;
+        newest_dead += is_dead && count < NEWEST_SAMPLES;
+        was_dead = is_dead;
+        count++;
+    }
+    return changes >= MAX(count / 10, (uint32_t)LEAST_CHANGES) && newest_dead <= NEWEST_SAMPLES / 5;
+}
+
 static void find_steady_intervals(Judge *judge, const Sample *first, const Sample *end) {
     const Process *process = judge->process;
     double stock = 0;
@@ -180,7 +200,8 @@ static void find_steady_intervals(Judge *judge, const Sample *first, const Sampl
             continue;
         note_birth(site, old_since_start(judge, i, interval_end(process, i).clock));
         site->is_steady = site->pause <= site->last_birth * WIDEST_PAUSE &&
-                          (growth_before(judge, i) < LEAST_GROWTH || is_level_from(judge, i));
+                          (growth_before(judge, i) < LEAST_GROWTH || is_level_from(judge, i) ||
+                           is_worn_away(process, i, first, end));
     }
 }
 

@@ -33,6 +33,13 @@ holds 'near(r["peak_live_bytes"], 17.5e6) and "space_overhead under 900" in r["h
   "not space" not in r["findings"][0]["evidence"]' ring.ctf
 holds 'min(itertools.dropwhile(lambda live: live < 14e6, (p["live_bytes"] for p in r["timeline"]))) > 12e6' ring.ctf
 
+# Nor does a store double when it is filled and then replaced at random, with no marking between.
+OCAMLRUNPARAM=o=900 profiled store --rate 3e-4 <<'ML'
+let store = Array.make 100_000 Bytes.empty
+let () = for i = 0 to 299_999 do store.(if i < 100_000 then i else Random.int 100_000) <- Bytes.create 150 done
+ML
+holds 'near(r["peak_live_bytes"], 17.5e6)' store.ctf
+
 # A phase counts in full, though it ends between two markings. It was not growing.
 profiled phase <<'ML'
 let[@inline never] build () = List.length (List.init 200_000 (fun _ -> Bytes.create 200))

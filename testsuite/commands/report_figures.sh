@@ -17,7 +17,7 @@ ML
 for flags in --verify --no-optimise --bytecode; do
   exits 0 "$CRIA" profile --rate 1 $flags types.ml
   for expected in '4 Types.point array' '5 bytes' '6 string' '7 Types.point array' \
-    '8 Types.point list' "9 'a array" "10 'a Set.tree"; do
+    '8 Types.point list' "9 'a array" "10 'a Set.t"; do
     holds "\"$expected\" in ('%d %s' % (s['line'], s.get('type')) for s in r['user_sites'])" types.ctf
   done
 done
