@@ -91,12 +91,13 @@ static bool compile_source(Invocation *invocation, const char *path, bool is_int
 static bool compile_c(Invocation *invocation, const char *path) {
     BuildRequest *request = &invocation->request;
     Arena *arena = &request->arena;
+    // Unless one is asked for, no output is named: some Makefiles do that with -ccopt.
     const char *output = take_output(invocation);
-    if (!output)
-        output = joined(invocation,
-                        paths_without_extension(&invocation->request.arena, basename(path)), ".o");
     Process process = {0};
-    TextVec *words = &process.words, last = WORDS("-c", "-o", output, path);
+    TextVec *words = &process.words;
+    TextVec last = output ? WORDS("-c", "-o", output, path) : WORDS("-c", path);
+    if (!output)
+        output = joined(invocation, paths_without_extension(arena, basename(path)), ".o");
     flags_split(arena, words,
                 invocation->c_compiler ? invocation->c_compiler : CONFIGURATION_C_COMPILER);
     flags_split(arena, words, CONFIGURATION_C_FLAGS " " CONFIGURATION_CPP_FLAGS);

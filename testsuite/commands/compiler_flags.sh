@@ -87,6 +87,7 @@ value first_and_last(value *arguments, int count) {
 END
 runs '1 6 66' 'external f : string -> int -> int -> int -> int -> string -> string = "first_and_last"
   let () = print_string (f (string_of_int 1) 2 3 4 5 (string_of_int 66))' six_stubs.c
+ocamlopt -c -ccopt '-o out/six.o' six_stubs.c; [ -s out/six.o ]
 refuses 'requires a second stub function' ocamlopt -c source.ml
 
 echo 'let () = Printf.printf "%.3s" "text"' >source.ml
