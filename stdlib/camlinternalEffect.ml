@@ -40,7 +40,7 @@ let nothing = Obj.repr ()
 let unhandled = Obj.repr [%extension_constructor Unhandled]
 
 (* With [nothing] for a handler, it waits to be resumed. *)
-let[@inline never] rec transfer request subject payload (handler : Obj.t) : Obj.t =
+let[@inline never] [@cria.hides_frame] rec transfer request subject payload (handler : Obj.t) : Obj.t =
   let received = switch request subject payload in
   if Obj.is_int handler then received
   else
@@ -55,7 +55,7 @@ let[@inline never] rec transfer request subject payload (handler : Obj.t) : Obj.
     else if frames = has_raised then cases.raised (Obj.obj content)
     else raise Continuation_already_resumed
 
-and[@inline never] run_fiber job =
+and[@inline never] [@cria.hides_frame] run_fiber job =
   let work : unit -> Obj.t = Obj.obj job.content in
   job.content <- nothing;
   (match work () with

@@ -1,7 +1,11 @@
 (* Elements are stored under a type that is not [float], so the storage is never a flat float array
    and unused cells can hold [Vacant], which keeps nothing alive. *)
 type cell = Vacant | Not_a_float of unit [@@warning "-unused-constructor"]
-type !'a t = { mutable length : int; mutable cells : cell array }
+
+(* [origin] gets a new identity from Marshal. So, as in OCaml, an array differs from such a copy. *)
+type !'a t = { mutable length : int; mutable cells : cell array; origin : exn }
+
+exception Origin
 
 external to_cell : 'a -> cell = "%identity"
 external of_cell : cell -> 'a = "%identity"
@@ -23,7 +27,7 @@ let[@inline never] resized caller before after =
 let[@inline] check_length caller a before =
   if a.length <> before then resized caller before a.length
 
-let create () = { length = 0; cells = [||] }
+let create () = { length = 0; cells = [||]; origin = Origin }
 let length a = a.length
 let is_empty a = a.length = 0
 let capacity a = Array.length a.cells
@@ -37,10 +41,10 @@ let get a i =
 let set a i x = if i >= 0 && i < a.length then write a i x else out_of_bounds "set" a i
 let find_last a = if is_empty a then None else Some (read a (a.length - 1))
 let get_last a = if is_empty a then fail "get_last" "empty array" else read a (a.length - 1)
-let copy a = { length = a.length; cells = Array.sub a.cells 0 a.length }
+let copy a = { length = a.length; cells = Array.sub a.cells 0 a.length; origin = Origin }
 
 let tabulate length f =
-  let a = { length; cells = Array.make length Vacant } in
+  let a = { length; cells = Array.make length Vacant; origin = Origin } in
   for i = 0 to length - 1 do
     write a i (f i)
   done;
@@ -158,7 +162,7 @@ let fold_right f a initial =
   fold "fold_right" step initial a
 
 let transform caller f a =
-  let result = { length = a.length; cells = Array.make a.length Vacant } in
+  let result = { length = a.length; cells = Array.make a.length Vacant; origin = Origin } in
   fold caller (fun () i x -> write result i (f i x)) () a;
   result
 

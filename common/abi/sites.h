@@ -10,6 +10,7 @@ enum {
     SITE_IN_LIBRARY = 1, // in Cria's standard library, so the user's frame is further out
     SITE_ALLOCATES = 2,  // `tag` and `type` describe the block
     SITE_RAISES = 4,
+    SITE_TAIL_CALL = 8, // a profile has this frame, but a backtrace does not, as in OCaml
 };
 
 // Facts about types, so that no report has to parse one. Traces store these numbers.

@@ -78,6 +78,7 @@ struct CorePlace {
     const char *type;        // of the block allocated here, by its full path; or NULL
     TypeForm form;           // of that type
     bool in_library;
+    bool is_tail_call; // as written; opt/ notes that, since it may go on to give the call a frame
 };
 
 typedef struct {

@@ -138,7 +138,7 @@ static Rep operand_rep(const Core *expr, uint32_t index) {
     const CorePrim *prim = &expr->prim;
     if (prim->op >= PRIM_SHIFT_LEFT && prim->op <= PRIM_SHIFT_RIGHT_LOGICAL && index == 1)
         return REP_VALUE;
-    if (prim->op <= PRIM_BOX)
+    if (prim->op <= PRIM_BOX || (prim->op == PRIM_OLD_BOX && index == 1))
         return prim->rep;
     bool is_last = index + 1 == prim->operands.count;
     if (prim->op == PRIM_MAKE_FLOATS ||

@@ -25,7 +25,7 @@ typedef struct {
     const char *for_pack;     // the module that the unit will be packed into, or NULL
     SourceDialect syntax;
     bool recursive_types, loose_labels; // OCaml's -rectypes and -nolabels
-    bool strict_sequence, unboxed_types;
+    bool strict_sequence, unboxed_types, legacy_formats, safer_matching;
     bool lazy_aliases, omits_stdlib; // -no-alias-deps and -nopervasives
     bool omits_assertions;           // -noassert
     bool link_all;                   // takes every unit of an archive, needed or not

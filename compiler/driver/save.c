@@ -41,7 +41,7 @@ static void add_wanted_units(Build *build, Implementation *unit) {
 void save_implementation(Build *build, SourceUnit *source, const Implementation *pack) {
     const BuildRequest *request = build->request;
     CoreProgram program = new_program(build);
-    LowerOptions options = {request->for_pack, request->omits_assertions};
+    LowerOptions options = {request->for_pack, request->omits_assertions, request->safer_matching};
     LoweredUnit lowered = lower_unit(&program, build->typer, source->typed, options);
     Implementation unit = pack ? *pack : (Implementation){0};
     unit.unit = (UnitName){source->unit.name, source->unit.is_library};

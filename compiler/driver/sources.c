@@ -23,6 +23,7 @@ SourceUnit *sources_new_unit(Build *build, Name name, bool is_library) {
     options->dialect = (Dialect){.recursive_types = request->recursive_types,
                                  .loose_labels = request->loose_labels,
                                  .strict_sequence = request->strict_sequence,
+                                 .legacy_formats = request->legacy_formats,
                                  .unboxed_types = request->unboxed_types,
                                  .lazy_aliases = request->lazy_aliases,
                                  .is_bytecode = request->bytecode};

@@ -111,7 +111,7 @@ static Inst *evaluate_prim(Builder *builder, const Core *expr) {
         flow_emit(cursor, FLOW_RAISE, KIND_NONE, operands, 1)->number = expr->prim.raise_mode;
         return builder_abandon(builder);
     }
-    if (op == PRIM_INSTANCE)
+    if (op == PRIM_INSTANCE || op == PRIM_OLD_BOX)
         return operands[0];
     if (op == PRIM_OPAQUE || op == PRIM_RELOAD || op == PRIM_KEEP) {
         Inst *copy =

@@ -30,12 +30,20 @@ CoreVar *lower_parameter(Lowerer *lower, Block *block, const TypedParameter *par
     return param;
 }
 
+static void hide_calls(void *context, Core **slot) {
+    if ((*slot)->kind == CORE_APPLY || core_is_prim(*slot, PRIM_C_CALL))
+        (*slot)->place = NULL;
+    core_visit_parts(*slot, hide_calls, context);
+}
+
 Core *lower_function(Lowerer *lower, const TypedExpr *expr) {
     Block block = {0};
     CoreVarVec params = {0};
     VEC_EACH (parameter, &expr->function.parameters)
         VEC_PUSH(lower->arena, &params, lower_parameter(lower, &block, parameter, expr->env));
     Core *body = block_finish(lower, &block, lower_expr(lower, expr->function.body));
+    if (expr->function.hides_frame)
+        hide_calls(NULL, &body);
     Core *function = emit_function(lower, params, body, lower_site(lower, expr->span, expr->type));
     function->function->inlining = lower_inlining(expr->function.inlining);
     function->function->keeps_caller = expr->function.keeps_caller;

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const char *for_pack; // the module that it will be packed into, or NULL
     bool omits_assertions;
+    bool safer_matching; // a match that only types make exhaustive may still fail
 } LowerOptions;
 
 // The result lies in the program's arena, though not in its top level. The program and the typer

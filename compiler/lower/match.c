@@ -98,7 +98,7 @@ static uint32_t cases_width(TypedCaseVec cases) {
 
 // Jumps to `arm` if the row matches, and gives the arm its code.
 static Core *match_one(Lowerer *lower, MatchRow row, Core *code, Refutation refutation) {
-    Exit *fail = refutation.is_possible ? exit_new(lower) : NULL;
+    Exit *fail = refutation.is_possible || lower->options.safer_matching ? exit_new(lower) : NULL;
     Core *decision = match_rows(lower, (Rows){&row, 1, 1}, fail);
     CoreJoinVec joins = {0};
     exit_define(lower, row.arm->exit, code, &joins);
@@ -289,7 +289,8 @@ static bool may_change_under_match(TypedCaseVec cases) {
 }
 
 static Core *match_value(const Cases *cases, Occurrence *subject, const TypedExpr *match) {
-    bool may_fail = match->match.partial || may_change_under_match(cases->cases);
+    bool may_fail = match->match.partial || cases->lower->options.safer_matching ||
+                    may_change_under_match(cases->cases);
     return match_or_else(
         cases, subject, may_fail ? emit_failure(cases->lower, "Match_failure", match->span) : NULL);
 }

@@ -152,12 +152,26 @@ static Core *negated_test(Optimiser *opt, const Core *inner) {
     return is_test ? retest(opt, inner, negated[inner->prim.condition]) : NULL;
 }
 
+// A remainder by a power of two is 0 just if the low bits are, whatever the sign.
+static Core *test_low_bits(Optimiser *opt, const CorePrim *test, const Core *remainder) {
+    const Core *divisor = remainder->prim.operands.items[1];
+    Core *dividend = fold_operand(opt, remainder, 0);
+    if (!dividend || divisor->kind != CORE_INT || divisor->integer <= 0 ||
+        (divisor->integer & (divisor->integer - 1)) != 0)
+        return NULL;
+    Core *bits = fold_binary(opt, (CorePrim){.op = PRIM_AND, .rep = test->rep}, dividend,
+                             core_number(opt->program, test->rep, divisor->integer - 1));
+    return fold_binary(opt, *test, bits, test->operands.items[1]);
+}
+
 static Core *fold_test_with_constant(Optimiser *opt, const CorePrim *prim) {
     Core *left = prim->operands.items[0], *right = prim->operands.items[1];
     const Core *inner = opt_definition(opt, left);
     if (inner && inner->prim.op == PRIM_COMPARE && inner->prim.rep != REP_FLOAT &&
         is_number(right, 0) && prim->condition < COND_UNSIGNED_LT)
         return retest(opt, inner, prim->condition);
+    if (inner && inner->prim.op == PRIM_MOD && is_number(right, 0) && prim->condition <= COND_NE)
+        return test_low_bits(opt, prim, inner);
     if (prim->rep != REP_VALUE)
         return NULL;
     Outline outline = fact_outline(opt, left);

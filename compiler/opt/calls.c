@@ -65,6 +65,14 @@ static void apply_partly(Optimiser *opt, Call call, const CoreFunction *callee, 
     simplify_into(opt, env_new(opt, NULL), core_function(program, stub), target);
 }
 
+static const CorePlace *as_inner_call(Optimiser *opt, const CorePlace *call) {
+    if (!call || !call->is_tail_call)
+        return call;
+    CorePlace *inner = arena_copy(opt->program->arena, call, sizeof *call);
+    inner->is_tail_call = false;
+    return inner;
+}
+
 static void apply_in_two_steps(Optimiser *opt, Call call, const CoreFunction *callee,
                                Target *target) {
     uint32_t arity = callee->params.count;
@@ -72,6 +80,7 @@ static void apply_in_two_steps(Optimiser *opt, Call call, const CoreFunction *ca
     Call first = call;
     first.arguments.count = first.arguments.capacity = arity;
     first.result_type = NULL;
+    first.place = as_inner_call(opt, call.place);
     uint32_t rest = call.arguments.count - arity;
     call.callee = simplify_value(opt, env_new(opt, NULL), call_node(opt, &first));
     call.arguments = (CoreVec){call.arguments.items + arity, rest, rest};

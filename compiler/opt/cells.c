@@ -6,7 +6,7 @@ enum { MOST_PARTS = 6, DEEPEST_LOOP = 62 };
 
 Rep unbox_rep_of(Optimiser *opt, const Core *atom) {
     const Core *definition = opt_definition(opt, atom);
-    if (definition && definition->prim.op == PRIM_BOX)
+    if (definition && (definition->prim.op == PRIM_BOX || definition->prim.op == PRIM_OLD_BOX))
         return definition->prim.rep;
     if (atom->kind == CORE_DATA)
         return atom->data->kind == DATA_BOX ? atom->data->fields.items[0]->rep : REP_VALUE;

@@ -73,6 +73,13 @@ static Core *fold_box(Optimiser *opt, const Core *expr) {
                                                            : NULL;
 }
 
+static Core *fold_unbox(Optimiser *opt, const Core *expr) {
+    const Core *box = opt_definition(opt, expr->prim.operands.items[0]);
+    if (box && box->prim.op == PRIM_OLD_BOX && box->prim.rep == expr->rep)
+        return fold_operand(opt, box, 1);
+    return known_part(opt, expr, PRIM_BOX, DATA_BOX, 0);
+}
+
 static Core *fold_inspection(Optimiser *opt, const Core *expr) {
     // A guard trusts a type that is written. The program's own test may be about Obj.magic.
     if (expr->prim.op == PRIM_IS_INT && expr->prim.guard &&
@@ -110,7 +117,7 @@ static Core *fold(Optimiser *opt, Core *expr) {
     case PRIM_BOX:
         return fold_box(opt, expr);
     case PRIM_UNBOX:
-        return known_part(opt, expr, PRIM_BOX, DATA_BOX, 0);
+        return fold_unbox(opt, expr);
     case PRIM_RELOAD:
         return core_is_constant(prim->operands.items[0]) ? prim->operands.items[0] : NULL;
     case PRIM_FIELD:

@@ -108,26 +108,27 @@ typedef struct {
     bool is_found;
 } Search;
 
-static void find_local_call(void *context, Core **slot) {
+static void find_call(void *context, Core **slot) {
     Search *search = context;
     const Core *expr = *slot;
     if (expr->kind == CORE_APPLY) {
         KnownFunction *known = opt_known_function(search->opt, expr->apply.callee);
-        search->is_found |= known && known->parent && search->test(search->opt, known);
+        search->is_found |= known && search->test(search->opt, known);
     }
     if (!search->is_found)
-        core_visit_parts(*slot, find_local_call, search);
+        core_visit_parts(*slot, find_call, search);
 }
 
-static bool calls_local_function(Optimiser *opt, Core **body, CalleeTest *test) {
+static bool calls_such_function(Optimiser *opt, Core **body, CalleeTest *test) {
     Search search = {opt, test};
-    find_local_call(&search, body);
+    find_call(&search, body);
     return search.is_found;
 }
 
 // Whether it turns out to have one use, which the next round can inline.
 static bool is_newly_lone(Optimiser *opt, KnownFunction *callee) {
-    return !callee->is_recursive && !callee->is_used_once && opt_info(opt, callee->var)->uses == 1;
+    return callee->parent && !callee->is_recursive && !callee->is_used_once &&
+           opt_info(opt, callee->var)->uses == 1;
 }
 
 static void prune_whole(Optimiser *opt, Core **body) {
@@ -143,7 +144,7 @@ static bool run_round(Optimiser *opt, KnownFunction *known, bool is_last) {
     prune_whole(opt, body);
     if (is_last)
         return false;
-    may_improve |= calls_local_function(opt, body, is_newly_lone);
+    may_improve |= calls_such_function(opt, body, is_newly_lone);
     if (scalarise(opt, body)) {
         may_improve = true;
         prune_whole(opt, body);
@@ -230,23 +231,34 @@ Core *function_optimise_initialiser(Optimiser *opt, Env *env, Core *expr) {
     return result.body;
 }
 
-static bool is_worth_another_look(Optimiser *opt, Core **body) {
-    return local_exceptions_shorten(opt, body) || calls_local_function(opt, body, unrolling_pays);
+static void simplify_again(Optimiser *opt, KnownFunction *known) {
+    start_again(opt, known);
+    known->state = FUNCTION_RUNNING;
+    run_rounds(opt, known);
+    known->state = FUNCTION_DONE;
+    known->summary = NULL;
+}
+
+void function_shorten_exceptions(Optimiser *opt, KnownFunction *known) {
+    if (!local_exceptions_shorten(opt, &known->function->body))
+        return;
+    simplify_again(opt, known);
+    known->has_lost_try = !summary_of(opt, known)->has_try;
+}
+
+static bool is_worth_another_look(Optimiser *opt, KnownFunction *callee) {
+    return callee->parent ? unrolling_pays(opt, callee) : callee->has_lost_try;
 }
 
 void function_unroll(Optimiser *opt, KnownFunction *known) {
-    if (is_worth_another_look(opt, &known->function->body)) {
-        start_again(opt, known);
-        known->state = FUNCTION_RUNNING;
-        run_rounds(opt, known);
-        known->state = FUNCTION_DONE;
-        known->summary = NULL;
-    }
+    if (calls_such_function(opt, &known->function->body, is_worth_another_look))
+        simplify_again(opt, known);
     if (unrolling_pays(opt, known))
         unroll(opt, known);
 }
 
-void function_unroll_in_initialiser(Optimiser *opt, Core **body) {
-    if (is_worth_another_look(opt, body))
+void function_finish_initialiser(Optimiser *opt, Core **body) {
+    if (local_exceptions_shorten(opt, body) ||
+        calls_such_function(opt, body, is_worth_another_look))
         *body = function_optimise_initialiser(opt, env_new(opt, NULL), *body);
 }

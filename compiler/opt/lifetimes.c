@@ -1,6 +1,7 @@
 // A block lives until the last read of it in the source, so that no finaliser or weak pointer sees
 // it go early. Where the simplifier folds a read away, it leaves a KEEP. Most are needless, and
-// this drops them: the block has no other use, or no collection comes between that and the KEEP.
+// this drops them: no other code can have seen the block yet, or no collection comes between its
+// previous use and the KEEP.
 //
 // Each path is cut into *stretches*, numbered in the order of a walk. A new one starts after a
 // call, and at the head of a loop that calls or allocates. A first walk finds those loops.
@@ -15,6 +16,7 @@ typedef struct {
     Optimiser *opt;
     Map meetings; // by join
     uint32_t stretch, collecting_loops;
+    uint32_t depth; // of the loops and functions around the code
     bool is_first_walk, has_keeps;
     bool leaves_unused; // it has dropped the last use of a variable
 } Trimmer;
@@ -25,9 +27,15 @@ static void start_stretch(Trimmer *trimmer) {
     trimmer->stretch = ++trimmer->opt->stretch_count;
 }
 
+// Nothing in this function follows a return, so what that uses matters to no KEEP.
+static void trim_ending(Trimmer *trimmer, Core **slot) {
+    if (!core_is_atom(*slot))
+        trim(trimmer, slot);
+}
+
 static void trim_from(Trimmer *trimmer, uint32_t stretch, Core **body) {
     trimmer->stretch = stretch;
-    trim(trimmer, body);
+    trim_ending(trimmer, body);
 }
 
 static VarInfo *kept_info(const Trimmer *trimmer, const Core *keep) {
@@ -38,7 +46,8 @@ static VarInfo *kept_info(const Trimmer *trimmer, const Core *keep) {
 // branch.
 static bool is_needless(const Trimmer *trimmer, const Core *keep) {
     const VarInfo *info = kept_info(trimmer, keep);
-    return info->uses + info->keeps == 0 || info->last_stretch >= trimmer->stretch;
+    return info->uses + info->keeps == 0 || info->unseen_at == trimmer->depth ||
+           info->last_stretch >= trimmer->stretch;
 }
 
 static void drop_keep(Trimmer *trimmer, CoreBinding *binding) {
@@ -49,8 +58,11 @@ static void drop_keep(Trimmer *trimmer, CoreBinding *binding) {
 }
 
 static void note_use(const Trimmer *trimmer, const CoreVar *var) {
-    if (var && !trimmer->is_first_walk)
-        opt_info(trimmer->opt, var)->last_stretch = trimmer->stretch;
+    if (!var || trimmer->is_first_walk)
+        return;
+    VarInfo *info = opt_info(trimmer->opt, var);
+    info->last_stretch = trimmer->stretch;
+    info->unseen_at = 0;
 }
 
 static void note_later_use(void *context, Core **slot) {
@@ -94,6 +106,9 @@ static void trim_binding(Trimmer *trimmer, CoreBinding *binding) {
     } else {
         trim(trimmer, &binding->bound);
         note_use(trimmer, binding->var);
+        if (binding->var && !binding->var->is_mutable &&
+            opt_is_made_here(opt, opt_atom(opt, binding->var)))
+            opt_info(opt, binding->var)->unseen_at = trimmer->depth;
     }
 }
 
@@ -110,7 +125,7 @@ static void trim_let(Trimmer *trimmer, Core **slot) {
             bindings->items[kept++] = *binding;
     }
     bindings->count = kept;
-    trim(trimmer, &expr->let.body);
+    trim_ending(trimmer, &expr->let.body);
     if (kept == 0)
         *slot = expr->let.body;
 }
@@ -135,7 +150,9 @@ static void trim_join(Trimmer *trimmer, Core *expr) {
             map_put(arena, &trimmer->meetings, *join, ARENA_NEW(arena, Meeting));
     trim(trimmer, &expr->join.body);
     VEC_EACH (join, &expr->join.joins) {
+        trimmer->depth += expr->join.is_loop;
         trim_target(trimmer, *join, first);
+        trimmer->depth -= expr->join.is_loop;
         Meeting *meeting = map_get(&trimmer->meetings, *join);
         meeting->collects &= expr->join.is_loop;
         trimmer->collecting_loops += meeting->collects;
@@ -190,7 +207,9 @@ static void trim(void *context, Core **slot) {
         return;
     case CORE_FUNCTION:
         start_stretch(trimmer);
+        trimmer->depth++;
         trim(trimmer, &expr->function->body);
+        trimmer->depth--;
         start_stretch(trimmer);
         return;
     case CORE_JUMP: {
@@ -217,7 +236,7 @@ bool lifetimes_type_may_matter(const CoreType *type) {
 }
 
 bool lifetimes_trim(Optimiser *opt, Core **body) {
-    Trimmer trimmer = {.opt = opt, .is_first_walk = true};
+    Trimmer trimmer = {.opt = opt, .depth = 1, .is_first_walk = true};
     start_stretch(&trimmer);
     trim(&trimmer, body);
     trimmer.is_first_walk = false;

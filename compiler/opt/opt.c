@@ -115,9 +115,12 @@ static void unroll_reachable(Optimiser *opt) {
     opt->unrolls = true;
     VEC_EACH (binding, &opt->program->top)
         if (binding->bound->kind == CORE_FUNCTION)
+            function_shorten_exceptions(opt, opt_info(opt, binding->var)->function);
+    VEC_EACH (binding, &opt->program->top)
+        if (binding->bound->kind == CORE_FUNCTION)
             function_unroll(opt, opt_info(opt, binding->var)->function);
     VEC_EACH (binding, &opt->initialisers)
-        function_unroll_in_initialiser(opt, &binding->bound);
+        function_finish_initialiser(opt, &binding->bound);
 }
 
 void opt_program(CoreProgram *program) {

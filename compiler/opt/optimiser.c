@@ -39,6 +39,8 @@ bool opt_same_atom(const Core *a, const Core *b) {
         return false;
     if (a->kind == CORE_VAR)
         return a->var == b->var;
+    if (a->kind == CORE_DATA && a->data->kind == DATA_SYMBOL && b->data->kind == DATA_SYMBOL)
+        return a->data->text == b->data->text;
     // Floats are the same only if their bits are, and `integer` overlays those.
     return a->kind == CORE_DATA ? a->data == b->data : a->integer == b->integer;
 }

@@ -45,6 +45,7 @@ typedef struct KnownFunction {
     struct KnownFunction *before_unrolling; // while its calls to itself are being inlined
     bool is_recursive; // it was mentioned while it was running, other than to loop
     bool is_used_once; // so inlining it adds no code
+    bool has_lost_try; // too late for its callers to have inlined it
     bool is_pruned;    // with the code around it, whose counts of uses another pruning would spoil
 } KnownFunction;
 
@@ -58,7 +59,9 @@ typedef struct VarInfo {
     bool is_slot;                         // of an exception that is declared at the top level
     bool has_members, has_rooted_members; // it is the block of a module; for top.c
     uint32_t keeps;                       // counted beside `uses`
-    uint32_t last_stretch, used_later_in; // for lifetimes.c
+    // For lifetimes.c.
+    uint32_t last_stretch, used_later_in;
+    uint32_t unseen_at; // the depth at which a block was made, until it is used; otherwise 0
 } VarInfo;
 
 typedef VEC(Arena) RoomVec; // each has unused room, but owns no memory
@@ -137,10 +140,11 @@ bool function_force(Optimiser *opt, KnownFunction *known);
 // The optimised body of a top-level binding.
 Core *function_optimise_initialiser(Optimiser *opt, Env *env, Core *expr);
 
-// These unroll the recursive functions that are worth it, in and including one that is done, and
-// shorten its local exceptions.
+// The last steps, on a function that is done. The second unrolls the recursive functions that are
+// worth it, in and including this one, and inlines those that the first has freed of their `try`.
+void function_shorten_exceptions(Optimiser *opt, KnownFunction *known);
 void function_unroll(Optimiser *opt, KnownFunction *known);
-void function_unroll_in_initialiser(Optimiser *opt, Core **body);
+void function_finish_initialiser(Optimiser *opt, Core **body); // takes both
 
 // summary.c
 const Summary *summary_of(Optimiser *opt, KnownFunction *known);

@@ -46,13 +46,26 @@ static Core *assignment(CoreProgram *program, CoreVar *var, Core *value) {
     return assign;
 }
 
-static Core *old_or(Optimiser *opt, const Cell *cell, Core *built) {
+static Core *old_or_new(Optimiser *opt, const Cell *cell, Core *if_old, Core *if_new) {
     CoreProgram *program = opt->program;
     Core *old = opt_atom(opt, cell->old);
     CorePrim is_new = {.op = PRIM_TEST,
                        .condition = COND_EQ,
                        .operands = CORE_VEC(program, old, core_int(program, NO_OLD_BLOCK))};
-    return core_if(program, core_prim(program, is_new, NULL), built, old);
+    return core_if(program, core_prim(program, is_new, NULL), if_new, if_old);
+}
+
+// Once this is inlined, its user may want only the number after all, and then needs neither box.
+static Core *whole_value(Optimiser *opt, const Cell *cell) {
+    Core *old = opt_atom(opt, cell->old), *built = opt_atom(opt, cell->var);
+    if (cell->layout.op == PRIM_BOX) {
+        Rep rep = cell->layout.rep;
+        Core *number = opt_unary(opt, (CorePrim){.op = PRIM_UNBOX, .rep = rep}, built, NULL);
+        CorePrim box = {
+            .op = PRIM_OLD_BOX, .rep = rep, .operands = CORE_VEC(opt->program, old, number)};
+        old = core_prim(opt->program, box, NULL);
+    }
+    return old_or_new(opt, cell, old, built);
 }
 
 // What goes into one part of `cell`, of the value in `slot`. Its fields are read from `block`.
@@ -85,8 +98,8 @@ static Core *rebuild(Optimiser *opt, const Cell *cell) {
 // The block of a variable, which from now on is an old one.
 static Core *remembered(Optimiser *opt, const Cell *variable) {
     Core *build = assignment(opt->program, variable->old, rebuild(opt, variable));
-    return old_or(opt, variable,
-                  core_let_one(opt->program, NULL, build, opt_atom(opt, variable->old)));
+    Core *old = opt_atom(opt, variable->old);
+    return old_or_new(opt, variable, old, core_let_one(opt->program, NULL, build, old));
 }
 
 static void rewrite_join(Unboxer *unboxer, CoreJoin *join) {
@@ -189,7 +202,7 @@ bool unbox(Optimiser *opt, Core **body) {
         has_changed |= has_parts(cell);
         VEC_EACH (use, &cell->uses)
             if (cell->old && cell->kind != HOLDER_VARIABLE && cells_use_escapes(cell, use))
-                *use->slot = old_or(opt, cell, opt_atom(opt, cell->var));
+                *use->slot = whole_value(opt, cell);
     }
     if (has_changed)
         rewrite(&unboxer, body);

@@ -2,19 +2,24 @@
 #include "runtime/core/engine.h"
 #include <caml/backtrace.h>
 
-void backtrace_make_entries(Sites *sites, size_t first, size_t limit) {
+static void make_entries(Sites *sites, size_t first, size_t limit, unsigned hidden) {
     Sites *entries = &this_mutator->thread->entries;
     entries->count = 0;
-    for (size_t i = first; i < sites->count; i++) {
-        TABLE_PUSH(*entries, sites->items[i]);
-        for (uint32_t site = sites->items[i]; site_numbered(site)->caller;
-             site = site_numbered(site)->caller)
-            if (!site_inlined_into(site))
-                TABLE_PUSH(*entries, site_numbered(site)->caller);
-    }
+    for (size_t i = first; i < sites->count && first + entries->count < limit; i++)
+        for (uint32_t site = sites->items[i]; site != 0; site = site_numbered(site)->caller)
+            if (!(site_numbered(site)->flags & hidden))
+                TABLE_PUSH(*entries, site);
     sites->count = first;
     for (size_t i = 0; i < entries->count && sites->count < limit; i++)
         TABLE_PUSH(*sites, entries->items[i]);
+}
+
+void backtrace_make_entries(Sites *sites, size_t first, size_t limit) {
+    make_entries(sites, first, limit, 0);
+}
+
+void backtrace_make_written_entries(Sites *sites, size_t first, size_t limit) {
+    make_entries(sites, first, limit, SITE_TAIL_CALL);
 }
 
 void backtrace_record(value exception, bool again) {
@@ -24,7 +29,7 @@ void backtrace_record(value exception, bool again) {
     thread->values[THREAD_LAST_EXCEPTION] = exception;
     size_t first = thread->backtrace.count;
     cria_engine->list_sites(&thread->backtrace, MAX_BACKTRACE, true);
-    backtrace_make_entries(&thread->backtrace, first, MAX_BACKTRACE);
+    backtrace_make_written_entries(&thread->backtrace, first, MAX_BACKTRACE);
 }
 
 static void print_site(FILE *out, uint32_t number, bool first) {
@@ -32,8 +37,8 @@ static void print_site(FILE *out, uint32_t number, bool first) {
     const char *event = first ? "Raised by primitive operation at" : "Called from";
     if (site->flags & SITE_RAISES)
         event = first ? "Raised at" : "Re-raised at";
-    fprintf(out, "%s %s in file \"%s\"%s, ", event, program_text(site->function),
-            site_file_name(site), site_inlined_into(number) ? " (inlined)" : "");
+    fprintf(out, "%s %s in file \"%s\", ", event, program_text(site->function),
+            site_file_name(site));
     if (site->line == site->end_line)
         fprintf(out, "line %u", site->line);
     else
@@ -44,8 +49,8 @@ static void print_site(FILE *out, uint32_t number, bool first) {
 void backtrace_print(FILE *out) {
     const Sites *trace = &this_mutator->thread->backtrace;
     for (size_t i = 0; i < trace->count; i++)
-        for (uint32_t site = trace->items[i]; site != 0; site = site_inlined_into(site))
-            print_site(out, site, i == 0 && site == trace->items[0]);
+        if (trace->items[i] != 0)
+            print_site(out, trace->items[i], i == 0);
 }
 
 size_t *caml_backtrace_length_slot(void) {

@@ -14,13 +14,6 @@ static inline const char *site_file_name(const Site *site) {
     return program_text(cria_process.program->files[site->file].name);
 }
 
-// The next frame of the same entry, or 0. That of a recursive call starts an entry of its own.
-static inline uint32_t site_inlined_into(uint32_t number) {
-    uint32_t caller = site_numbered(number)->caller;
-    return caller && site_numbered(caller)->function != site_numbered(number)->function ? caller
-                                                                                        : 0;
-}
-
 // Notes the frames that a raise is about to leave. Raising the same exception `again` adds to them.
 void backtrace_record(value exception, bool again);
 
@@ -28,5 +21,12 @@ void backtrace_record(value exception, bool again);
 void backtrace_print(FILE *out);
 
 // Turns the sites of frames, from `first` on, into entries, of which it keeps `limit` in all. Each
-// call of a function that was inlined into itself gets one, as it has in OCaml.
+// call that was inlined gets one, so they do not depend on the optimiser.
 void backtrace_make_entries(Sites *sites, size_t first, size_t limit);
+// Likewise, but for tail calls: those have no entry in OCaml.
+void backtrace_make_written_entries(Sites *sites, size_t first, size_t limit);
+
+// How many frames to list for that many written entries. Tail calls keep at most every other one.
+static inline size_t backtrace_frames_for(size_t entries) {
+    return 2 * entries;
+}

@@ -42,20 +42,27 @@ value caml_callbackN_exn(value function, int count, value arguments[]) {
     CAMLreturn(outcome);
 }
 
+// As in OCaml, the backtrace starts again at the call to C.
+static value raise_afresh(value outcome) {
+    if (Is_exception_result(outcome))
+        caml_raise(Extract_exception(outcome));
+    return outcome;
+}
+
 value caml_callback(value function, value a) {
-    return caml_raise_if_exception(caml_callback_exn(function, a));
+    return raise_afresh(caml_callback_exn(function, a));
 }
 
 value caml_callback2(value function, value a, value b) {
-    return caml_raise_if_exception(caml_callback2_exn(function, a, b));
+    return raise_afresh(caml_callback2_exn(function, a, b));
 }
 
 value caml_callback3(value function, value a, value b, value c) {
-    return caml_raise_if_exception(caml_callback3_exn(function, a, b, c));
+    return raise_afresh(caml_callback3_exn(function, a, b, c));
 }
 
 value caml_callbackN(value function, int count, value arguments[]) {
-    return caml_raise_if_exception(caml_callbackN_exn(function, count, arguments));
+    return raise_afresh(caml_callbackN_exn(function, count, arguments));
 }
 
 typedef struct NamedValue {

@@ -46,8 +46,8 @@ value caml_get_current_callstack(value limit) {
     Sites *sites = &this_mutator->thread->listed;
     sites->count = 0;
     size_t most = (size_t)MAX(Long_val(limit), 0);
-    cria_engine->list_sites(sites, most, false);
-    backtrace_make_entries(sites, 0, most);
+    cria_engine->list_sites(sites, backtrace_frames_for(most), false);
+    backtrace_make_written_entries(sites, 0, most);
     return backtrace_of_sites(sites->items, sites->count);
 }
 
@@ -61,10 +61,9 @@ value caml_raw_backtrace_slot(value trace, value index) {
     return Field(trace, Long_val(index));
 }
 
-value caml_raw_backtrace_next_slot(value slot) {
-    uint32_t number = site_of_entry(slot);
-    uint32_t caller = number ? site_inlined_into(number) : 0;
-    return caller ? caml_alloc_some(Val_long(caller)) : Val_none;
+// An inlined call has an entry of its own.
+value caml_raw_backtrace_next_slot(value slot CAMLunused) {
+    return Val_none;
 }
 
 // Makes Printexc's Known_location, or for site 0 its Unknown_location.
@@ -85,24 +84,17 @@ value caml_convert_raw_backtrace_slot(value slot) {
     Field(location, 4) = Val_long(site->end_char);
     Field(location, 5) = Val_long(site->end_line);
     Field(location, 6) = Val_long(site->end_column);
-    Field(location, 7) = Val_bool(site_inlined_into(number));
+    Field(location, 7) = Val_false;
     Field(location, 8) = function;
     CAMLreturn(location);
 }
 
-// An entry gives a slot for its site, and one for each call that was inlined to make it.
 value caml_convert_raw_backtrace(value trace) {
     CAMLparam1(trace);
     CAMLlocal1(slots);
-    mlsize_t count = 0;
+    slots = caml_alloc(Wosize_val(trace), 0);
     for (mlsize_t i = 0; i < Wosize_val(trace); i++)
-        for (uint32_t site = site_of_entry(Field(trace, i)); site; site = site_inlined_into(site))
-            count++;
-    slots = caml_alloc(count, 0);
-    count = 0;
-    for (mlsize_t i = 0; i < Wosize_val(trace); i++)
-        for (uint32_t site = site_of_entry(Field(trace, i)); site; site = site_inlined_into(site))
-            Store_field(slots, count++, caml_convert_raw_backtrace_slot(Val_long(site)));
+        Store_field(slots, i, caml_convert_raw_backtrace_slot(Field(trace, i)));
     CAMLreturn(slots);
 }
 

@@ -224,7 +224,8 @@ void channel_drain(Channel *channel) {
         memmove(channel->buffer, channel->buffer + count, length - (size_t)count);
         channel->next -= count;
         channel->position += count;
-    } else if (count < 0 && (errno == EBADF || errno == EPIPE || errno == ECONNRESET)) {
+    } else if (count < 0 && channel->fd >= 0 &&
+               (errno == EBADF || errno == EPIPE || errno == ECONNRESET)) {
         channel->next = channel->buffer; // No later try would do better.
     }
     raise_unless_interrupted(count < 0);

@@ -256,9 +256,9 @@ value cria_fiber_call_stack(value continuation, value limit) {
     Fiber *outermost = take(continuation);
     sites->count = 0;
     EACH_IN_RING (fiber, outermost)
-        stack_list_fiber(fiber, sites, most, UINTPTR_MAX);
+        stack_list_fiber(fiber, sites, backtrace_frames_for(most), UINTPTR_MAX);
     if (outermost)
         put(continuation, outermost);
-    backtrace_make_entries(sites, 0, most);
+    backtrace_make_written_entries(sites, 0, most);
     return backtrace_of_sites(sites->items, sites->count);
 }

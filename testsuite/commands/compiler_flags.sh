@@ -15,6 +15,14 @@ infers() {
   prints "$1" ocamlc -i "${@:3}" source.ml
 }
 
+legacy='let () = Printf.printf "[%.4s|%-.3b|%-05d|%06.3d|%++ d|%.f|%#s]" "ab" true 1 2 3 4.4 "c"'
+runs '[  ab|true|1    |   002|+3|4|c]' "$legacy" -no-strict-formats
+refuses 'Invalid format' ocamlc source.ml
+runs failed 'type _ t = I : int -> int t | F : float -> float t
+let f (F x) = x and g = function F x -> x
+let fails f = try ignore (f (Obj.magic (I 1))); false with Match_failure _ -> true
+let () = if fails f && fails g then print_string "failed"' -safer-matching
+
 checks='let () = print_string (try assert (1 = 2); "off" with Assert_failure _ -> "on")'
 runs on "$checks"
 runs off "$checks" -noassert

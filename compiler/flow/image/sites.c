@@ -90,7 +90,8 @@ uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, 
         .end_char = position.end_offset,
         .end_column = position.end_column,
         .tag = (uint8_t)tag,
-        .flags = (uint16_t)(flags | (place->in_library ? SITE_IN_LIBRARY : 0)),
+        .flags = (uint16_t)(flags | (place->in_library ? SITE_IN_LIBRARY : 0) |
+                            (place->is_tail_call ? SITE_TAIL_CALL : 0)),
     };
     site.file = sites_file(table, &position);
     site.function = sites_text(table, place->function ? place->function->text : NULL);

@@ -136,6 +136,14 @@ static bool has_fixed_operands(const CountedLoop *counted, const Inst *inst) {
     return true;
 }
 
+// Whether a length is read from a block that differs from trip to trip.
+static bool is_of_varying_block(const CountedLoop *counted, const Inst *length) {
+    while (length->op != FLOW_LOAD && flow_is(length, PURE) && is_inside(counted, length))
+        length = length->operands[0];
+    return length->op == FLOW_LOAD &&
+           counted_trend(counted, length->operands[0])->kind != TREND_FIXED;
+}
+
 static Trend classify_check(Classifier *classifier, const Inst *check) {
     CountedLoop *counted = classifier->counted;
     TrendKind index = counted_trend(counted, check->operands[0])->kind;
@@ -143,7 +151,8 @@ static Trend classify_check(Classifier *classifier, const Inst *check) {
         counted->spared_checks++;
         return (Trend){index == TREND_FIXED ? TREND_FIXED : TREND_LINEAR};
     }
-    classifier->may_load &= index != TREND_FIXED;
+    classifier->may_load &=
+        index != TREND_FIXED || is_of_varying_block(counted, check->operands[1]);
     counted->kept_checks++;
     return (Trend){TREND_VARIES};
 }

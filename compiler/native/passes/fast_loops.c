@@ -4,6 +4,7 @@
 // The faster loop makes only trips that are sure to go round again, and leaves the rest to the loop
 // as it was. So it has no exits, and if one of those tests fails, the program raises exactly where
 // and when it would have.
+#include "compiler/flow/program.h"
 #include "compiler/native/passes/passes.h"
 #include "compiler/native/passes/vectorise.h"
 
@@ -127,7 +128,8 @@ static void unroll(CountedLoop *counted, uint32_t trips) {
 
 // Returns whether it did anything.
 static bool speed_up(CountedLoop *counted) {
-    if (counted->function->has_vectors && vectorise(counted))
+    const FlowFunction *function = counted->function;
+    if (function->has_vectors && !function->program->needs_fences && vectorise(counted))
         return true;
     counted_classify(counted, false);
     uint32_t trips = counted->size <= FOUR_AT_A_TIME ? 4 : counted->size <= TWO_AT_A_TIME ? 2 : 1;

@@ -309,4 +309,6 @@ void function_apply_attributes(TypedExpr *expr, const AstAttributes *attributes)
         expr->function.tail_mod_cons = true;
     if (ast_find_attribute(attributes, "cria.keeps_caller"))
         expr->function.keeps_caller = true;
+    if (ast_find_attribute(attributes, "cria.hides_frame"))
+        expr->function.hides_frame = true;
 }

@@ -49,30 +49,64 @@ static Amount parse_amount(Parser *parser) {
     return amount;
 }
 
-static Conversion parse_specification(Parser *parser) {
-    Conversion conversion = {.start = parser->at - 1};
+static bool is_strict(const Parser *parser) {
+    return !parser->typer->dialect.legacy_formats;
+}
+
+static void parse_flags(Parser *parser, Conversion *conversion) {
     while (is_one_of(peek(parser), "_0-+# ")) {
         char flag = next(parser);
-        if (strchr(conversion.flags, flag) || (flag == '_' && conversion.flags[0]))
+        bool is_repeated = strchr(conversion->flags, flag);
+        if (flag == '_' ? conversion->flags[0] : is_repeated && is_strict(parser))
             fail(parser, parser->at - 1, "this flag is repeated or out of place");
-        conversion.flags[strlen(conversion.flags)] = flag;
+        if (!is_repeated)
+            conversion->flags[strlen(conversion->flags)] = flag;
     }
+}
+
+// Returns whether it has a minus sign, which only the legacy syntax allows.
+static bool parse_precision(Parser *parser, Conversion *conversion) {
+    bool is_negative = !is_strict(parser) && !accept(parser, '+') && accept(parser, '-');
+    conversion->precision = parse_amount(parser);
+    if (conversion->precision.kind == AMOUNT_NONE && is_strict(parser))
+        fail(parser, parser->at - 1, "a precision must follow the dot");
+    if (conversion->precision.kind == AMOUNT_NONE)
+        conversion->precision.kind = AMOUNT_NUMBER;
+    return is_negative;
+}
+
+// Text takes a lone precision for its width. Only floats, and integers with no precision, get
+// zeros.
+static void reinterpret_legacy(Conversion *conversion, bool has_minus) {
+    bool has_precision = conversion->precision.kind != AMOUNT_NONE;
+    bool is_text = is_one_of(conversion->letter, "sSbB");
+    if (is_text && has_precision && conversion->width.kind == AMOUNT_NONE) {
+        conversion->width = conversion->precision;
+        conversion->alignment = has_minus ? "Left" : "Right";
+    }
+    if (strcmp(conversion->alignment, "Zeros") == 0 &&
+        (is_text || (has_precision && !is_one_of(conversion->letter, "feEgGFhH"))))
+        conversion->alignment = "Right";
+}
+
+static Conversion parse_specification(Parser *parser) {
+    Conversion conversion = {.start = parser->at - 1};
+    parse_flags(parser, &conversion);
     conversion.ignored = take_flag(&conversion, '_');
     bool zeros = take_flag(&conversion, '0'), left = take_flag(&conversion, '-');
     conversion.width = parse_amount(parser);
-    if (left && (zeros || conversion.width.kind == AMOUNT_NONE))
+    if (left && (zeros || conversion.width.kind == AMOUNT_NONE) && is_strict(parser))
         fail(parser, conversion.start, "the flag - needs a width, and excludes the flag 0");
     conversion.alignment = left ? "Left" : zeros ? "Zeros" : "Right";
-    if (conversion.width.kind == AMOUNT_NONE && zeros) {
+    if (conversion.width.kind == AMOUNT_NONE && zeros && !left) {
         conversion.width.kind = AMOUNT_NUMBER; // the 0 was the width
         conversion.alignment = "Right";
     }
-    if (accept(parser, '.')) {
-        conversion.precision = parse_amount(parser);
-        if (conversion.precision.kind == AMOUNT_NONE)
-            fail(parser, parser->at - 1, "a precision must follow the dot");
-    }
+    if (accept(parser, '.'))
+        left |= parse_precision(parser, &conversion);
     conversion.letter = next(parser);
+    if (!is_strict(parser))
+        reinterpret_legacy(&conversion, left);
     return conversion;
 }
 
@@ -366,5 +400,6 @@ void format_parse_conversion(Parser *parser, Sequence *sequence) {
         add_nested(parser, sequence, &conversion);
     else
         add_other(parser, sequence, &conversion);
-    check_specification(parser, &conversion);
+    if (is_strict(parser))
+        check_specification(parser, &conversion);
 }

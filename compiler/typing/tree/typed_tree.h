@@ -128,6 +128,7 @@ typedef struct {
     VEC(TypedParameter) parameters;
     TypedExpr *body;
     InlineRequest inlining; // from the expression, or from the `let` that binds it
+    bool hides_frame;       // [@cria.hides_frame]
     bool keeps_caller;      // [@cria.keeps_caller]
     bool tail_mod_cons;     // likewise
 } TypedFunction;

@@ -22,6 +22,7 @@ typedef struct {
     bool recursive_types; // -rectypes: a cycle need not go through an object or a variant
     bool loose_labels;    // -nolabels: only the labels of optional parameters tell types apart
     bool strict_sequence; // -strict-sequence: a statement has type unit
+    bool legacy_formats;  // -no-strict-formats: flags that make no sense are ignored
     bool unboxed_types;   // -unboxed-types: a type that can be unboxed is, unless it says [@@boxed]
     bool lazy_aliases;    // -no-alias-deps: an alias needs nothing of its target until it is used
     bool is_bytecode;     // ocamlc: an external needs no stub for native code

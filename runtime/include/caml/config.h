@@ -29,6 +29,7 @@
 #define ARCH_FLOAT_ENDIANNESS 0x01234567
 #define INT64_LITERAL(digits) INT64_C(digits)
 
+#define Cache_line_bsize 64
 #define FLAT_FLOAT_ARRAY 1
 #define NO_NAKED_POINTERS 1
 #define CAML_SAFE_STRING 1

@@ -35,3 +35,13 @@ let () =
   Printf.printf "%d cases\n" !cases;
   Printf.printf "%Ld %Ld %ld\n" (Int64.div Int64.min_int (hide (-1L)))
     (Int64.rem Int64.min_int (hide (-1L))) (Int32.div Int32.min_int (hide (-1l)))
+
+(* Whether a power of two divides a number is in its low bits. *)
+let () =
+  for n = -9 to Sys.opaque_identity 9 do
+    let wide = Int64.of_int n in
+    List.iter (fun holds -> print_char (if holds then 'y' else 'n'))
+      [ n mod 2 = 0; n mod 4 <> 0; n mod 2 = 1; n mod 6 = 0; n mod -4 = 0; Int64.rem wide 8L = 0L ];
+    print_char ' '
+  done;
+  print_newline ()

@@ -54,3 +54,18 @@ let () =
   let rec ping n = if !stop then "stopped" else (Sys.opaque_identity ping) (n + 1) in
   print_endline (ping 0);
   ignore (Unix.setitimer ITIMER_REAL { it_value = 0.; it_interval = 0. })
+
+(* Rows that are the same on each trip are loaded once, though another row may prove too short. *)
+let[@inline never] add_products (c : float array array) a b i j =
+  for k = 0 to Array.length b - 1 do
+    c.(i).(j) <- c.(i).(j) +. (b.(k).(j) *. a.(i).(k))
+  done
+
+let () =
+  let rows count length = Array.init count (fun i -> Array.init (length i) (fun j -> float (i + j))) in
+  List.iter
+    (fun (short, i, j) ->
+      let c = rows 2 (fun _ -> 3) and b = rows 20 (fun k -> if k = short then 1 else 3) in
+      (try add_products c (rows 2 (fun _ -> 20)) b i j with Invalid_argument _ -> print_string "stopped ");
+      Printf.printf "%g\n" c.(1).(2))
+    [ (-1, 1, 2); (11, 1, 2); (-1, 2, 2); (-1, 1, 3); (-1, 1_000_000_000, 0) ]

@@ -52,3 +52,24 @@ let () =
   List.iter (fun n -> show (fun () -> nested n)) [ 0; 1; 2; 3; 4 ];
   show (fun () -> own (Sys.opaque_identity 3) ignore);
   print_newline ()
+
+(* A bounds check under a handler of its own, which then needs no `try`. *)
+let cell grid i j = try grid.(i).(j) with Invalid_argument _ -> -1
+let weight (row : float array) i = try row.(i) with _ -> 0.5
+let reason text i = try String.make 1 text.[i] with Not_found -> "other" | Invalid_argument why -> why
+let passed_on row i = try row.(i) with Not_found -> 0
+let ratio row i = try 12 / row.(i) with Division_by_zero -> 0 | Invalid_argument _ -> 1
+let swap (row : int array) i j = try row.(i) <- 7; row.(j) <- 8 with _ -> row.(0) <- row.(0) + 1
+
+let () =
+  let grid = Sys.opaque_identity [| [| 0; 2 |]; [| 3 |] |] in
+  for i = -1 to 2 do
+    for j = -1 to Sys.opaque_identity 2 do
+      Printf.printf "%d " (cell grid i j)
+    done;
+    let row = Array.copy grid.(0) in
+    swap row 1 i;
+    Printf.printf "%g %s %d %d %d %d\n" (weight [| 1.; 2. |] i) (reason "ab" i)
+      (try passed_on grid.(0) i with Invalid_argument _ -> 9)
+      (ratio grid.(0) i) row.(0) row.(1)
+  done

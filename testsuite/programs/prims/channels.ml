@@ -40,3 +40,11 @@ let () =
   flush_all ();
   attempt "abandoned" (fun () -> In_channel.with_open_bin "data" In_channel.input_all);
   Sys.remove "data"
+
+(* Every write to a closed channel fails, not just the first. *)
+let () =
+  let out = open_out "/dev/null" in
+  close_out out;
+  for _ = 1 to 2 do
+    attempt "closed" (fun () -> output_char out 'x'; "written")
+  done

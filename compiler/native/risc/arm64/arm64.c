@@ -2,6 +2,7 @@
 #include "compiler/native/risc/arm64/arm64.h"
 
 #include "compiler/native/risc/arm64/pairs.h"
+#include "compiler/native/risc/arm64/vectors.h"
 #include "compiler/native/risc/risc.h"
 
 #define D(number) (FIRST_FLOAT_REGISTER + (number))
@@ -26,7 +27,10 @@ static bool fits_logical(int64_t number) {
 }
 
 static Constraints constrain(const Inst *inst) {
-    return risc_constrain(inst, fits_arithmetic, fits_logical);
+    Constraints constraints = risc_constrain(inst, fits_arithmetic, fits_logical);
+    if (inst->op == FLOW_VECTOR_LOOP)
+        constraints.clobbers = arm64_vector_clobbers(inst);
+    return constraints;
 }
 
 static void spell(Emitter *emitter, char letter, va_list *arguments) {
@@ -116,7 +120,9 @@ static void emit_special(Emitter *emitter, const Inst *inst) {
 }
 
 static void emit_inst(Emitter *emitter, const Inst *inst) {
-    if (!arm64_emit_pair(emitter, inst))
+    if (inst->op == FLOW_VECTOR_LOOP)
+        arm64_emit_vector_loop(emitter, inst);
+    else if (!arm64_emit_pair(emitter, inst))
         risc_emit_inst(emitter, inst);
 }
 
@@ -181,6 +187,7 @@ const Risc arm64_risc = {
             .word_bytes = 8,
             .is_weakly_ordered = true,
             .stack_alignment = 16,
+            .has_vectors = true,
             .registers = {{integers, COUNT_OF(integers)}, {floats, COUNT_OF(floats)}},
             .scratch = {16, 16},
             .closure = 15,
