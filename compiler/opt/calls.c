@@ -17,6 +17,7 @@ static Core *call_node(Optimiser *opt, const Call *call) {
 static void emit_call(Optimiser *opt, const Call *call, Target *target) {
     KnownFunction *known = opt_known_function(opt, call->callee);
     Core *node = call_node(opt, call);
+    fact_note_call(opt, &call->arguments);
     if (known && known->state == FUNCTION_RUNNING)
         known->is_recursive = true;
     if (known && known->state == FUNCTION_DONE && !summary_of(opt, known)->returns) {

@@ -1,5 +1,8 @@
 // A fact holds in the block that it was found in, and in that block's descendants. Each key keeps
 // only its latest fact: an earlier one that still held would have made the later one needless.
+//
+// Under ocamlopt, a program gets away with changing an immutable field through Obj. So a field is
+// read again after a call, and so is that of a new block which other code has had the use of.
 #include "compiler/opt/simplify.h"
 
 typedef struct {
@@ -8,6 +11,7 @@ typedef struct {
     Core *atom;
     Outline outline;
     const Block *block;
+    uint32_t calls; // that its frame had made
 } Fact;
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
@@ -49,6 +53,7 @@ static const Fact *find(const Optimiser *opt, uint64_t key) {
 
 static void add(Optimiser *opt, uint64_t key, Fact fact) {
     fact.block = opt->frame->block;
+    fact.calls = opt->frame->calls;
     map_put_int(opt->scratch, &opt->frame->facts, key,
                 arena_copy(opt->scratch, &fact, sizeof fact));
 }
@@ -56,11 +61,36 @@ static void add(Optimiser *opt, uint64_t key, Fact fact) {
 // The keys of primitives are odd, and those of outlines even.
 Core *fact_find(Optimiser *opt, const CorePrim *prim, Rep result) {
     const Fact *fact = find(opt, key_of(prim) | 1);
+    if (fact && prim->op == PRIM_FIELD && fact->calls != opt->frame->calls)
+        return NULL;
     return fact && fact->result == result && same_prim(&fact->prim, prim) ? fact->atom : NULL;
 }
 
 void fact_add(Optimiser *opt, const CorePrim *prim, Rep result, Core *atom) {
     add(opt, key_of(prim) | 1, (Fact){.prim = *prim, .result = result, .atom = atom});
+}
+
+static CorePrim exposure(Core **block) {
+    return (CorePrim){.op = PRIM_OPAQUE, .operands = {block, 1, 1}};
+}
+
+void fact_expose(Optimiser *opt, Core *atom) {
+    const Core *made = opt_is_local(opt, atom) ? opt_definition(opt, atom) : NULL;
+    if (made && made->prim.op == PRIM_MAKE_BLOCK) {
+        CorePrim prim = exposure(arena_copy(opt->scratch, &atom, sizeof atom));
+        fact_add(opt, &prim, REP_VALUE, atom);
+    }
+}
+
+bool fact_is_exposed(Optimiser *opt, Core *atom) {
+    CorePrim prim = exposure(&atom);
+    return fact_find(opt, &prim, REP_VALUE);
+}
+
+void fact_note_call(Optimiser *opt, const CoreVec *arguments) {
+    opt->frame->calls++;
+    VEC_EACH (argument, arguments)
+        fact_expose(opt, *argument);
 }
 
 static Outline outline_of_definition(const CorePrim *prim) {

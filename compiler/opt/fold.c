@@ -121,7 +121,9 @@ static Core *fold(Optimiser *opt, Core *expr) {
     case PRIM_RELOAD:
         return core_is_constant(prim->operands.items[0]) ? prim->operands.items[0] : NULL;
     case PRIM_FIELD:
-        return known_part(opt, expr, PRIM_MAKE_BLOCK, DATA_BLOCK, prim->index);
+        return fact_is_exposed(opt, prim->operands.items[0])
+                   ? NULL
+                   : known_part(opt, expr, PRIM_MAKE_BLOCK, DATA_BLOCK, prim->index);
     case PRIM_FLOAT_FIELD:
         return known_part(opt, expr, PRIM_MAKE_FLOATS, DATA_FLOATS, prim->index);
     case PRIM_IS_INT:
@@ -193,6 +195,23 @@ void fold_keep_alive(Optimiser *opt, Core *atom) {
     keep_alive(opt, atom, 0);
 }
 
+static Core *emit(Optimiser *opt, Core *expr) {
+    const CorePrim *prim = &expr->prim;
+    CoreEffect effect = core_prim_effect(prim);
+    if (gives_int(prim->op))
+        expr->type = core_simple_type(CORE_TYPE_INT);
+    else if (prim->op == PRIM_BOX)
+        expr->type = core_boxed_type(prim->rep);
+    if (prim->op == PRIM_C_CALL && effect == EFFECT_CALLS)
+        fact_note_call(opt, &prim->operands);
+    else if (effect == EFFECT_WRITES)
+        fact_expose(opt, prim->operands.items[0]);
+    if (effect != EFFECT_WRITES && prim->op != PRIM_CHECK_BOUND)
+        return block_add_result(opt, expr);
+    block_add(opt, NULL, expr);
+    return core_int(opt->program, 0);
+}
+
 Core *fold_prim(Optimiser *opt, Core *expr) {
     const CorePrim *prim = &expr->prim;
     Core *atom = prim->op == PRIM_KEEP ? core_int(opt->program, 0) : fold(opt, expr);
@@ -204,16 +223,7 @@ Core *fold_prim(Optimiser *opt, Core *expr) {
             fold_keep_alive(opt, *operand);
     if (atom)
         return atom;
-    if (gives_int(prim->op))
-        expr->type = core_simple_type(CORE_TYPE_INT);
-    else if (prim->op == PRIM_BOX)
-        expr->type = core_boxed_type(prim->rep);
-    if (core_prim_effect(prim) == EFFECT_WRITES || prim->op == PRIM_CHECK_BOUND) {
-        block_add(opt, NULL, expr);
-        atom = core_int(opt->program, 0);
-    } else {
-        atom = block_add_result(opt, expr);
-    }
+    atom = emit(opt, expr);
     if (may_repeat)
         fact_add(opt, prim, expr->rep, atom);
     return atom;

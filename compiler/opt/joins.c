@@ -195,6 +195,8 @@ static void simplify_loop(Optimiser *opt, Env *env, const CoreJoin *join, Target
     if (!arrive(opt, env, join, entries, &initial) ||
         for_loop_unroll(opt, env, join, &initial, exit))
         return;
+    VEC_EACH (atom, &initial)
+        fact_expose(opt, *atom);
     Block *before = opt->frame->block, *first = block_open(opt, before);
     CoreVarVec params = {0};
     VEC_EACH (source, &join->params) {

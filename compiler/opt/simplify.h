@@ -37,6 +37,7 @@ struct Frame {
     VEC(Block *) path; // from the first block to the current one
     Map facts;
     bool restarts_at_other_types; // as in polymorphic recursion
+    uint32_t calls;               // that it has emitted so far
     uint32_t loop_depth;
     uint32_t nesting; // how many inlinings and specialisations are under way
     bool runs_once;   // it is an initialiser
@@ -94,6 +95,11 @@ Core *target_close_loop(Optimiser *opt, Target *again, Block *first, const CoreV
 
 Core *fact_find(Optimiser *opt, const CorePrim *prim, Rep result);
 void fact_add(Optimiser *opt, const CorePrim *prim, Rep result, Core *atom);
+
+// A block that was made here is exposed once a call, a loop or a store may have changed it.
+void fact_expose(Optimiser *opt, Core *atom);
+bool fact_is_exposed(Optimiser *opt, Core *atom);
+void fact_note_call(Optimiser *opt, const CoreVec *arguments);
 
 typedef enum { OUTLINE_UNKNOWN, OUTLINE_NOT_ZERO, OUTLINE_INT, OUTLINE_BLOCK } OutlineKind;
 

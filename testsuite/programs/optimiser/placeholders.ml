@@ -105,3 +105,28 @@ let () =
   let rec again keys n = if n = 0 then find keys keys.(1) 0 else again keys (n - 1) in
   let rec below keys n = if n = 0 then count_below keys max_int 0 else below keys (n - 1) in
   Printf.printf "%d %d\n" (again keys (hide 1)) (below keys (hide 1))
+
+(* Fields that are immutable by their type, and changed all the same. *)
+type fixed = { count : int; label : string }
+
+let[@inline never] poke (r : fixed) = Obj.set_field (Obj.repr r) 0 (Obj.repr 2)
+
+let append front back =
+  let rec extend last = function
+    | [] -> Obj.set_field (Obj.repr last) 1 (Obj.repr back)
+    | x :: rest ->
+      let cell = [ x ] in
+      Obj.set_field (Obj.repr last) 1 (Obj.repr cell);
+      extend cell rest
+  in
+  let start = [ hide 0 ] in
+  extend start front;
+  List.tl start
+
+let[@inline never] changed_fields given =
+  let made = { count = hide 1; label = "made" } and before = given.count in
+  poke made;
+  poke given;
+  Printf.printf "%d %d %d %d\n" before given.count made.count (List.length (append (hide [ 1; 2 ]) [ 3 ]))
+
+let () = changed_fields { count = hide 1; label = "given" }
