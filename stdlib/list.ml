@@ -274,24 +274,26 @@ let sort_third order rising x y z =
   else if order x z <= 0 then triple rising x z y
   else triple rising z x y
 
-(* Takes [count] elements, at least two, from [input] and makes a run of them. *)
-let rec sort_run order rising count input =
+(* Takes [count] elements, at least two, from [input] and makes a run of them. The first two of
+   three stay as they are if their order is at most [tie]. *)
+let rec sort_run order tie rising count input =
   match !input with
   | x :: y :: rest when count = 2 ->
       input := rest;
       if order x y <= 0 = rising then [ x; y ] else [ y; x ]
   | x :: y :: z :: rest when count = 3 ->
       input := rest;
-      if order x y <= 0 then sort_third order rising x y z else sort_third order rising y x z
+      if order x y <= tie then sort_third order rising x y z else sort_third order rising y x z
   | _ ->
-      let early = sort_run order (not rising) (count / 2) input in
-      let late = sort_run order (not rising) (count - (count / 2)) input in
+      let early = sort_run order tie (not rising) (count / 2) input in
+      let late = sort_run order tie (not rising) (count - (count / 2)) input in
       if rising then merge_falling order early late [] else merge_rising order early late []
 
-let stable_sort order = function
+let merge_sort order tie = function
   | ([] | [ _ ]) as list -> list
-  | list -> sort_run order true (length list) (ref list)
+  | list -> sort_run order tie true (length list) (ref list)
 
+let stable_sort order list = merge_sort order 0 list
 let sort = stable_sort
 let fast_sort = stable_sort
 
@@ -300,8 +302,9 @@ let[@tail_mod_cons] rec drop_repeats order kept = function
   | x :: rest when order kept x = 0 -> drop_repeats order kept rest
   | x :: rest -> kept :: drop_repeats order x rest
 
+(* Of equal elements OCaml keeps the first, but the second if the two start a run of three. *)
 let sort_uniq order list =
-  match stable_sort order list with [] -> [] | x :: rest -> drop_repeats order x rest
+  match merge_sort order (-1) list with [] -> [] | x :: rest -> drop_repeats order x rest
 
 let rec compare order xs ys =
   match (xs, ys) with

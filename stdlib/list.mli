@@ -156,7 +156,7 @@ val fast_sort : ('a -> 'a -> int) -> 'a list -> 'a list
 (** Merge sort into increasing order. Equal elements keep their order. *)
 
 val sort_uniq : ('a -> 'a -> int) -> 'a list -> 'a list
-(** Sorts, and keeps the first of equal elements. *)
+(** Sorts, and keeps one of equal elements: the same one as OCaml, which is mostly the first. *)
 
 val merge : ('a -> 'a -> int) -> 'a list -> 'a list -> 'a list
 (** Merges two sorted lists. Among equal elements, those of the first list come first. *)

@@ -97,3 +97,13 @@ let () =
         note "%d %S\n" (Random.int_in_range ~min:(-0x3000_0000) ~max:0x3000_0000)
           (Random.State.to_binary_string (Random.split ()))
       done)
+
+(* Which of equal elements [sort_uniq] keeps. *)
+let () =
+  let state = Random.State.make [| 7 |] and kept = Buffer.create 64 in
+  for length = 0 to 200 do
+    List.init (length mod 25) (fun place -> (Random.State.int state (1 + (length mod 7)), place))
+    |> List.sort_uniq (fun (a, _) (b, _) -> compare a b)
+    |> List.iter (fun (_, place) -> Printf.bprintf kept "%d " place)
+  done;
+  print_endline (Digest.to_hex (Digest.string (Buffer.contents kept)))
