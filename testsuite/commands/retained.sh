@@ -26,7 +26,7 @@ let chain =
 let tell path values =
   Printf.printf "%d %s\n" (8 * Seq.fold_left (fun n v -> n + Obj.reachable_words (Obj.repr v)) 0 values) path
 let () =
-  let table = "Hashtbl.t.data > [_] > Cons.data" in
+  let table = "Hashtbl.t.data > [_] > Hashtbl.Cons.data" in
   tell ("Nest.sessions > " ^ table ^ " > Nest.session.cache") (Seq.map (fun s -> s.cache) (Hashtbl.to_seq_values sessions));
   tell ("Nest.sessions > " ^ table ^ " > Nest.session.cache > " ^ table)
     (Seq.concat_map (fun s -> Hashtbl.to_seq_values s.cache) (Hashtbl.to_seq_values sessions));
