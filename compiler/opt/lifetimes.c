@@ -78,6 +78,36 @@ static void note_later_uses(Optimiser *opt, Core *expr) {
         core_visit_parts(expr, note_later_use, opt);
 }
 
+// Whether the KEEP is of a block that is really made, and holds the variable.
+static bool keeps_holder(const Trimmer *trimmer, const Core *keep, const CoreVar *var) {
+    const VarInfo *info = kept_info(trimmer, keep);
+    const Core *made = opt_definition(trimmer->opt, keep->prim.operands.items[0]);
+    if (info->uses == 0 || info->unseen_at == trimmer->depth || !made ||
+        made->prim.op != PRIM_MAKE_BLOCK || made->prim.is_mutable)
+        return false;
+    VEC_EACH (part, &made->prim.operands)
+        if ((*part)->kind == CORE_VAR && (*part)->var == var)
+            return true;
+    return false;
+}
+
+static bool is_keep_binding(const CoreBinding *binding) {
+    return binding->bound && opt_is_prim(binding->bound, PRIM_KEEP);
+}
+
+// The parts of a block are kept just after it, in case it is never made. If it is, they would only
+// be more for a closure to capture.
+static void drop_held_keeps(Trimmer *trimmer, CoreBindingVec *bindings) {
+    for (uint32_t i = bindings->count; i-- > 0;) {
+        CoreBinding *part = &bindings->items[i];
+        for (uint32_t j = i;
+             j-- > 0 && is_keep_binding(part) && is_keep_binding(&bindings->items[j]);)
+            if (keeps_holder(trimmer, bindings->items[j].bound,
+                             part->bound->prim.operands.items[0]->var))
+                drop_keep(trimmer, part);
+    }
+}
+
 // Drops the KEEPs that a use follows, in the same straight line.
 static void drop_early_keeps(Trimmer *trimmer, Core *let) {
     Optimiser *opt = trimmer->opt;
@@ -85,7 +115,9 @@ static void drop_early_keeps(Trimmer *trimmer, Core *let) {
     note_later_uses(opt, let->let.body);
     for (uint32_t i = let->let.bindings.count; i-- > 0;) {
         CoreBinding *binding = &let->let.bindings.items[i];
-        if (opt_is_prim(binding->bound, PRIM_KEEP) &&
+        if (!binding->bound)
+            continue;
+        if (is_keep_binding(binding) &&
             kept_info(trimmer, binding->bound)->used_later_in == opt->let_count)
             drop_keep(trimmer, binding);
         else
@@ -115,8 +147,10 @@ static void trim_binding(Trimmer *trimmer, CoreBinding *binding) {
 static void trim_let(Trimmer *trimmer, Core **slot) {
     Core *expr = *slot;
     CoreBindingVec *bindings = &expr->let.bindings;
-    if (!trimmer->is_first_walk)
+    if (!trimmer->is_first_walk) {
+        drop_held_keeps(trimmer, bindings);
         drop_early_keeps(trimmer, expr);
+    }
     uint32_t kept = 0;
     VEC_EACH (binding, bindings) {
         if (binding->bound)
