@@ -154,11 +154,12 @@ test("every short peak is drawn, and a click gives what the pointer showed", asy
   assert.equal(await total(), shown);
 
   await click("Zoom in");
-  const [from, to] = state().get("span").split(" ").map(Number);
-  assert.ok(from < state().get("at") && state().get("at") < to);
+  const zoomed = await state();
+  const [from, to] = zoomed.get("span").split(" ").map(Number);
+  assert.ok(from < zoomed.get("at") && zoomed.get("at") < to);
   assert.ok(to - from < report("spikes.ctf").duration_s / 3);
   await click("Whole run");
-  assert.equal(state().get("span"), null);
+  assert.equal((await state()).get("span"), null);
 });
 
 test("a child that sleeps still holds its memory, on the clock that --from and --to use", async () => {

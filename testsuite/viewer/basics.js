@@ -47,12 +47,13 @@ test("a range or a moment drives the other views, and Back undoes it", async () 
   await page.mouse.down();
   await page.mouse.move(x + width * 0.6005, y + 40);
   await page.mouse.up();
-  const during = report("a.ctf", "--from", state().get("from"), "--to", state().get("to"));
+  const range = await state();
+  const during = report("a.ctf", "--from", range.get("from"), "--to", range.get("to"));
   assert.equal(await total(), during.allocated_bytes);
   assert.equal((await values(".box"))[0], during.allocated_bytes);
 
   await page.mouse.click(x + width * 0.4205, y + 40);
-  assert.equal(await total(), report("a.ctf", "--at", state().get("at")).live_at_end_bytes);
+  assert.equal(await total(), report("a.ctf", "--at", (await state()).get("at")).live_at_end_bytes);
   await page.goBack();
   assert.equal(await total(), during.allocated_bytes);
   await page.goBack();
@@ -66,7 +67,7 @@ test("the flame graph zooms, searches, turns over and exports", async () => {
   await box("Main.parse").click();
   assert.ok((await box("Main.parse").boundingBox()).width > 2 * narrow);
   await page.reload();
-  assert.equal(state().get("zoom"), "Main\nMain.parse");
+  assert.equal((await state()).get("zoom"), "Main\nMain.parse");
 
   await click("From the allocations");
   assert.deepEqual(

@@ -34,8 +34,9 @@ test("after typing in a filter, a click lands and Tab selects the next field's v
   await page.waitForSelector(".chip:nth-of-type(2)");
   await page.keyboard.type("100");
   await page.locator(".tab", { hasText: "Flame graph" }).click({ delay: 30 });
+  const typed = await state();
   assert.deepEqual(
-    ["minSize", "maxSize", "view"].map((key) => state().get(key)),
+    ["minSize", "maxSize", "view"].map((key) => typed.get(key)),
     ["30", "100", "flame"],
   );
   await page.locator(".chip").first().click();
@@ -55,7 +56,8 @@ test("Shift and Left grows a range", async () => {
   await open("a.html", "measure=moment&at=0.5");
   await page.focus("#timeline");
   for (let i = 0; i < 3; i++) await page.keyboard.press("Shift+ArrowLeft");
-  assert.deepEqual([state().get("from"), state().get("to")], ["0.44", "0.5"]);
+  const range = await state();
+  assert.deepEqual([range.get("from"), range.get("to")], ["0.44", "0.5"]);
 });
 
 test("the retainer tree stays as it was left", async () => {

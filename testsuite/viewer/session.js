@@ -15,7 +15,8 @@ export const values = (selector) =>
 export const texts = (selector) => page.locator(selector).allTextContents();
 export const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 export const total = async () => (await values("#total"))[0];
-export const state = () => new URLSearchParams(new URL(page.url()).hash.slice(1));
+// It asks the page, since page.url() hears of a change only a little later.
+export const state = async () => new URLSearchParams(await page.evaluate("location.hash.slice(1)"));
 export const click = (text) => page.getByText(text, { exact: true }).first().click();
 export const box = (name) => page.locator(".box", { hasText: name }).first();
 
