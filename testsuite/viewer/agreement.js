@@ -1,4 +1,4 @@
-// For each scenario, the JSON report has the true answer, and the page says what the JSON says.
+// For each scenario, the page says what the JSON says. For those in OCaml, that is the true answer.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
@@ -50,14 +50,14 @@ async function assertTables(fragment, expected, field) {
   assertClose([await total()], [sum(expected.user_sites.map((site) => site[field]))], fragment);
 }
 
-async function assertAnswers(expected) {
+async function assertAnswers(expected, isNative) {
   await show("");
   assert.equal(await page.textContent(".headline"), expected.headline);
   assert.deepEqual(
     await texts("#findings .advice"),
     expected.findings.map(({ advice }) => advice),
   );
-  const totals = ["allocated", "promoted", "peak_live", "live_at_end"];
+  const totals = ["allocated", ...(isNative ? [] : ["promoted"]), "peak_live", "live_at_end"];
   assert.deepEqual(
     await values("[data-total]"),
     totals.map((name) => expected[`${name}_bytes`]),
@@ -94,18 +94,32 @@ async function assertSignificance(older, newer) {
   assert.equal(isGrey, !allocated.significant);
 }
 
+// Each leaves NAME.ctf.
+function traceOcaml(name) {
+  const truth = JSON.parse(readFileSync(`${FOLDER}/${name}/truth.json`, "utf8"));
+  cria("build", "--track-access", "-o", name, `${FOLDER}/${name}`);
+  const env = { MEMTRACE: `${name}.ctf`, MEMTRACE_RATE: "3e-4", CRIA_TRACE_SEED: "tests" };
+  execFileSync(`./${name}`, { env });
+  const sites = report(`${name}.ctf`).user_sites;
+  for (const entry of [truth, ...(truth.also ?? [])]) assertTruth(sites, entry);
+}
+
+function traceNative(name, source) {
+  const compiler = source.endsWith(".c") ? "cc" : "c++";
+  execFileSync(compiler, ["-g", "-O1", "-pthread", "-o", name, `${FOLDER}/${name}/${source}`]);
+  cria("profile", "-o", `${name}.ctf`, "--", `./${name}`);
+}
+
 let previous = "a";
 for (const name of readdirSync(FOLDER)) {
   test(`the page and the report agree on ${name}`, async () => {
-    const truth = JSON.parse(readFileSync(`${FOLDER}/${name}/truth.json`, "utf8"));
-    cria("build", "--track-access", "-o", name, `${FOLDER}/${name}`);
-    const env = { MEMTRACE: `${name}.ctf`, MEMTRACE_RATE: "3e-4", CRIA_TRACE_SEED: "tests" };
-    execFileSync(`./${name}`, { env });
+    const native = readdirSync(`${FOLDER}/${name}`).find((file) => /\.c(pp)?$/.test(file));
+    if (native) traceNative(name, native);
+    else traceOcaml(name);
     const whole = report(`${name}.ctf`);
-    for (const entry of [truth, ...(truth.also ?? [])]) assertTruth(whole.user_sites, entry);
 
     await openReport(name);
-    await assertAnswers(whole);
+    await assertAnswers(whole, Boolean(native));
     for (const [measure, field] of Object.entries(FIELDS)) {
       await assertTables(`measure=${measure}`, whole, `${field}_bytes`);
     }
