@@ -1,7 +1,9 @@
 #include "common/base/map.h"
 
+#include "common/base/hash.h"
+
 static uint32_t home_of(const Map *map, uint64_t key) {
-    return (uint32_t)((key * 0x9E3779B97F4A7C15U) >> 32) & (map->capacity - 1);
+    return (uint32_t)hash_home(key, map->capacity);
 }
 
 // The entry that has the key, or the free one where it belongs.

@@ -1,18 +1,17 @@
 #include "compiler/lower/constants.h"
 
+#include "common/base/hash.h"
+
 // Floats count by their bits, which `integer` overlays.
 static uint64_t word_of(const Core *part) {
     return part->kind == CORE_DATA ? part->data->id : (uint64_t)part->integer;
 }
 
 static uint64_t key_of(const CoreData *data) {
-    static const uint64_t factor = 0x9E3779B97F4A7C15U;
     uint64_t key =
         (uintptr_t)data->text ^ (uint64_t)data->shape << 16 ^ data->tag << 4 ^ data->kind;
-    VEC_EACH (part, &data->fields) {
-        key = (key * factor ^ word_of(*part)) * factor + (*part)->kind * 8 + (*part)->rep;
-        key ^= key >> 29;
-    }
+    VEC_EACH (part, &data->fields)
+        key = hash_add(hash_scramble(key) + (*part)->kind * 8 + (*part)->rep, word_of(*part));
     return key | 1;
 }
 

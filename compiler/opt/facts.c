@@ -3,6 +3,7 @@
 //
 // Under ocamlopt, a program gets away with changing an immutable field through Obj. So a field is
 // read again after a call, and so is that of a new block which other code has had the use of.
+#include "common/base/hash.h"
 #include "compiler/opt/simplify.h"
 
 typedef struct {
@@ -14,20 +15,15 @@ typedef struct {
     uint32_t calls; // that its frame had made
 } Fact;
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
-    return hash ^ (hash >> 29);
-}
-
 // Variables and data count by number, so that the output does not depend on addresses.
 static uint64_t key_of(const CorePrim *prim) {
-    uint64_t hash = mix(prim->op, (uint64_t)prim->index << 8 | prim->rep);
+    uint64_t hash = hash_add(prim->op, (uint64_t)prim->index << 8 | prim->rep);
     VEC_EACH (slot, &prim->operands) {
         const Core *atom = *slot;
-        hash = mix(hash, atom->kind);
-        hash = mix(hash, atom->kind == CORE_VAR    ? atom->var->id
-                         : atom->kind == CORE_DATA ? atom->data->id
-                                                   : (uint64_t)atom->integer);
+        hash = hash_add(hash, atom->kind);
+        hash = hash_add(hash, atom->kind == CORE_VAR    ? atom->var->id
+                              : atom->kind == CORE_DATA ? atom->data->id
+                                                        : (uint64_t)atom->integer);
     }
     return hash;
 }

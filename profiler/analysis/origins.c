@@ -1,6 +1,7 @@
 #include "profiler/analysis/origins.h"
 
 #include "common/abi/public_name.h"
+#include "common/base/hash.h"
 
 #include <stdlib.h>
 
@@ -69,10 +70,6 @@ void origin_finder_free(OriginFinder *finder) {
     free(finder);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    return (hash ^ hash >> 29) * UINT64_C(0x9E3779B97F4A7C15) + word;
-}
-
 // Frames and places
 
 // For traces that do not say which code is the library's.
@@ -104,7 +101,7 @@ static Frame *intern_frame(OriginFinder *finder, const TraceFrame *source, bool 
                         : name_of(&profile->names, symbol);
     Name file = name_of(&profile->names, source->file);
     uint64_t position = (uint64_t)source->line << 32 | source->start_char << 16 | source->end_char;
-    uint64_t key = mix(mix(function->id + 1, file->id), position);
+    uint64_t key = hash_add(hash_add(hash_scramble(function->id + 1), file->id), position);
     for (Frame *frame; (frame = map_get_int(&profile->frame_index, key)); key++)
         if (frame->function == function && frame->file == file && frame->line == source->line &&
             frame->start_char == source->start_char && frame->end_char == source->end_char)
@@ -331,10 +328,10 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
 }
 
 static inline KeySlot *find_key(const OriginFinder *finder, Key key) {
-    uint64_t hash =
-        key.innermost * UINT64_C(0x9E3779B97F4A7C15) + key.callee * UINT64_C(0xBF58476D1CE4E5B9) +
-        key.user * UINT64_C(0x94D049BB133111EB) + key.callers[0] * UINT64_C(0xD6E8FEB86659FD93) +
-        key.callers[1] * UINT64_C(0xA0761D6478BD642F);
+    uint64_t hash = hash_scramble(key.innermost) + key.callee * UINT64_C(0xBF58476D1CE4E5B9) +
+                    key.user * UINT64_C(0x94D049BB133111EB) +
+                    key.callers[0] * UINT64_C(0xD6E8FEB86659FD93) +
+                    key.callers[1] * UINT64_C(0xA0761D6478BD642F);
     for (uint32_t at = (uint32_t)(hash >> 32);; at++) {
         KeySlot *slot = &finder->by_key[at & (finder->key_capacity - 1)];
         const Key *known = &slot->key;

@@ -1,5 +1,7 @@
 #include "profiler/analysis/pairs.h"
 
+#include "common/base/hash.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,9 +15,8 @@ void *array_resize(void *items, size_t count, size_t item_size) {
 }
 
 static uint32_t *home_of(const Pairs *pairs, Pair pair) {
-    uint64_t hash = ((uint64_t)pair.first << 32 | pair.second) * UINT64_C(0x9E3779B97F4A7C15);
-    hash = (hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15);
-    return &pairs->slots[hash >> 32 & (pairs->slot_count - 1)];
+    uint64_t hash = hash_add(0, (uint64_t)pair.first << 32 | pair.second);
+    return &pairs->slots[hash_home(hash, pairs->slot_count)];
 }
 
 static uint32_t *next_slot(const Pairs *pairs, uint32_t *slot) {

@@ -1,5 +1,6 @@
 #include "profiler/monitor/call_stacks.h"
 
+#include "common/base/hash.h"
 #include "profiler/analysis/pairs.h"
 #include "profiler/preload/protocol.h"
 
@@ -53,7 +54,7 @@ CallStack *call_stack_of_codes(CallStacks *stacks, const uint32_t *codes, size_t
         return NULL;
     uint64_t hash = 0;
     for (size_t i = 0; i < depth; i++)
-        hash = (hash + codes[i]) * UINT64_C(0x9E3779B97F4A7C15);
+        hash = hash_scramble(hash + codes[i]);
     CallStack *known = map_get_int(&stacks->by_hash, hash);
     if (known && known->depth == depth && memcmp(known->codes, codes, depth * sizeof *codes) == 0)
         return call_stack_hold(known);

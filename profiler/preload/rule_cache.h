@@ -1,6 +1,7 @@
 // The rules of return addresses. Any thread may search while one changes it: at worst, the search
 // misses. It uses no more of its slots than it needs, and a zeroed one is empty.
 #pragma once
+#include "common/base/hash.h"
 #include "profiler/preload/frame_rules.h"
 
 enum { FEWEST_RULE_SLOTS = 1 << 9, MOST_RULE_SLOTS = 1 << 17, RULE_PROBES = 8 };
@@ -20,7 +21,7 @@ typedef struct {
 static inline RuleSlot *rule_cache_home(RuleCache *cache, uintptr_t address) {
     size_t count = (size_t)FEWEST_RULE_SLOTS
                    << __atomic_load_n(&cache->doublings, __ATOMIC_RELAXED);
-    return &cache->slots[(size_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (count - 1)];
+    return &cache->slots[hash_home(address, count)];
 }
 
 static inline bool rule_cache_find(RuleCache *cache, uintptr_t address, FrameRule *rule) {

@@ -1,9 +1,11 @@
 #include "profiler/preload/table.h"
 
+#include "common/base/hash.h"
+
 #include <sys/mman.h>
 
 static size_t home_of(const AddressTable *table, uintptr_t address) {
-    return (size_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (table->capacity - 1);
+    return hash_home(address, table->capacity);
 }
 
 static AddressSlot *probe(const AddressTable *table, uintptr_t address) {

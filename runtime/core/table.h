@@ -1,6 +1,6 @@
 // Growable arrays on the C heap, for the runtime's own bookkeeping. A zeroed one is empty.
 #pragma once
-#include "common/base/macros.h"
+#include "common/base/hash.h"
 
 #define TABLE(type)                                                                                \
     struct {                                                                                       \
@@ -42,7 +42,7 @@ typedef struct {
 } WordMap;
 
 static inline size_t word_map_home(const WordMap *map, uint64_t key) {
-    return (size_t)(key * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (map->capacity - 1);
+    return hash_home(key, map->capacity);
 }
 
 // The key's entry, or NULL. It stays put until the map next changes.

@@ -1,5 +1,7 @@
 #include "testsuite/unit/unit.h"
 
+#include "common/base/hash.h"
+
 #include <stdlib.h>
 
 enum { SECONDS_PER_TEST = 120 }; // stops a hang, and is no measure of speed
@@ -16,7 +18,7 @@ Suite *unit_suite_of(const char *name, const TTest *const *tests) {
 
 uint64_t unit_random(uint64_t *state) {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return (*state >> 32) ^ (*state * 0x9E3779B97F4A7C15U);
+    return (*state >> 32) ^ hash_scramble(*state);
 }
 
 int main(void) {

@@ -1,6 +1,7 @@
 // Value numbering. A table remembers the last instruction of each form, which stands in for a
 // later one if it dominates it and memory has not changed in between. For that, each region of
 // memory has a version, which is part of the form.
+#include "common/base/hash.h"
 #include "compiler/native/passes/aliasing.h"
 #include "compiler/native/passes/passes.h"
 
@@ -31,12 +32,11 @@ typedef struct {
 } Numbering;
 
 static uint64_t hash_form(const Form *form) {
-    const uint64_t factor = 0x9E3779B97F4A7C15U;
     uint64_t hash = (uint64_t)form->version << 32 | (uint64_t)form->op << 24 |
                     (uint64_t)form->condition << 16 | (uint64_t)form->cell << 8 | form->scale;
-    hash = hash * factor + (uint64_t)form->number;
+    hash = hash_scramble(hash) + (uint64_t)form->number;
     for (size_t i = 0; i < COUNT_OF(form->operands); i++)
-        hash = hash * factor + (form->operands[i] ? form->operands[i]->id + 1 : 0);
+        hash = hash_scramble(hash) + (form->operands[i] ? form->operands[i]->id + 1 : 0);
     return hash;
 }
 

@@ -1,16 +1,13 @@
 // Extending environments.
+#include "common/base/hash.h"
 #include "compiler/typing/env/env_tables.h"
 #include "compiler/typing/env/predef.h"
 
 enum { TRIE_BITS = 2, TRIE_SHIFT = 64 - TRIE_BITS, SEARCHED_OPENS = 32 };
 
-// A bijection, so two keys part at some depth.
-static uint64_t scramble(uint64_t key) {
-    return key * 0x9E3779B97F4A7C15ULL;
-}
-
+// Scrambling is a bijection, so two keys part at some depth.
 const void *trie_get(const Trie *trie, uint64_t key) {
-    for (uint64_t bits = scramble(key); trie; bits <<= TRIE_BITS) {
+    for (uint64_t bits = hash_scramble(key); trie; bits <<= TRIE_BITS) {
         if (trie->key == key)
             return trie->value;
         trie = trie->children[bits >> TRIE_SHIFT];
@@ -19,7 +16,7 @@ const void *trie_get(const Trie *trie, uint64_t key) {
 }
 
 static void trie_put(Arena *arena, const Trie **slot, uint64_t key, const void *value) {
-    for (uint64_t bits = scramble(key);; bits <<= TRIE_BITS) {
+    for (uint64_t bits = hash_scramble(key);; bits <<= TRIE_BITS) {
         const Trie *old = *slot;
         Trie *node = ARENA_NEW(arena, Trie);
         *slot = node;
