@@ -85,6 +85,14 @@ bool kept_reweigh(Kept *kept) {
     return thinned;
 }
 
+void kept_append(Kept *kept, const Kept *other) {
+    if (other->count == 0)
+        return;
+    kept->samples = array_resize(kept->samples, kept->count + other->count, sizeof(Sample));
+    memcpy(kept->samples + kept->count, other->samples, other->count * sizeof(Sample));
+    kept->count += other->count;
+}
+
 typedef struct {
     uint64_t group, born;
     uint32_t index;

@@ -49,5 +49,8 @@ void kept_free(Kept *kept);
 // were.
 bool kept_reweigh(Kept *kept);
 
+// After kept_reweigh of both: copies in the samples of `other`.
+void kept_append(Kept *kept, const Kept *other);
+
 // After kept_reweigh: orders the samples by group, and each group by birth.
 void kept_sort(Kept *kept, uint64_t (*group_of)(const Sample *sample));

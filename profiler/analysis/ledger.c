@@ -90,9 +90,11 @@ static void allocate(Ledger *ledger, const LedgerEvent *event) {
                    .slack = event->slack,
                    .is_old = event->source != TRACE_MINOR || event->is_carried,
                    .is_carried = event->is_carried,
-                   .is_later = event->is_later};
-    if (UNLIKELY(event->is_later))
+                   .is_outside = event->is_outside};
+    if (UNLIKELY(event->is_outside)) {
+        origin->live_outside++;
         return;
+    }
     Count count = count_of(ledger, live);
     catch_up_with_peak(process, origin);
     if (LIKELY(!event->is_carried)) {
@@ -112,9 +114,9 @@ static void allocate(Ledger *ledger, const LedgerEvent *event) {
     }
 }
 
-static void promote(Ledger *ledger, Live *live, bool is_later) {
+static void promote(Ledger *ledger, Live *live, bool is_outside) {
     live->is_old = true;
-    if (live->promoted || live->is_carried || is_later)
+    if (live->promoted || live->is_carried || is_outside)
         return;
     live->promoted = true;
     ledger->process->promotes++;
@@ -144,7 +146,8 @@ static inline void retire(Ledger *ledger, const Live *live, uint64_t time, Fate 
     static const Note no_note;
     const Process *process = ledger->process;
     double bytes = live->samples * process->sample_bytes;
-    Sample *sample = kept_offer(ledger->profile->kept, live->id, live->samples, bytes,
+    Kept *kept = live->is_outside ? ledger->profile->outside : ledger->profile->kept;
+    Sample *sample = kept_offer(kept, live->id, live->samples, bytes,
                                 process->clock - live->born_clock, fate == FATE_SURVIVED);
     if (!sample)
         return;
@@ -169,20 +172,26 @@ static inline void retire(Ledger *ledger, const Live *live, uint64_t time, Fate 
                        .survived = fate == FATE_SURVIVED,
                        .is_old = live->is_old,
                        .is_carried = live->is_carried,
-                       .is_later = live->is_later};
+                       .is_outside = live->is_outside};
     if (process->tells_garbage)
         note_verdict(ledger, sample, fate, note->seen);
 }
 
+static inline void stop_counting(Ledger *ledger, const Live *live) {
+    Origin *origin = live->origin;
+    Count count = count_of(ledger, live);
+    catch_up_with_peak(ledger->process, origin);
+    count_add(&origin->counts[METRIC_END], (Count){-count.samples, -count.blocks});
+    origin->user_site->live -= live->samples;
+    ledger->live -= count.samples;
+}
+
 static inline void discard(Ledger *ledger, Live *live) {
-    if (LIKELY(!live->is_later)) {
-        Origin *origin = live->origin;
-        Count count = count_of(ledger, live);
-        catch_up_with_peak(ledger->process, origin);
-        count_add(&origin->counts[METRIC_END], (Count){-count.samples, -count.blocks});
-        origin->user_site->live -= live->samples;
-        ledger->live -= count.samples;
-    }
+    ASSERT(!live->is_outside || live->origin->live_outside > 0); // or it was merged away
+    if (UNLIKELY(live->is_outside))
+        live->origin->live_outside--;
+    else
+        stop_counting(ledger, live);
     if (live->note) {
         ledger->notes[live->note].next_free = ledger->first_free_note;
         ledger->first_free_note = live->note;
@@ -196,10 +205,13 @@ void ledger_apply(Ledger *ledger, const LedgerEvent *event) {
         return;
     }
     Live *live = live_find(&ledger->table, event->id);
-    if (live && event->kind == TRACE_PROMOTE) {
-        promote(ledger, live, event->is_later);
-    } else if (live) {
-        ledger->process->collects += !event->is_later;
+    if (!live)
+        return;
+    bool is_outside = live->is_outside || event->is_outside;
+    if (event->kind == TRACE_PROMOTE) {
+        promote(ledger, live, is_outside);
+    } else {
+        ledger->process->collects += !is_outside;
         retire(ledger, live, event->time, FATE_COLLECTED);
         discard(ledger, live);
     }
@@ -237,7 +249,12 @@ void ledger_date(Ledger *ledger, uint64_t id, Moment born, uint64_t from) {
     live->born_time = MIN(born.time, live->born_time);
     live->born_clock = MIN(born.clock, (uint64_t)INT64_MAX);
     ledger->process->clock = MAX(ledger->process->clock, live->born_clock);
-    if (born.time < from)
+    if (born.time >= from || live->is_outside)
+        return;
+    stop_counting(ledger, live);
+    live->is_outside = true;
+    live->origin->live_outside++;
+    if (!ledger->process->tells_garbage)
         discard(ledger, live);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     uint8_t kind, source; // a TraceItemKind and a TraceSource
     uint8_t slack;        // the block is so many bytes short of its length
     bool is_carried;      // the allocation was made before the file began
-    bool is_later;        // than --to, so that it counts in no total
+    bool is_outside;      // the time window, so that it counts in no total
 } LedgerEvent;
 
 typedef struct Ledger Ledger;
@@ -32,7 +32,7 @@ void ledger_note_exit(Ledger *ledger);
 // A rotated file repeats the live samples under new ids. If the ledger has one as `earlier_id`,
 // this makes the two one sample again.
 bool ledger_link(Ledger *ledger, uint64_t id, uint64_t earlier_id);
-// Otherwise this gives it its birth, or drops it if that was before the time `from`.
+// Otherwise this gives it its birth, and stops counting it if that was before the time `from`.
 void ledger_date(Ledger *ledger, uint64_t id, Moment born, uint64_t from);
 // Ends the lives of the samples with lower ids, which a rotated file has not repeated.
 void ledger_forget_before(Ledger *ledger, uint64_t id, uint64_t time);

@@ -16,7 +16,7 @@ typedef struct {
     uint32_t note; // the ledger's
     uint16_t worker;
     uint8_t source : 4, slack : 4;
-    bool promoted : 1, is_old : 1, is_carried : 1, is_later : 1; // as in a Sample
+    bool promoted : 1, is_old : 1, is_carried : 1, is_outside : 1; // as in a Sample
 } Live;
 
 // A zeroed LiveTable is empty and ready.

@@ -55,6 +55,21 @@ static void lengthen_instants(const Process *process, Sample **lasting, uint32_t
     }
 }
 
+void peaks_find(Profile *profile, Process *process, Sample *const *by_birth, uint32_t count) {
+    VEC_EACH (origin, &profile->origins)
+        if ((*origin)->process == process)
+            site_close_process((*origin)->user_site, 0);
+    Arena arena = {0};
+    Sample **lasting = ARENA_ARRAY(&arena, Sample *, count);
+    uint32_t lasting_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (!by_birth[i]->is_fleeting)
+            lasting[lasting_count++] = by_birth[i];
+    find_peaks(&arena, process, lasting, lasting_count);
+    lengthen_instants(process, lasting, lasting_count);
+    arena_free(&arena);
+}
+
 static void add_to_origin(const Sample *sample, Metric metric) {
     Origin *origin = (Origin *)sample->origin;
     Amount amount = sample_amount(sample, metric);
@@ -65,8 +80,8 @@ static void add_to_origin(const Sample *sample, Metric metric) {
         MAX(weight / (double)sample->samples - 1, 0) * amount.bytes * origin->process->sample_bytes;
 }
 
-static void recount(Profile *profile, const Process *process, Sample *const *samples,
-                    uint32_t count) {
+void peaks_recount(Profile *profile, const Process *process, Sample *const *samples,
+                   uint32_t count) {
     Metric last = process->end_is_exact ? METRIC_PEAK : METRIC_END;
     VEC_EACH (origin, &profile->origins) {
         if ((*origin)->process != process)
@@ -77,25 +92,10 @@ static void recount(Profile *profile, const Process *process, Sample *const *sam
     }
     for (uint32_t i = 0; i < count; i++) {
         const Sample *sample = samples[i];
-        if (sample->is_later)
-            continue;
         for (Metric metric = METRIC_PEAK; metric <= last; metric++)
             add_to_origin(sample, metric);
         if (sample->born_clock <= process->peak_clock &&
             sample->died_clock >= process->peak_clock && !sample_counts_in(sample, METRIC_PEAK))
             amount_add(&profile->garbage_at_peak, sample_whole(sample));
     }
-}
-
-void peaks_settle(Profile *profile, Process *process, Sample *const *by_birth, uint32_t count) {
-    Arena arena = {0};
-    Sample **lasting = ARENA_ARRAY(&arena, Sample *, count);
-    uint32_t lasting_count = 0;
-    for (uint32_t i = 0; i < count; i++)
-        if (!by_birth[i]->is_fleeting && !by_birth[i]->is_later)
-            lasting[lasting_count++] = by_birth[i];
-    find_peaks(&arena, process, lasting, lasting_count);
-    lengthen_instants(process, lasting, lasting_count);
-    recount(profile, process, by_birth, count);
-    arena_free(&arena);
 }

@@ -2,5 +2,9 @@
 #pragma once
 #include "profiler/analysis/profile.h"
 
-// Counts again what the origins had live, now without garbage. The samples are all the process's.
-void peaks_settle(Profile *profile, Process *process, Sample *const *by_birth, uint32_t count);
+// Finds when these samples of the process had the most live, together and site by site.
+void peaks_find(Profile *profile, Process *process, Sample *const *by_birth, uint32_t count);
+
+// After peaks_find on the same samples: counts again what the origins had live, without garbage.
+void peaks_recount(Profile *profile, const Process *process, Sample *const *samples,
+                   uint32_t count);

@@ -12,7 +12,7 @@ typedef struct {
 static uint64_t call_of(const Origin *origin) {
     const Frame *frames[] = {origin->user_site->frame, origin->callee, origin->callers[0],
                              origin->callers[1]};
-    uint64_t hash = origin->process->index;
+    uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(frames); i++)
         hash = hash * UINT64_C(0x9E3779B97F4A7C15) + (frames[i] ? frames[i]->id + 1 : 0);
     return hash;
@@ -31,11 +31,11 @@ static Side side_of(const Sample *sample) {
     return SIDE_NEITHER;
 }
 
-void presumed_fill_in(Profile *profile) {
+void presumed_fill_in(Sample *const *by_birth, uint32_t count) {
     Arena arena = {0};
     Map by_call = {0};
-    Sample *end = profile->samples + profile->sample_count;
-    for (const Sample *sample = profile->samples; sample != end; sample++) {
+    for (uint32_t i = 0; i < count; i++) {
+        const Sample *sample = by_birth[i];
         if (!sample->retainer || side_of(sample) != SIDE_BEFORE)
             continue;
         Models *models = map_get_int(&by_call, call_of(sample->origin));
@@ -44,7 +44,8 @@ void presumed_fill_in(Profile *profile) {
                         models = ARENA_NEW(&arena, Models));
         VEC_PUSH(&arena, &models->samples, sample);
     }
-    for (Sample *sample = profile->samples; sample != end; sample++) {
+    for (uint32_t i = 0; i < count; i++) {
+        Sample *sample = by_birth[i];
         Models *models = map_get_int(&by_call, call_of(sample->origin));
         if (sample->retainer || !models || side_of(sample) != SIDE_AFTER)
             continue;

@@ -3,5 +3,6 @@
 #pragma once
 #include "profiler/analysis/profile.h"
 
-// Gives such samples the holders of those that were seen, in the same proportions.
-void presumed_fill_in(Profile *profile);
+// Gives such samples the holders of those that were seen, in the same proportions. The samples are
+// all those of one process, whose peak has been found.
+void presumed_fill_in(Sample *const *by_birth, uint32_t count);

@@ -5,7 +5,6 @@
 #include "profiler/analysis/kept.h"
 #include "profiler/analysis/memory.h"
 #include "profiler/analysis/native.h"
-#include "profiler/analysis/presumed.h"
 #include "profiler/analysis/reachable.h"
 #include "profiler/analysis/scan.h"
 #include "profiler/analysis/scores.h"
@@ -25,6 +24,7 @@ Profile *profile_new(ProfileOptions *options) {
     Profile *profile = array_resize(NULL, 1, sizeof *profile);
     *profile = (Profile){.options = options};
     profile->kept = ARENA_NEW(&profile->arena, Kept);
+    profile->outside = ARENA_NEW(&profile->arena, Kept);
     pairs_add_root(&profile->stacks);
     pairs_add_root(&profile->root_sets);
     return profile;
@@ -33,6 +33,7 @@ Profile *profile_new(ProfileOptions *options) {
 void profile_free(Profile *profile) {
     scan_finish(profile);
     kept_free(profile->kept);
+    kept_free(profile->outside);
     pairs_free(&profile->root_sets);
     pairs_free(&profile->stacks);
     pairs_free(&profile->retainer_index);
@@ -282,7 +283,6 @@ void profile_finish(Profile *profile) {
     sort_sites(profile, &profile->user_sites);
     group_samples(profile);
     memory_account(profile);
-    presumed_fill_in(profile);
     holders_choose(profile);
     scores_compute(profile);
     findings_compute(profile);

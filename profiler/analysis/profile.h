@@ -142,8 +142,9 @@ typedef struct {
     Frame *callers[ORIGIN_CALLERS]; // the next user functions outwards; NULL where none
     Name type;
     TypeForm form;
-    uint32_t stack;       // in Profile.stacks
-    bool has_kept_sample; // only while stacks are pruned
+    uint32_t stack;        // in Profile.stacks
+    uint32_t live_outside; // samples from outside the time window, which `counts` leaves out
+    bool has_kept_sample;  // only while stacks are pruned
 } Origin;
 
 // A path from a root to some blocks. Equal paths are one object, across traces.
@@ -179,7 +180,7 @@ typedef struct {
     bool was_replaced : 1; // it was lost when its site made another
     bool died_exactly : 1; // it was freed, so no collector's delay is in its death
     bool is_carried : 1;   // it was allocated before the trace began
-    bool is_later : 1;     // or after --to; reachable_settle drops these
+    bool is_outside : 1;   // or before --from or after --to; reachable_settle drops these
 } Sample;
 
 typedef enum {
@@ -307,6 +308,7 @@ struct Profile {
     uint32_t walks;      // so far
     uint32_t final_walk; // the one at exit, if there is one process
     struct Kept *kept;
+    struct Kept *outside;       // the time window; thinned apart, so as to take nothing from `kept`
     Scan *scan;                 // of the last process, until it is known to be complete
     uint64_t epoch, latest_end; // the time of day at 0 on the timeline; the last end since
 

@@ -12,7 +12,8 @@ static uint64_t weight_of(const Origin *origin) {
 
 // Its share of the peak is out of date, and so 0, if there has been a new peak since it changed.
 static bool is_mergeable(const Origin *origin) {
-    return !origin->has_kept_sample && origin->counts[METRIC_END].samples == 0 &&
+    return !origin->has_kept_sample && !origin->live_outside &&
+           origin->counts[METRIC_END].samples == 0 &&
            (origin->peak_seen != origin->process->peak_clock ||
             origin->counts[METRIC_PEAK].samples == 0);
 }
@@ -33,7 +34,7 @@ static void merge(Origin *into, const Origin *origin, uint64_t *random) {
         into->counts[metric].blocks += origin->counts[metric].blocks;
     }
     *random = *random * UINT64_C(6364136223846793005) + 1;
-    if ((*random >> 24) % weight_of(into) < weight_of(origin))
+    if (weight_of(origin) && (*random >> 24) % weight_of(into) < weight_of(origin))
         into->stack = origin->stack;
 }
 
@@ -89,11 +90,15 @@ static void drop_unused_stacks(Profile *profile) {
     free(numbers);
 }
 
-void pruning_merge_origins(Profile *profile) {
-    Kept *kept = profile->kept;
+static void mark_origins(Kept *kept) {
     kept_close_gaps(kept);
     for (uint32_t i = 0; i < kept->count; i++)
         ((Origin *)kept->samples[i].origin)->has_kept_sample = true;
+}
+
+void pruning_merge_origins(Profile *profile) {
+    mark_origins(profile->kept);
+    mark_origins(profile->outside);
     merge_light_origins(profile);
     drop_unused_stacks(profile);
     profile->origins_after_pruning = profile->origins.count;

@@ -2,6 +2,7 @@
 
 #include "profiler/analysis/kept.h"
 #include "profiler/analysis/peaks.h"
+#include "profiler/analysis/presumed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -366,6 +367,20 @@ static void stop_at_window(const Process *process, Sample *sample) {
     sample->died_time = MIN(sample->died_time, process->duration);
 }
 
+// Leaves in `by_birth` what was born in the time window, and returns how many those are.
+static uint32_t cut_to_window(Judge *judge) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < judge->count; i++) {
+        Sample *sample = judge->by_birth[i];
+        if (sample->is_outside)
+            continue;
+        stop_at_window(judge->process, sample);
+        judge->by_birth[count++] = sample;
+    }
+    return count;
+}
+
+// The whole run is judged before the window is cut from it, so that no answer depends on the cut.
 static void settle_process(Profile *profile, Process *process, Sample *samples, uint32_t count) {
     Judge judge = {.process = process, .samples = samples, .count = count};
     // One spare, for looking ahead from the last.
@@ -380,10 +395,13 @@ static void settle_process(Profile *profile, Process *process, Sample *samples, 
     time_drops(&judge);
     for (uint32_t i = 0; i < count; i++)
         set_loss(&judge, &samples[i]);
-    for (uint32_t i = 0; i < count; i++)
-        if (!samples[i].is_later)
-            stop_at_window(process, &samples[i]);
-    peaks_settle(profile, process, judge.by_birth, count);
+    peaks_find(profile, process, judge.by_birth, count);
+    presumed_fill_in(judge.by_birth, count);
+    if (profile->options->from > 0 || profile->options->to > 0) {
+        count = cut_to_window(&judge);
+        peaks_find(profile, process, judge.by_birth, count);
+    }
+    peaks_recount(profile, process, judge.by_birth, count);
     arena_free(&judge.arena);
 }
 
@@ -398,6 +416,8 @@ void reachable_settle(Profile *profile) {
         is_needed |= (*process)->tells_garbage;
     if (!is_needed)
         return;
+    kept_reweigh(profile->outside);
+    kept_append(kept, profile->outside);
     kept_sort(kept, process_and_site);
     uint32_t end = 0;
     VEC_EACH (process, &profile->processes) {
@@ -409,7 +429,7 @@ void reachable_settle(Profile *profile) {
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < kept->count; i++)
-        if (!kept->samples[i].is_later)
+        if (!kept->samples[i].is_outside)
             kept->samples[count++] = kept->samples[i];
     kept->count = count;
 }

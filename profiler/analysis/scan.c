@@ -13,7 +13,6 @@
 
 enum {
     FILE_ID_SHIFT = 44,             // each file of a run numbers its samples from 0
-    MARKINGS_LOOKED_AHEAD = 2,      // past --to, for reachable.h
     LONGEST_GAP = 60 * 1000 * 1000, // between traces that share a timeline
 };
 
@@ -40,7 +39,6 @@ struct Scan {
     Ledger *ledger;
     Reorder *reorder;  // NULL if the file is in time order
     uint64_t from, to; // on the process's scale
-    uint32_t markings_past_end;
     bool prunes, is_past_end;
     FileState file;
 };
@@ -75,9 +73,8 @@ static void describe_allocation(Scan *scan, const TraceItem *item, LedgerEvent *
     FileState *file = &scan->file;
     if (UNLIKELY(scan->prunes) && pruning_is_due(scan->profile))
         prune(scan);
-    bool wanted = event->time >= scan->from;
-    if (UNLIKELY(event->is_later))
-        wanted &= scan->process->tells_garbage && scan->markings_past_end < MARKINGS_LOOKED_AHEAD;
+    event->is_outside |= event->time < scan->from;
+    bool wanted = !event->is_outside || scan->process->tells_garbage; // reachable.h needs them all
     if (UNLIKELY(file->carried_left)) {
         file->carried_left--;
         file->carried_samples += item->alloc.samples;
@@ -101,11 +98,11 @@ static inline void take_event(Scan *scan, const TraceItem *item) {
     if (UNLIKELY(event.time > scan->to)) {
         if (!scan->is_past_end)
             pass_end(scan);
-        event.is_later = true;
+        event.is_outside = true;
     }
     if (item->kind == TRACE_ALLOC)
         describe_allocation(scan, item, &event);
-    if (UNLIKELY(event.is_later) && !scan->process->tells_garbage)
+    if (UNLIKELY(event.time > scan->to) && !scan->process->tells_garbage)
         return;
     if (scan->reorder)
         reorder_add(scan->reorder, item->domain, &event);
@@ -128,7 +125,6 @@ static void take_marking(Scan *scan, const TraceMoment *moment) {
     Moment start = moment_of(scan, moment);
     if (process->markings.count)
         start.clock = MAX(start.clock, VEC_LAST(&process->markings).clock);
-    scan->markings_past_end += start.time > scan->to;
     VEC_PUSH(&scan->profile->arena, &process->markings, start);
     ledger_note_marking(scan->ledger);
 }

@@ -32,6 +32,15 @@ held() { echo "sum(g['live_at_peak_bytes'] for g in r['groups'] if g['name'] == 
 export MEMTRACE=t.ctf MEMTRACE_RATE=1e-3
 ./phases same
 holds "near($(held Phases.cache), 77e6)" t.ctf --group-by retainer --metric peak
+# A window does not change who holds a block, even if it leaves out the peak or every walk.
+figure() { "$CRIA" report --format json "${@:2}" | python3 -c "import json, sys; r = json.load(sys.stdin); print($1)"; }
+cached="sum(g['allocated_bytes'] for g in r['retainers'] if g['name'] == 'Phases.cache')"
+whole=$(figure "$cached" t.ctf)
+for share in 0.3 0.6 0.9; do
+  cut=$(figure "round(r['duration_s'] * $share, 6)" t.ctf)
+  before=$(figure "$cached" t.ctf --to "$cut")
+  holds "abs($before + $cached - $whole) <= 2" t.ctf --from "$(python3 -c "print($cut + 1e-6)")"
+done
 # One line allocates for both holders, so the first must not be taken to hold it all.
 ./phases other
 holds "near($(held Phases.cache), 15e6) and near($(held Phases.batch), 61e6)" t.ctf --group-by retainer --metric peak

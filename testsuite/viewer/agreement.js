@@ -8,6 +8,10 @@ import { open, openReport, page, report, show, sum, texts, total, values } from 
 
 const FOLDER = `${process.env.TESTSUITE}/scenarios`;
 const FIELDS = { allocated: "allocated", peak: "live_at_peak", end: "live_at_end" };
+const WINDOWS = [
+  [0.2, 0.5],
+  [0.6, 0.8],
+]; // as shares of the run
 
 function assertTruth(sites, { file, line, metric, bytes, type, retained_by: root, ...rest }) {
   const here = sites.filter((site) => site.file.endsWith(file) && site.line === line);
@@ -123,11 +127,18 @@ for (const name of readdirSync(FOLDER)) {
     for (const [measure, field] of Object.entries(FIELDS)) {
       await assertTables(`measure=${measure}`, whole, `${field}_bytes`);
     }
-    const [from, to] = [0.2, 0.5].map((share) => (share * whole.duration_s).toFixed(6));
-    const moment = report(`${name}.ctf`, "--at", to);
-    await assertTables(`measure=moment&at=${to}`, moment, "live_at_end_bytes");
-    const range = report(`${name}.ctf`, "--from", from, "--to", to);
-    await assertTables(`measure=allocated&from=${from}&to=${to}`, range, "allocated_bytes");
+    for (const shares of WINDOWS) {
+      const [from, to] = shares.map((share) => (share * whole.duration_s).toFixed(6));
+      const moment = report(`${name}.ctf`, "--at", to);
+      await assertTables(`measure=moment&at=${to}`, moment, "live_at_end_bytes");
+      const range = report(`${name}.ctf`, "--from", from, "--to", to);
+      await assertTables(`measure=allocated&from=${from}&to=${to}`, range, "allocated_bytes");
+      await assertTables(
+        `measure=moment&at=${to}&from=${from}&to=${to}`,
+        range,
+        "live_at_end_bytes",
+      );
+    }
     await assertSignificance(`${previous}.ctf`, `${name}.ctf`);
     previous = name;
   });
