@@ -37,6 +37,7 @@ let ring =
   first
 let rec tree n = if n = 0 then Leaf else Fork (tree (n - 1), ({ id = n; label = string_of_int n }, float n), tree (n - 1))
 let loaded : stored = Marshal.from_string (Marshal.to_string (tree 11) []) 0
+let hidden : Obj.t Lazy.t = Lazy.from_fun (Marshal.from_string (Marshal.to_string (List.init 3000 Fun.id) []) 0 |> Sys.opaque_identity |> Fun.const)
 let pending = Hashtbl.create 16
 let tell name value = Printf.printf "%s %d\n" name (8 * Obj.reachable_words (Obj.repr value))
 
@@ -67,6 +68,7 @@ for engine in '' --bytecode; do
   counts 'retained("Shop.recent") == 4008'
   # Marshal's blocks have no shapes, so these types come from the fields that hold them.
   counts 'typed("Shop.stored") == typed("Shop.item * float") == 2047 and typed("Shop.item") == 22047'
+  counts 'typed("(like a tuple)") >= 3000' # where no field has a type, nothing is claimed
   counts 'sum(t["bytes"] for t in c["types"]) == c["live_bytes"]'
   counts 'sum(c["memory"].values()) == 2 * c["memory"]["resident_bytes"] > 0'
   counts '[c["duplicates"][0][key] for key in ["type", "saving_bytes"]] == ["string", 19900 * 24 + 2036 * 16]'

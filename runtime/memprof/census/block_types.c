@@ -59,7 +59,9 @@ BlockType block_type_of(value block) {
     case Abstract_tag:
         return named("weak or abstract block", false);
     case 0:
-        return named(Wosize_val(block) > MAX_TUPLE_FIELDS ? "array" : "tuple", false);
+        // It may as well be a record that C or Marshal made.
+        return named(Wosize_val(block) > MAX_TUPLE_FIELDS ? "(like an array)" : "(like a tuple)",
+                     false);
     default:
         return named("constructor", false);
     }

@@ -8,7 +8,7 @@ typedef struct {
     bool is_shareable; // two equal blocks could be one, as far as the type tells
 } BlockType;
 
-// From the block alone: the type of its shape, or else its kind, such as "tuple".
+// From the block alone: the type of its shape, or else its kind, such as "closure".
 BlockType block_type_of(value block);
 
 // During a walk. It also goes by the type of the field that holds the block.
