@@ -6,36 +6,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_CHUNK = 128 << 10 }; // what is zeroed should still be in the cache when it is used
+enum {
+    LARGEST_CHUNK = 128 << 10, // what is zeroed should still be in the cache when it is used
+    LARGEST_KEPT_CHUNK = 32 << 10,
+};
 
 // It lies outside its slab, because large pieces tend to fill a power of two exactly.
 struct ArenaChunk {
     ArenaChunk *previous;
-    char *start;
-    size_t size;
+    Slab slab;
 };
 
 void *arena_alloc_slow(Arena *arena, size_t room) {
     ArenaChunk *chunk = malloc(sizeof *chunk);
     if (!chunk)
         out_of_memory();
-    size_t size = slab_size_for(MAX(room, MIN(arena->total / 4, (size_t)LARGEST_CHUNK)));
-    *chunk = (ArenaChunk){arena->chunks, slab_take(size, arena->is_lasting), size};
+    Slab slab = slab_take(room, MIN(arena->total / 4, (size_t)LARGEST_CHUNK), arena->is_lasting);
+    *chunk = (ArenaChunk){arena->chunks, slab};
     arena->chunks = chunk;
-    arena->total += size;
-    sanitizer_forbid(chunk->start, size);
-    if (size - room > (size_t)(arena->end - arena->next)) {
-        arena->next = chunk->start + room;
-        arena->end = chunk->start + size;
+    arena->total += slab.size;
+    sanitizer_forbid(slab.start, slab.size);
+    if (slab.size - room > (size_t)(arena->end - arena->next)) {
+        arena->next = slab.start + room;
+        arena->end = slab.start + slab.size;
     }
-    return chunk->start;
-}
-
-void *arena_copy(Arena *arena, const void *data, size_t size) {
-    void *copy = arena_alloc(arena, size);
-    if (size > 0)
-        memcpy(copy, data, size);
-    return copy;
+    return slab.start;
 }
 
 char *arena_string(Arena *arena, const char *text, size_t length) {
@@ -71,7 +66,7 @@ void arena_adopt(Arena *arena, Arena *from) {
         arena->chunks = chunk;
     }
     arena->total += from->total;
-    from->total = 0;
+    *from = (Arena){0};
 }
 
 void arena_prefetch(const Arena *arena) {
@@ -79,28 +74,33 @@ void arena_prefetch(const Arena *arena) {
     if (arena->total > CACHE_BYTES)
         return;
     for (const ArenaChunk *chunk = arena->chunks; chunk; chunk = chunk->previous) {
-        const char *end = chunk->start + chunk->size;
-        for (const char *at = chunk->start; at < end; at += CACHE_LINE)
+        const char *end = chunk->slab.start + chunk->slab.size;
+        for (const char *at = chunk->slab.start; at < end; at += CACHE_LINE)
             __builtin_prefetch(at, 1);
     }
 }
 
-void arena_rewind(Arena *arena, Arena start) {
-    ASSERT(!start.chunks);
-    size_t used = (size_t)((arena->end == start.end ? arena->next : start.end) - start.next);
-    if (used > 0) {
-        memset(sanitizer_allow(start.next, used), 0, used);
-        sanitizer_forbid(start.next, used);
+void arena_clear(Arena *arena) {
+    ArenaChunk *kept = arena->chunks;
+    if (SANITIZER_IS_ON || !kept || kept->slab.size > LARGEST_KEPT_CHUNK) {
+        arena_free(arena);
+        return;
     }
+    char *end = kept->slab.start + kept->slab.size;
+    memset(kept->slab.start, 0,
+           (size_t)((arena->end == end ? arena->next : end) - kept->slab.start));
+    Arena cleared = {kept->slab.start, end, kept, kept->slab.size, arena->is_lasting};
+    arena->chunks = kept->previous;
+    kept->previous = NULL;
     arena_free(arena);
-    *arena = start;
+    *arena = cleared;
 }
 
 void arena_free(Arena *arena) {
     while (arena->chunks) {
         ArenaChunk *chunk = arena->chunks;
         arena->chunks = chunk->previous;
-        slab_give_back(chunk->start, chunk->size);
+        slab_give_back(chunk->slab);
         free(chunk);
     }
     *arena = (Arena){0};

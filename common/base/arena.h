@@ -4,6 +4,7 @@
 #include "common/base/sanitizer.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 typedef struct ArenaChunk ArenaChunk;
 
@@ -28,22 +29,26 @@ __attribute__((returns_nonnull)) static inline void *arena_alloc(Arena *arena, s
     return sanitizer_allow(piece, size);
 }
 
-void *arena_copy(Arena *arena, const void *data, size_t size);
+static inline void *arena_copy(Arena *arena, const void *data, size_t size) {
+    void *copy = arena_alloc(arena, size);
+    if (size > 0)
+        memcpy(copy, data, size);
+    return copy;
+}
 
 // A copy of `length` bytes, followed by a NUL.
 char *arena_string(Arena *arena, const char *text, size_t length);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 char *arena_vprintf(Arena *arena, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
-// Hands the pieces of `from` to `arena`, which will free them. `from` keeps its unused room, and
-// may go on allocating there for as long as `arena` lasts.
+// Hands the pieces of `from` to `arena`, which will free them, and leaves `from` empty.
 void arena_adopt(Arena *arena, Arena *from);
 
 // Starts to bring a small arena into this processor's cache, as after another thread has filled it.
 void arena_prefetch(const Arena *arena);
 
-// Frees every piece, and leaves the arena as `start`: a copy of it from when it owned no memory.
-void arena_rewind(Arena *arena, Arena start);
+// Frees every piece, but keeps some memory for the next ones.
+void arena_clear(Arena *arena);
 
 // Frees every piece, and leaves the arena empty and ready.
 void arena_free(Arena *arena);

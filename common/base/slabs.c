@@ -86,20 +86,26 @@ static void remove_page(char *start) {
     huge_pages_unmap(start, HUGE_PAGE_BYTES);
 }
 
-static void *split_off(Pool *pool, unsigned wanted) {
-    unsigned order = wanted;
-    while (order < ORDERS && !pool->free[order])
-        order++;
-    if (order == ORDERS) {
-        add_page(pool);
-        order = wanted;
-    }
+// The order of the free slab to use: the smallest that is as large as wanted, or else the largest.
+static unsigned choose_order(Pool *pool, unsigned least, unsigned wanted) {
+    for (unsigned order = wanted; order < ORDERS; order++)
+        if (pool->free[order])
+            return order;
+    for (unsigned order = wanted; order-- > least;)
+        if (pool->free[order])
+            return order;
+    add_page(pool);
+    return wanted;
+}
+
+static Slab split_off(Pool *pool, unsigned least, unsigned wanted) {
+    unsigned order = choose_order(pool, least, wanted);
     char *slab = (char *)pool->free[order];
     unlist_slab(slab);
-    while (order-- > wanted)
-        list_slab(slab + size_of_order(order), order);
+    for (; order > wanted; order--)
+        list_slab(slab + size_of_order(order - 1), order - 1);
     pool->empty_pages -= page_of(slab)->taken++ == 0;
-    return slab;
+    return (Slab){slab, size_of_order(order)};
 }
 
 static void merge_back(char *slab, unsigned order) {
@@ -116,7 +122,7 @@ static void merge_back(char *slab, unsigned order) {
         remove_page((char *)page);
 }
 
-size_t slab_size_for(size_t bytes) {
+static size_t size_for(size_t bytes) {
     if (bytes > SIZE_MAX / 2)
         out_of_memory();
     if (bytes > SLAB_LARGEST)
@@ -128,29 +134,32 @@ size_t slab_size_for(size_t bytes) {
 }
 
 // AddressSanitizer finds leaks and late uses only of what comes from its own heap.
-void *slab_take(size_t size, bool is_lasting) {
+Slab slab_take(size_t least, size_t wanted, bool is_lasting) {
+    size_t size = size_for(MAX(least, wanted));
     if (SANITIZER_IS_ON) {
-        void *slab = calloc(1, size);
-        if (!slab)
+        char *start = calloc(1, size);
+        if (!start)
             out_of_memory();
-        return slab;
+        return (Slab){start, size};
     }
     if (size > SLAB_LARGEST)
-        return huge_pages_map(size);
+        return (Slab){huge_pages_map(size), size};
     pthread_mutex_lock(&lock);
-    void *slab = split_off(is_lasting ? &lasting_pool : &passing_pool, order_of_size(size));
+    Slab slab = split_off(is_lasting ? &lasting_pool : &passing_pool,
+                          order_of_size(size_for(least)), order_of_size(size));
     pthread_mutex_unlock(&lock);
-    return memset(slab, 0, size);
+    memset(slab.start, 0, slab.size);
+    return slab;
 }
 
-void slab_give_back(void *slab, size_t size) {
+void slab_give_back(Slab slab) {
     if (SANITIZER_IS_ON) {
-        free(slab);
-    } else if (size > SLAB_LARGEST) {
-        huge_pages_unmap(slab, size);
+        free(slab.start);
+    } else if (slab.size > SLAB_LARGEST) {
+        huge_pages_unmap(slab.start, slab.size);
     } else {
         pthread_mutex_lock(&lock);
-        merge_back(slab, order_of_size(size));
+        merge_back(slab.start, order_of_size(slab.size));
         pthread_mutex_unlock(&lock);
     }
 }

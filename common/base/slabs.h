@@ -6,10 +6,12 @@
 // Past this size, a slab is a mapping of its own.
 enum { SLAB_SMALLEST = 8 << 10, SLAB_LARGEST = 512 << 10 };
 
-// The size of the smallest slab that holds so many bytes.
-size_t slab_size_for(size_t bytes);
+typedef struct {
+    char *start;
+    size_t size;
+} Slab;
 
-// A zeroed slab. Its size must have come from slab_size_for. Lasting slabs have pages to
-// themselves, so that they keep no others from going back.
-void *slab_take(size_t size, bool is_lasting);
-void slab_give_back(void *slab, size_t size);
+// A zeroed slab of `least` bytes or more, and of about `wanted` unless there are only smaller ones
+// to use up. Lasting slabs have pages to themselves, so that they keep no others from going back.
+Slab slab_take(size_t least, size_t wanted, bool is_lasting);
+void slab_give_back(Slab slab);

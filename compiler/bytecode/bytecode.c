@@ -22,16 +22,21 @@ static void finish_function(void *context, FlowFunction *function) {
     flow_free_function(function);
 }
 
-static const Symbol *add_frame_table(const Code *code, Image *data) {
-    const Symbol *entries = image_add_table(data, NULL, code->frame_entries.items,
-                                            code->frame_entries.count * sizeof(FrameEntry));
-    const Symbol *descriptors = image_add_table(data, NULL, code->descriptors.items,
-                                                code->descriptors.count * sizeof(uint32_t));
+static const Symbol *move_to_image(Image *image, Buffer *table) {
+    const Symbol *symbol = image_add_table(image, NULL, table->bytes, table->length);
+    buffer_free(table);
+    return symbol;
+}
+
+static const Symbol *add_frame_table(Code *code, Image *data) {
+    size_t count = code->frame_entries.length / sizeof(FrameEntry);
+    const Symbol *entries = move_to_image(data, &code->frame_entries);
+    const Symbol *descriptors = move_to_image(data, &code->descriptors);
     const Symbol *table = image_add_table(data, NULL, NULL, 0);
     image_add_address(data, code->start);
     image_add_reference(data, code->start, (int64_t)code->image.bytes.length, sizeof(void *));
     image_add_address(data, entries);
-    image_add_word(data, code->frame_entries.count);
+    image_add_word(data, (int64_t)count);
     image_add_address(data, descriptors);
     return table;
 }
@@ -143,12 +148,12 @@ BytecodeOutput bytecode_compile(CoreProgram *program, Diagnostics *diagnostics, 
     add_c_slots(&code, &data);
     const Symbol *frames = add_frame_table(&code, &data);
     const Symbol *whole = tables_add(&data, &code.sites, start, &(SymbolVec){&frames, 1});
+    sites_free(&code.sites);
 
     BytecodeOutput output = {0};
     (program->is_plugin ? make_object : link_images)(&code.image, &data, whole, &output);
     VEC_EACH (external, &flow.externals)
         VEC_PUSH(program->arena, &output.externals, *external);
-    sites_free(&code.sites);
     arena_free(&flow.arena);
     if (output.image.length > BYTECODE_IMAGE_END - BYTECODE_IMAGE_START)
         diagnostics_error(diagnostics, SPAN_NONE, "The program is too large for bytecode");

@@ -69,19 +69,20 @@ void encode_move(Encoder *encoder, uint32_t to, const Inst *value) {
 void encode_safe_point(Encoder *encoder, const InstVec *live, uint32_t site,
                        const FrameBlock *block) {
     Code *code = encoder->code;
-    Arena *arena = &code->image.program->arena;
+    Arena *arena = encoder->function->arena;
     FrameDescriptor head = {.frame_words = encoder->frame_words,
                             .site = site,
                             .live_slot_count = live->count,
                             .block_count = block != NULL};
-    uint32_t *slots = ARENA_ARRAY(encoder->function->arena, uint32_t, live->count);
+    uint32_t *slots = ARENA_ARRAY(arena, uint32_t, live->count);
     for (uint32_t i = 0; i < live->count; i++)
         slots[i] = encoder->frame_words - 1 - live->items[i]->slot;
-    uint32_t start = code->descriptors.count;
-    VEC_PUSH(arena, &code->frame_entries, (FrameEntry){code->image.bytes.length, start});
-    for (size_t words = frame_descriptor_words(&head); words > 0; words--)
-        VEC_PUSH(arena, &code->descriptors, 0);
-    frame_descriptor_write(code->descriptors.items + start, &head, slots, block);
+    size_t length = frame_descriptor_words(&head);
+    uint32_t *words = ARENA_ARRAY(arena, uint32_t, length);
+    frame_descriptor_write(words, &head, slots, block);
+    FrameEntry entry = {code->image.bytes.length, code->descriptors.length / sizeof *words};
+    buffer_add(&code->frame_entries, &entry, sizeof entry);
+    buffer_add(&code->descriptors, words, length * sizeof *words);
 }
 
 void encode_safe_op(Encoder *encoder, Opcode opcode, const Inst *inst, unsigned site_flags) {

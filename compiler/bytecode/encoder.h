@@ -12,8 +12,7 @@ typedef struct {
     SiteTable sites;
     Diagnostics *diagnostics;
     FILE *dump;
-    VEC(FrameEntry) frame_entries;
-    IndexVec descriptors;
+    Buffer frame_entries, descriptors;
     Map c_slots; // for each C function's symbol, that of the word that holds its address
     VEC(const Symbol *) c_functions;
 } Code;

@@ -148,7 +148,7 @@ static bool run_pipeline(Build *build) {
 
 void build_init(Build *build, const BuildRequest *request) {
     *build = (Build){.request = request, .machine = machine_named(request->target)};
-    build->arena.is_lasting = true;
+    build->arena.is_lasting = build->names.arena.is_lasting = true;
     diagnostics_init(&build->diagnostics, &build->sources);
     if (request->first_warnings)
         build->diagnostics.warnings = *request->first_warnings;

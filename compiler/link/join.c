@@ -278,7 +278,8 @@ static void add_offered_units(Joiner *joiner) {
 void join_units(Build *build) {
     CoreProgram *program = &build->program;
     Joiner joiner = {build, &build->link_arena, ARENA_NEW(&build->link_arena, CoreDestination)};
-    *joiner.destination = (CoreDestination){program, build->request->bytecode};
+    Arena *code = build->request->unoptimised ? &build->arena : &build->link_arena;
+    *joiner.destination = (CoreDestination){program, code, build->request->bytecode};
     program->is_plugin = build->request->is_plugin;
     offer_all(&joiner);
     choose(&joiner);

@@ -71,6 +71,7 @@ void pack_bytecode(Build *build, const char *output) {
     trailer.version = BYTECODE_VERSION;
     trailer.image_offset = file->length;
     buffer_add(file, build->bytecode.image.bytes, build->bytecode.image.length);
+    buffer_free(&build->bytecode.image);
     while (file->length % sizeof(uint64_t) != 0)
         buffer_add_char(file, '\0');
     trailer.image_bytes = file->length - trailer.image_offset;

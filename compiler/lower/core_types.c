@@ -1,4 +1,5 @@
 // From the checker's types to what Core keeps of them.
+#include "common/base/hash.h"
 #include "compiler/lower/lowerer.h"
 #include "compiler/typing/env/predef.h"
 #include "compiler/typing/env/value_layout.h"
@@ -52,6 +53,29 @@ static uintptr_t path_id(Lowerer *lower, const Path *path) {
     return core_type_id_of(name);
 }
 
+static bool has_parts(const CoreType *type, CoreTypeKind kind, uintptr_t id,
+                      const CoreType *const *arguments, uint32_t count) {
+    return type->kind == kind && type->id == id && type->count == count &&
+           (count == 0 || memcmp(type->arguments, arguments, count * sizeof *arguments) == 0);
+}
+
+// The checker makes equal types again and again. A unit saves each once, and so a link reads less.
+static const CoreType *shared_type(Lowerer *lower, CoreTypeKind kind, uintptr_t id,
+                                   const CoreType *const *arguments, uint32_t count) {
+    uint64_t key = hash_add(hash_scramble(kind), id);
+    for (uint32_t i = 0; i < count; i++)
+        key = hash_add(key, (uintptr_t)arguments[i]);
+    const CoreType *type;
+    while ((type = map_get_int(&lower->shared_types, key)) &&
+           !has_parts(type, kind, id, arguments, count))
+        key++;
+    if (!type) {
+        type = core_new_type(lower->arena, kind, id, arguments, count);
+        map_put_int(lower->scratch, &lower->shared_types, key, type);
+    }
+    return type;
+}
+
 static SizedType compound(Converter *converter, CoreTypeKind kind, uintptr_t id, Type *const *parts,
                           uint32_t count) {
     const CoreType *arguments[MAX_ARGUMENTS];
@@ -66,8 +90,7 @@ static SizedType compound(Converter *converter, CoreTypeKind kind, uintptr_t id,
         arguments[i] = fits ? argument.type : NULL;
         size += fits ? argument.size : 0;
     }
-    Arena *arena = converter->lower->arena;
-    return (SizedType){core_new_type(arena, kind, id, arguments, count), size};
+    return (SizedType){shared_type(converter->lower, kind, id, arguments, count), size};
 }
 
 // A record that nothing can tell from a tuple is compared and hashed like one. NULL for any other.
@@ -82,8 +105,7 @@ static const CoreType *as_flat_tuple(Converter *converter, const TypeDeclaration
         if (!fields[i] || fields[i]->kind > CORE_TYPE_STRING)
             return NULL;
     }
-    return core_new_type(converter->lower->arena, CORE_TYPE_TUPLE, 0, fields,
-                         declaration->fields.count);
+    return shared_type(converter->lower, CORE_TYPE_TUPLE, 0, fields, declaration->fields.count);
 }
 
 static SizedType convert_named(Converter *converter, Type *head, Holding holding) {

@@ -18,17 +18,18 @@ struct Lowerer {
     LowerOptions options;
     Name temporary; // the name of variables that the source lacks
 
-    Map variables;  // from an Ident to its CoreVar
-    Map functions;  // from a CoreVar to what it is bound to; see callees.c
-    Map constants;  // see constants.c
-    Map caught;     // the CoreVars that hold an exception being handled
-    Map core_types; // from a Type, outside GADT equations; and from a global Path to its id
-    Map type_texts; // from a Type
-    Map top_names;  // from the path of a top-level value to its latest definition
-    Map declared;   // from the Ident of a type or a module; see type_names.c
-    Map shapes;     // from a constructor, a label or the names of the fields
-    Map exceptions; // from the name of a predefined one to its CoreData
-    Map primitives; // from a name to its Builtin
+    Map variables;    // from an Ident to its CoreVar
+    Map functions;    // from a CoreVar to what it is bound to; see callees.c
+    Map constants;    // see constants.c
+    Map caught;       // the CoreVars that hold an exception being handled
+    Map core_types;   // from a Type, outside GADT equations; and from a global Path to its id
+    Map shared_types; // each CoreType, by a hash of its parts
+    Map type_texts;   // from a Type
+    Map top_names;    // from the path of a top-level value to its latest definition
+    Map declared;     // from the Ident of a type or a module; see type_names.c
+    Map shapes;       // from a constructor, a label or the names of the fields
+    Map exceptions;   // from the name of a predefined one to its CoreData
+    Map primitives;   // from a name to its Builtin
 
     Map globals;    // the CoreVars bound at the top level so far
     Map methods;    // see object_set_method

@@ -1,7 +1,7 @@
 #include "compiler/opt/simplify.h"
 
 Block *block_open(Optimiser *opt, Block *parent) {
-    Block *block = ARENA_NEW(opt->notes, Block);
+    Block *block = ARENA_NEW(opt->scratch, Block);
     *block = (Block){.let = core_new(opt->program, CORE_LET, opt->frame->result),
                      .parent = parent,
                      .frame = opt->frame,

@@ -97,7 +97,7 @@ static void keep_arguments_alive(Optimiser *opt, const Call *call, const CoreFun
         may_lose_branches |= core_is_constant(*argument);
     for (uint32_t i = 0; i < call->arguments.count; i++) {
         Core *argument = call->arguments.items[i];
-        bool is_unused = opt_info(opt, callee->params.items[i])->uses == 0;
+        bool is_unused = opt_peek(callee->params.items[i])->uses == 0;
         if (is_unused || (may_lose_branches && !opt_is_made_here(opt, argument)))
             fold_keep_alive(opt, argument);
     }

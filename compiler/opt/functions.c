@@ -6,7 +6,7 @@ enum { MOST_ROUNDS = 6 };
 
 KnownFunction *function_declare(Optimiser *opt, CoreVar *var, const CoreFunction *source,
                                 Env *env) {
-    KnownFunction *known = ARENA_NEW(opt->notes, KnownFunction);
+    KnownFunction *known = ARENA_NEW(opt->scratch, KnownFunction);
     *known = (KnownFunction){.var = var, .source = source, .env = env, .parent = opt->frame};
     known->written = source;
     known->written_env = env;
@@ -70,7 +70,7 @@ static void close_tail_loop(Optimiser *opt, CoreFunction *function, Block *first
 
 // Returns whether another round may improve it.
 static bool simplify_function(Optimiser *opt, KnownFunction *known) {
-    Frame *caller = opt->frame, *frame = ARENA_NEW(opt->notes, Frame), *parent = known->parent;
+    Frame *caller = opt->frame, *frame = ARENA_NEW(opt->scratch, Frame), *parent = known->parent;
     *frame = (Frame){.parent = parent,
                      .root = parent ? parent->root : frame,
                      .self = known->var ? known : NULL,
@@ -95,7 +95,7 @@ static bool simplify_function(Optimiser *opt, KnownFunction *known) {
 
 // Makes the result of one round the source of the next.
 static void start_again(Optimiser *opt, KnownFunction *known) {
-    known->source = arena_copy(opt->notes, known->function, sizeof *known->function);
+    known->source = arena_copy(opt->scratch, known->function, sizeof *known->function);
     known->env = env_new(opt, NULL);
     known->fixed = NULL;
 }
@@ -153,19 +153,20 @@ static bool run_round(Optimiser *opt, KnownFunction *known, bool is_last) {
 }
 
 static void run_rounds(Optimiser *opt, KnownFunction *known) {
-    Round round, previous = {0};
-    for (unsigned number = 1;; number++) {
+    Arena round, previous = {0};
+    bool goes_on = true;
+    for (unsigned number = 1; goes_on; number++) {
         RoundMemory outer = round_begin(opt, &round);
-        bool goes_on = run_round(opt, known, number == MOST_ROUNDS);
+        goes_on = run_round(opt, known, number == MOST_ROUNDS);
         if (goes_on)
             start_again(opt, known);
+        else
+            settle(opt, known->function);
         round_enter(opt, outer);
         round_discard(opt, &previous);
-        if (!goes_on)
-            break;
         previous = round;
     }
-    round_keep(opt, &round);
+    round_discard(opt, &previous);
 }
 
 static void split_off_worker(Optimiser *opt, KnownFunction *known) {
@@ -183,21 +184,31 @@ static void split_off_worker(Optimiser *opt, KnownFunction *known) {
     function_force(opt, worker);
 }
 
-// Inlines a recursive function into itself, once. That halves its calls, and spares it the frames
-// of its base cases.
-static void unroll(Optimiser *opt, KnownFunction *known) {
+static void inline_into_itself(Optimiser *opt, KnownFunction *known) {
     KnownFunction before = *known;
-    before.function = arena_copy(&opt->arena, known->function, sizeof *known->function);
+    before.function = arena_copy(opt->scratch, known->function, sizeof *known->function);
     start_again(opt, known);
     known->function->is_unrolled = true;
     known->before_unrolling = &before;
     known->state = FUNCTION_RUNNING;
     simplify_function(opt, known);
     known->before_unrolling = NULL;
-    if (!known->parent) {
+}
+
+// Inlines a recursive function into itself, once. That halves its calls, and spares it the frames
+// of its base cases.
+static void unroll(Optimiser *opt, KnownFunction *known) {
+    if (known->parent) {
+        inline_into_itself(opt, known);
+    } else {
+        Arena round;
+        RoundMemory outer = round_begin(opt, &round);
+        inline_into_itself(opt, known);
         prune_whole(opt, &known->function->body);
         start_again(opt, known);
+        round_enter(opt, outer);
         run_rounds(opt, known);
+        round_discard(opt, &round);
     }
     known->state = FUNCTION_DONE;
     known->summary = NULL;

@@ -26,7 +26,7 @@ static void reach_initialiser(Reach *reach, CoreBinding *binding) {
 
 static void reach_var(Reach *reach, CoreVar *var) {
     Optimiser *opt = reach->opt;
-    KnownFunction *known = opt_info(opt, var)->function;
+    KnownFunction *known = opt_peek(var)->function;
     CoreBinding *initialiser = map_get(&reach->initialisers, var);
     if (initialiser) {
         reach_first_time(reach, var);
@@ -124,7 +124,7 @@ static void unroll_reachable(Optimiser *opt) {
 }
 
 void opt_program(CoreProgram *program) {
-    Optimiser opt = {.program = program};
+    Optimiser opt = {.program = program, .settled.is_lasting = true};
     round_suspend(&opt);
     top_simplify(&opt);
     keep_reachable(&opt);
@@ -133,6 +133,8 @@ void opt_program(CoreProgram *program) {
     VEC_EACH (binding, &program->top)
         sink(&opt, &binding->bound);
     keep_user_frames(&opt);
+    arena_adopt(program->arena, &opt.settled);
+    round_free_spares(&opt);
     name_table_free(&opt.keys);
     arena_free(&opt.arena);
 }

@@ -1,8 +1,13 @@
 #include "compiler/opt/optimiser.h"
 
 VarInfo *opt_new_info(Optimiser *opt, const CoreVar *var) {
-    Arena *arena = var->id >= opt->first_round_var ? opt->notes : &opt->arena;
-    return ((CoreVar *)var)->info = ARENA_NEW(arena, VarInfo);
+    Arena *arena = var->id >= opt->first_round_var ? opt->scratch : &opt->arena;
+    VarInfo *info = ARENA_NEW(arena, VarInfo);
+    if (var->info) {
+        *info = *var->info;
+        info->is_shared = false;
+    }
+    return ((CoreVar *)var)->info = info;
 }
 
 Core *opt_atom(Optimiser *opt, CoreVar *var) {
@@ -27,11 +32,13 @@ Core *opt_unary(Optimiser *opt, CorePrim prim, Core *operand, const CorePlace *p
 }
 
 const Core *opt_definition(Optimiser *opt, const Core *atom) {
-    return atom->kind == CORE_VAR ? opt_info(opt, atom->var)->definition : NULL;
+    (void)opt;
+    return atom->kind == CORE_VAR ? opt_peek(atom->var)->definition : NULL;
 }
 
 KnownFunction *opt_known_function(Optimiser *opt, const Core *atom) {
-    return atom->kind == CORE_VAR ? opt_info(opt, atom->var)->function : NULL;
+    (void)opt;
+    return atom->kind == CORE_VAR ? opt_peek(atom->var)->function : NULL;
 }
 
 bool opt_same_atom(const Core *a, const Core *b) {
@@ -46,7 +53,8 @@ bool opt_same_atom(const Core *a, const Core *b) {
 }
 
 bool opt_is_local(Optimiser *opt, const Core *atom) {
-    return atom->kind == CORE_VAR && opt_info(opt, atom->var)->block;
+    (void)opt;
+    return atom->kind == CORE_VAR && opt_peek(atom->var)->block;
 }
 
 bool opt_is_made_here(Optimiser *opt, const Core *atom) {

@@ -51,6 +51,7 @@ typedef struct KnownFunction {
 
 typedef struct VarInfo {
     Core *atom;       // the node that all its uses share
+    Core *settled;    // likewise in the copy of its function that settle.c is making
     Core *definition; // the primitive that it is bound to, if any
     KnownFunction *function;
     Block *block;                         // where the simplifier bound it; NULL at the top level
@@ -58,20 +59,19 @@ typedef struct VarInfo {
     const Core *least, *greatest;         // the bounds of a `for` loop that it is the index of
     bool is_slot;                         // of an exception that is declared at the top level
     bool has_members, has_rooted_members; // it is the block of a module; for top.c
+    bool is_shared;                       // by many variables, so never changed; see settle.c
     uint32_t keeps;                       // counted beside `uses`
     // For lifetimes.c.
     uint32_t last_stretch, used_later_in;
     uint32_t unseen_at; // the depth at which a block was made, until it is used; otherwise 0
 } VarInfo;
 
-typedef VEC(Arena) RoomVec; // each has unused room, but owns no memory
-
 typedef struct {
     CoreProgram *program;
     Arena arena;    // for all that the program does not keep...
     Arena *scratch; // ...unless the round in hand is all that needs it; see rounds.c
-    Arena *notes;   // for what is known of the code that the round makes
-    RoomVec spare_nodes, spare_notes;
+    Arena settled;  // for the code of finished functions, which the program adopts
+    VEC(Arena) spare_rounds;
     uint32_t first_round_var; // this and later variables belong to the round in hand
     NameTable keys;
     Map specialisations; // by key
@@ -89,7 +89,13 @@ typedef struct {
 VarInfo *opt_new_info(Optimiser *opt, const CoreVar *var);
 
 static inline VarInfo *opt_info(Optimiser *opt, const CoreVar *var) {
-    return LIKELY(var->info) ? var->info : opt_new_info(opt, var);
+    return LIKELY(var->info && !var->info->is_shared) ? var->info : opt_new_info(opt, var);
+}
+
+// The same, only to read. Unlike opt_info, it takes no memory.
+static inline const VarInfo *opt_peek(const CoreVar *var) {
+    static const VarInfo nothing_known;
+    return var->info ? var->info : &nothing_known;
 }
 
 Core *opt_atom(Optimiser *opt, CoreVar *var);
@@ -113,21 +119,19 @@ void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
 // rounds.c
 
 typedef struct {
-    Arena nodes, notes, scratch;
-    Arena first_nodes, first_notes; // as they began
-} Round;
-
-typedef struct {
-    Arena *nodes, *notes, *scratch;
+    Arena *nodes, *scratch;
 } RoundMemory;
 
 // Each gives the memory that was in use, to pass to round_enter afterwards.
-RoundMemory round_begin(Optimiser *opt, Round *round);
+RoundMemory round_begin(Optimiser *opt, Arena *round);
 RoundMemory round_suspend(Optimiser *opt); // so that what is made next lasts
 RoundMemory round_enter(Optimiser *opt, RoundMemory memory);
 
-void round_keep(Optimiser *opt, Round *round);
-void round_discard(Optimiser *opt, Round *round);
+void round_discard(Optimiser *opt, Arena *round);
+void round_free_spares(Optimiser *opt);
+
+// settle.c: moves the code that the round in hand has made, and pruned, to memory that lasts.
+void settle(Optimiser *opt, CoreFunction *function);
 
 // top.c: simplifies the top level into `initialisers`, applying functors as it goes.
 void top_simplify(Optimiser *opt);

@@ -90,7 +90,7 @@ static void bind_functions(Optimiser *opt, Env *env, const CoreBinding *group, u
         CoreVar *var = env_copy_var(opt, env, group[i].var);
         env_bind(opt, env, group[i].var, opt_atom(opt, var));
         KnownFunction *known = function_declare(opt, var, group[i].bound->function, env);
-        known->is_used_once = opt_info(opt, group[i].var)->uses == 1;
+        known->is_used_once = opt_peek(group[i].var)->uses == 1;
     }
     bindings->items[first].recursive_count = group->recursive_count;
     prototypes_note(opt, group, &bindings->items[first], count);

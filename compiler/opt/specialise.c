@@ -3,7 +3,7 @@
 // for, so a recursive call in a copy finds that copy, and equal calls share one.
 #include "compiler/opt/simplify.h"
 
-enum { LARGEST_COPY = 700, DEEPEST_NESTING = 8, GROWN = 12000 };
+enum { LARGEST_COPY = 700, DEEPEST_NESTING = 8, GROWN = 12000, MOST_NESTED_COPIES = 2 };
 
 typedef struct {
     Core **fixed; // for each parameter, its atom or NULL
@@ -89,6 +89,16 @@ static void redirect(Optimiser *opt, Call *call, const Plan *plan, const KnownFu
     call->types = types;
 }
 
+// A recursive function that passes itself a new closure would ask for a copy inside each copy.
+static bool is_inside_own_copies(const Frame *frame, const CoreFunction *callee) {
+    uint32_t count = 0;
+    for (; frame && callee->place; frame = frame->parent) {
+        const CorePlace *place = frame->self ? frame->self->function->place : NULL;
+        count += place && place->span.start == callee->place->span.start;
+    }
+    return count >= MOST_NESTED_COPIES;
+}
+
 void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee) {
     const Summary *summary = summary_of(opt, callee);
     if (summary->size > LARGEST_COPY || !summary->returns ||
@@ -105,7 +115,8 @@ void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee) {
     KnownFunction *copy = map_get(&opt->specialisations, key);
     if (!copy || !block_sees(opt, opt_atom(opt, copy->var))) {
         Frame *frame = opt->frame;
-        if (plan.is_local && (frame->nesting >= DEEPEST_NESTING || frame->root->size > GROWN))
+        if (plan.is_local && (frame->nesting >= DEEPEST_NESTING || frame->root->size > GROWN ||
+                              is_inside_own_copies(frame, callee->function)))
             return;
         copy = make_copy(opt, &plan, callee);
         map_put(&opt->arena, &opt->specialisations, key, copy);

@@ -23,6 +23,9 @@ static CoreWire *state_of(Wire *wire) {
 
 static Core *code_expr(Wire *wire, Core *expr);
 
+// For the vectors of code, which is read into the destination's own arena.
+#define CODE_EACH(item, wire, vec) WIRE_EACH_IN(item, wire, vec, state_of(wire)->destination->code)
+
 // Types
 
 static void *code_identity(Wire *wire, void *object) {
@@ -167,14 +170,14 @@ static CoreVar *code_var(Wire *wire, CoreVar *var) {
 }
 
 static void code_vars(Wire *wire, CoreVarVec *vars) {
-    WIRE_EACH (var, wire, vars)
+    CODE_EACH (var, wire, vars)
         *var = code_var(wire, *var);
 }
 
 // Expressions
 
 static void code_exprs(Wire *wire, CoreVec *exprs) {
-    WIRE_EACH (expr, wire, exprs)
+    CODE_EACH (expr, wire, exprs)
         *expr = code_expr(wire, *expr);
 }
 
@@ -186,7 +189,8 @@ static void *code_data(Wire *wire, void *object) {
     WIRE_CHOICE(wire, data->kind, DATA_SYMBOL);
     WIRE_CHOICE(wire, data->tag, UINT8_MAX);
     data->shape = code_shape(wire, data->shape);
-    code_exprs(wire, &data->fields);
+    WIRE_EACH (field, wire, &data->fields)
+        *field = code_expr(wire, *field);
     data->text = wire_optional_name(wire, data->text);
     state->places = places;
     return data;
@@ -264,7 +268,7 @@ static void code_apply(Wire *wire, Core *expr) {
 }
 
 static void code_let(Wire *wire, Core *expr) {
-    WIRE_EACH (binding, wire, &expr->let.bindings) {
+    CODE_EACH (binding, wire, &expr->let.bindings) {
         binding->var = code_optional_var(wire, binding->var);
         WIRE_NUMBER(wire, binding->recursive_count);
         binding->bound = code_expr(wire, binding->bound);
@@ -274,7 +278,7 @@ static void code_let(Wire *wire, Core *expr) {
 
 static void code_switch(Wire *wire, Core *expr) {
     expr->select.subject = code_expr(wire, expr->select.subject);
-    WIRE_EACH (item, wire, &expr->select.cases) {
+    CODE_EACH (item, wire, &expr->select.cases) {
         WIRE_FLAGS(wire, &item->on_tag);
         item->low = wire_signed(wire, item->low);
         item->high = wire_signed(wire, item->high);
@@ -297,7 +301,7 @@ static CoreJoin *code_label(Wire *wire, CoreJoin *known) {
 }
 
 static void code_join(Wire *wire, Core *expr) {
-    WIRE_EACH (slot, wire, &expr->join.joins) {
+    CODE_EACH (slot, wire, &expr->join.joins) {
         CoreJoin *join = *slot = code_label(wire, *slot);
         wire_require(wire, !wire->is_reading || (!join->params.items && !join->body));
         code_vars(wire, &join->params);
@@ -309,8 +313,7 @@ static void code_join(Wire *wire, Core *expr) {
 
 static Core *code_node(Wire *wire, Core *object) {
     CoreKind kind = wire_choice(wire, object ? object->kind : 0, CORE_UNREACHABLE);
-    Core *expr = wire_object(wire, object, core_size(kind));
-    expr->kind = kind;
+    Core *expr = object ? object : core_new(state_of(wire)->program, kind, REP_VALUE);
     WIRE_CHOICE(wire, expr->rep, REP_WORD);
     expr->type = code_type(wire, expr->type);
     expr->place = code_place(wire, expr->place);
@@ -402,11 +405,20 @@ typedef struct {
     uint32_t body;
 } UnreadBody;
 
+static void *read_code(Wire *wire, uint32_t reference, Coder *coder, void *object) {
+    CoreWire *state = state_of(wire);
+    Arena *nodes = state->program->nodes;
+    state->program->nodes = state->destination->code;
+    object = wire_read_later(wire, reference, coder, object);
+    state->program->nodes = nodes;
+    return object;
+}
+
 static Core *read_body(const CoreUnread *base) {
     const UnreadBody *unread = (const UnreadBody *)base;
     CoreFunction *function = unread->function;
     if (!function->body)
-        function->body = wire_read_later(unread->wire, unread->body, code_body, function);
+        function->body = read_code(unread->wire, unread->body, code_body, function);
     return function->body;
 }
 
@@ -486,5 +498,5 @@ void implementation_read_core(Implementation *unit, CoreDestination *destination
     state->is_library = is_library;
     state->base.results = destination->program->arena;
     state->base.source_folder = source_folder;
-    wire_read_later(&state->base, state->bindings, code_bindings, unit);
+    read_code(&state->base, state->bindings, code_bindings, unit);
 }

@@ -119,10 +119,11 @@ static inline bool wire_has(Wire *wire, const void *object) {
 uint32_t wire_count(Wire *wire, uint32_t count);
 
 // Codes the length of a vector, then visits its items as VEC_EACH does.
-#define WIRE_EACH(item, wire, vec)                                                                 \
+#define WIRE_EACH(item, wire, vec) WIRE_EACH_IN(item, wire, vec, (wire)->results)
+#define WIRE_EACH_IN(item, wire, vec, arena)                                                       \
     (vec)->count = wire_count(wire, (vec)->count);                                                 \
     if ((wire)->is_reading)                                                                        \
-        VEC_ALLOC((wire)->results, vec, (vec)->count);                                             \
+        VEC_ALLOC(arena, vec, (vec)->count);                                                       \
     VEC_EACH (item, vec)
 
 // An object that is saved once, however often it is named. It may be NULL, but in no cycle.

@@ -47,7 +47,7 @@ static void read_implementation(Reading *reading, Part part) {
     core_program_init(&program, &reading->arena, &reading->names, 8);
     VEC_EACH (need, &unit->needs)
         need->module = core_new_var(&program, need->unit.name, REP_VALUE, NULL);
-    implementation_read_core(unit, &(CoreDestination){&program}, false, NULL);
+    implementation_read_core(unit, &(CoreDestination){&program, program.arena}, false, NULL);
     VEC_EACH (binding, &unit->bindings)
         if (binding->bound->kind == CORE_FUNCTION)
             core_function_body(binding->bound->function);

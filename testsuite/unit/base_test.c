@@ -71,22 +71,19 @@ START_TEST(arenas_that_come_and_go_share_no_memory) {
 }
 END_TEST
 
-START_TEST(a_rewound_arena_gives_the_same_room_zeroed) {
-    Arena owner = {0}, lender = {0};
-    arena_alloc(&lender, 8);
-    arena_adopt(&owner, &lender);
-    Arena arena = lender;
-    const char *first = NULL;
-    for (size_t size = 10; size < 100000; size *= 3) {
-        char *piece = arena_alloc(&arena, 100);
-        ck_assert(piece[0] == 0 && (!first || piece == first));
-        first = memset(piece, 1, 100);
-        piece = arena_alloc(&arena, size);
-        ck_assert(piece[0] == 0 && memcmp(piece, piece + 1, size - 1) == 0);
-        memset(piece, 1, size);
-        arena_rewind(&arena, lender);
+START_TEST(a_cleared_arena_gives_zeroed_pieces) {
+    Arena arena = {0};
+    for (size_t size = 10; size < 1000000; size += size / 2) {
+        for (int count = 0; count < 3; count++) {
+            size_t length = count == 1 ? size : 100;
+            char *piece = arena_alloc(&arena, length);
+            ck_assert(piece[0] == 0 && memcmp(piece, piece + 1, length - 1) == 0);
+            memset(piece, 1, length);
+        }
+        arena_clear(&arena);
+        ck_assert_uint_lt(arena.total, 100000);
     }
-    arena_free(&owner);
+    arena_free(&arena);
 }
 END_TEST
 
@@ -147,10 +144,9 @@ END_TEST
 
 Suite *unit_suite(void) {
     return unit_suite_of(
-        "base",
-        (const TTest *[]){
-            map_agrees_with_an_array, pieces_are_zeroed_and_a_sanitizer_sees_their_ends,
-            arenas_that_come_and_go_share_no_memory, a_rewound_arena_gives_the_same_room_zeroed,
-            a_stage_takes_all_its_items_in_order, names_are_equal_only_if_their_bytes_are,
-            vectors_and_buffers_keep_their_contents_as_they_grow, NULL});
+        "base", (const TTest *[]){
+                    map_agrees_with_an_array, pieces_are_zeroed_and_a_sanitizer_sees_their_ends,
+                    arenas_that_come_and_go_share_no_memory, a_cleared_arena_gives_zeroed_pieces,
+                    a_stage_takes_all_its_items_in_order, names_are_equal_only_if_their_bytes_are,
+                    vectors_and_buffers_keep_their_contents_as_they_grow, NULL});
 }

@@ -1,24 +1,23 @@
 #include "compiler/flow/image/sites.h"
 
+#include "common/base/hash.h"
+
+#include <stdlib.h>
+
 void sites_init(SiteTable *table, const SourceSet *sources) {
     *table = (SiteTable){.sources = sources};
     buffer_add_char(&table->texts, '\0');
-    VEC_PUSH(&table->arena, &table->sites, (Site){0});
+    buffer_add(&table->sites, &(Site){0}, sizeof(Site));
     SourcePosition nowhere = source_position(sources, SPAN_NONE);
     sites_file(table, &nowhere);
 }
 
 void sites_free(SiteTable *table) {
+    buffer_free(&table->sites);
+    free(table->slots);
     buffer_free(&table->texts);
     name_table_free(&table->names);
     arena_free(&table->arena);
-}
-
-static uint32_t remember(SiteTable *table, Map *map, uint64_t key, size_t number) {
-    uint32_t *kept = ARENA_NEW(&table->arena, uint32_t);
-    *kept = (uint32_t)number;
-    map_put_int(&table->arena, map, key, kept);
-    return *kept;
 }
 
 uint32_t sites_text(SiteTable *table, const char *text) {
@@ -39,8 +38,11 @@ static uint32_t number_file(SiteTable *table, const SourcePosition *position) {
     if (known)
         return *known;
     SiteFile file = {.name = name, .path = path, .checksum = position->checksum};
+    uint32_t number = table->files.count;
     VEC_PUSH(&table->arena, &table->files, file);
-    return remember(table, &table->file_numbers, key, table->files.count - 1);
+    map_put_int(&table->arena, &table->file_numbers, key,
+                arena_copy(&table->arena, &number, sizeof number));
+    return number;
 }
 
 // Hashing the names is slow, and one address nearly always goes with one path.
@@ -74,14 +76,44 @@ static const CorePlace *typed_place(const CorePlace *place, unsigned flags) {
     return form_is_refined(place->form, user->form) ? user : place;
 }
 
-uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, unsigned tag) {
-    if (!place)
-        return 0;
-    // An address leaves the highest bits free.
-    uint64_t key = (uintptr_t)place ^ (uint64_t)tag << 56 ^ (uint64_t)flags << 52;
-    const uint32_t *known = map_get_int(&table->site_numbers, key);
-    if (known)
-        return *known;
+static const Site *site_at(const SiteTable *table, uint32_t number) {
+    return (const Site *)table->sites.bytes + number;
+}
+
+// The slot that has the number of this site, or the free one where that belongs.
+static uint32_t *find_slot(const SiteTable *table, const Site *site) {
+    uint64_t hash = hash_add((uint64_t)site->function << 32 | site->line, 0);
+    hash = hash_add(hash, (uint64_t)site->start_char << 32 | site->end_char);
+    size_t at =
+        hash_home(hash_add(hash, (uint64_t)site->caller << 32 | site->type), table->slot_count);
+    while (table->slots[at] && memcmp(site_at(table, table->slots[at]), site, sizeof *site) != 0)
+        at = (at + 1) & (table->slot_count - 1);
+    return &table->slots[at];
+}
+
+static void grow_slots(SiteTable *table) {
+    free(table->slots);
+    table->slot_count = MAX(4 * table->slot_count, 256U);
+    table->slots = calloc(table->slot_count, sizeof *table->slots);
+    if (!table->slots)
+        out_of_memory();
+    for (uint32_t number = 1; number < sites_count(table); number++)
+        *find_slot(table, site_at(table, number)) = number;
+}
+
+// Copies of one piece of code share their sites.
+static uint32_t number_site(SiteTable *table, const Site *site) {
+    if (sites_count(table) >= table->slot_count / 2)
+        grow_slots(table);
+    uint32_t *slot = find_slot(table, site);
+    if (!*slot) {
+        *slot = sites_count(table);
+        buffer_add(&table->sites, site, sizeof *site);
+    }
+    return *slot;
+}
+
+static Site site_of(SiteTable *table, const CorePlace *place, unsigned flags, unsigned tag) {
     SourcePosition position = source_position(table->sources, place->span);
     Site site = {
         .line = position.line,
@@ -99,6 +131,18 @@ uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, 
     const CorePlace *typed = typed_place(place, flags);
     site.type = sites_text(table, typed->type);
     site.form = typed->form;
-    VEC_PUSH(&table->arena, &table->sites, site);
-    return remember(table, &table->site_numbers, key, table->sites.count - 1);
+    return site;
+}
+
+uint32_t sites_number(SiteTable *table, const CorePlace *place, unsigned flags, unsigned tag) {
+    if (!place)
+        return 0;
+    // An address leaves the highest bits free.
+    uint64_t key = (uintptr_t)place ^ (uint64_t)tag << 56 ^ (uint64_t)flags << 52;
+    RecentSite *recent = &table->recent[hash_home(key, RECENT_SITES)];
+    if (recent->key != key) {
+        Site site = site_of(table, place, flags, tag);
+        *recent = (RecentSite){key, number_site(table, &site)};
+    }
+    return recent->number;
 }

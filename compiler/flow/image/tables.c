@@ -134,7 +134,9 @@ const Symbol *tables_add(Image *image, SiteTable *sites, const Routine *start,
     Table closure_shapes = add_closure_shapes(&tables);
     Table field_names = ADD_VECTOR(image, "cria.field_names", &tables.field_names);
     Table field_types = ADD_VECTOR(image, "cria.field_types", &tables.field_types);
-    Table site_list = ADD_VECTOR(image, "cria.sites", &sites->sites);
+    Table site_list = {
+        image_add_table(image, "cria.sites", sites->sites.bytes, sites->sites.length),
+        sites_count(sites)};
     Table files = ADD_VECTOR(image, "cria.files", &sites->files);
     const Symbol *texts =
         image_add_table(image, "cria.texts", sites->texts.bytes, sites->texts.length);
