@@ -16,7 +16,7 @@ typedef struct {
     const char *type;            // or NULL
     const TraceAddress *address; // or NULL
     void *user;                  // the caller's; NULL at first
-    uint32_t user_numbers[2];    // likewise, for what it needs of every frame; 0 at first
+    uint32_t user_numbers[3];    // likewise, for what it needs of every frame; 0 at first
 } TraceLocation;
 
 typedef enum {

@@ -12,7 +12,7 @@ typedef struct {
     uint8_t kind, source; // a TraceItemKind and a TraceSource
     uint8_t slack;        // the block is so many bytes short of its length
     bool is_carried;      // the allocation was made before the file began
-    bool is_outside;      // the time window, so that it counts in no total
+    bool is_outside;      // the selection, so that it counts in no total
 } LedgerEvent;
 
 typedef struct Ledger Ledger;

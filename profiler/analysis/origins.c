@@ -11,6 +11,7 @@ typedef struct {
     uint32_t callee; // the outermost inside `user`
     uint32_t user;
     uint32_t callers[ORIGIN_CALLERS];
+    uint32_t own;    // the innermost that has a Place.own
     uint32_t ending; // a last one with no frames, which may give the block's type
 } Key;
 
@@ -19,11 +20,11 @@ typedef struct {
 typedef struct {
     uint32_t user_length; // of the prefix that ends with its innermost user frame, or 0
     uint32_t function;    // that frame's, as Place.user_function
-    uint32_t user, callers[ORIGIN_CALLERS]; // as in a Key
+    uint32_t user, callers[ORIGIN_CALLERS], own; // as in a Key
 } Prefix;
 
 // A location's `user_numbers`, which save a visit to its place.
-enum { KEY_ENTRY, USER_FUNCTION };
+enum { KEY_ENTRY, USER_FUNCTION, HAS_OWN };
 
 typedef struct {
     Key key;
@@ -48,6 +49,7 @@ struct OriginFinder {
     uint32_t key_count, key_capacity;
     Origin **by_stack;
     uint32_t by_stack_count;
+    Pairs makers;     // (stack of functions, Key.own), whose numbers then index `by_stack`
     Pairs name_lists; // (shorter list, function)
     Map by_name_list; // to the first place with those functions
 };
@@ -63,6 +65,7 @@ void origin_finder_free(OriginFinder *finder) {
         free(domain->prefixes);
         free(domain->numbers);
     }
+    pairs_free(&finder->makers);
     pairs_free(&finder->name_lists);
     free(finder->by_key);
     free(finder->by_stack);
@@ -118,7 +121,8 @@ static Frame *intern_frame(OriginFinder *finder, const TraceFrame *source, bool 
     frame->focused = frame_matches(frame, symbol, &options->focus);
     bool is_shown = frame_matches(frame, symbol, &options->show);
     frame->hidden = frame_matches(frame, symbol, &options->hide) && !is_shown;
-    frame->library = frame->hidden || (!is_shown && (source->library || has_library_name(symbol)));
+    frame->is_own = !source->library && !has_library_name(symbol);
+    frame->library = frame->hidden || (!is_shown && !frame->is_own);
     map_put_int(&profile->arena, &profile->frame_index, key, frame);
     VEC_PUSH(&profile->arena, &profile->frames, frame);
     return frame;
@@ -175,6 +179,8 @@ static Place *make_place(OriginFinder *finder, TraceLocation *location) {
         place->focused |= frame->focused;
         if (!frame->library)
             place->user = frame;
+        if (frame->is_own)
+            place->own = frame;
     }
     place->user_function = place->user ? place->user->function->id + 1 : 0;
     bool by_name = profile->options->stacks == STACKS_OF_FUNCTIONS;
@@ -182,6 +188,7 @@ static Place *make_place(OriginFinder *finder, TraceLocation *location) {
     VEC_PUSH(&profile->arena, &profile->places, place);
     location->user_numbers[KEY_ENTRY] = place->id + 1;
     location->user_numbers[USER_FUNCTION] = place->user_function;
+    location->user_numbers[HAS_OWN] = place->own != NULL;
     return location->user = place;
 }
 
@@ -214,6 +221,7 @@ static inline Prefix extend_prefixes(OriginFinder *finder, Prefix *prefixes,
         prefix.callers[0] = choose(function != prefix.function, prefix.user, prefix.callers[0]);
         prefix.user = choose(is_user, numbers[KEY_ENTRY], prefix.user);
         prefix.user_length = choose(is_user, i + 1, prefix.user_length);
+        prefix.own = choose(numbers[HAS_OWN], numbers[KEY_ENTRY], prefix.own);
         prefix.function = function;
         prefixes[i + 1] = prefix;
     }
@@ -236,6 +244,7 @@ static inline Key key_of(Prefix whole, TraceLocation *const *stack, uint32_t dep
                  .callee = choose(depth > whole.user_length, key_entry(stack, callee), 0),
                  .user = whole.user,
                  .callers = {whole.callers[0], whole.callers[1]},
+                 .own = whole.own,
                  .ending = ending};
 }
 
@@ -316,6 +325,7 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
                          ? profile->spare_origins.items[--profile->spare_origins.count]
                          : ARENA_NEW(&profile->arena, Origin);
     *origin = (Origin){.process = finder->process, .stack = stack};
+    origin->maker = key->own ? place_in_key(profile, key->own)->own : frame;
     find_type(profile, origin, key);
     origin->site = site_of(profile, &profile->sites, frame, &frame->as_site);
     origin->user_site = site_of(profile, &profile->user_sites, user, &user->as_user_site);
@@ -328,7 +338,8 @@ static Origin *add_origin(OriginFinder *finder, const Key *key, uint32_t stack) 
 }
 
 static inline KeySlot *find_key(const OriginFinder *finder, Key key) {
-    uint64_t hash = hash_scramble(key.innermost) + key.callee * UINT64_C(0xBF58476D1CE4E5B9) +
+    uint64_t hash = hash_scramble((uint64_t)key.own << 32 | key.innermost) +
+                    key.callee * UINT64_C(0xBF58476D1CE4E5B9) +
                     key.user * UINT64_C(0x94D049BB133111EB) +
                     key.callers[0] * UINT64_C(0xD6E8FEB86659FD93) +
                     key.callers[1] * UINT64_C(0xA0761D6478BD642F);
@@ -337,7 +348,8 @@ static inline KeySlot *find_key(const OriginFinder *finder, Key key) {
         const Key *known = &slot->key;
         uint32_t difference = (known->innermost ^ key.innermost) | (known->callee ^ key.callee) |
                               (known->user ^ key.user) | (known->callers[0] ^ key.callers[0]) |
-                              (known->callers[1] ^ key.callers[1]) | (known->ending ^ key.ending);
+                              (known->callers[1] ^ key.callers[1]) | (known->own ^ key.own) |
+                              (known->ending ^ key.ending);
         if (LIKELY(!difference) || !slot->origin)
             return slot;
     }
@@ -375,15 +387,17 @@ static Origin *origin_by_stack(OriginFinder *finder, DomainStack *domain, const 
         stack = pairs_number(&finder->profile->stacks, stack, place->stack_entry);
         domain->numbers[i + 1] = stack;
     }
-    if (stack >= finder->by_stack_count) {
+    bool by_name = finder->profile->options->stacks == STACKS_OF_FUNCTIONS;
+    uint32_t index = by_name ? pairs_number(&finder->makers, stack, key->own) : stack;
+    if (index >= finder->by_stack_count) {
         uint32_t old = finder->by_stack_count;
-        finder->by_stack_count = stack + stack / 2 + 1;
+        finder->by_stack_count = index + index / 2 + 1;
         finder->by_stack = array_resize(finder->by_stack, finder->by_stack_count, sizeof(Origin *));
         memset(finder->by_stack + old, 0, (finder->by_stack_count - old) * sizeof(Origin *));
     }
-    if (!finder->by_stack[stack])
-        finder->by_stack[stack] = add_origin(finder, key, stack);
-    return finder->by_stack[stack];
+    if (!finder->by_stack[index])
+        finder->by_stack[index] = add_origin(finder, key, stack);
+    return finder->by_stack[index];
 }
 
 void origin_finder_renumber(OriginFinder *finder) {
@@ -414,14 +428,17 @@ static bool is_in_focus(OriginFinder *finder, DomainStack *domain, const TraceIt
     return domain->focus_depth > 0;
 }
 
-Origin *origin_find(OriginFinder *finder, const TraceItem *alloc, bool wanted) {
-    const ProfileOptions *options = finder->profile->options;
+bool origin_finder_step(OriginFinder *finder, const TraceItem *alloc) {
     while (UNLIKELY(alloc->domain >= finder->domains.count))
         VEC_PUSH(&finder->arena, &finder->domains, (DomainStack){0});
     DomainStack *domain = &finder->domains.items[alloc->domain];
     domain->known = MIN(domain->known, alloc->alloc.common);
-    if ((options->focus.count && !is_in_focus(finder, domain, alloc)) || !wanted)
-        return NULL;
+    return !finder->profile->options->focus.count || is_in_focus(finder, domain, alloc);
+}
+
+Origin *origin_find(OriginFinder *finder, const TraceItem *alloc) {
+    const ProfileOptions *options = finder->profile->options;
+    DomainStack *domain = &finder->domains.items[alloc->domain];
     uint32_t known = domain->known;
     uint32_t depth = domain->known = alloc->alloc.depth;
     if (UNLIKELY(depth >= domain->capacity))

@@ -13,6 +13,9 @@ void origin_finder_renumber(OriginFinder *finder);
 // For a location in another stack than an allocation's.
 const Place *origin_finder_place(OriginFinder *finder, TraceLocation *location);
 
-// An allocation's origin, or NULL if it is unwanted or outside the focus. It must see every
-// allocation, since it works only on what each stack changes.
-Origin *origin_find(OriginFinder *finder, const TraceItem *alloc, bool wanted);
+// Whether an allocation is in the focus. It must see every allocation, since it works only on what
+// each stack changes.
+bool origin_finder_step(OriginFinder *finder, const TraceItem *alloc);
+
+// The origin of the allocation that was last given to origin_finder_step.
+Origin *origin_find(OriginFinder *finder, const TraceItem *alloc);

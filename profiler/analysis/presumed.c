@@ -10,8 +10,7 @@ typedef struct {
 
 // Origins may also differ by the rest of their stacks, which in a recursion are all different.
 static uint64_t call_of(const Origin *origin) {
-    const Frame *frames[] = {origin->user_site->frame, origin->callee, origin->callers[0],
-                             origin->callers[1]};
+    const Frame *frames[] = {origin->maker, origin->callee, origin->callers[0], origin->callers[1]};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(frames); i++)
         hash = hash * UINT64_C(0x9E3779B97F4A7C15) + (frames[i] ? frames[i]->id + 1 : 0);

@@ -5,6 +5,7 @@
 #include "profiler/analysis/kept.h"
 #include "profiler/analysis/memory.h"
 #include "profiler/analysis/native.h"
+#include "profiler/analysis/pruning.h"
 #include "profiler/analysis/reachable.h"
 #include "profiler/analysis/scan.h"
 #include "profiler/analysis/scores.h"
@@ -225,16 +226,12 @@ static void choose_type(SiteProfile *site, Metric metric, double *tally) {
             tally[(*origin)->type->id] = 0;
 }
 
-// A site may have been met only past --to. One with kept samples stays, since they point to it.
+// A site may have been met only outside the selection.
 static void drop_empty_sites(SiteVec *sites) {
     uint32_t count = 0;
-    VEC_EACH (site, sites) {
-        bool has_samples = (*site)->sample_count > 0;
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-            has_samples |= (*site)->amounts[metric].samples > 0;
-        if (has_samples)
+    VEC_EACH (site, sites)
+        if ((*site)->origins.count)
             sites->items[count++] = *site;
-    }
     sites->count = count;
 }
 
@@ -276,6 +273,7 @@ void profile_finish(Profile *profile) {
     profile->thinned = kept_reweigh(profile->kept);
     reachable_settle(profile);
     forget_ended_processes(profile);
+    pruning_drop_empty_origins(profile);
     sum_origins(profile);
     for (uint32_t i = 0; i < profile->kept->count; i++)
         profile->kept->samples[i].origin->user_site->sample_count++;

@@ -34,6 +34,7 @@ typedef struct {
     uint32_t id;
     bool library; // --hide sets it too, and --show clears it
     bool hidden, focused;
+    bool is_own; // outside the library, whatever those options say
     SiteProfile *as_site, *as_user_site;
 } Frame;
 
@@ -44,6 +45,7 @@ typedef struct {
     uint32_t stack_entry;   // the place that stands for it in Profile.stacks
     uint32_t user_function; // the id of the name of `user`, plus one; or 0
     Frame *user;            // the innermost outside the library, or NULL
+    Frame *own;             // the innermost that `is_own`, or NULL
     Name type;
     TypeForm form;
     bool focused;
@@ -137,13 +139,14 @@ typedef struct {
     uint64_t peak_seen;          // the peak_clock for which METRIC_PEAK was last brought up to date
     double thinning_variance[2]; // of the peak and the end, where they come from kept samples
     SiteProfile *user_site, *site;
+    const Frame *maker; // that of `user_site` if there were no --hide or --show
     Process *process;
     Frame *callee;                  // the library function that the user's frame called, or NULL
     Frame *callers[ORIGIN_CALLERS]; // the next user functions outwards; NULL where none
     Name type;
     TypeForm form;
     uint32_t stack;        // in Profile.stacks
-    uint32_t live_outside; // samples from outside the time window, which `counts` leaves out
+    uint32_t live_outside; // samples outside the selection, which `counts` leaves out
     bool has_kept_sample;  // only while stacks are pruned
 } Origin;
 
@@ -180,7 +183,7 @@ typedef struct {
     bool was_replaced : 1; // it was lost when its site made another
     bool died_exactly : 1; // it was freed, so no collector's delay is in its death
     bool is_carried : 1;   // it was allocated before the trace began
-    bool is_outside : 1;   // or before --from or after --to; reachable_settle drops these
+    bool is_outside : 1;   // what --from, --to and --focus select; reachable_settle drops these
 } Sample;
 
 typedef enum {
@@ -266,7 +269,7 @@ typedef struct {
 // Memory follows the number of distinct stacks, so a report asks for no more than it shows.
 typedef enum {
     STACKS_NONE,
-    STACKS_OF_FUNCTIONS, // stacks with the same names are one origin, so sites are not told apart
+    STACKS_OF_FUNCTIONS, // stacks with the same names are one, so most sites are not told apart
     STACKS_OF_LINES,
 } StackDetail;
 
@@ -285,6 +288,10 @@ typedef struct {
     LocationRefiner *refine; // or NULL
     void *refine_context;
 } ProfileOptions;
+
+static inline bool options_select(const ProfileOptions *options) {
+    return options->focus.count || options->from > 0 || options->to > 0;
+}
 
 typedef struct Scan Scan;
 
@@ -308,7 +315,7 @@ struct Profile {
     uint32_t walks;      // so far
     uint32_t final_walk; // the one at exit, if there is one process
     struct Kept *kept;
-    struct Kept *outside;       // the time window; thinned apart, so as to take nothing from `kept`
+    struct Kept *outside;       // the selection; thinned apart, so as to take nothing from `kept`
     Scan *scan;                 // of the last process, until it is known to be complete
     uint64_t epoch, latest_end; // the time of day at 0 on the timeline; the last end since
 

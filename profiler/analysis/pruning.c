@@ -21,7 +21,7 @@ static bool is_mergeable(const Origin *origin) {
 static uint64_t hash_of_kind(const Origin *origin) {
     const void *parts[] = {origin->process, origin->site,       origin->user_site,
                            origin->callee,  origin->callers[0], origin->callers[1],
-                           origin->type};
+                           origin->type,    origin->maker};
     uint64_t hash = origin->counts[METRIC_PROMOTED].samples > 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = (hash ^ hash >> 31 ^ (uintptr_t)parts[i]) * UINT64_C(0x9E3779B97F4A7C15);
@@ -102,4 +102,17 @@ void pruning_merge_origins(Profile *profile) {
     merge_light_origins(profile);
     drop_unused_stacks(profile);
     profile->origins_after_pruning = profile->origins.count;
+}
+
+void pruning_drop_empty_origins(Profile *profile) {
+    mark_origins(profile->kept);
+    uint32_t count = 0;
+    VEC_EACH (origin, &profile->origins) {
+        bool has_samples = (*origin)->has_kept_sample;
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            has_samples |= (*origin)->counts[metric].samples > 0;
+        if (has_samples)
+            profile->origins.items[count++] = *origin;
+    }
+    profile->origins.count = count;
 }

@@ -12,5 +12,8 @@ static inline bool pruning_is_due(const Profile *profile) {
     return profile->origins.count >= MAX(2 * profile->origins_after_pruning, PRUNING_LEAST_ORIGINS);
 }
 
+// Once the samples outside the selection are gone: removes the origins that had no others.
+void pruning_drop_empty_origins(Profile *profile);
+
 // No event may be waiting for the ledger. Stacks get new numbers.
 void pruning_merge_origins(Profile *profile);

@@ -367,8 +367,8 @@ static void stop_at_window(const Process *process, Sample *sample) {
     sample->died_time = MIN(sample->died_time, process->duration);
 }
 
-// Leaves in `by_birth` what was born in the time window, and returns how many those are.
-static uint32_t cut_to_window(Judge *judge) {
+// Leaves in `by_birth` what is selected, and returns how many those are.
+static uint32_t cut_to_selection(Judge *judge) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < judge->count; i++) {
         Sample *sample = judge->by_birth[i];
@@ -380,7 +380,8 @@ static uint32_t cut_to_window(Judge *judge) {
     return count;
 }
 
-// The whole run is judged before the window is cut from it, so that no answer depends on the cut.
+// The whole run is judged before the selection is cut from it, so that no answer depends on the
+// cut.
 static void settle_process(Profile *profile, Process *process, Sample *samples, uint32_t count) {
     Judge judge = {.process = process, .samples = samples, .count = count};
     // One spare, for looking ahead from the last.
@@ -388,7 +389,7 @@ static void settle_process(Profile *profile, Process *process, Sample *samples, 
     judge.next_doomed = ARENA_ARRAY(&judge.arena, uint32_t, count);
     order_births(&judge);
     for (Sample *first = samples, *end = samples; first < samples + count; first = end) {
-        while (end < samples + count && end->origin->user_site == first->origin->user_site)
+        while (end < samples + count && end->origin->maker == first->origin->maker)
             end++;
         judge_site(&judge, first, end);
     }
@@ -397,8 +398,8 @@ static void settle_process(Profile *profile, Process *process, Sample *samples, 
         set_loss(&judge, &samples[i]);
     peaks_find(profile, process, judge.by_birth, count);
     presumed_fill_in(judge.by_birth, count);
-    if (profile->options->from > 0 || profile->options->to > 0) {
-        count = cut_to_window(&judge);
+    if (options_select(profile->options)) {
+        count = cut_to_selection(&judge);
         peaks_find(profile, process, judge.by_birth, count);
     }
     peaks_recount(profile, process, judge.by_birth, count);
@@ -406,7 +407,7 @@ static void settle_process(Profile *profile, Process *process, Sample *samples, 
 }
 
 static uint64_t process_and_site(const Sample *sample) {
-    return (uint64_t)sample->origin->process->index << 32 | sample->origin->user_site->frame->id;
+    return (uint64_t)sample->origin->process->index << 32 | sample->origin->maker->id;
 }
 
 void reachable_settle(Profile *profile) {

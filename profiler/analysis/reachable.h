@@ -10,5 +10,5 @@
 
 // For each process whose trace has markings: sets when its kept samples were lost, and from that
 // the peak, the most that each site had live, and the end if no walk has settled it. Drops the
-// samples from outside the time window, which are read only to judge the others.
+// samples from outside the selection, which are read only to judge the others.
 void reachable_settle(Profile *profile);

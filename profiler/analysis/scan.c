@@ -73,7 +73,7 @@ static void describe_allocation(Scan *scan, const TraceItem *item, LedgerEvent *
     FileState *file = &scan->file;
     if (UNLIKELY(scan->prunes) && pruning_is_due(scan->profile))
         prune(scan);
-    event->is_outside |= event->time < scan->from;
+    event->is_outside |= !origin_finder_step(scan->finder, item) || event->time < scan->from;
     bool wanted = !event->is_outside || scan->process->tells_garbage; // reachable.h needs them all
     if (UNLIKELY(file->carried_left)) {
         file->carried_left--;
@@ -82,7 +82,7 @@ static void describe_allocation(Scan *scan, const TraceItem *item, LedgerEvent *
     } else if (UNLIKELY(!file->has_begun)) {
         begin_file_proper(scan);
     }
-    event->origin = origin_find(scan->finder, item, wanted);
+    event->origin = wanted ? origin_find(scan->finder, item) : NULL;
     event->length = (uint32_t)MIN(item->alloc.length, UINT32_MAX);
     event->samples = (uint32_t)MIN(item->alloc.samples, UINT32_MAX);
     event->worker = event->is_carried ? EARLIER_WORKER : workers_find(&scan->workers, item);

@@ -134,8 +134,7 @@ static size_t read_for_jansson(void *bytes, size_t length, void *input) {
 static const char *load_report(Summary *summary, Input *input) {
     Arena *arena = &summary->profile->arena;
     const ProfileOptions *options = summary->profile->options;
-    if (options->focus.count || options->hide.count || options->show.count || options->from > 0 ||
-        options->to > 0)
+    if (options_select(options) || options->hide.count || options->show.count)
         return arena_printf(arena, "%s: a saved report cannot be filtered; give its trace instead",
                             summary->path);
     json_error_t error;

@@ -41,6 +41,7 @@ for share in 0.3 0.6 0.9; do
   before=$(figure "$cached" t.ctf --to "$cut")
   holds "abs($before + $cached - $whole) <= 2" t.ctf --from "$(python3 -c "print($cut + 1e-6)")"
 done
+holds "[g['name'] for g in r['groups']] == ['Phases.fill']" t.ctf --group-by function --focus Phases.fill --top 99
 # One line allocates for both holders, so the first must not be taken to hold it all.
 ./phases other
 holds "near($(held Phases.cache), 15e6) and near($(held Phases.batch), 61e6)" t.ctf --group-by retainer --metric peak

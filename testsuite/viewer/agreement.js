@@ -85,6 +85,26 @@ async function assertAnswers(expected, isNative) {
   assert.deepEqual(inOrder(rows), inOrder(sites));
 }
 
+// A filter chooses among the samples, and changes no judgement of them.
+async function assertFilters(name, whole) {
+  const [site] = whole.user_sites.toSorted((a, b) => b.live_at_peak_bytes - a.live_at_peak_bytes);
+  const at = (0.7 * whole.duration_s).toFixed(6);
+  for (const filter of ["focus", "hide"]) {
+    const expected = report(`${name}.ctf`, "--at", at, `--${filter}`, site.function);
+    await show(`measure=moment&at=${at}&${filter}=${encodeURIComponent(site.function)}`);
+    assertClose([await total()], [expected.live_at_end_bytes], filter);
+  }
+  const hidden = report(`${name}.ctf`, "--hide", site.function);
+  assert.equal(hidden.peak_live_bytes, whole.peak_live_bytes);
+  const stacks = cria("report", "--format", "folded", "--metric", "peak", `${name}.ctf`);
+  const samples = sum(stacks.match(/\d+$/gm).map(Number));
+  assertClose(
+    [(samples * whole.allocated_bytes) / whole.samples],
+    [whole.peak_live_bytes],
+    "folded",
+  );
+}
+
 async function assertSignificance(older, newer) {
   const { allocated } = JSON.parse(cria("diff", older, newer, "--format", "json"));
   cria("view", "--compare", older, newer, "--no-open", "-o", "two.html");
@@ -139,6 +159,7 @@ for (const name of readdirSync(FOLDER)) {
         "live_at_end_bytes",
       );
     }
+    await assertFilters(name, whole);
     await assertSignificance(`${previous}.ctf`, `${name}.ctf`);
     previous = name;
   });
