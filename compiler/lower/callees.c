@@ -1,5 +1,7 @@
 #include "compiler/lower/callees.h"
 
+#include "compiler/lower/emit.h"
+
 enum { MOST_STEPS = 64 };
 
 // Stands for what cannot be seen from here, but is a plain function as a rule: a member of another
@@ -23,7 +25,7 @@ static bool is_fixed_prim(const Core *expr, CoreOp op) {
 
 void callees_note(Lowerer *lower, const CoreVar *var, const Core *bound) {
     if (bound->kind != CORE_PRIM || is_fixed_prim(bound, PRIM_FIELD) ||
-        is_fixed_prim(bound, PRIM_MAKE_BLOCK))
+        bound->prim.op == PRIM_MAKE_BLOCK)
         map_put(lower->scratch, &lower->functions, var, bound);
 }
 
@@ -77,6 +79,36 @@ static Origin origin_of(Search *search, const Core *expr) {
     return (Origin){is_origin ? expr : NULL};
 }
 
-bool callee_is_plain(const Lowerer *lower, const Core *callee) {
-    return origin_of(&(Search){lower}, callee).expr;
+typedef struct {
+    const CoreVar *reference;
+    bool is_found;
+} AssignmentSearch;
+
+static void find_assignment(void *context, Core **slot) {
+    AssignmentSearch *search = context;
+    Core *expr = *slot;
+    const Core *block = core_is_prim(expr, PRIM_SET_FIELD) ? expr->prim.operands.items[0] : NULL;
+    search->is_found |= block && block->kind == CORE_VAR && block->var == search->reference;
+    if (expr->kind != CORE_FUNCTION)
+        core_visit_parts(expr, find_assignment, search);
+}
+
+// Whether the callee is `!f`, for a local reference that an argument assigns. That is just a
+// variable to ocamlopt, which reads it at the call.
+static bool is_assigned_variable(const Lowerer *lower, const Core *callee, CoreVec arguments) {
+    const Core *block = core_is_prim(callee, PRIM_FIELD) ? callee->prim.operands.items[0] : NULL;
+    if (!block || block->kind != CORE_VAR || map_get(&lower->globals, block->var))
+        return false;
+    const Core *made = map_get(&lower->functions, block->var);
+    if (!made || !core_is_prim(made, PRIM_MAKE_BLOCK) || made->prim.operands.count != 1)
+        return false;
+    AssignmentSearch search = {block->var};
+    VEC_EACH (argument, &arguments)
+        find_assignment(&search, argument);
+    return search.is_found;
+}
+
+bool callee_comes_last(const Lowerer *lower, const Core *callee, CoreVec arguments) {
+    return origin_of(&(Search){lower}, callee).expr ||
+           is_assigned_variable(lower, callee, arguments);
 }

@@ -8,4 +8,4 @@ void callees_note(Lowerer *lower, const CoreVar *var, const Core *bound);
 // Likewise for a function of a `let rec`, whose code is yet to come.
 void callees_note_recursive(Lowerer *lower, const CoreVar *var);
 
-bool callee_is_plain(const Lowerer *lower, const Core *callee);
+bool callee_comes_last(const Lowerer *lower, const Core *callee, CoreVec arguments);

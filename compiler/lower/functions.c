@@ -123,7 +123,7 @@ static Core *call_with(Lowerer *lower, Core *callee, CoreVec arguments, const Co
         callee->place = place;
         return callee;
     }
-    if (!callee_is_plain(lower, callee))
+    if (!callee_comes_last(lower, callee, arguments))
         callee = block_atom(lower, &block, callee);
     return block_finish(lower, &block, core_apply(lower->program, callee, arguments, place));
 }

@@ -1,4 +1,5 @@
 // `match`, `try`, and the patterns of `let` and of parameters.
+#include "compiler/lower/callees.h"
 #include "compiler/lower/expressions.h"
 #include "compiler/lower/match_matrix.h"
 
@@ -107,6 +108,14 @@ static Core *match_one(Lowerer *lower, MatchRow row, Core *code, Refutation refu
     return exit_enclose(lower, joins, decision);
 }
 
+// Code that would read a part of the subject, or NULL unless only immutable fields lead there.
+static Core *path_to(Lowerer *lower, const Occurrence *at) {
+    if (at->var)
+        return emit_var(lower, at->var);
+    Core *parent = at->access == ACCESS_FIELD ? path_to(lower, at->parent) : NULL;
+    return parent ? emit_field(lower, parent, at->index) : NULL;
+}
+
 // The top level cannot go on inside a match, and would keep the subject for good. So a match of its
 // own hands the variables out in a tuple.
 static void bind_through_tuple(Lowerer *lower, Block *block, const TypedPattern *pattern,
@@ -123,9 +132,14 @@ static void bind_through_tuple(Lowerer *lower, Block *block, const TypedPattern 
         is_single ? values.items[0] : emit_block(lower, 0, values, refutation.span, NULL);
     Core *code = block_finish(lower, &own, match_one(lower, row, result, refutation));
     CoreVar *tuple = is_single ? NULL : block_name(lower, block, code);
-    for (uint32_t i = 0; i < inner.count; i++)
-        block_bind(lower, block, lower_bind(lower, row.arm->idents.items[i], inner.items[i]->type),
-                   tuple ? emit_field(lower, emit_var(lower, tuple), i) : code);
+    for (uint32_t i = 0; i < inner.count; i++) {
+        const Ident *ident = row.arm->idents.items[i];
+        CoreVar *var = lower_bind(lower, ident, inner.items[i]->type);
+        block_bind(lower, block, var, tuple ? emit_field(lower, emit_var(lower, tuple), i) : code);
+        const Core *path = row.tests ? NULL : path_to(lower, row_occurrence_of(&row, ident));
+        if (path)
+            callees_note(lower, var, path);
+    }
 }
 
 static void bind_parts(Lowerer *lower, Block *block, const MatchRow *row) {

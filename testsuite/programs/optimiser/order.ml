@@ -120,3 +120,20 @@ let () = line "top-level tuple"
 module F (X : sig end) (Y : sig end) = struct end
 module M = F (struct let () = print_string "x" end) (struct let () = print_string "y" end)
 let () = line "functor"
+
+(* Callees that a pattern binds, or that a local reference holds. *)
+let (nested, _), _ = ((add, 1), 2)
+let make () = (add, 1)
+let made, _ = make ()
+let { f = mutable_record; _ } = r
+
+type fixed = { g : int -> int -> int; size : int }
+
+let { g = in_record; _ } = { g = add; size = 1 }
+let () =
+  use ((print_string "s"; nested) (p "a" 1) 2); line "in a nested tuple";
+  use ((print_string "s"; made) (p "a" 1) 2); line "in a result";
+  use ((print_string "s"; in_record) (p "a" 1) 2); line "in a record";
+  use ((print_string "s"; mutable_record) (p "a" 1) 2); line "in an unknown record";
+  let f = ref succ in
+  print_int (!f (f := pred; 5)); line "in a variable"
