@@ -102,6 +102,16 @@ static Inst *unbox_unless_placeholder(Builder *builder, const Core *expr, Inst *
     return flow_add_param(function, after, kind);
 }
 
+static Inst *hide_operands(Cursor *cursor, const Core *expr, Inst **operands) {
+    Inst *copy = NULL;
+    for (uint32_t i = 0; i < expr->prim.operands.count; i++) {
+        copy =
+            FLOW_EMIT(cursor, FLOW_OPAQUE, flow_kind_of(cursor->function, expr->rep), operands[i]);
+        copy->number = expr->prim.op == PRIM_OPAQUE ? HIDES_EVERYTHING : HIDES_OPERAND;
+    }
+    return copy;
+}
+
 static Inst *evaluate_prim(Builder *builder, const Core *expr) {
     Cursor *cursor = &builder->cursor;
     Inst **operands = builder_evaluate_all(builder, &expr->prim.operands);
@@ -113,12 +123,8 @@ static Inst *evaluate_prim(Builder *builder, const Core *expr) {
     }
     if (op == PRIM_INSTANCE || op == PRIM_OLD_BOX)
         return operands[0];
-    if (op == PRIM_OPAQUE || op == PRIM_RELOAD || op == PRIM_KEEP) {
-        Inst *copy =
-            flow_emit(cursor, FLOW_OPAQUE, flow_kind_of(cursor->function, expr->rep), operands, 1);
-        copy->number = op == PRIM_OPAQUE ? HIDES_EVERYTHING : HIDES_OPERAND;
-        return copy;
-    }
+    if (op == PRIM_OPAQUE || op == PRIM_RELOAD || op == PRIM_KEEP)
+        return hide_operands(cursor, expr, operands);
     if (expr->prim.is_early)
         return unbox_unless_placeholder(builder, expr, operands[0]);
     cursor->block->is_cold |= expr->prim.guard == GUARD_FAILED;

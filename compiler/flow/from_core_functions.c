@@ -151,14 +151,21 @@ Inst *build_closure_call(Cursor *cursor, Op op, Inst *closure, Inst *const *argu
     return call;
 }
 
+// An argument lives until the call, even if the loop does no more than pass it round.
+static Inst *restart(Builder *builder, InstVec arguments) {
+    VEC_EACH (argument, &arguments)
+        if ((*argument)->kind == KIND_VALUE)
+            FLOW_EMIT(&builder->cursor, FLOW_OPAQUE, KIND_VALUE, *argument)->number = HIDES_OPERAND;
+    flow_emit_jump(&builder->cursor, builder->restart, NULL)->arguments = arguments;
+    return builder_abandon(builder);
+}
+
 static Inst *call_directly(Builder *builder, Routine *callee, Inst **arguments, bool is_tail) {
     Cursor *cursor = &builder->cursor;
     uint32_t arity = callee->source->params.count;
     InstVec operands = {arguments, arity, arity};
-    if (is_tail && callee == cursor->function->routine) {
-        flow_emit_jump(cursor, builder->restart, NULL)->arguments = operands;
-        return builder_abandon(builder);
-    }
+    if (is_tail && callee == cursor->function->routine)
+        return restart(builder, operands);
     bool has_closure = callee->group->style == GROUP_SHARED;
     if (has_closure)
         VEC_PUSH(cursor->function->arena, &operands,

@@ -32,21 +32,9 @@ void block_end(Optimiser *opt, Core *ending) {
     opt->frame->root->size++;
 }
 
-// Each copy of a KEEP adds those of the block's parts again, which would multiply with inlining.
-static bool repeats_keep(const CoreBindingVec *bindings, const Core *expr) {
-    if (!opt_is_prim(expr, PRIM_KEEP))
-        return false;
-    for (uint32_t i = bindings->count; i-- > 0 && opt_is_prim(bindings->items[i].bound, PRIM_KEEP);)
-        if (opt_same_atom(bindings->items[i].bound->prim.operands.items[0],
-                          expr->prim.operands.items[0]))
-            return true;
-    return false;
-}
-
 void block_add(Optimiser *opt, CoreVar *var, Core *bound) {
     Block *block = opt->frame->block;
-    if (!repeats_keep(&block->let->let.bindings, bound))
-        VEC_PUSH(opt->program->nodes, &block->let->let.bindings, (CoreBinding){var, bound});
+    VEC_PUSH(opt->program->nodes, &block->let->let.bindings, (CoreBinding){var, bound});
     opt->frame->root->size++;
     if (var)
         opt_info(opt, var)->block = block;

@@ -107,6 +107,7 @@ static void inline_call(Optimiser *opt, const Call *call, KnownFunction *callee,
     keep_arguments_alive(opt, call, callee->function);
     Env *env = env_new(opt, NULL);
     env->call = call->place;
+    env->closure = callee->parent ? call->callee : NULL;
     env->types = types_match(opt, callee, call->types);
     const CoreFunction *function = callee->function;
     for (uint32_t i = 0; i < function->params.count; i++)
@@ -141,6 +142,7 @@ static void make_call(Optimiser *opt, Call call, Target *target) {
         apply_in_two_steps(opt, call, known->function, target);
         return;
     }
+    fold_keep_alive(opt, call.callee); // what replaces the call may not need the closure
     Frame *frame = opt->frame;
     bool is_tail = !target && frame->block->try_depth == 0;
     if (known->before_unrolling && known == frame->self && !is_tail &&
@@ -187,7 +189,7 @@ void simplify_apply(Optimiser *opt, Env *env, Core *expr, Target *target) {
     // A call that becomes a loop must not count as a mention, so a name is just looked up.
     Core *callee = expr->apply.callee;
     bool is_name = callee->kind == CORE_VAR && !callee->var->is_mutable;
-    call.callee = is_name ? env_find(opt, env, callee->var) : simplify_value(opt, env, callee);
+    call.callee = is_name ? simplify_name(opt, env, callee->var) : simplify_value(opt, env, callee);
     if (call.callee)
         make_call(opt, call, target);
 }

@@ -32,27 +32,13 @@ static uint32_t depth_of(const Noter *noter, const Core *expr) {
 }
 
 // Inlining may give such a call a frame, which backtraces then leave out.
-static void note_tail_position(const Noter *noter, Core *expr) {
+static void mark_tail_call(void *context, Core **slot) {
+    const Noter *noter = context;
+    Core *expr = *slot;
     if (expr->kind == CORE_APPLY && expr->place && !expr->place->is_tail_call) {
         CorePlace *place = arena_copy(noter->opt->program->arena, expr->place, sizeof *place);
         place->is_tail_call = true;
         expr->place = place;
-    } else if (expr->kind == CORE_LET) {
-        note_tail_position(noter, expr->let.body);
-    } else if (expr->kind == CORE_IF) {
-        note_tail_position(noter, expr->branch.if_true);
-        note_tail_position(noter, expr->branch.if_false);
-    } else if (expr->kind == CORE_SWITCH) {
-        VEC_EACH (item, &expr->select.cases)
-            note_tail_position(noter, item->body);
-        if (expr->select.otherwise)
-            note_tail_position(noter, expr->select.otherwise);
-    } else if (expr->kind == CORE_JOIN) {
-        note_tail_position(noter, expr->join.body);
-        VEC_EACH (join, &expr->join.joins)
-            note_tail_position(noter, (*join)->body);
-    } else if (expr->kind == CORE_TRY) {
-        note_tail_position(noter, expr->attempt.handler);
     }
 }
 
@@ -61,7 +47,7 @@ static void note_function(Noter *noter, CoreFunction *function) {
     noter->outermost = ++noter->depth;
     bind_all(noter, &function->params);
     note(noter, &function->body);
-    note_tail_position(noter, function->body);
+    opt_visit_tails(&function->body, mark_tail_call, noter);
     function->has_identity |= noter->outermost < noter->depth--;
     noter->outermost = MIN(noter->outermost, outside);
 }
@@ -145,6 +131,6 @@ void captures_note(Optimiser *opt, const CoreFunction *source) {
     bind_all(&noter, &source->params);
     note(&noter, &body);
     if (source->params.count > 0)
-        note_tail_position(&noter, body);
+        opt_visit_tails(&body, mark_tail_call, &noter);
     arena_free(&noter.arena);
 }

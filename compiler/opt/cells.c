@@ -414,6 +414,14 @@ static void judge_families(const Cells *cells, void (*judge)(Arena *arena, Cell 
             judge(cells->opt->scratch, *cell);
 }
 
+// A boxed integer from elsewhere may have a finaliser, so it lives until the loop has read it.
+static bool must_hold_old(const Cell *cell) {
+    const Layout *layout = &cell->layout;
+    return cell->is_unboxed && cell->kind == HOLDER_PARAMETER && cell->is_carried &&
+           !cell->makes_no_calls && !cell->escapes && layout->op == PRIM_BOX &&
+           layout->rep != REP_FLOAT && layout->is_unsure;
+}
+
 Cells cells_analyse(Optimiser *opt, Core **body) {
     Collector collector = {.cells.opt = opt};
     collect_body(&collector, body);
@@ -430,5 +438,7 @@ Cells cells_analyse(Optimiser *opt, Core **body) {
     judge_families(cells, choose_remembering);
     judge_families(cells, keep_identity);
     follow_variables(cells);
+    VEC_EACH (cell, &cells->all)
+        (*cell)->keeps_old |= must_hold_old(*cell);
     return *cells;
 }

@@ -51,7 +51,7 @@ struct Cell {
 
     // The verdict.
     bool is_unboxed;
-    bool keeps_old; // it must also pass on any old block itself, since that may escape
+    bool keeps_old; // it must also pass on any old block itself, which may escape or be watched
     bool remembers; // a variable whose block is built at the first read that escapes, and then kept
 
     // For unbox.c.

@@ -54,10 +54,18 @@ static void add(Optimiser *opt, uint64_t key, Fact fact) {
                 arena_copy(opt->scratch, &fact, sizeof fact));
 }
 
+// A KEEP serves only until the next call or branch.
+static bool has_lapsed(const Frame *frame, const Fact *fact) {
+    bool follows_call = fact->calls != frame->calls;
+    if (fact->prim.op == PRIM_KEEP)
+        return follows_call || fact->block != frame->block;
+    return follows_call && fact->prim.op == PRIM_FIELD;
+}
+
 // The keys of primitives are odd, and those of outlines even.
 Core *fact_find(Optimiser *opt, const CorePrim *prim, Rep result) {
     const Fact *fact = find(opt, key_of(prim) | 1);
-    if (fact && prim->op == PRIM_FIELD && fact->calls != opt->frame->calls)
+    if (fact && has_lapsed(opt->frame, fact))
         return NULL;
     return fact && fact->result == result && same_prim(&fact->prim, prim) ? fact->atom : NULL;
 }

@@ -1,8 +1,6 @@
 // Emits primitives, folding those on blocks and boxes whose contents are known.
 #include "compiler/opt/simplify.h"
 
-enum { MOST_KEPT_PARTS = 12, DEEPEST_KEPT_PART = 2 };
-
 Core *fold_unary(Optimiser *opt, CorePrim prim, Core *operand) {
     return fold_prim(opt, opt_unary(opt, prim, operand, NULL));
 }
@@ -177,22 +175,14 @@ static bool looks_at_blocks(Optimiser *opt, const CorePrim *prim) {
     }
 }
 
-// A local function that has been pruned may still name a block that it no longer makes.
-static void keep_alive(Optimiser *opt, Core *block, unsigned depth) {
-    if (!lifetimes_may_matter(opt, block) || !block_sees(opt, block))
-        return;
-    block_add(opt, NULL, opt_unary(opt, (CorePrim){.op = PRIM_KEEP}, block, NULL));
-    opt->frame->root->size--;
-    // The block may end up never being made, and must still keep what it would have held.
-    const Core *made = opt_definition(opt, block);
-    if (depth < DEEPEST_KEPT_PART && made && made->prim.op == PRIM_MAKE_BLOCK &&
-        !made->prim.is_mutable && made->prim.operands.count <= MOST_KEPT_PARTS)
-        VEC_EACH (part, &made->prim.operands)
-            keep_alive(opt, *part, depth + 1);
-}
-
 void fold_keep_alive(Optimiser *opt, Core *atom) {
-    keep_alive(opt, atom, 0);
+    CorePrim keep = {.op = PRIM_KEEP, .operands = {&atom, 1, 1}};
+    if (!keeps_may_matter(opt, atom) || !block_sees(opt, atom) || fact_find(opt, &keep, REP_VALUE))
+        return;
+    Core *expr = keeps_new(opt, atom);
+    block_add(opt, NULL, expr);
+    opt->frame->root->size--; // it makes no code
+    fact_add(opt, &expr->prim, REP_VALUE, atom);
 }
 
 static Core *emit(Optimiser *opt, Core *expr) {

@@ -56,6 +56,7 @@ static void close_tail_loop(Optimiser *opt, CoreFunction *function, Block *first
         initial.items[i] = opt_atom(opt, outer.items[i]);
     }
     function->body = target_close_loop(opt, &opt->frame->restart, first, &inner, &initial);
+    keeps_add_passed(opt, function->body->join.joins.items[0]);
     for (uint32_t i = 0; i < inner.count; i++) {
         if (initial.items[i])
             outer.items[i] = inner.items[i];

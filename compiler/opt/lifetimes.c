@@ -1,7 +1,7 @@
 // A block lives until the last read of it in the source, so that no finaliser or weak pointer sees
 // it go early. Where the simplifier folds a read away, it leaves a KEEP. Most are needless, and
-// this drops them: no other code can have seen the block yet, or no collection comes between its
-// previous use and the KEEP.
+// this drops them: a use follows, or no collection comes between the block's previous use and the
+// KEEP. Of a block that no other code can have seen yet, only the parts need keeping.
 //
 // Each path is cut into *stretches*, numbered in the order of a walk. A new one starts after a
 // call, and at the head of a loop that calls or allocates. A first walk finds those loops.
@@ -38,23 +38,9 @@ static void trim_from(Trimmer *trimmer, uint32_t stretch, Core **body) {
     trim_ending(trimmer, body);
 }
 
-static VarInfo *kept_info(const Trimmer *trimmer, const Core *keep) {
-    return opt_info(trimmer->opt, keep->prim.operands.items[0]->var);
-}
-
-// A use with a later number than this stretch is in another arm, so the block lives up to the
-// branch.
-static bool is_needless(const Trimmer *trimmer, const Core *keep) {
-    const VarInfo *info = kept_info(trimmer, keep);
-    return info->uses + info->keeps == 0 || info->unseen_at == trimmer->depth ||
-           info->last_stretch >= trimmer->stretch;
-}
-
-static void drop_keep(Trimmer *trimmer, CoreBinding *binding) {
-    VarInfo *info = kept_info(trimmer, binding->bound);
+static void uncount_keep(Trimmer *trimmer, VarInfo *info) {
     if (info->keeps > 0)
         trimmer->leaves_unused |= --info->keeps == 0 && info->uses == 0;
-    binding->bound = NULL;
 }
 
 static void note_use(const Trimmer *trimmer, const CoreVar *var) {
@@ -78,86 +64,99 @@ static void note_later_uses(Optimiser *opt, Core *expr) {
         core_visit_parts(expr, note_later_use, opt);
 }
 
-// Whether the KEEP is of a block that is really made, and holds the variable.
-static bool keeps_holder(const Trimmer *trimmer, const Core *keep, const CoreVar *var) {
-    const VarInfo *info = kept_info(trimmer, keep);
-    const Core *made = opt_definition(trimmer->opt, keep->prim.operands.items[0]);
-    if (info->uses == 0 || info->unseen_at == trimmer->depth || !made ||
-        made->prim.op != PRIM_MAKE_BLOCK || made->prim.is_mutable)
-        return false;
-    VEC_EACH (part, &made->prim.operands)
-        if ((*part)->kind == CORE_VAR && (*part)->var == var)
-            return true;
-    return false;
-}
-
-static bool is_keep_binding(const CoreBinding *binding) {
-    return binding->bound && opt_is_prim(binding->bound, PRIM_KEEP);
-}
-
-// The parts of a block are kept just after it, in case it is never made. If it is, they would only
-// be more for a closure to capture.
-static void drop_held_keeps(Trimmer *trimmer, CoreBindingVec *bindings) {
-    for (uint32_t i = bindings->count; i-- > 0;) {
-        CoreBinding *part = &bindings->items[i];
-        for (uint32_t j = i;
-             j-- > 0 && is_keep_binding(part) && is_keep_binding(&bindings->items[j]);)
-            if (keeps_holder(trimmer, bindings->items[j].bound,
-                             part->bound->prim.operands.items[0]->var))
-                drop_keep(trimmer, part);
+static void drop_used_later(Trimmer *trimmer, CoreVec *kept) {
+    uint32_t left = 0;
+    VEC_EACH (atom, kept) {
+        VarInfo *info = opt_info(trimmer->opt, (*atom)->var);
+        if (info->used_later_in == trimmer->opt->let_count)
+            uncount_keep(trimmer, info);
+        else
+            kept->items[left++] = *atom;
     }
+    kept->count = left;
+}
+
+// Such a jump is no sure use of its arguments: the loop may do no more than pass them round.
+static bool repeats_collecting_loop(const Trimmer *trimmer, const Core *ending) {
+    const Meeting *meeting =
+        ending->kind == CORE_JUMP ? map_get(&trimmer->meetings, ending->jump.target) : NULL;
+    return meeting && meeting->collects;
 }
 
 // Drops the KEEPs that a use follows, in the same straight line.
 static void drop_early_keeps(Trimmer *trimmer, Core *let) {
     Optimiser *opt = trimmer->opt;
     opt->let_count++;
-    note_later_uses(opt, let->let.body);
+    if (!repeats_collecting_loop(trimmer, let->let.body))
+        note_later_uses(opt, let->let.body);
     for (uint32_t i = let->let.bindings.count; i-- > 0;) {
-        CoreBinding *binding = &let->let.bindings.items[i];
-        if (!binding->bound)
-            continue;
-        if (is_keep_binding(binding) &&
-            kept_info(trimmer, binding->bound)->used_later_in == opt->let_count)
-            drop_keep(trimmer, binding);
-        else
-            note_later_uses(opt, binding->bound);
+        Core *bound = let->let.bindings.items[i].bound;
+        if (opt_is_prim(bound, PRIM_KEEP))
+            drop_used_later(trimmer, &bound->prim.operands);
+        note_later_uses(opt, bound);
     }
 }
 
-// A read of a mutable variable that only a KEEP uses is no use of that variable by itself.
-static void trim_binding(Trimmer *trimmer, CoreBinding *binding) {
+// Adds what still needs a KEEP, for the atom to live until here. A use with a later number than
+// this stretch is in another arm, so the block lives up to the branch.
+static void add_needed(Trimmer *trimmer, Core *atom, CoreVec *needed) {
     Optimiser *opt = trimmer->opt;
-    bool is_keep = opt_is_prim(binding->bound, PRIM_KEEP);
-    trimmer->has_keeps |= is_keep;
-    if (is_keep && !trimmer->is_first_walk && is_needless(trimmer, binding->bound)) {
-        drop_keep(trimmer, binding);
-    } else if (binding->bound->kind == CORE_VAR && opt_info(opt, binding->var)->uses == 0) {
+    VarInfo *info = opt_info(opt, atom->var);
+    if (info->last_stretch >= trimmer->stretch) {
+        uncount_keep(trimmer, info);
+        return;
+    }
+    info->last_stretch = trimmer->stretch;
+    CoreVec parts = {0};
+    bool is_unseen = info->unseen_at == trimmer->depth && info->uses > 0;
+    if (is_unseen && (!info->definition || keeps_find_parts(opt, info->definition, 0, &parts))) {
+        VEC_EACH (part, &parts)
+            add_needed(trimmer, *part, needed);
+    } else {
+        VEC_PUSH(opt->program->nodes, needed, atom);
+    }
+}
+
+// Returns whether anything is left of it.
+static bool trim_keep(Trimmer *trimmer, Core *keep) {
+    trimmer->has_keeps |= keep->prim.operands.count > 0;
+    if (!trimmer->is_first_walk) {
+        CoreVec needed = {0};
+        VEC_EACH (atom, &keep->prim.operands)
+            add_needed(trimmer, *atom, &needed);
+        keep->prim.operands = needed;
+    }
+    return keep->prim.operands.count > 0;
+}
+
+// Returns whether it stays. A read of a mutable variable that only a KEEP uses is no use of that
+// variable by itself.
+static bool trim_binding(Trimmer *trimmer, CoreBinding *binding) {
+    Optimiser *opt = trimmer->opt;
+    if (opt_is_prim(binding->bound, PRIM_KEEP))
+        return trim_keep(trimmer, binding->bound);
+    if (binding->bound->kind == CORE_VAR && opt_info(opt, binding->var)->uses == 0) {
         opt_info(opt, binding->var)->last_stretch =
             opt_info(opt, binding->bound->var)->last_stretch;
-    } else {
-        trim(trimmer, &binding->bound);
-        note_use(trimmer, binding->var);
-        if (binding->var && !binding->var->is_mutable &&
-            opt_is_made_here(opt, opt_atom(opt, binding->var)))
-            opt_info(opt, binding->var)->unseen_at = trimmer->depth;
+        return true;
     }
+    trim(trimmer, &binding->bound);
+    note_use(trimmer, binding->var);
+    if (binding->var && !binding->var->is_mutable &&
+        opt_is_made_here(opt, opt_atom(opt, binding->var)))
+        opt_info(opt, binding->var)->unseen_at = trimmer->depth;
+    return true;
 }
 
 static void trim_let(Trimmer *trimmer, Core **slot) {
     Core *expr = *slot;
     CoreBindingVec *bindings = &expr->let.bindings;
-    if (!trimmer->is_first_walk) {
-        drop_held_keeps(trimmer, bindings);
+    if (!trimmer->is_first_walk)
         drop_early_keeps(trimmer, expr);
-    }
     uint32_t kept = 0;
-    VEC_EACH (binding, bindings) {
-        if (binding->bound)
-            trim_binding(trimmer, binding);
-        if (binding->bound)
+    VEC_EACH (binding, bindings)
+        if (trim_binding(trimmer, binding))
             bindings->items[kept++] = *binding;
-    }
     bindings->count = kept;
     trim_ending(trimmer, &expr->let.body);
     if (kept == 0)
@@ -257,16 +256,6 @@ static void trim(void *context, Core **slot) {
     core_visit_parts(expr, trim, trimmer);
     if (may_collect(trimmer, expr))
         start_stretch(trimmer);
-}
-
-bool lifetimes_may_matter(Optimiser *opt, const Core *atom) {
-    if (!opt_is_local(opt, atom) || atom->rep != REP_VALUE)
-        return false;
-    return lifetimes_type_may_matter(atom->var->type);
-}
-
-bool lifetimes_type_may_matter(const CoreType *type) {
-    return !type || (type->kind != CORE_TYPE_INT && type->kind != CORE_TYPE_FLOAT);
 }
 
 bool lifetimes_trim(Optimiser *opt, Core **body) {

@@ -81,33 +81,48 @@ bool opt_is_call(const Core *expr) {
            (opt_is_prim(expr, PRIM_C_CALL) && !expr->prim.external->no_alloc);
 }
 
-void opt_visit_returns(Core **body, CoreVisitor *visit, void *context) {
+typedef struct {
+    CoreVisitor *visit;
+    void *context;
+    bool enters_tries;
+} ReturnWalk;
+
+static void visit_returns(const ReturnWalk *walk, Core **body) {
     Core *expr = *body;
     switch (expr->kind) {
     case CORE_LET:
-        opt_visit_returns(&expr->let.body, visit, context);
+        visit_returns(walk, &expr->let.body);
         return;
     case CORE_IF:
-        opt_visit_returns(&expr->branch.if_true, visit, context);
-        opt_visit_returns(&expr->branch.if_false, visit, context);
+        visit_returns(walk, &expr->branch.if_true);
+        visit_returns(walk, &expr->branch.if_false);
         return;
     case CORE_SWITCH:
         VEC_EACH (item, &expr->select.cases)
-            opt_visit_returns(&item->body, visit, context);
+            visit_returns(walk, &item->body);
         if (expr->select.otherwise)
-            opt_visit_returns(&expr->select.otherwise, visit, context);
+            visit_returns(walk, &expr->select.otherwise);
         return;
     case CORE_JOIN:
-        opt_visit_returns(&expr->join.body, visit, context);
+        visit_returns(walk, &expr->join.body);
         VEC_EACH (join, &expr->join.joins)
-            opt_visit_returns(&(*join)->body, visit, context);
+            visit_returns(walk, &(*join)->body);
         return;
     case CORE_TRY:
-        opt_visit_returns(&expr->attempt.body, visit, context);
-        opt_visit_returns(&expr->attempt.handler, visit, context);
+        if (walk->enters_tries)
+            visit_returns(walk, &expr->attempt.body);
+        visit_returns(walk, &expr->attempt.handler);
         return;
     default:
         if (!core_never_returns(expr))
-            visit(context, body);
+            walk->visit(walk->context, body);
     }
+}
+
+void opt_visit_returns(Core **body, CoreVisitor *visit, void *context) {
+    visit_returns(&(ReturnWalk){visit, context, .enters_tries = true}, body);
+}
+
+void opt_visit_tails(Core **body, CoreVisitor *visit, void *context) {
+    visit_returns(&(ReturnWalk){visit, context}, body);
 }

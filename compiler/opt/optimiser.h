@@ -42,6 +42,7 @@ typedef struct KnownFunction {
     uint32_t rough_size; // an upper bound, known without a walk
     Summary *summary;    // made on demand
     CoreVar *original;   // for a copy that takes the place of this top-level function in a module
+    uint32_t value_in;   // the number of the last pruning that found a use other than a call
     struct KnownFunction *before_unrolling; // while its calls to itself are being inlined
     bool is_recursive; // it was mentioned while it was running, other than to loop
     bool is_used_once; // so inlining it adds no code
@@ -113,8 +114,10 @@ bool opt_is_prim(const Core *expr, CoreOp op);
 bool opt_makes_slot(const Core *expr); // of an exception
 bool opt_is_call(const Core *expr);    // to code that may collect
 
-// Calls `visit` on each way out of a body in normal form that returns: an atom or a call.
+// Calls `visit` on each way out of a body that returns: in normal form, an atom or a call.
 void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
+// Likewise, but for those in the body of a `try`.
+void opt_visit_tails(Core **body, CoreVisitor *visit, void *context);
 
 // rounds.c
 
@@ -162,9 +165,19 @@ bool prune_can_drop(const Core *expr);
 // lifetimes.c: drops the KEEPs that are needless, from a whole body that has just been pruned.
 // Returns whether that leaves more to prune.
 bool lifetimes_trim(Optimiser *opt, Core **body);
+
+// keeps.c: what a KEEP names.
+
 // Whether a value of this type may have a finaliser, and whether the atom is a local such.
-bool lifetimes_type_may_matter(const CoreType *type);
-bool lifetimes_may_matter(Optimiser *opt, const Core *atom);
+bool keeps_type_may_matter(const CoreType *type);
+bool keeps_may_matter(Optimiser *opt, const Core *atom);
+Core *keeps_new(Optimiser *opt, Core *atom);
+bool keeps_names(const CoreVec *atoms, const CoreVar *var);
+void keeps_forget(Core *keep, const CoreVar *var);
+
+// Gives what must live in place of the block that `make` would make. Returns false if that is more
+// than a KEEP can take which names `others` blocks already.
+bool keeps_find_parts(Optimiser *opt, const Core *make, uint32_t others, CoreVec *parts);
 
 // captures.c: notes what the functions in a body capture as written, before that is simplified.
 void captures_note(Optimiser *opt, const CoreFunction *source);

@@ -3,9 +3,15 @@
 #include "compiler/opt/opt.h"
 #include "compiler/opt/optimiser.h"
 
+typedef struct KeepList {
+    Core *keep;
+    struct KeepList *next;
+} KeepList;
+
 typedef struct {
     Optimiser *opt;
     uint32_t number;
+    Map keeps;       // for each block that is made here, the KEEPs that name it
     Map kept_params; // for each join that lost some, which of them stay
 } Pruner;
 
@@ -25,9 +31,55 @@ static bool is_read(const Pruner *pruner, const CoreVar *var) {
 }
 
 // A KEEP is no reason to make a block, but it is one to hold on to a block that exists anyway.
-static void count_keep(const Pruner *pruner, const Core *kept) {
+static void count_keep(Pruner *pruner, Core *keep, const Core *kept) {
+    Optimiser *opt = pruner->opt;
     uses_of(pruner, kept->var);
-    opt_info(pruner->opt, kept->var)->keeps += !opt_is_made_here(pruner->opt, kept);
+    if (!opt_is_made_here(opt, kept)) {
+        opt_info(opt, kept->var)->keeps++;
+        return;
+    }
+    KeepList *list = ARENA_NEW(opt->scratch, KeepList);
+    *list = (KeepList){keep, map_get(&pruner->keeps, kept->var)};
+    map_put(opt->scratch, &pruner->keeps, kept->var, list);
+}
+
+static void replace_kept(Pruner *pruner, Core *keep, const CoreVar *block, const CoreVec *parts) {
+    keeps_forget(keep, block);
+    VEC_EACH (part, parts) {
+        if (!keeps_names(&keep->prim.operands, (*part)->var)) {
+            VEC_PUSH(pruner->opt->program->nodes, &keep->prim.operands, *part);
+            count_keep(pruner, keep, *part);
+        }
+    }
+}
+
+// The KEEPs of a block that nothing uses pass to its parts. If those are too many, it is made.
+static void pass_keeps_on(Pruner *pruner, const CoreBinding *block) {
+    const KeepList *keeps = map_get(&pruner->keeps, block->var);
+    if (!keeps)
+        return;
+    uint32_t count = 0, widest = 0;
+    for (const KeepList *item = keeps; item; item = item->next, count++)
+        widest = MAX(widest, item->keep->prim.operands.count);
+    CoreVec parts;
+    if (keeps_find_parts(pruner->opt, block->bound, widest - 1, &parts)) {
+        for (const KeepList *item = keeps; item; item = item->next)
+            replace_kept(pruner, item->keep, block->var, &parts);
+    } else {
+        opt_info(pruner->opt, block->var)->keeps = count;
+    }
+}
+
+static bool is_value(const Pruner *pruner, const CoreVar *function) {
+    return opt_info(pruner->opt, function)->function->value_in == pruner->number;
+}
+
+// Nothing can watch the closure of a function that is only called.
+static void forget_if_only_called(Pruner *pruner, const CoreVar *function) {
+    if (is_value(pruner, function))
+        return;
+    for (const KeepList *item = map_get(&pruner->keeps, function); item; item = item->next)
+        keeps_forget(item->keep, function);
 }
 
 bool prune_can_drop(const Core *expr) {
@@ -43,6 +95,7 @@ bool prune_can_drop(const Core *expr) {
 static void prune_group(Pruner *pruner, CoreBinding *group, uint32_t count) {
     bool *is_live = ARENA_ARRAY(pruner->opt->scratch, bool, count);
     uint32_t live_count = 0, outside_uses = *uses_of(pruner, group->var);
+    const KeepList *outside_keeps = map_get(&pruner->keeps, group->var);
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (uint32_t i = 0; i < count; i++) {
@@ -53,9 +106,12 @@ static void prune_group(Pruner *pruner, CoreBinding *group, uint32_t count) {
             }
         }
     }
-    if (count == 1 && *uses_of(pruner, group->var) == outside_uses)
+    const KeepList *keeps = map_get(&pruner->keeps, group->var);
+    bool keeps_itself = keeps != outside_keeps && is_value(pruner, group->var);
+    if (count == 1 && *uses_of(pruner, group->var) == outside_uses && !keeps_itself)
         live_count = 0; // it is not recursive after all
     for (uint32_t i = 0; i < count; i++) {
+        forget_if_only_called(pruner, group[i].var);
         group[i].bound = is_live[i] ? group[i].bound : NULL;
         group[i].recursive_count = is_live[i] ? live_count : 0;
         live_count = is_live[i] ? 0 : live_count;
@@ -63,6 +119,10 @@ static void prune_group(Pruner *pruner, CoreBinding *group, uint32_t count) {
 }
 
 static void prune_binding(Pruner *pruner, CoreBinding *binding) {
+    if (binding->bound->kind == CORE_FUNCTION)
+        forget_if_only_called(pruner, binding->var);
+    else if (binding->var && !is_read(pruner, binding->var))
+        pass_keeps_on(pruner, binding);
     bool is_tracked =
         binding->var && pruner->opt->program->tracks_access && opt_is_load(binding->bound);
     if (!is_read(pruner, binding->var) && !is_tracked) {
@@ -139,12 +199,29 @@ static void prune_arguments(const Pruner *pruner, Core *jump) {
     arguments->count = kept;
 }
 
+static void count_use(const Pruner *pruner, const CoreVar *var) {
+    ++*uses_of(pruner, var);
+    KnownFunction *known = opt_info(pruner->opt, var)->function;
+    if (known)
+        known->value_in = pruner->number;
+}
+
+static void prune_call(Pruner *pruner, Core *call) {
+    if (call->apply.callee->kind == CORE_VAR)
+        ++*uses_of(pruner, call->apply.callee->var);
+    VEC_EACH (argument, &call->apply.arguments)
+        prune_expr(pruner, argument);
+}
+
 static void prune_expr(void *context, Core **slot) {
     Pruner *pruner = context;
     Core *expr = *slot;
     switch (expr->kind) {
     case CORE_VAR:
-        ++*uses_of(pruner, expr->var);
+        count_use(pruner, expr->var);
+        return;
+    case CORE_APPLY:
+        prune_call(pruner, expr);
         return;
     case CORE_LET:
         prune_let(pruner, slot);
@@ -159,7 +236,8 @@ static void prune_expr(void *context, Core **slot) {
         return;
     case CORE_PRIM:
         if (expr->prim.op == PRIM_KEEP) {
-            count_keep(pruner, expr->prim.operands.items[0]);
+            VEC_EACH (kept, &expr->prim.operands)
+                count_keep(pruner, expr, *kept);
             return;
         }
         break;

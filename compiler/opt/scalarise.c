@@ -45,8 +45,8 @@ static void note_store(Optimiser *opt, Candidate *candidate, const CorePrim *sto
     const CoreType *type = store->subject;
     bool is_number = core_type_unboxed_rep(type) != REP_VALUE;
     candidate->assigned |= 1U << store->index;
-    if (!is_number && lifetimes_type_may_matter(type) &&
-        lifetimes_may_matter(opt, store->operands.items[1]))
+    if (!is_number && keeps_type_may_matter(type) &&
+        keeps_may_matter(opt, store->operands.items[1]))
         candidate->assigned_blocks |= 1U << store->index;
     if (is_number && !type->is_presumed && candidate->make->prim.is_variable)
         candidate->written = type;
@@ -105,7 +105,7 @@ static Core *held_block(Optimiser *opt, const Candidate *candidate, uint32_t ind
                         CoreBindingVec *bindings) {
     Core *initial = candidate->make->prim.operands.items[index];
     if (!(candidate->assigned >> index & 1))
-        return lifetimes_may_matter(opt, initial) ? initial : NULL;
+        return keeps_may_matter(opt, initial) ? initial : NULL;
     if (!(candidate->assigned_blocks >> index & 1))
         return NULL;
     CoreBinding read = {opt_temporary(opt, REP_VALUE, NULL),
@@ -120,8 +120,19 @@ static void keep_fields(Optimiser *opt, const Candidate *candidate, CoreBindingV
     for (uint32_t i = 0; i < make->operands.count && !make->is_variable; i++) {
         Core *held = held_block(opt, candidate, i, bindings);
         if (held)
-            VEC_PUSH(opt->program->nodes, bindings,
-                     (CoreBinding){NULL, opt_unary(opt, (CorePrim){.op = PRIM_KEEP}, held, NULL)});
+            VEC_PUSH(opt->program->nodes, bindings, (CoreBinding){NULL, keeps_new(opt, held)});
+    }
+}
+
+// A closure cannot name the variables that replace a block, so there the block is just forgotten.
+static void rewrite_keep(const Scalariser *scalariser, Core *keep, CoreBindingVec *bindings) {
+    for (uint32_t i = keep->prim.operands.count; i-- > 0;) {
+        const Candidate *kept = map_get(&scalariser->candidates, keep->prim.operands.items[i]->var);
+        if (!kept || !kept->fields[0])
+            continue;
+        keeps_forget(keep, kept->var);
+        if (kept->depth == scalariser->depth)
+            keep_fields(scalariser->opt, kept, bindings);
     }
 }
 
@@ -142,6 +153,8 @@ static void rewrite_bindings(Scalariser *scalariser, CoreBindingVec *bindings) {
         if (used && used->fields[0]) {
             keep_fields(opt, used, &rewritten);
             rewrite_access(opt, binding, used);
+        } else if (opt_is_prim(binding->bound, PRIM_KEEP)) {
+            rewrite_keep(scalariser, binding->bound, &rewritten);
         }
         VEC_PUSH(opt->program->nodes, &rewritten, *binding);
     }
@@ -149,9 +162,13 @@ static void rewrite_bindings(Scalariser *scalariser, CoreBindingVec *bindings) {
 }
 
 static void rewrite(void *context, Core **slot) {
-    if ((*slot)->kind == CORE_LET)
-        rewrite_bindings(context, &(*slot)->let.bindings);
-    core_visit_parts(*slot, rewrite, context);
+    Scalariser *scalariser = context;
+    Core *expr = *slot;
+    if (expr->kind == CORE_LET)
+        rewrite_bindings(scalariser, &expr->let.bindings);
+    scalariser->depth += expr->kind == CORE_FUNCTION;
+    core_visit_parts(expr, rewrite, scalariser);
+    scalariser->depth -= expr->kind == CORE_FUNCTION;
 }
 
 bool scalarise(Optimiser *opt, Core **body) {

@@ -11,8 +11,18 @@ bool simplify_operands(Optimiser *opt, Env *env, const CoreVec *operands, CoreVe
     return true;
 }
 
+Core *simplify_name(Optimiser *opt, Env *env, CoreVar *var) {
+    Core *atom = env_lookup(env, var);
+    if (atom)
+        return atom;
+    atom = opt_atom(opt, var);
+    if (env->closure && opt_is_local(opt, atom))
+        fold_keep_alive(opt, env->closure);
+    return atom;
+}
+
 static Core *simplify_var(Optimiser *opt, Env *env, const Core *expr) {
-    Core *atom = env_find(opt, env, expr->var);
+    Core *atom = simplify_name(opt, env, expr->var);
     if (expr->var->is_mutable)
         return block_add_result(opt, atom);
     KnownFunction *known = opt_known_function(opt, atom);

@@ -64,6 +64,7 @@ struct Env {
     const Env *outer;
     TypeMap *types;        // or NULL
     const CorePlace *call; // that is being inlined, or NULL
+    Core *closure;         // of that call, which holds the local variables that are not mapped
     Map places;
 };
 
@@ -138,6 +139,9 @@ bool types_are_own(const CoreVarVec *params, const CoreType *const *types);
 // Gives an atom for the result, or NULL if it never returns.
 Core *simplify_value(Optimiser *opt, Env *env, Core *expr);
 
+// Gives the atom that a variable stands for, without counting that as a mention of a function.
+Core *simplify_name(Optimiser *opt, Env *env, CoreVar *var);
+
 // Sends the result to `target`. No block is current afterwards.
 void simplify_into(Optimiser *opt, Env *env, Core *expr, Target *target);
 
@@ -199,6 +203,10 @@ KnownFunction *function_declare(Optimiser *opt, CoreVar *var, const CoreFunction
 // prototypes.c: `copy` has the local functions that have just been declared for those of `source`.
 void prototypes_note(Optimiser *opt, const CoreBinding *source, const CoreBinding *copy,
                      uint32_t count);
+
+// keeps.c: `loop` is what the tail calls of the function in hand have become. Their arguments live
+// until there, even those for a parameter that is only ever passed along.
+void keeps_add_passed(Optimiser *opt, CoreJoin *loop);
 
 // fold.c: emits a primitive on atoms, or something simpler. Gives the atom for its result.
 Core *fold_prim(Optimiser *opt, Core *expr);

@@ -154,6 +154,28 @@ static void store_parts(const Unboxer *unboxer, const Cell *cell, CoreBinding *b
     }
 }
 
+// `binding` reads an unboxed mutable variable.
+static void rewrite_read(const Unboxer *unboxer, CoreBinding *binding, CoreBindingVec *out) {
+    Optimiser *opt = unboxer->opt;
+    const Cell *variable = unboxed(unboxer, binding->bound->var);
+    const Cell *read = map_get(&unboxer->cells.by_var, binding->var);
+    bool needs_block = read && !read->is_unboxed && variable->remembers;
+    binding->bound = needs_block ? remembered(opt, variable) : rebuild(opt, variable);
+    if (read && read->old)
+        VEC_PUSH(opt->program->nodes, out, (CoreBinding){read->old, opt_atom(opt, variable->old)});
+}
+
+// A look at a parameter that has been taken apart is one at the old block, if it has one.
+static void keep_old_blocks(const Unboxer *unboxer, const Core *look, CoreBindingVec *out) {
+    Optimiser *opt = unboxer->opt;
+    VEC_EACH (atom, &look->prim.operands) {
+        const Cell *cell = (*atom)->kind == CORE_VAR ? unboxed(unboxer, (*atom)->var) : NULL;
+        if (cell && cell->old && !cell->escapes)
+            VEC_PUSH(opt->program->nodes, out,
+                     (CoreBinding){NULL, keeps_new(opt, opt_atom(opt, cell->old))});
+    }
+}
+
 static void rewrite_bindings(Unboxer *unboxer, CoreBindingVec *bindings) {
     Optimiser *opt = unboxer->opt;
     CoreBindingVec rewritten = {0};
@@ -164,16 +186,10 @@ static void rewrite_bindings(Unboxer *unboxer, CoreBindingVec *bindings) {
             store_parts(unboxer, unboxed(unboxer, stored), binding, &rewritten);
             continue;
         }
-        const Cell *variable =
-            bound->kind == CORE_VAR && bound->var->is_mutable ? unboxed(unboxer, bound->var) : NULL;
-        const Cell *read = map_get(&unboxer->cells.by_var, binding->var);
-        if (variable)
-            binding->bound =
-                (read && !read->is_unboxed && variable->remembers ? remembered : rebuild)(opt,
-                                                                                          variable);
-        if (variable && read && read->old)
-            VEC_PUSH(opt->program->nodes, &rewritten,
-                     (CoreBinding){read->old, opt_atom(opt, variable->old)});
+        if (bound->kind == CORE_VAR && bound->var->is_mutable && unboxed(unboxer, bound->var))
+            rewrite_read(unboxer, binding, &rewritten);
+        else if (opt_is_prim(bound, PRIM_UNBOX) || opt_is_prim(bound, PRIM_KEEP))
+            keep_old_blocks(unboxer, bound, &rewritten);
         VEC_PUSH(opt->program->nodes, &rewritten, *binding);
     }
     *bindings = rewritten;

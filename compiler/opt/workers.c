@@ -7,13 +7,15 @@ enum { ALWAYS_INLINED_SIZE = 20, MOST_PARAMS = 10, MOST_CONSTANT_RESULTS = 2 };
 typedef struct {
     Optimiser *opt;
     const KnownFunction *known;
-    uint32_t *uses, *takings_apart; // for each parameter; passing a number on to itself is neither
-    uint32_t *first_reads;          // the takings apart that precede every branch and effect
-    uint32_t depth;                 // of the closures around the code being visited
+    uint32_t *uses,
+        *takings_apart;    // for each parameter; the second includes the uses that need no box
+    uint32_t *first_reads; // the takings apart that precede every branch and effect
+    uint32_t depth;        // of the closures around the code being visited
     Rep result;
     const CorePlace *box_place;
     CoreVec constants; // the static boxes that it returns
     bool has_other_result, has_several_boxes;
+    uint32_t calls, tail_calls; // its own, not those of its closures
 } Splitter;
 
 static int param_index(const Splitter *splitter, const Core *atom) {
@@ -24,44 +26,48 @@ static int param_index(const Splitter *splitter, const Core *atom) {
     return -1;
 }
 
+static bool is_number_param(const Splitter *splitter, const Core *atom) {
+    return param_index(splitter, atom) >= 0 && core_type_unboxed_rep(atom->var->type) != REP_VALUE;
+}
+
 static void note_harmless_uses(Splitter *splitter, const Core *expr) {
     if (expr->kind == CORE_PRIM && (expr->prim.op == PRIM_UNBOX || expr->prim.op == PRIM_FIELD)) {
         int index = param_index(splitter, expr->prim.operands.items[0]);
         if (index >= 0)
             splitter->takings_apart[index]++;
     }
+    if (opt_is_prim(expr, PRIM_KEEP))
+        VEC_EACH (kept, &expr->prim.operands)
+            if (is_number_param(splitter, *kept))
+                splitter->takings_apart[param_index(splitter, *kept)]++;
     if (expr->kind == CORE_APPLY &&
         opt_known_function(splitter->opt, expr->apply.callee) == splitter->known) {
         for (uint32_t i = 0; i < expr->apply.arguments.count; i++) {
             const Core *argument = expr->apply.arguments.items[i];
-            if (param_index(splitter, argument) == (int)i &&
-                core_type_unboxed_rep(argument->var->type) != REP_VALUE)
-                splitter->uses[i]--;
+            if (is_number_param(splitter, argument) && param_index(splitter, argument) == (int)i)
+                splitter->takings_apart[i]++;
         }
     }
-}
-
-// ocamlopt's own unboxing leaves a program no way to rely on the life of such a box.
-static bool keeps_number(const Core *expr) {
-    Rep rep = opt_is_prim(expr, PRIM_KEEP)
-                  ? core_type_unboxed_rep(expr->prim.operands.items[0]->type)
-                  : REP_VALUE;
-    return rep != REP_VALUE && rep != REP_WORD;
 }
 
 // A closure cannot hold a raw number, so any use inside one needs the whole parameter.
 static void count_uses(void *context, Core **slot) {
     Splitter *splitter = context;
     Core *expr = *slot;
-    if (keeps_number(expr))
-        return;
     if (param_index(splitter, expr) >= 0)
         splitter->uses[param_index(splitter, expr)]++;
-    if (splitter->depth == 0)
+    if (splitter->depth == 0) {
         note_harmless_uses(splitter, expr);
+        splitter->calls += opt_is_call(expr);
+    }
     splitter->depth += expr->kind == CORE_FUNCTION;
     core_visit_parts(expr, count_uses, splitter);
     splitter->depth -= expr->kind == CORE_FUNCTION;
+}
+
+static void count_tail_call(void *context, Core **slot) {
+    Splitter *splitter = context;
+    splitter->tail_calls += (*slot)->kind == CORE_APPLY;
 }
 
 static void note_first_reads(Splitter *splitter, const Core *body) {
@@ -110,21 +116,30 @@ static void unbox_return(void *context, Core **slot) {
                       NULL);
 }
 
+static bool is_read_at_once(const Splitter *splitter, uint32_t index) {
+    return splitter->first_reads[index] == splitter->uses[index];
+}
+
+// Whether it is a boxed integer, which may have a finaliser, and may be read after a collection.
+static bool must_outlive_calls(const Splitter *splitter, uint32_t index) {
+    Rep rep = core_type_unboxed_rep(splitter->known->function->params.items[index]->type);
+    return rep != REP_VALUE && rep != REP_FLOAT && splitter->calls > splitter->tail_calls &&
+           !is_read_at_once(splitter, index);
+}
+
 // How many parameters take the place of this one; 0 if it stays. A tuple must be read at once and
-// no more: otherwise it may be a placeholder, or have a finaliser that would run too early. So may
-// a nativeint, which often is a pointer of C's.
+// no more: otherwise it may be a placeholder, or have a finaliser that would run too early. The
+// wrapper can hold a box until the worker returns, but that would spoil a tail call.
 static uint32_t part_count(const Splitter *splitter, uint32_t index) {
     const CoreType *type = splitter->known->function->params.items[index]->type;
     if (!type || splitter->uses[index] == 0 ||
         splitter->uses[index] != splitter->takings_apart[index])
         return 0;
-    bool is_read_at_once = splitter->first_reads[index] == splitter->uses[index];
-    if (type->kind == CORE_TYPE_NATIVEINT)
-        return is_read_at_once;
-    if (type->kind != CORE_TYPE_TUPLE)
-        return core_type_unboxed_rep(type) != REP_VALUE;
+    if (core_type_unboxed_rep(type) != REP_VALUE)
+        return !must_outlive_calls(splitter, index) || splitter->tail_calls == 0;
     bool fits = splitter->known->function->params.count - 1 + type->count <= MOST_PARAMS;
-    return fits && is_read_at_once ? type->count : 0;
+    return type->kind == CORE_TYPE_TUPLE && fits && is_read_at_once(splitter, index) ? type->count
+                                                                                     : 0;
 }
 
 typedef struct {
@@ -132,6 +147,7 @@ typedef struct {
     CoreBindingVec wrapper_bindings;
     CoreVec arguments;
     VEC(const CoreType *) types;
+    CoreVec held; // the boxes that the wrapper keeps alive
 } Split;
 
 static void pass_argument(Optimiser *opt, Split *split, CoreVar *argument, CoreVar *param) {
@@ -204,10 +220,14 @@ static Core *wrapper_body(const Splitter *splitter, Split *split, CoreVar *worke
     Core *ending = core_apply(opt->program, opt_atom(opt, worker), split->arguments, NULL);
     ending->rep = split->worker->result;
     ending->apply.types = split->types.items;
-    if (ending->rep != splitter->known->function->result) {
+    bool is_raw = ending->rep != splitter->known->function->result;
+    if (is_raw || split->held.count > 0) {
         CoreBinding call = {opt_temporary(opt, ending->rep, NULL), ending};
         VEC_PUSH(opt->program->arena, &split->wrapper_bindings, call);
-        ending = box_result(splitter, opt_atom(opt, call.var));
+        VEC_EACH (box, &split->held)
+            VEC_PUSH(opt->program->arena, &split->wrapper_bindings,
+                     (CoreBinding){NULL, keeps_new(opt, *box)});
+        ending = is_raw ? box_result(splitter, opt_atom(opt, call.var)) : opt_atom(opt, call.var);
     }
     return core_let(opt->program, split->wrapper_bindings, ending);
 }
@@ -226,11 +246,13 @@ static CoreFunction *split_function(Splitter *splitter, CoreVar *worker) {
         CoreVar *inner = function->params.items[i];
         VEC_PUSH(opt->program->arena, &outer,
                  core_new_var(opt->program, inner->name, inner->rep, inner->type));
-        if (part_count(splitter, i) > 0)
-            pass_parts(opt, &split, outer.items[i], inner, part_count(splitter, i),
-                       splitter->first_reads[i] == 0);
+        uint32_t count = part_count(splitter, i);
+        if (count > 0)
+            pass_parts(opt, &split, outer.items[i], inner, count, splitter->first_reads[i] == 0);
         else
             pass_argument(opt, &split, outer.items[i], inner);
+        if (count > 0 && must_outlive_calls(splitter, i))
+            VEC_PUSH(opt->program->arena, &split.held, opt_atom(opt, outer.items[i]));
     }
     function->body = wrapper_body(splitter, &split, worker);
     function->params = outer;
@@ -250,6 +272,7 @@ CoreFunction *worker_split(Optimiser *opt, KnownFunction *known, CoreVar *worker
     Splitter splitter = {opt, known, uses, takings_apart, first_reads};
     note_first_reads(&splitter, function->body);
     count_uses(&splitter, &function->body);
+    opt_visit_tails(&function->body, count_tail_call, &splitter);
     opt_visit_returns(&function->body, note_return, &splitter);
     if (splitter.has_other_result || !splitter.box_place)
         splitter.result = REP_VALUE;
