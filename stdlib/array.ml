@@ -211,9 +211,9 @@ let sort order a =
     rise order a (hole_to_leaf order a 0 size) displaced
   done
 
-(* Merge sort *)
+(* Merge sort. It makes the comparisons that OCaml's does, as List's does. *)
 
-let insertion_limit = 6
+let insertion_limit = 5
 
 (* Inserts [x] into the sorted elements of [a] from [start] up to [hole]. *)
 let rec insert order a start hole x =
@@ -269,13 +269,12 @@ let stable_sort order a =
       insert order a 0 k (unsafe_get a k)
     done
   else begin
-    (* The larger half goes to the scratch array, and the smaller one takes its place at the end. *)
-    let early = len - (len / 2) in
-    let scratch = make early (unsafe_get a 0) in
-    sort_into order a 0 scratch 0 early;
-    sort_into order a early a 0 (len - early);
-    move a 0 a early (len - early);
-    merge order scratch 0 early a 0 early len
+    let half = len / 2 in
+    let scratch = make (len - half) (unsafe_get a 0) in
+    sort_into order a half scratch 0 (len - half);
+    move scratch 0 a half (len - half);
+    sort_into order a 0 scratch 0 half;
+    merge order scratch 0 half a 0 half len
   end
 
 let fast_sort = stable_sort

@@ -244,7 +244,8 @@ let[@tail_mod_cons] rec combine xs ys =
 
 (* Sorting. Merging onto an accumulator reverses the order, so the levels of the merge sort
    alternate between rising and falling runs; a falling run is exactly the reverse of a rising one.
-   [early] holds elements that came before those of [late] in the input. *)
+   [early] holds elements that came before those of [late] in the input. An order may have effects
+   or be inconsistent, as with a NaN, so the comparisons are the ones that OCaml makes. *)
 
 let[@tail_mod_cons] rec merge order early late =
   match (early, late) with
@@ -266,45 +267,60 @@ let rec merge_falling order early late onto =
       else merge_falling order early ys (y :: onto)
   | [], rest | rest, [] -> rev_append rest onto
 
-let triple rising a b c = if rising then [ a; b; c ] else [ c; b; a ]
+(* Whether, in a run, an element leads one that came after it, given their order. *)
+let[@inline] leads rising sign = sign <= 0 = rising
 
-(* Inserts [z] after or among [x] and [y], which are in order. *)
-let sort_third order rising x y z =
-  if order y z <= 0 then triple rising x y z
-  else if order x z <= 0 then triple rising x z y
-  else triple rising z x y
+let rec merge_unique order rising early late onto =
+  match (early, late) with
+  | x :: xs, y :: ys ->
+      let sign = order x y in
+      if sign = 0 then merge_unique order rising xs ys (x :: onto)
+      else if leads rising sign then merge_unique order rising xs late (x :: onto)
+      else merge_unique order rising early ys (y :: onto)
+  | [], rest | rest, [] -> rev_append rest onto
 
-(* Takes [count] elements, at least two, from [input] and makes a run of them. The first two of
-   three stay as they are if their order is at most [tie]. *)
-let rec sort_run order tie rising count input =
+let[@inline] run_of_two order ~unique rising x y =
+  let sign = order x y in
+  if unique && sign = 0 then [ x ] else if leads rising sign then [ x; y ] else [ y; x ]
+
+(* Adds [z] to the run of [x] and [y], trying from its end. *)
+let add_third order ~unique rising x y z =
+  let sign = order y z in
+  if unique && sign = 0 then [ x; y ]
+  else if leads rising sign then [ x; y; z ]
+  else
+    let sign = order x z in
+    if unique && sign = 0 then [ x; y ]
+    else if leads rising sign then [ x; z; y ]
+    else [ z; x; y ]
+
+(* Takes [count] elements, at least two, from [input] and makes a run of them. *)
+let rec sort_run order ~unique rising count input =
   match !input with
   | x :: y :: rest when count = 2 ->
       input := rest;
-      if order x y <= 0 = rising then [ x; y ] else [ y; x ]
+      run_of_two order ~unique rising x y
   | x :: y :: z :: rest when count = 3 ->
       input := rest;
-      if order x y <= tie then sort_third order rising x y z else sort_third order rising y x z
+      let sign = order x y in
+      if unique && sign = 0 then run_of_two order ~unique rising y z
+      else if leads rising sign then add_third order ~unique rising x y z
+      else add_third order ~unique rising y x z
   | _ ->
-      let early = sort_run order tie (not rising) (count / 2) input in
-      let late = sort_run order tie (not rising) (count - (count / 2)) input in
-      if rising then merge_falling order early late [] else merge_rising order early late []
+      let early = sort_run order ~unique (not rising) (count / 2) input in
+      let late = sort_run order ~unique (not rising) (count - (count / 2)) input in
+      if unique then merge_unique order (not rising) early late []
+      else if rising then merge_falling order early late []
+      else merge_rising order early late []
 
-let merge_sort order tie = function
+let merge_sort order ~unique = function
   | ([] | [ _ ]) as list -> list
-  | list -> sort_run order tie true (length list) (ref list)
+  | list -> sort_run order ~unique true (length list) (ref list)
 
-let stable_sort order list = merge_sort order 0 list
+let stable_sort order list = merge_sort order ~unique:false list
 let sort = stable_sort
 let fast_sort = stable_sort
-
-let[@tail_mod_cons] rec drop_repeats order kept = function
-  | [] -> [ kept ]
-  | x :: rest when order kept x = 0 -> drop_repeats order kept rest
-  | x :: rest -> kept :: drop_repeats order x rest
-
-(* Of equal elements OCaml keeps the first, but the second if the two start a run of three. *)
-let sort_uniq order list =
-  match merge_sort order (-1) list with [] -> [] | x :: rest -> drop_repeats order x rest
+let sort_uniq order list = merge_sort order ~unique:true list
 
 let rec compare order xs ys =
   match (xs, ys) with
