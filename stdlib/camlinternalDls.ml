@@ -28,7 +28,7 @@ let new_key ?split_from_parent initial =
 let rec make_room store index =
   let slots = store.slots in
   if index >= Array.length slots then begin
-    let larger = Array.make ((2 * index) + 8) Unset in
+    let larger = Array.make (max 8 (2 * index)) Unset in
     Array.blit slots 0 larger 0 (Array.length slots);
     if store.slots == slots then store.slots <- larger;
     make_room store index

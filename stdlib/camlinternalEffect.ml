@@ -11,7 +11,7 @@ type 'a handler = {
 type resumption =
   | Return of Obj.t
   | Raise of exn
-  | Raise_with of exn * Printexc.raw_backtrace
+  | Raise_again of (unit -> exn)
 
 (* What a handler receives. It is either the job of its fiber, which holds first the work and then
    the outcome, or a continuation, whose [frames] are not one of these numbers. A continuation holds
@@ -33,8 +33,10 @@ exception Continuation_already_resumed
 
 external switch : request -> suspension -> Obj.t -> Obj.t = "cria_fiber_switch"
 external call_stack : ('a, 'b) continuation -> int -> Printexc.raw_backtrace = "cria_fiber_call_stack"
-external restore_backtrace : exn -> Printexc.raw_backtrace -> unit = "caml_restore_raw_backtrace"
 external suspension : ('a, 'b) continuation -> suspension = "%identity"
+
+(* [Effect] has a printer that says more, if the program links it. *)
+let () = Printexc.register_printer (function Unhandled _ -> Some "Effect.Unhandled" | _ -> None)
 
 let nothing = Obj.repr ()
 let unhandled = Obj.repr [%extension_constructor Unhandled]
@@ -83,9 +85,7 @@ let resume_under k resumption handler =
   match resumption with
   | Return result -> switch_with Resume result
   | Raise error -> switch_with Discontinue (Obj.repr error)
-  | Raise_with (error, backtrace) ->
-      restore_backtrace error backtrace;
-      switch_with Discontinue_again (Obj.repr error)
+  | Raise_again record -> switch_with Discontinue_again (Obj.repr (record ()))
 
 let resume k resumption = resume_under k resumption (Obj.obj (suspension k).content)
 

@@ -9,7 +9,7 @@ type 'a handler = {
 type resumption =
   | Return of Obj.t
   | Raise of exn
-  | Raise_with of exn * Printexc.raw_backtrace
+  | Raise_again of (unit -> exn)  (** The function records the backtrace so far. *)
 
 exception Unhandled : 'a eff -> exn
 exception Continuation_already_resumed

@@ -22,18 +22,17 @@ let settle block result =
   mark_forward block;
   Obj.obj result
 
-let fail_from_now_on block exn =
-  content block := Obj.repr (fun () -> raise exn);
-  mark_lazy block
-
-let[@inline never] force_lazy_block (suspended : 'a lazy_t) : 'a =
-  let block = Obj.repr suspended in
+(* Backtraces show this name, which is OCaml's. *)
+let[@inline never] do_force_block block =
   let suspension = take_suspension block in
   match suspension () with
   | result -> settle block result
   | exception exn ->
-      fail_from_now_on block exn;
+      content block := Obj.repr (fun () -> raise exn);
+      mark_lazy block;
       raise exn
+
+let force_lazy_block (suspended : 'a lazy_t) : 'a = do_force_block (Obj.repr suspended)
 
 let force_gen ~only_val (suspended : 'a lazy_t) : 'a =
   let block = Obj.repr (Sys.opaque_identity suspended) in

@@ -5,7 +5,7 @@ type 'a t = 'a eff = ..
 exception Unhandled = Internal.Unhandled
 exception Continuation_already_resumed = Internal.Continuation_already_resumed
 
-let perform = Internal.perform
+external perform : 'a t -> 'a = "%perform"
 
 let () =
   Printexc.register_printer (function
@@ -28,7 +28,11 @@ module Deep = struct
 
   let continue = Internal.continue
   let discontinue k error = Internal.resume k (Raise error)
-  let discontinue_with_backtrace k error trace = Internal.resume k (Raise_with (error, trace))
+
+  (* The backtrace gains a line for this raise, between [trace] and the frames of [k]. *)
+  let discontinue_with_backtrace k error trace =
+    Internal.resume k
+      (Raise_again (fun () -> try Printexc.raise_with_backtrace error trace with _ -> error))
 
   type ('a, 'b) handler = {
     retc : 'a -> 'b;
@@ -65,6 +69,11 @@ module Shallow = struct
 
   let continue_with k result handler = resume k (Return (Obj.repr result)) handler
   let discontinue_with k error handler = resume k (Raise error) handler
-  let discontinue_with_backtrace k error trace handler = resume k (Raise_with (error, trace)) handler
+
+  let discontinue_with_backtrace k error trace handler =
+    resume k
+      (Raise_again (fun () -> try Printexc.raise_with_backtrace error trace with _ -> error))
+      handler
+
   let get_callstack = Internal.call_stack
 end

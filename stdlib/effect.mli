@@ -13,7 +13,7 @@ exception Unhandled : 'a t -> exn
 exception Continuation_already_resumed
 (** Raised by a second attempt to resume a continuation. *)
 
-val perform : 'a t -> 'a
+external perform : 'a t -> 'a = "%perform"
 (** Suspends, and returns the answer that the handler resumes with. *)
 
 (** Handlers that stay in place when their continuation is resumed. *)

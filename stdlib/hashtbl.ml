@@ -177,7 +177,6 @@ let rec seq_from read buckets i bucket () =
 let to_seq table = seq_from (fun key data -> (key, data)) table.data 0 Empty
 let to_seq_keys table = seq_from (fun key _ -> key) table.data 0 Empty
 let to_seq_values table = seq_from (fun _ data -> data) table.data 0 Empty
-let[@inline] value = function Cons cell -> cell.data | Empty -> raise Not_found
 let[@inline] value_opt = function Cons cell -> Some cell.data | Empty -> None
 
 let[@tail_mod_cons] rec values seek key bucket =
@@ -262,7 +261,7 @@ module MakeSeeded (H : SeededHashedType) = struct
     | found -> found
 
   let lookup table key = seek key (bucket table (hash_in table key))
-  let find table key = value (lookup table key)
+  let find table key = match lookup table key with Cons cell -> cell.data | Empty -> raise Not_found
   let find_opt table key = value_opt (lookup table key)
   let mem table key = lookup table key != Empty
   let find_all table key = values seek key (bucket table (hash_in table key))
@@ -330,7 +329,7 @@ let rec seek key = function
   | found -> found
 
 let[@inline] lookup table key = seek key (bucket table (hash_in table key))
-let find table key = value (lookup table key)
+let find table key = match lookup table key with Cons cell -> cell.data | Empty -> raise Not_found
 let find_opt table key = value_opt (lookup table key)
 let mem table key = lookup table key != Empty
 let find_all table key = values seek key (bucket table (hash_in table key))

@@ -43,21 +43,25 @@ let default_uncaught_exception_handler error = report_death error (Printexc.get_
 let uncaught_exception_handler = ref default_uncaught_exception_handler
 let set_uncaught_exception_handler handler = uncaught_exception_handler := handler
 
-let handle_uncaught error =
-  let backtrace = Printexc.get_raw_backtrace () in
-  try !uncaught_exception_handler error with
-  | Exit -> ()
-  | second ->
-      let second_backtrace = Printexc.get_raw_backtrace () in
-      report_death error backtrace;
-      Printf.eprintf "Thread %d uncaught exception handler raised %s\n" (self ()).id
-        (Printexc.to_string second);
-      if Printexc.backtrace_status () then Printexc.print_raw_backtrace stderr second_backtrace;
-      flush stderr
+let report_failed_handler error backtrace second =
+  let second_backtrace = Printexc.get_raw_backtrace () in
+  report_death error backtrace;
+  Printf.eprintf "Thread %d uncaught exception handler raised %s\n" (self ()).id
+    (Printexc.to_string second);
+  if Printexc.backtrace_status () then Printexc.print_raw_backtrace stderr second_backtrace;
+  flush stderr
 
 let create f argument =
   let thread = describe () in
-  start (Some thread) ((fun () -> ignore (f argument)), function Exit -> () | error -> handle_uncaught error);
+  start (Some thread)
+    ( (fun () -> ignore (f argument)),
+      function
+      | Exit -> ()
+      | error -> (
+          let backtrace = Printexc.get_raw_backtrace () in
+          try !uncaught_exception_handler error with
+          | Exit -> ()
+          | second -> report_failed_handler error backtrace second) );
   thread
 
 let join thread = wait_for thread.ended
