@@ -31,9 +31,10 @@ typedef enum {
 
 // Its slice of the minor heap (gc/minor.h).
 typedef struct {
-    value *floor, *top; // of the part in use
-    bool sizes_itself;
-    bool is_requested; // something other than a full slice calls for a collection
+    value *floor, *top;       // of the part in use
+    uintnat chosen_words;     // 0 if it sizes itself
+    uint64_t excess_promoted; // since it last grew: what a larger one might have spared
+    bool is_requested;        // something other than a full slice calls for a collection
     uint64_t earlier_words, promoted_words, direct_words; // the last lay in the major heap at once
     uint64_t promoted_now;                                // by the collection in hand
 } MinorSlice;

@@ -14,11 +14,17 @@
 #include <unistd.h>
 
 enum {
-    FIRST_WORDS = 32 << 10, // a short program never faults in more than this
+    FIRST_WORDS = 32 << 10, // fits a core's own cache
     USUAL_WORDS = 256 << 10,
     MOST_WORDS = 1 << 20, // of a heap that sizes itself
     HEAP_PER_SLICE = 16,  // its slices grow beyond the usual only with so much more major heap
     MOST_PROMOTED = 192 << 10,
+    // A slice under the usual size doubles once it has promoted so many words beyond this share.
+    FREE_SHARE = 256,
+    MOST_EXCESS = 8 << 10,
+    // Of a larger chosen size, more is used only while over this share of the slice survives.
+    SURE_CHOSEN_WORDS = 4 << 20,
+    COSTLY_SHARE = 16,
     MOST_CHOSEN_WORDS = 1 << (sizeof(value) == 8 ? 28 : 25),
     ALIGNMENT = 2 << 20,
     MAPPED_PER_YOUNG = 3, // the slices, and then twice as much for their stacks (promote.c)
@@ -113,8 +119,8 @@ bool minor_open_slice(Domain *domain) {
         return false;
     TABLE_RESERVE(owners, domain->index + 1);
     owners.items[domain->index] = domain;
-    domain->minor = (MinorSlice){.sizes_itself = chosen == 0};
-    place_slice(domain, this_mutator->young_start, first_size(chosen));
+    domain->minor = (MinorSlice){.chosen_words = chosen ? first_size(chosen) : 0};
+    place_slice(domain, this_mutator->young_start, MIN(first_size(chosen), SURE_CHOSEN_WORDS));
     return true;
 }
 
@@ -127,21 +133,33 @@ void minor_close_slice(Domain *domain) {
 void minor_set_size(uintnat words) {
     minor_collect();
     make_room(minor_heap.slice_count, first_size(words));
-    domain_self()->minor.sizes_itself = words == 0;
-    resize(&domain_self()->minor, first_size(words));
+    MinorSlice *slice = &domain_self()->minor;
+    slice->chosen_words = words ? MIN(first_size(words), Wsize_bsize(minor_heap.slice_bytes)) : 0;
+    resize(slice, MIN(first_size(words), SURE_CHOSEN_WORDS));
 }
 
 uintnat minor_nominal_size(void) {
-    return domain_self()->minor.sizes_itself ? USUAL_WORDS : minor_size();
+    uintnat chosen = domain_self()->minor.chosen_words;
+    return chosen ? chosen : USUAL_WORDS;
+}
+
+// Where next to nothing survives, a small slice is as fast as any. Domains stop each other to
+// collect, so they always want the usual size.
+static void grow_small(MinorSlice *slice, uintnat words, uint64_t promoted) {
+    uint64_t excess = slice->excess_promoted + promoted;
+    slice->excess_promoted = excess - MIN(excess, words / FREE_SHARE);
+    if (domain_count > 1 || slice->excess_promoted > MOST_EXCESS) {
+        slice->excess_promoted = 0;
+        resize(slice, domain_count > 1 ? USUAL_WORDS : 2 * words);
+    }
 }
 
 // A larger slice gives blocks more time to die. It must stay a small part of the whole, and it
 // makes long pauses if they live on all the same.
-static void adapt_size(MinorSlice *slice, uint64_t promoted) {
-    uintnat words = (uintnat)(slice->top - slice->floor);
+static void adapt_size(MinorSlice *slice, uintnat words, uint64_t promoted) {
     bool futile = promoted > words - words / 4 && heap_words() >= MOST_WORDS;
     if (words < USUAL_WORDS && !futile)
-        resize(slice, USUAL_WORDS);
+        grow_small(slice, words, promoted);
     else if (futile ? words > 2 * (uintnat)FIRST_WORDS
                     : words > USUAL_WORDS && promoted > MOST_PROMOTED)
         resize(slice, words / 2);
@@ -150,8 +168,14 @@ static void adapt_size(MinorSlice *slice, uint64_t promoted) {
         resize(slice, 2 * words);
 }
 
+// A slice that outgrows every cache costs time as well as memory, unless it saves much promotion.
+static void approach_chosen_size(MinorSlice *slice, uintnat words, uint64_t promoted) {
+    if (words < slice->chosen_words && promoted > words / COSTLY_SHARE)
+        resize(slice, MIN(2 * words, slice->chosen_words));
+}
+
 static void leave_room_to_grow(void) {
-    if (domain_self()->minor.sizes_itself &&
+    if (domain_self()->minor.chosen_words == 0 &&
         heap_words() / domain_count >= (size_t)HEAP_PER_SLICE * USUAL_WORDS)
         make_room(minor_heap.slice_count, MOST_WORDS);
 }
@@ -178,8 +202,11 @@ static void empty_slice(Domain *domain) {
     slice->promoted_words += slice->promoted_now;
     minor_heap.earlier_words += used;
     minor_heap.promoted_words += slice->promoted_now;
-    if (slice->sizes_itself && used > (uintnat)(slice->top - slice->floor) / 2)
-        adapt_size(slice, slice->promoted_now);
+    uintnat words = (uintnat)(slice->top - slice->floor);
+    if (used > words / 2 && slice->chosen_words == 0)
+        adapt_size(slice, words, slice->promoted_now);
+    else if (used > words / 2)
+        approach_chosen_size(slice, words, slice->promoted_now);
     slice->promoted_now = 0;
 }
 
