@@ -39,8 +39,7 @@ let truncate b len =
 let output_buffer channel b = output channel b.buffer 0 b.position
 let rec doubled size needed = if size >= needed then size else doubled (2 * size) needed
 
-let[@inline never] grow b extra =
-  let needed = b.position + extra in
+let[@inline never] grow b needed =
   if needed > Sys.max_string_length then failwith "Buffer.add: cannot grow buffer";
   let larger = Bytes.create (min (doubled b.capacity needed) Sys.max_string_length) in
   Bytes.blit b.buffer 0 larger 0 b.position;
@@ -49,9 +48,10 @@ let[@inline never] grow b extra =
 
 (* Counts [extra] more bytes as contents, and gives their position for the caller to fill. *)
 let[@inline] claim b extra =
-  if b.position + extra > b.capacity then grow b extra;
   let pos = b.position in
-  b.position <- pos + extra;
+  let next = pos + extra in
+  if next > b.capacity then grow b next;
+  b.position <- next;
   pos
 
 let[@inline] add_char b c =
@@ -106,7 +106,7 @@ let rec read_into b channel missing =
 
 let add_channel b channel len =
   if len < 0 || len > Sys.max_string_length then invalid_arg "Buffer.add_channel";
-  if b.position + len > b.capacity then grow b len;
+  if b.position + len > b.capacity then grow b (b.position + len);
   read_into b channel len
 
 (* The variable that starts at [start], just after a dollar sign, and the index after it. *)

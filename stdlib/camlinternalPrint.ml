@@ -121,9 +121,15 @@ let show_integer format conv digits n =
 (* The C library is slow for the commonest conversion. *)
 let format_plain_int spec n = if spec = "%d" then string_of_int n else format_int spec n
 
+let float_spec sign digits letter =
+  if sign = "" && digits >= 0 && digits < 10 then
+    let digit = Char.unsafe_chr (48 + digits) in
+    String.init 4 (function 0 -> '%' | 1 -> '.' | 2 -> digit | _ -> letter.[0])
+  else "%" ^ sign ^ "." ^ string_of_int digits ^ letter
+
 let show_float (flag, kind) digits x =
   let sign = match flag with Float_flag_ -> "" | Float_flag_p -> "+" | Float_flag_s -> " " in
-  let decimal letter = format_float ("%" ^ sign ^ "." ^ string_of_int (abs digits) ^ letter) x in
+  let decimal letter = format_float (float_spec sign (abs digits) letter) x in
   let hexadecimal () = hexadecimal_float x digits (if sign = "" then '-' else sign.[0]) in
   match kind with
   | Float_f -> decimal "f"

@@ -5,12 +5,16 @@ exception Scan_failure of string
 module Scanning = struct
   type file_name = string
 
-  (* [ahead] is the code of the character that was read and not consumed, or -1. *)
+  (* [ahead] is the code of the character that was read and not consumed, or -1. Those after it are
+     in [block], from [pos] up to [stop]. Then [refill] gives a new [stop], which is 0 at the end. *)
   type in_channel = {
     name : string;
-    read : unit -> char;
+    block : bytes;
+    refill : bytes -> int;
     close : unit -> unit;
     token : Buffer.t;
+    mutable pos : int;
+    mutable stop : int;
     mutable ahead : int;
     mutable chars : int;
     mutable lines : int;
@@ -19,45 +23,53 @@ module Scanning = struct
 
   type scanbuf = in_channel
 
-  let make name read close =
-    { name; read; close; token = Buffer.create 64; ahead = -1; chars = 0; lines = 0; tokens = 0 }
+  let make name block ~stop refill close =
+    let token = Buffer.create 64 in
+    { name; block; refill; close; token; pos = 0; stop; ahead = -1; chars = 0; lines = 0; tokens = 0 }
+
+  let[@inline never] next_block source =
+    let stop = source.refill source.block in
+    source.pos <- 0;
+    source.stop <- stop
+
+  let read_ahead source =
+    if source.pos >= source.stop then next_block source;
+    source.pos < source.stop
+    &&
+    let c = Bytes.get source.block source.pos in
+    source.pos <- source.pos + 1;
+    source.ahead <- Char.code c;
+    if c = '\n' then source.lines <- source.lines + 1;
+    true
 
   (* Whether there is a next character; it is then in [ahead]. *)
-  let fill source =
-    source.ahead >= 0
-    ||
-    match source.read () with
-    | c ->
-        source.ahead <- Char.code c;
-        if c = '\n' then source.lines <- source.lines + 1;
-        true
-    | exception End_of_file -> false
+  let[@inline] fill source = source.ahead >= 0 || read_ahead source
 
-  let from_function read = make "unnamed function" read ignore
+  let from_function read =
+    let refill block =
+      match read () with
+      | c ->
+          Bytes.set block 0 c;
+          1
+      | exception End_of_file -> 0
+    in
+    make "unnamed function" (Bytes.create 1) ~stop:0 refill ignore
 
   let from_string text =
-    let pos = ref 0 in
-    let read () =
-      if !pos = String.length text then raise End_of_file;
-      incr pos;
-      text.[!pos - 1]
-    in
-    make "unnamed character string" read ignore
+    let block = Bytes.unsafe_of_string text in
+    make "unnamed character string" block ~stop:(Bytes.length block) (fun _ -> 0) ignore
 
   let of_channel name ~at_end channel =
-    let block = Bytes.create 1024 and pos = ref 0 and stop = ref 0 and ended = ref false in
-    let read () =
-      if !pos = !stop && not !ended then begin
-        stop := input channel block 0 (Bytes.length block);
-        pos := 0;
-        ended := !stop = 0;
-        if !ended then at_end channel
+    let ended = ref false in
+    let refill block =
+      let count = if !ended then 0 else input channel block 0 (Bytes.length block) in
+      if count = 0 && not !ended then begin
+        ended := true;
+        at_end channel
       end;
-      if !ended then raise End_of_file;
-      incr pos;
-      Bytes.get block (!pos - 1)
+      count
     in
-    make name read (fun () -> close_in channel)
+    make name (Bytes.create 1024) ~stop:0 refill (fun () -> close_in channel)
 
   let from_channel channel = of_channel "unnamed Stdlib input channel" ~at_end:ignore channel
   let stdin = of_channel "-" ~at_end:ignore stdin
@@ -171,13 +183,13 @@ let digits field base =
   end;
   more_digits field base
 
-let sign field = if String.contains "+-" (peek field.source) then keep field
+let sign field = match peek field.source with '+' | '-' -> keep field | _ -> ()
 
 let integer_token conv field =
   let letter = CamlinternalPrint.char_of_iconv conv in
   let based prefix base =
     digits field base;
-    prefix ^ token field
+    if prefix = "" then token field else prefix ^ token field
   in
   if letter = 'd' || letter = 'i' then sign field;
   match letter with
@@ -390,7 +402,9 @@ let rec scan : type a b c d e f. in_channel -> Obj.t list -> (a, b, c, d, e, f) 
   match fmt with
   | End_of_format -> []
   | String_literal (text, next) -> literal text next
-  | Char_literal (c, next) -> literal (String.make 1 c) next
+  | Char_literal (c, next) ->
+      match_literal source c;
+      scan source readers next
   | Formatting_lit (hint, next) -> literal (CamlinternalPrint.string_of_formatting_lit hint) next
   | Formatting_gen (Open_box (Format (inner, _)), next) -> literal "@[" (concat_fmt inner next)
   | Formatting_gen (Open_tag (Format (inner, _)), next) -> literal "@{" (concat_fmt inner next)

@@ -135,46 +135,65 @@ typedef struct {
 } Queue;
 
 static inline void enqueue(Queue *queue, const value *fields, mlsize_t count) {
-    count = MIN(count, queue->room);
-    *queue->end = (Run){fields, fields + count};
-    queue->end += count > 0;
+    if (UNLIKELY(count - 1 >= queue->room) && (count = MIN(count, queue->room)) == 0)
+        return;
+    *queue->end++ = (Run){fields, fields + count};
     queue->room -= count;
 }
 
-static inline __attribute__((always_inline)) Hasher mix_item(Hasher hasher, Queue *queue,
-                                                             value item) {
-    if (Is_block(item) && UNLIKELY(access_hook || Tag_val(item) >= Forcing_tag)) {
-        access_read(item);
-        item = past_forwards(item);
-        if (Is_block(item) && Tag_val(item) == Closure_tag) {
+// Mixes any block. It is apart from the loop below, so that what that keeps stays in registers.
+static __attribute__((noinline)) void mix_any(Hasher *hasher, Queue *queue, value item) {
+    access_read(item);
+    item = past_forwards(item);
+    if (Is_long(item)) {
+        *hasher = (Hasher){mix_word(hasher->state, item), hasher->wanted - 1};
+    } else if (is_ordinary(Tag_val(item))) {
+        enqueue(queue, Op_val(item), Wosize_val(item));
+        hasher->state = mix_header(hasher->state, item);
+    } else {
+        if (Tag_val(item) == Closure_tag) {
             mlsize_t first = block_first_value(item, Hd_val(item));
             enqueue(queue, &Field(item, first), Wosize_val(item) - first);
         }
-        if (Is_block(item) && !is_ordinary(Tag_val(item)))
-            return mix_special(hasher, item);
+        *hasher = mix_special(*hasher, item);
     }
-    if (Is_long(item))
-        return (Hasher){mix_word(hasher.state, item), hasher.wanted - 1};
-    enqueue(queue, Op_val(item), Wosize_val(item));
-    return (Hasher){mix_header(hasher.state, item), hasher.wanted};
 }
 
 // Mixes items in turn. Each block adds its fields, until there have been `limit` items.
-static __attribute__((noinline)) value hash_block(Hasher hasher, mlsize_t limit, value root) {
-    if (hasher.wanted <= 0)
-        return finish(hasher.state);
-    Run runs[QUEUE_SIZE];
+static __attribute__((noinline)) value hash_block(uint32_t state, intnat wanted, mlsize_t limit,
+                                                  value item) {
+    Run runs[QUEUE_SIZE], run = {NULL, NULL};
+    const Run *waiting = runs;
     Queue queue = {runs, MAX(limit, 1U) - 1};
-    hasher = mix_item(hasher, &queue, root);
-    for (const Run *run = runs; run < queue.end; run++) {
-        const value *field = run->next, *end = run->end;
-        do {
-            if (hasher.wanted <= 0)
-                return finish(hasher.state);
-            hasher = mix_item(hasher, &queue, *field);
-        } while (++field < end);
+    const tag_t first_unusual_tag = access_hook ? 0 : Forcing_tag;
+    for (;; item = *run.next++) {
+        if (Is_long(item)) {
+            state = mix_word(state, item);
+            if (--wanted == 0)
+                break;
+        } else if (LIKELY(Tag_val(item) < first_unusual_tag)) {
+            state = mix_header(state, item);
+            enqueue(&queue, Op_val(item), Wosize_val(item));
+        } else if (Tag_val(item) == String_tag && !access_hook) {
+            state = mix_string(state, item);
+            if (--wanted == 0)
+                break;
+        } else {
+            Hasher hasher = {state, wanted};
+            Queue longer = queue;
+            mix_any(&hasher, &longer, item);
+            state = hasher.state;
+            queue = longer;
+            if ((wanted = hasher.wanted) == 0)
+                break;
+        }
+        if (run.next == run.end) {
+            if (waiting == queue.end)
+                break;
+            run = *waiting++;
+        }
     }
-    return finish(hasher.state);
+    return finish(state);
 }
 
 value caml_string_hash(value seed, value string) {
@@ -182,12 +201,15 @@ value caml_string_hash(value seed, value string) {
 }
 
 value caml_hash(value meaningful, value total, value seed, value subject) {
-    Hasher hasher = {(uint32_t)Long_val(seed), Long_val(meaningful)};
-    if (Is_long(subject) && hasher.wanted > 0)
-        return finish(mix_word(hasher.state, subject));
-    if (hasher.wanted > 0 && Tag_val(subject) == String_tag)
-        return finish(mix_string(hasher.state, subject));
-    return hash_block(hasher, MIN((mlsize_t)Long_val(total), QUEUE_SIZE), subject);
+    uint32_t state = (uint32_t)Long_val(seed);
+    if (Long_val(meaningful) <= 0)
+        return finish(state);
+    if (Is_long(subject))
+        return finish(mix_word(state, subject));
+    if (Tag_val(subject) == String_tag)
+        return finish(mix_string(state, subject));
+    return hash_block(state, Long_val(meaningful), MIN((mlsize_t)Long_val(total), QUEUE_SIZE),
+                      subject);
 }
 
 // The value of the polymorphic variant `name: 31 bits, with their sign.

@@ -1,4 +1,5 @@
 // Numbers to and from text.
+#include "runtime/prims/decimals.h"
 #include "runtime/prims/strings.h"
 
 #include <caml/fail.h>
@@ -65,13 +66,16 @@ value caml_nativeint_of_string(value string) {
 
 value caml_float_of_string(value string) {
     mlsize_t length = caml_string_length(string);
+    double number;
+    if (decimal_read(String_val(string), length, &number))
+        return caml_copy_double(number);
     char local[64];
     char *text = length < sizeof local ? local : caml_stat_alloc(length + 1), *end = text, *stop;
     for (mlsize_t i = 0; i < length; i++)
         if (Byte(string, i) != '_')
             *end++ = Byte(string, i);
     *end = '\0';
-    double number = strtod(text, &stop);
+    number = strtod(text, &stop);
     bool is_whole = stop == end && end != text;
     if (text != local)
         caml_stat_free(text);
@@ -81,6 +85,20 @@ value caml_float_of_string(value string) {
 }
 
 // Writing
+
+static value string_of_text(const char *text, size_t length) {
+    value string = string_allocate(length);
+    bytes_move((char *)Bytes_val(string), text, length);
+    return string;
+}
+
+static value hexadecimal_string(uint64_t number, const char *digits) {
+    char text[16], *end = text + sizeof text, *at = end;
+    do
+        *--at = digits[number % 16];
+    while ((number /= 16) != 0);
+    return string_of_text(at, (size_t)(end - at));
+}
 
 static value decimal_string(int64_t number) {
     char text[24], *end = text + sizeof text, *at = end;
@@ -95,9 +113,7 @@ static value decimal_string(int64_t number) {
         *--at = (char)('0' + rest / 10);
     if (number < 0)
         *--at = '-';
-    value string = string_allocate((mlsize_t)(end - at));
-    memcpy(Bytes_val(string), at, (size_t)(end - at));
-    return string;
+    return string_of_text(at, (size_t)(end - at));
 }
 
 // Copies one conversion, such as "%-8Ld", out of the heap, with `size` in place of any size that
@@ -118,13 +134,17 @@ static char copy_format(char *copy, value format, const char *size, const char *
 
 static value format_integer(value format, int64_t number, int bits) {
     const char *text = String_val(format);
-    if (text[0] == '%' && text[1] == 'd' && text[2] == '\0')
+    unsigned long long pattern = (unsigned long long)number & (~0ULL >> (64 - bits));
+    int plain = text[0] == '%' && text[1] != '\0' && text[2] == '\0' ? text[1] : 0;
+    if (plain == 'd' || plain == 'i')
         return decimal_string(number);
+    if (plain == 'x' || plain == 'X')
+        return hexadecimal_string(pattern, plain == 'x' ? "0123456789abcdef" : "0123456789ABCDEF");
     char copy[MAX_FORMAT];
     char conversion = copy_format(copy, format, "ll", "diuxXo");
     if (conversion == 'd' || conversion == 'i')
         return caml_alloc_sprintf(copy, (long long)number);
-    return caml_alloc_sprintf(copy, (unsigned long long)number & (~0ULL >> (64 - bits)));
+    return caml_alloc_sprintf(copy, pattern);
 }
 
 value caml_format_int(value format, value number) {
@@ -144,6 +164,10 @@ value caml_nativeint_format(value format, value number) {
 }
 
 value caml_format_float(value format, value number) {
+    char text[DECIMAL_TEXT_BYTES];
+    size_t length = decimal_print(text, String_val(format), Double_val(number));
+    if (length > 0)
+        return string_of_text(text, length);
     char copy[MAX_FORMAT];
     copy_format(copy, format, "", "aAeEfFgG");
     return caml_alloc_sprintf(copy, Double_val(number));
