@@ -92,7 +92,7 @@ static void begin_function(Assembly *assembly, const char *name) {
     if (all->shard->code.length - all->turn_start > TURN_BYTES)
         next_turn(assembly);
     buffer_printf(assembly->text,
-                  "\n\t.p2align 4\n\t.globl %s\n\t.type %s, %%function\n%s:\n\t.cfi_startproc\n",
+                  "\n\t.p2align 6\n\t.globl %s\n\t.type %s, %%function\n%s:\n\t.cfi_startproc\n",
                   name, name, name);
 }
 

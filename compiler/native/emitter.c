@@ -118,7 +118,7 @@ static void emit_table(Emitter *emitter, const Block *block) {
 
 static void emit_jump(Emitter *emitter, const Block *block, const Block *next) {
     const Block *target = layout_target(block, 0);
-    if (target != next && layout_copies_header(block, target))
+    if (target != next && layout_copies(block, target))
         emit_block_body(emitter, target, next);
     else
         go_to(emitter, target, next);
@@ -129,7 +129,7 @@ static bool emit_polling_jump(Emitter *emitter, const Inst *poll, const Block *n
     if (poll->op != FLOW_POLL || poll->next->op != FLOW_JUMP)
         return false;
     const Block *target = layout_target(poll->block, 0);
-    if (target == next || layout_copies_header(poll->block, target))
+    if (target == next || layout_copies(poll->block, target))
         return false;
     SlowPath path = {poll, 0, label_of(emitter, target), emitter->frame_words};
     emitter->target->emit_limit_test(emitter, poll, false, path.resume);

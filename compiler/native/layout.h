@@ -2,12 +2,13 @@
 #pragma once
 #include "compiler/flow/flow.h"
 
-// The hot blocks, then the cold ones, without those that only jump on.
+// The hot blocks, then the cold ones, without those that only jump on. Those of a loop that go
+// round again only by a cold path follow the rest of it.
 BlockVec layout_blocks(const FlowFunction *function);
 
 // The block that is emitted for the successor of `block` at `index`.
 Block *layout_target(const Block *block, uint32_t index);
 
-// Whether a jump back to `header` had better be a copy of it: it is a short test or dispatch, so
-// the copy saves a jump on each trip.
-bool layout_copies_header(const Block *from, const Block *header);
+// Whether a jump to `target` had better be a copy of it: a short return, or the short test or
+// dispatch at the head of a loop.
+bool layout_copies(const Block *from, const Block *target);

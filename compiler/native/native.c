@@ -28,6 +28,7 @@ typedef struct {
 static const Pass passes[] = {
     {"build", flow_tidy, false},
     {"dead code", flow_remove_dead_code, false},
+    {"cold calls", flow_find_cold_calls, true},
     {"expand", flow_expand, false},
     {"dead code", flow_remove_dead_code, true},
     {"thread", flow_thread_jumps, true},
@@ -38,6 +39,7 @@ static const Pass passes[] = {
     {"fast loops", flow_add_fast_loops, true},
     {"counters", flow_rotate_counters, true},
     {"choose", flow_convert_branches, true},
+    {"peephole", flow_peephole, true},
     {"touches", flow_merge_touches, true},
     {"combine", flow_combine_allocations, false},
 };

@@ -1,28 +1,6 @@
 // The native engine's entries and exits on amd64. common/abi/mutator.h has their contracts.
-#include "runtime/core/mutator.h"
+#include "runtime/native/amd64.inc"
 #include "runtime/stack/entry.h"
-
-#define STATE(slot) (8 * (slot))(%r14)
-
-        .macro function name
-        .text
-        .globl \name
-        .type \name, @function
-        .p2align 4
-\name:
-        .cfi_startproc
-        .endm
-
-// One that changes stacks. Debuggers allow that only of a signal's frame.
-        .macro crossing name
-        function \name
-        .cfi_signal_frame
-        .endm
-
-        .macro end name
-        .cfi_endproc
-        .size \name, . - \name
-        .endm
 
         .macro push_word operand
         pushq \operand
@@ -135,7 +113,6 @@ engine_calls_end:
 
 #define WORD(index, block) (8 * (index))(block)
 #define FLAG(offset, fiber) (8 * FIBER_WORDS + (offset))(fiber)
-#define TAGGED(number) (2 * (number) + 1)
 
 // fiber_leave and fiber_enter of stack/fiber.h. The second takes the thread in r8, and returns.
         .macro leave_fiber fiber

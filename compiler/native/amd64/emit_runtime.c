@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { LARGEST_SMALL_FUNCTION = 150 }; // in instructions
+
 void amd64_emit_limit_test(Emitter *emitter, const Inst *inst, bool if_passed, Label target) {
     if (inst->op == FLOW_RESERVE)
         emitter_line(emitter, "subq $@d, %r15", emitter_reserved_bytes(emitter, inst));
@@ -35,6 +37,38 @@ static void call_barrier(Emitter *emitter, const Inst *inst) {
     }
 }
 
+// The block is in the scratch register.
+static void jump_unless_young(Emitter *emitter, Label target) {
+    emitter_line(emitter, "subq @m, %r11", MUTATOR_YOUNG_START);
+    emitter_line(emitter, "cmpq @m, %r11", MUTATOR_YOUNG_BYTES);
+    emitter_line(emitter, "jae @L", target);
+}
+
+// A field that holds a young block is remembered already, so a store to it needs no barrier.
+static void store_if_remembered(Emitter *emitter, const Inst *inst, Label otherwise) {
+    emitter_line(emitter, "movq @a, %r11", inst);
+    emitter_line(emitter, "testb $1, %r11b");
+    emitter_line(emitter, "jne @L", otherwise);
+    jump_unless_young(emitter, otherwise);
+    amd64_emit_value(emitter, inst);
+}
+
+// Only code that may run often is worth the room that the test takes.
+static bool tests_old_value(const Emitter *emitter, const Inst *inst) {
+    return !inst->block->is_cold &&
+           (inst->block->loop || emitter->inst_count <= LARGEST_SMALL_FUNCTION);
+}
+
+static void write_old_field(Emitter *emitter, const SlowPath *path) {
+    if (tests_old_value(emitter, path->inst)) {
+        Label barrier = assembly_new_labels(emitter->assembly, 1);
+        store_if_remembered(emitter, path->inst, barrier);
+        emitter_line(emitter, "jmp @L", path->resume);
+        emitter_define_label(emitter, barrier);
+    }
+    call_barrier(emitter, path->inst);
+}
+
 static void emit_write_field(Emitter *emitter, const Inst *inst) {
     if (inst->locations[0] == IMMEDIATE) {
         call_barrier(emitter, inst);
@@ -42,9 +76,7 @@ static void emit_write_field(Emitter *emitter, const Inst *inst) {
     }
     SlowPath path = emitter_add_slow_path(emitter, inst);
     emitter_line(emitter, "movq @q, %r11", emitter_operand(inst, 0));
-    emitter_line(emitter, "subq @m, %r11", MUTATOR_YOUNG_START);
-    emitter_line(emitter, "cmpq @m, %r11", MUTATOR_YOUNG_BYTES);
-    emitter_line(emitter, "jae @L", path.start);
+    jump_unless_young(emitter, path.start);
     amd64_emit_value(emitter, inst);
     emitter_define_label(emitter, path.resume);
 }
@@ -84,9 +116,24 @@ static void emit_call(Emitter *emitter, const Inst *inst) {
         emitter_describe_frame(emitter, inst);
 }
 
+// The runtime's entry that stands in for a C function, or NULL.
+static const char *shortcut_to(const char *function) {
+    static const char *const shortcuts[][2] = {
+        {"cria_fiber_switch", "cria_switch"},
+        {"caml_create_bytes", "cria_create_bytes"},
+        {"caml_blit_bytes", "cria_blit_bytes"},
+        {"caml_blit_string", "cria_blit_bytes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(shortcuts); i++)
+        if (strcmp(function, shortcuts[i][0]) == 0)
+            return shortcuts[i][1];
+    return NULL;
+}
+
 static void emit_c_call(Emitter *emitter, const Inst *inst) {
-    if (strcmp(inst->symbol->name, "cria_fiber_switch") == 0) {
-        emitter_line(emitter, "call cria_switch");
+    const char *shortcut = shortcut_to(inst->symbol->name);
+    if (shortcut) {
+        emitter_line(emitter, "call @s", shortcut);
         emitter_describe_frame(emitter, inst);
         return;
     }
@@ -190,7 +237,7 @@ void amd64_emit_inst(Emitter *emitter, const Inst *inst) {
 void amd64_emit_slow_path(Emitter *emitter, const SlowPath *path) {
     Op op = path->inst->op;
     if (op == FLOW_WRITE_FIELD) {
-        call_barrier(emitter, path->inst);
+        write_old_field(emitter, path);
     } else if (op == FLOW_TOUCH) {
         call_touch(emitter, path->inst);
     } else if (op == FLOW_ENSURE_STACK) {

@@ -90,6 +90,13 @@ static void emit_multiply(Emitter *emitter, const Inst *inst) {
         emit_binary(emitter, inst, "imulq");
 }
 
+static void emit_and(Emitter *emitter, const Inst *inst) {
+    if (amd64_clears_high_half(inst))
+        emitter_line(emitter, "movl @l, @e", emitter_operand(inst, 0), inst->result);
+    else
+        emit_binary(emitter, inst, "andq");
+}
+
 // One operand goes in rax, and the results come in rax and rdx.
 static void emit_wide(Emitter *emitter, const Inst *inst) {
     bool divides = inst->op != FLOW_MUL_HIGH;
@@ -125,6 +132,11 @@ static void emit_shift(Emitter *emitter, const Inst *inst, const char *mnemonic)
     move_to(emitter, count, RCX);
     emitter_line(emitter, "@s %cl, @r", mnemonic, work);
     move_to(emitter, emitter_register(work), inst->result);
+}
+
+static void emit_rotate(Emitter *emitter, const Inst *inst, const char *format) {
+    move_to(emitter, emitter_operand(inst, 0), inst->result);
+    emitter_line(emitter, format, inst->operands[1]->number, inst->result);
 }
 
 // Works in place on a copy of the operand. `format` may name the register twice.
@@ -316,12 +328,14 @@ void amd64_emit_value(Emitter *emitter, const Inst *inst) {
         [FLOW_MUL_HIGH] = {.emit = emit_wide},
         [FLOW_DIV] = {.emit = emit_wide},
         [FLOW_MOD] = {.emit = emit_wide},
-        [FLOW_AND] = {NULL, emit_binary, "andq"},
+        [FLOW_AND] = {.emit = emit_and},
         [FLOW_OR] = {NULL, emit_binary, "orq"},
         [FLOW_XOR] = {NULL, emit_binary, "xorq"},
         [FLOW_SHIFT_LEFT] = {NULL, emit_shift, "shlq"},
         [FLOW_SHIFT_RIGHT] = {NULL, emit_shift, "sarq"},
         [FLOW_SHIFT_RIGHT_LOGICAL] = {NULL, emit_shift, "shrq"},
+        [FLOW_ROTATE] = {NULL, emit_rotate, "rorq $@d, @r"},
+        [FLOW_ROTATE_HALF] = {NULL, emit_rotate, "rorl $@d, @e"},
         [FLOW_UNTAG] = {NULL, emit_unary, "sarq $1, @r"},
         [FLOW_BYTE_SWAP] = {NULL, emit_unary, "bswapq @r"},
         [FLOW_TEST] = {.emit = emit_test},

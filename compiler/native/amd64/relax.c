@@ -78,7 +78,7 @@ static void add_jump(Buffer *out, const Gap *jump, int32_t distance) {
 }
 
 void relax_place(OpenCode *code, Buffer *section) {
-    add_padding(section, padding_at((uint32_t)section->length));
+    add_padding(section, -(uint32_t)section->length % FUNCTION_ALIGNMENT);
     code->start = (uint32_t)section->length;
     unsigned round = 0;
     do

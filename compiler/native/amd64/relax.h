@@ -24,7 +24,8 @@ typedef struct {
     uint32_t start; // in its section, once it is placed
 } OpenCode;
 
-enum { CODE_ALIGNMENT = 16 };
+// A function starts a cache line, so that its speed does not depend on what lies before it.
+enum { CODE_ALIGNMENT = 16, FUNCTION_ALIGNMENT = 64 };
 
 static inline Spot relax_here(const OpenCode *code) {
     return (Spot){(uint32_t)code->bytes.length, code->gaps.count};

@@ -134,6 +134,9 @@ static void constrain_integer(const Inst *inst, Constraints *constraints) {
         constraints->last_operand_hint = RCX;
         constraints->immediates = 1;
         constraints->overwrites_first = true;
+    } else if (amd64_clears_high_half(inst)) {
+        constraints->immediates = 2;
+        constraints->in_slots = 1;
     } else {
         // These have forms with a separate destination.
         constraints->overwrites_first =
@@ -146,7 +149,7 @@ static void constrain_integer(const Inst *inst, Constraints *constraints) {
 Constraints amd64_constrain(const Inst *inst) {
     Constraints constraints = {.result_hint = NOWHERE, .last_operand_hint = NOWHERE};
     Op op = inst->op;
-    if (op >= FLOW_ADD && op <= FLOW_SHIFT_RIGHT_LOGICAL) {
+    if (op >= FLOW_ADD && op <= FLOW_ROTATE_HALF) {
         constrain_integer(inst, &constraints);
     } else if (op >= FLOW_FLOAT_ADD && op <= FLOW_FLOAT_DIV) {
         constraints.immediates = constraints.in_slots = 3;

@@ -50,16 +50,19 @@ Inst *expand_c_call(Cursor *cursor, const Inst *inst) {
     return inst->prim->rep == REP_INT32 ? fold_extend(cursor, CELL_INT32, call) : call;
 }
 
+static Inst *expand_external(Cursor *cursor, const Inst *inst) {
+    Inst *result = expand_atomic(cursor, inst);
+    if (!result)
+        result = expand_string_call(cursor, inst);
+    return result ? result : expand_c_call(cursor, inst);
+}
+
 static Inst *expand_prim(Cursor *cursor, const Inst *inst) {
     CoreOp op = inst->prim->prim.op;
     if (op == PRIM_POLY_TEST || op == PRIM_POLY_COMPARE)
         return expand_polymorphic(cursor, inst);
-    Inst *atomic = op == PRIM_C_CALL ? expand_atomic(cursor, inst) : NULL;
-    if (atomic)
-        return atomic;
     if (op == PRIM_C_CALL)
-        return expand_compares_strings(inst) ? expand_string_comparison(cursor, inst)
-                                             : expand_c_call(cursor, inst);
+        return expand_external(cursor, inst);
     if (op == PRIM_TOUCH)
         return expand_touch(cursor, inst);
     if (op > PRIM_REINTERPRET)

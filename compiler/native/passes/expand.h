@@ -17,9 +17,8 @@ Inst *expand_pair_load(Cursor *cursor, Address address, Memory memory);
 void expand_pair_store(Cursor *cursor, Address address, Memory memory, Inst *pair);
 InstVec expand_pair_arguments(Cursor *cursor, const Inst *call);
 
-// expand_strings.c: the calls to C that compare strings.
-bool expand_compares_strings(const Inst *call);
-Inst *expand_string_comparison(Cursor *cursor, const Inst *call);
+// expand_strings.c. NULL unless the call to C compares strings, or copies a few bytes.
+Inst *expand_string_call(Cursor *cursor, const Inst *call);
 
 // expand_switch.c. `targets` has a block without parameters for each successor.
 void expand_switch(Cursor *cursor, const Inst *inst, const BlockVec *targets);

@@ -1,7 +1,31 @@
-// Comparisons of strings. Most that differ do so in their first word, which every string has, and
-// most others are the same block or have no second word. None of those needs a call to C.
+// The work on strings that needs no call to C.
 #include "compiler/native/passes/expand.h"
 
+// A blit of a constant length, of up to two words, moves its first and its last bytes.
+static Inst *expand_short_blit(Cursor *cursor, Inst *const *operands) {
+    FlowFunction *function = cursor->function;
+    int64_t length = fold_is_constant(operands[4]) ? operands[4]->number >> 1 : 0;
+    if (length <= 0 || length > 2 * (int64_t)function->word_bytes)
+        return NULL;
+    int64_t width =
+        MIN(INT64_C(1) << (63 - __builtin_clzll((uint64_t)length)), (int64_t)function->word_bytes);
+    static const CoreCell narrow[] = {[1] = CELL_UINT8, [2] = CELL_UINT16, [4] = CELL_INT32};
+    CoreCell cell = width == function->word_bytes ? CELL_WORD : narrow[width];
+    Address from = fold_element(cursor, operands[0], operands[1], 0);
+    Address to = fold_element(cursor, operands[2], operands[3], 0);
+    Inst *first = fold_load(cursor, from, cell, MEMORY_BYTES, KIND_WORD);
+    if (length > width) {
+        from.offset = to.offset = length - width;
+        fold_store(cursor, FLOW_STORE, to, cell, MEMORY_BYTES,
+                   fold_load(cursor, from, cell, MEMORY_BYTES, KIND_WORD));
+        to.offset = 0;
+    }
+    fold_store(cursor, FLOW_STORE, to, cell, MEMORY_BYTES, first);
+    return flow_tagged(function, 0);
+}
+
+// Most strings that differ do so in their first word, which every string has, and most others are
+// the same block or have no second word.
 typedef enum { ASKS_NOTHING, ASKS_EQUAL, ASKS_NOT_EQUAL, ASKS_ORDER } Question;
 
 static Question question_of(const CoreExternal *external) {
@@ -15,11 +39,6 @@ static Question question_of(const CoreExternal *external) {
             name_is(external->name, names[question][1]))
             return question;
     return ASKS_NOTHING;
-}
-
-bool expand_compares_strings(const Inst *call) {
-    return call->count == 2 && call->prim->rep == REP_VALUE &&
-           question_of(call->prim->prim.external) != ASKS_NOTHING;
 }
 
 // A short string is padded with zeros, which order it rightly, and then with their count, which
@@ -55,9 +74,8 @@ static void skip_if_surely_equal(Cursor *cursor, const Inst *call, Question ques
     cursor->block->is_cold = true;
 }
 
-Inst *expand_string_comparison(Cursor *cursor, const Inst *call) {
+static Inst *expand_comparison(Cursor *cursor, const Inst *call, Question question) {
     FlowFunction *function = cursor->function;
-    Question question = question_of(call->prim->prim.external);
     Inst *a = load_key(cursor, call->operands[0], question);
     Inst *b = load_key(cursor, call->operands[1], question);
     Fork fork = expand_fork(cursor, (Comparison){IF_NE, a, b});
@@ -71,4 +89,15 @@ Inst *expand_string_comparison(Cursor *cursor, const Inst *call) {
     skip_if_surely_equal(cursor, call, question, equal.block);
     flow_emit_jump(&equal, fork.after, flow_tagged(function, question == ASKS_EQUAL));
     return expand_meet(cursor, &fork, expand_c_call(cursor, call), KIND_WORD);
+}
+
+Inst *expand_string_call(Cursor *cursor, const Inst *call) {
+    const CoreExternal *external = call->prim->prim.external;
+    if (call->prim->rep != REP_VALUE)
+        return NULL;
+    if (call->count == 5 &&
+        (name_is(external->name, "caml_blit_string") || name_is(external->name, "caml_blit_bytes")))
+        return expand_short_blit(cursor, call->operands);
+    Question question = call->count == 2 ? question_of(external) : ASKS_NOTHING;
+    return question == ASKS_NOTHING ? NULL : expand_comparison(cursor, call, question);
 }

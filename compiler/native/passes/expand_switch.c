@@ -1,8 +1,14 @@
-// Switches, as jump tables where the cases are dense and as a binary search elsewhere.
+// Switches: a test for each case if they are few, a jump table where they are dense, and a binary
+// search elsewhere.
 #include "compiler/native/passes/expand.h"
 #include "compiler/native/passes/range.h"
 
-enum { FEWEST_TABLE_RANGES = 5, MOST_ENTRIES_PER_RANGE = 12, SHORTEST_BYTE_TABLE = 32 };
+enum {
+    FEWEST_TABLE_RANGES = 5,
+    MOST_ENTRIES_PER_RANGE = 12,
+    SHORTEST_BYTE_TABLE = 32,
+    MOST_EXCEPTIONS = 3
+};
 
 // The ranges cover all that the subject can be, and neighbours lead to different blocks.
 typedef struct {
@@ -112,10 +118,44 @@ static Comparison lies_in(const Switch *plan, int64_t low, int64_t high) {
                         fold_sub(plan->cursor, key(plan, high), start)};
 }
 
+// The block that all but a few of the ranges lead to, of which the first or the second and at
+// least one more; or NULL.
+static Block *usual_target(const Switch *plan, const SwitchCase *first, const SwitchCase *last) {
+    for (const SwitchCase *usual = first; usual <= first + 1; usual++) {
+        ptrdiff_t exceptions = 0;
+        for (const SwitchCase *range = first; range <= last && exceptions <= MOST_EXCEPTIONS;
+             range++)
+            exceptions += target_of(plan, range) != target_of(plan, usual);
+        if (exceptions <= MOST_EXCEPTIONS && exceptions < last - first)
+            return target_of(plan, usual);
+    }
+    return NULL;
+}
+
+// Tests that seldom hold are easier to predict than those of a search, which split the usual case.
+static void test_exceptions(const Switch *plan, const SwitchCase *first, const SwitchCase *last,
+                            Block *usual) {
+    for (const SwitchCase *range = first; range <= last; range++) {
+        if (target_of(plan, range) == usual)
+            continue;
+        Comparison is_other = lies_in(plan, range->low, range->high);
+        is_other.condition = flow_opposite(is_other.condition);
+        Block *next = new_block(plan);
+        fold_branch(plan->cursor, is_other, next, target_of(plan, range));
+        plan->cursor->block = next;
+    }
+    flow_emit_jump(plan->cursor, usual, NULL);
+}
+
 static void dispatch(const Switch *plan, const SwitchCase *first, const SwitchCase *last) {
     Cursor *cursor = plan->cursor;
     if (first == last) {
         flow_emit_jump(cursor, target_of(plan, first), NULL);
+        return;
+    }
+    Block *usual = usual_target(plan, first, last);
+    if (usual) {
+        test_exceptions(plan, first, last, usual);
         return;
     }
     if (is_dense(first, last)) {
@@ -123,8 +163,7 @@ static void dispatch(const Switch *plan, const SwitchCase *first, const SwitchCa
         return;
     }
     Block *near = new_block(plan);
-    if (target_of(plan, first) == target_of(plan, last) &&
-        (last - first == 2 || is_dense(first + 1, last - 1))) {
+    if (target_of(plan, first) == target_of(plan, last) && is_dense(first + 1, last - 1)) {
         fold_branch(cursor, lies_in(plan, first[1].low, last[-1].high), near,
                     target_of(plan, first));
         cursor->block = near;

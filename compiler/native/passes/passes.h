@@ -3,6 +3,9 @@
 #pragma once
 #include "compiler/flow/tidy.h"
 
+// cold_calls.c: marks as cold the detours to functions that are never inlined.
+void flow_find_cold_calls(FlowFunction *function);
+
 // expand.c: from high Flow to machine Flow.
 void flow_expand(FlowFunction *function);
 
@@ -31,6 +34,10 @@ void flow_rotate_counters(FlowFunction *function);
 
 // choose.c: turns short branches that only pick a value into FLOW_CHOOSE.
 void flow_convert_branches(FlowFunction *function);
+
+// peephole.c: finds rotations, and drops the tags and extensions that nothing looks at. It leaves
+// dead code for the target's `select` to remove.
+void flow_peephole(FlowFunction *function);
 
 // touches.c: gives the tracked accesses of a straight line to one block one test.
 void flow_merge_touches(FlowFunction *function);

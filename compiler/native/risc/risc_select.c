@@ -31,7 +31,7 @@ Constraints risc_constrain(const Inst *inst, bool (*fits_arithmetic)(int64_t num
         return constraints;
     int64_t number = inst->operands[1]->number;
     bool compares = op == FLOW_BRANCH || op == FLOW_TEST || op == FLOW_CHECK || op == FLOW_CHOOSE;
-    bool fits = op >= FLOW_SHIFT_LEFT && op <= FLOW_SHIFT_RIGHT_LOGICAL;
+    bool fits = op >= FLOW_SHIFT_LEFT && op <= FLOW_ROTATE_HALF;
     if ((op >= FLOW_AND && op <= FLOW_XOR) || (compares && inst->condition >= IF_ANY_BIT))
         fits = fits_logical(number);
     else if (op == FLOW_ADD || compares)

@@ -133,6 +133,7 @@ static const char *const operations[FLOW_CLOSE_FRAME + 1] = {
     [FLOW_SHIFT_LEFT] = "lsl @x, @x, @o",
     [FLOW_SHIFT_RIGHT] = "asr @x, @x, @o",
     [FLOW_SHIFT_RIGHT_LOGICAL] = "lsr @x, @x, @o",
+    [FLOW_ROTATE] = "ror @x, @x, @o",
     [FLOW_UNTAG] = "asr @x, @x, #1",
     [FLOW_BYTE_SWAP] = "rev @x, @x",
     [FLOW_FLOAT_ADD] = "vadd.f64 @x, @x, @o",
