@@ -66,7 +66,7 @@ static size_t slot_words_of(value block) {
 }
 
 static void count_block(value block, Cell *cell) {
-    Tally *tally = tally_of(block, cell_route(*cell)->type);
+    Tally *tally = tally_of(block, cell_naming(*cell)->type);
     tally->blocks++;
     tally->words += Whsize_val(block);
     census.slot_words += is_young_block(block) ? 0 : slot_words_of(block);
@@ -166,7 +166,7 @@ static void put_shared(void) {
     WordMap groups = {0};
     for (size_t i = 1; i < routes.all.count; i++) {
         const Route *route = &routes.all.items[i];
-        uint64_t key = (uint64_t)paths.items[route->path].root << 32 | route->other_roots;
+        uint64_t key = (uint64_t)naming_at(route->naming)->root << 32 | route->other_roots;
         if (route->other_roots != 0)
             scratch_map_claim(&groups, key, 0)->content += route->words;
     }

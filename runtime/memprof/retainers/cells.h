@@ -16,3 +16,7 @@ static inline RouteId cell_route_id(Cell cell) {
 static inline const Route *cell_route(Cell cell) {
     return &routes.all.items[cell_route_id(cell)];
 }
+
+static inline const Naming *cell_naming(Cell cell) {
+    return naming_at(cell_route(cell)->naming);
+}

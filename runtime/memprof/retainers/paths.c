@@ -25,7 +25,7 @@ void paths_begin(void) {
 // So it shows a recursion only at its third time, with no step of a more telling kind in between.
 static PathId start_of_generic_loop(PathId path, Step step) {
     PathId latest = 0;
-    for (; path != 0 && step_is_generic(path_at(path)->step); path = path_at(path)->parent) {
+    for (; path != 0 && path_at(path)->is_generic; path = path_at(path)->parent) {
         if (path_at(path)->step != step)
             continue;
         if (latest != 0)
@@ -36,14 +36,16 @@ static PathId start_of_generic_loop(PathId path, Step step) {
 }
 
 PathId path_return(PathId path, Step step) {
-    if (step == 0 || path_at(path)->step == make_step(STEP_FIXED, FIXED_DEEPER))
+    if (step == STEP_NONE || path_at(path)->step == make_step(STEP_FIXED, FIXED_DEEPER))
         return path;
-    if (step_is_generic(step))
-        return start_of_generic_loop(path, step);
     PathId start = path;
     while (start != 0 && path_at(start)->step != step)
         start = path_at(start)->parent;
-    if (start != 0 && path_at(path_at(start)->parent)->step == path_at(path)->step)
+    if (start == 0)
+        return 0;
+    if (path_at(start)->is_generic)
+        return start_of_generic_loop(path, step);
+    if (path_at(path_at(start)->parent)->step == path_at(path)->step)
         path_at(start)->is_midloop = true;
     return start;
 }
@@ -63,10 +65,10 @@ PathId path_child(PathId parent, Step step) {
     PathId id = (PathId)scratch_map_claim(&children, pair_key(parent, step), fresh)->content;
     if (id != fresh)
         return id;
-    Path path = {.parent = parent, .root = id, .step = step};
+    Path path = {.parent = parent, .root = id, .step = step, .is_generic = step_is_generic(step)};
     if (parent != 0) {
         path.root = path_at(parent)->root;
-        path.depth = (uint16_t)(path_at(parent)->depth + 1);
+        path.depth = (uint8_t)(path_at(parent)->depth + 1);
         path_at(path.root)->paths_under++;
     }
     SCRATCH_PUSH(paths, path);

@@ -11,7 +11,8 @@ typedef uint32_t PathId;
 typedef struct {
     PathId parent, root;
     Step step;
-    uint16_t depth;  // 0 for a root
+    uint8_t depth;   // 0 for a root
+    bool is_generic; // as step_is_generic says of its step
     bool is_tangled; // a step within a recursion of too many kinds: what it retains is not known
     bool is_midloop; // it starts a loop that truly began at an earlier, generic step
     uint32_t paths_under; // of a root

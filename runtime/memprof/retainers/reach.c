@@ -19,16 +19,15 @@ enum {
     // With more edges than this waiting, the youngest are taken first. That keeps the queue small
     // and in the cache, however wide the heap.
     BROAD_EDGES = 1 << 12,
-    PIECE_FIELDS = 256, // of a large block, queued at a time
-    PREFETCH_DISTANCE = 16,
+    PIECE_FIELDS = 256,     // of a large block, queued at a time
+    FETCHED_EDGES = 32,     // whose blocks are on their way to the cache
     LEAST_SORTED = 1 << 16, // elements of an array
     SORTED_SHARE = 16,      // they take at most one part in so many of the heap's size
 };
 
 typedef struct {
     value block;
-    RouteId from;
-    Step step;
+    uint64_t way; // the route that it comes from, above its step; one word is quicker to move
 } Edge;
 
 // The fields of a large block that are still to be queued.
@@ -49,6 +48,10 @@ static struct {
     RouteId continuation; // of the one whose frames are being queued
     bool is_revisiting, has_stale;
 } walk;
+
+static inline Edge make_edge(value block, RouteId from, Step step) {
+    return (Edge){block, (uint64_t)from << 32 | step};
+}
 
 static Edge *edge_at(size_t position) {
     return &walk.ring[position & (walk.capacity - 1)];
@@ -78,10 +81,11 @@ static inline __attribute__((always_inline)) void queue_fields(Remainder fields)
     // An integer is written too and then overwritten, which costs less than a branch on each field.
     Edge *ring = walk.ring;
     size_t tail = walk.tail, mask = walk.capacity - 1;
-    for (Step step = fields.steps.first; fields.next < fields.end; step += fields.steps.stride) {
-        value field = *fields.next++;
-        ring[tail & mask] = (Edge){field, fields.route, step};
-        tail += Is_block(field);
+    Edge edge = make_edge(0, fields.route, fields.steps.first);
+    for (; fields.next < fields.end; edge.way += fields.steps.stride) {
+        edge.block = *fields.next++;
+        ring[tail & mask] = edge;
+        tail += Is_block(edge.block);
     }
     walk.tail = tail;
 }
@@ -114,7 +118,7 @@ static void queue_suspended_local(value *local) {
         widen_ring();
     if (Is_block(*local))
         *edge_at(walk.tail++) =
-            (Edge){*local, walk.continuation, make_step(STEP_FIXED, FIXED_SUSPENDED_LOCAL)};
+            make_edge(*local, walk.continuation, make_step(STEP_FIXED, FIXED_SUSPENDED_LOCAL));
 }
 
 static inline __attribute__((always_inline)) void scan(value block, header_t header,
@@ -138,21 +142,18 @@ static inline void assign(Cell *cell, value block, header_t header, RouteId rout
     routes.all.items[route].words += Whsize_hd(header);
 }
 
-static __attribute__((noinline)) void meet(Cell *cell, value block, RouteId arrival) {
-    header_t header = Hd_val(block);
-    if (UNLIKELY(*cell == CELL_AWAITED)) {
-        assign(cell, block, header, arrival);
-        scan(block, header, arrival);
-        ephemeral_wake(block);
-        return;
-    }
-    RouteId old = cell_route_id(*cell), route = route_meet(old, arrival);
-    if (route == old)
-        return;
-    routes.all.items[old].blocks--;
-    routes.all.items[old].words -= Whsize_hd(header);
+static inline __attribute__((always_inline)) void reroute(Cell *cell, value block, header_t header,
+                                                          RouteId route) {
+    Cell before = *cell;
+    RouteId old = cell_route_id(before);
     assign(cell, block, header, route);
-    if (walk.is_revisiting) {
+    if (old != 0) {
+        routes.all.items[old].blocks--;
+        routes.all.items[old].words -= Whsize_hd(header);
+    } else if (UNLIKELY(before == CELL_AWAITED)) {
+        ephemeral_wake(block);
+    }
+    if (old == 0 || walk.is_revisiting) {
         scan(block, header, route);
     } else if (Tag_hd(header) < No_scan_tag) {
         *cell |= CELL_IS_STALE;
@@ -160,74 +161,67 @@ static __attribute__((noinline)) void meet(Cell *cell, value block, RouteId arri
     }
 }
 
-static inline __attribute__((always_inline)) void arrive(value block, header_t header,
-                                                         RouteId route) {
-    Cell *cell = shadow_cell(block);
-    if (*cell == 0) {
-        assign(cell, block, header, route);
-        scan(block, header, route);
-    } else if (cell_route_id(*cell) != route) {
-        meet(cell, block, route);
-    }
-}
-
-static inline __attribute__((always_inline)) void follow(Edge edge) {
-    edge.block = block_containing(edge.block);
+// The cell is that of the edge's pointer.
+static inline __attribute__((always_inline)) void follow(Edge edge, Cell *cell) {
     header_t header = Hd_val(edge.block);
+    if (UNLIKELY(Tag_hd(header) == Infix_tag)) {
+        edge.block = block_containing(edge.block);
+        header = Hd_val(edge.block);
+        cell = shadow_cell(edge.block);
+    }
     if (header_is_static(header))
         return;
-    // From one node of a list or tree to the next is no step at all.
-    bool same_shape = edge.step >> STEP_FIELD_BITS == header_shape(header);
-    arrive(edge.block, header, same_shape ? edge.from : route_extend(edge.from, edge.step));
+    bool is_same_shape = (Step)edge.way >> STEP_FIELD_BITS == header_shape(header);
+    Step step = (Step)edge.way & ((Step)is_same_shape - 1); // STEP_NONE, with no branch to mistake
+    RouteId old = cell_route_id(*cell), route = route_arrive(old, (RouteId)(edge.way >> 32), step);
+    if (route != old)
+        reroute(cell, edge.block, header, route);
 }
 
-static inline __attribute__((always_inline)) void prefetch(value block) {
-    __builtin_prefetch(Hp_val(block));
-    __builtin_prefetch(Op_val(block) + 2);
-    shadow_prefetch(block);
+static void follow_at_once(Edge edge) {
+    follow(edge, shadow_cell(edge.block));
 }
 
-// Takes the youngest few together, so that their cache misses overlap.
-static void follow_youngest(void) {
-    Edge batch[4 * PREFETCH_DISTANCE];
-    for (size_t i = 0; i < COUNT_OF(batch); i++) {
-        batch[i] = *edge_at(--walk.tail);
-        prefetch(batch[i].block);
-    }
-    for (size_t i = 0; i < COUNT_OF(batch); i++)
-        follow(batch[i]);
-}
-
+// An edge waits a while between the queue and its turn, so that cache misses overlap.
 static void follow_all(void) {
-    for (;;) {
-        size_t waiting = walk.tail - walk.head;
-        if (waiting > BROAD_EDGES) {
-            follow_youngest();
-        } else if (waiting <= PREFETCH_DISTANCE && walk.remainders.count > 0) {
-            queue_remainder();
-        } else if (waiting > 0) {
-            if (waiting > PREFETCH_DISTANCE)
-                prefetch(edge_at(walk.head + PREFETCH_DISTANCE)->block);
-            follow(*edge_at(walk.head++));
-        } else {
-            return;
+    Edge edges[FETCHED_EDGES];
+    Cell *cells[FETCHED_EDGES];
+    for (size_t first = 0, end = 0;; first++) {
+        while (end - first < FETCHED_EDGES) {
+            size_t waiting = walk.tail - walk.head;
+            if (UNLIKELY(waiting == 0)) {
+                if (walk.remainders.count == 0)
+                    break;
+                queue_remainder();
+                continue;
+            }
+            Edge edge = *edge_at(waiting > BROAD_EDGES ? --walk.tail : walk.head++);
+            Cell *cell = shadow_cell(edge.block);
+            __builtin_prefetch(Hp_val(edge.block));
+            __builtin_prefetch(Op_val(edge.block) + 2);
+            __builtin_prefetch(cell, 1);
+            edges[end % FETCHED_EDGES] = edge;
+            cells[end++ % FETCHED_EDGES] = cell;
         }
+        if (first == end)
+            return;
+        follow(edges[first % FETCHED_EDGES], cells[first % FETCHED_EDGES]);
     }
 }
 
 // A root's own block is visited at once, so that it is named after the root, not after a neighbour.
 static void follow_root(value *root) {
     if (Is_block(*root))
-        follow((Edge){*root, 0, walk.root_step});
+        follow_at_once(make_edge(*root, 0, walk.root_step));
 }
 
 static void follow_local(value block, Step root) {
-    follow((Edge){block, 0, root});
+    follow_at_once(make_edge(block, 0, root));
 }
 
 static bool follow_route(value block, RouteId route) {
     Cell before = *shadow_cell(block);
-    arrive(block, Hd_val(block), route);
+    follow_at_once(make_edge(block, route, STEP_NONE));
     follow_all();
     return *shadow_cell(block) != before;
 }
@@ -266,7 +260,7 @@ void reach_walk(void) {
     walk.sorted_room = MAX(heap_words() / SORTED_SHARE, (size_t)LEAST_SORTED);
     shadow_begin();
     steps_begin();
-    routes_begin();
+    routes_begin(heap_words());
 
     for (size_t i = 0; i < cria_process.program->global_count; i++) {
         walk.root_step = make_step(STEP_GLOBAL, (uint32_t)i);

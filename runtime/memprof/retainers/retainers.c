@@ -29,8 +29,8 @@ static void find_holdings(void) {
     emit(paths.items, paths.count * sizeof(Path));
     Holding *holdings = snapshot_emit(sample_count * sizeof(Holding));
     for (size_t i = 0; i < sample_count; i++) {
-        const Route *route = cell_route(shadow_peek(samples[i]->block));
-        holdings[i] = (Holding){route->path, route->other_roots};
+        Cell cell = shadow_peek(samples[i]->block);
+        holdings[i] = (Holding){cell_naming(cell)->path, cell_route(cell)->other_roots};
     }
     emit(routes.root_sets.items, routes.root_sets.count * sizeof(RootSet));
 }

@@ -7,70 +7,61 @@
 // the paths that the first way passed, and a bit for each that no other way has yet avoided. Each
 // further way can only clear bits and add roots, so a route changes a bounded number of times.
 #pragma once
-#include "runtime/memprof/retainers/paths.h"
+#include "common/base/hash.h"
+#include "runtime/memprof/retainers/namings.h"
 
 enum { MAX_OTHER_ROOTS = 5 };
 
 // The roots that reach a block besides that of its path, in rising order. Set 0 is empty.
 typedef struct {
-    uint32_t count;
-    bool has_more;
+    uint16_t count;
+    uint16_t has_more; // a boolean, as wide as leaves no padding
     PathId roots[MAX_OTHER_ROOTS];
 } RootSet;
 
-// A list of distinct paths. 0 is the empty one.
-typedef uint32_t TrailId;
-
-// 0 is the route that leads to the roots.
+// 0 is the route that leads to the roots, and stands for none in a block that has not been reached.
 typedef uint32_t RouteId;
 
 typedef struct {
-    PathId path;
-    TrailId trail;
-    uint64_t retainers; // a bit for each place in the trail
+    NamingId naming;
     uint32_t other_roots;
-    TypeId type; // of the field that holds the block
+    TrailBits retainers;
     uint64_t blocks, words;
 } Route;
 
-enum { ROUTE_CACHE_BITS = 14 };
-
+// One more way reaches a block: from a block of the route `from`, by a step or by STEP_NONE.
 typedef struct {
-    RouteId from;
-    uint32_t by; // a step, or another route
-    RouteId to;  // 0 in an empty entry
-} CachedRoute;
+    RouteId old, from;
+    Step step;
+    RouteId outcome;
+} Arrival;
 
 typedef struct {
     TABLE(Route) all;
     TABLE(RootSet) root_sets;
-    CachedRoute *extensions, *meetings;
+    Arrival *cache;
+    unsigned cache_shift; // from a hash to a place in it
 } Routes;
 
 extern Routes routes;
 
-void routes_begin(void);
+// For a heap of about so many words.
+void routes_begin(uint64_t words);
 
-RouteId route_add_extension(RouteId from, Step step);
-RouteId route_add_meeting(RouteId first, RouteId other);
+RouteId route_work_out(RouteId old, RouteId from, Step step);
 
-static inline RouteId route_cached(CachedRoute *cache, RouteId from, uint32_t by,
-                                   RouteId (*compute)(RouteId from, uint32_t by)) {
-    uint64_t hash = ((uint64_t)from << 32 | by) * UINT64_C(0x9E3779B97F4A7C15);
-    CachedRoute *entry = &cache[hash >> (64 - ROUTE_CACHE_BITS)];
-    if (UNLIKELY(entry->from != from || entry->by != by || entry->to == 0))
-        *entry = (CachedRoute){from, by, compute(from, by)};
-    return entry->to;
+// What becomes of a block's route, `old`, when another way leads there too.
+static inline RouteId route_arrive(RouteId old, RouteId from, Step step) {
+    uint64_t hash = hash_scramble(((uint64_t)from << 32 | step) + ((uint64_t)old << 44) + old);
+    Arrival *known = &routes.cache[hash >> routes.cache_shift];
+    if (UNLIKELY((known->old ^ old) | (known->from ^ from) | (known->step ^ step)))
+        *known = (Arrival){old, from, step, route_work_out(old, from, step)};
+    return known->outcome;
 }
 
 // The route that goes one step further.
 static inline RouteId route_extend(RouteId from, Step step) {
-    return route_cached(routes.extensions, from, step, route_add_extension);
-}
-
-// What becomes of a block's route when another is found to lead there too.
-static inline RouteId route_meet(RouteId first, RouteId other) {
-    return route_cached(routes.meetings, first, other, route_add_meeting);
+    return route_arrive(0, from, step);
 }
 
 // The route that is open only while `needed` is too, so that the retainers of either retain it.

@@ -2,10 +2,19 @@
 #include "common/abi/public_name.h"
 #include "common/trace/writer.h"
 #include "runtime/core/program.h"
-#include "runtime/memprof/host/scratch.h"
+#include "runtime/memprof/host/interned.h"
 #include <stdio.h>
 #include <string.h>
 
+typedef struct {
+    Step step;
+    TypeId type;
+    Step resolved;
+    TypeId type_beyond;
+} Resolution;
+
+static TABLE(Resolution) resolutions;
+static InternIndex resolution_index;
 static WordMap closure_shapes; // their indices, by code; empty until a closure is met
 static WordMap namesakes;      // by its name, the one global that stands for all of that name
 
@@ -15,6 +24,8 @@ static uint32_t low_bits(uint32_t number, unsigned count) {
 
 void steps_begin(void) {
     closure_shapes = namesakes = (WordMap){0};
+    memset(&resolutions, 0, sizeof resolutions);
+    resolution_index = (InternIndex){0};
     type_texts_begin();
 }
 
@@ -62,7 +73,7 @@ static TypeId type_beyond(Step step, TypeId type) {
     return 0;
 }
 
-Step step_resolve(Step step, TypeId *type) {
+static Step resolve(Step step, TypeId *type) {
     if (step >> STEP_KIND_SHIFT == STEP_UNSHAPED)
         step = resolve_unshaped(low_bits(step, STEP_KIND_SHIFT), *type);
     *type = type_beyond(step, *type);
@@ -73,7 +84,20 @@ Step step_resolve(Step step, TypeId *type) {
     if (step >> STEP_KIND_SHIFT != STEP_SHAPE)
         return step;
     const Shape *shape = &cria_process.program->shapes[step >> STEP_FIELD_BITS];
-    return type_has_head(*type, program_text(shape->type)) ? 0 : step;
+    return type_has_head(*type, program_text(shape->type)) ? STEP_NONE : step;
+}
+
+// Reading the texts of types is slow, and many paths take the same step from the same type.
+Step step_resolve(Step step, TypeId *type) {
+    Resolution fresh = {step, *type, .type_beyond = *type};
+    size_t id =
+        INTERN_NUMBER(&resolution_index, resolutions, offsetof(Resolution, resolved), &fresh);
+    if (id == resolutions.count) {
+        fresh.resolved = resolve(step, &fresh.type_beyond);
+        SCRATCH_PUSH(resolutions, fresh);
+    }
+    *type = resolutions.items[id].type_beyond;
+    return resolutions.items[id].resolved;
 }
 
 bool step_is_generic(Step step) {

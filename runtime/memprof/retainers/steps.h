@@ -9,6 +9,8 @@
 // A kind, and under it a number that depends on the kind.
 typedef uint32_t Step;
 
+enum { STEP_NONE = 0 }; // from one node of a list or tree to the next
+
 typedef enum {
     STEP_SHAPE,    // the block's shape, then STEP_FIELD_BITS of the field's index
     STEP_CAPTURE,  // the index of a closure's shape, then CAPTURE_FIELD_BITS of the field's index
@@ -78,7 +80,7 @@ static inline FieldSteps steps_of(value block, header_t header) {
 // A block with no shape and no known type is taken for an array if it is longer than this.
 enum { MAX_TUPLE_FIELDS = 8 };
 
-// Gives the step as a path has it, or 0 if it stays within one recursive type. `type` comes in as
+// Gives the step as a path has it, or STEP_NONE within one recursive type. `type` comes in as
 // that of the block that the step leaves, and goes out as that of the block that it reaches.
 Step step_resolve(Step step, TypeId *type);
 

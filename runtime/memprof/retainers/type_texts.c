@@ -30,7 +30,8 @@ static size_t find_outside(TypeText text, const char *separator) {
     size_t length = strlen(separator);
     int depth = 0;
     for (size_t i = 0; i + length <= text.length; i++) {
-        if (depth == 0 && memcmp(text.start + i, separator, length) == 0)
+        if (depth == 0 && text.start[i] == *separator &&
+            memcmp(text.start + i, separator, length) == 0)
             return i;
         char c = text.start[i];
         bool is_arrow = i > 0 && (text.start[i - 1] == '-' || text.start[i - 1] == '[');
