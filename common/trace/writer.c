@@ -91,6 +91,11 @@ static inline void begin_event(TraceWriter *writer, unsigned kind, size_t room) 
 void trace_writer_start(TraceWriter *writer, const TraceInfo *info, TraceSink *sink,
                         void *context) {
     memset(writer, 0, sizeof *writer);
+    trace_writer_start_zeroed(writer, info, sink, context);
+}
+
+void trace_writer_start_zeroed(TraceWriter *writer, const TraceInfo *info, TraceSink *sink,
+                               void *context) {
     writer->sink = sink;
     writer->context = context;
     writer->pid = info->pid;

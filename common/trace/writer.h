@@ -28,13 +28,14 @@ typedef struct {
     bool failed;    // the sink has refused a packet
     uint64_t clock; // samples so far: the time that a TraceAccess counts in
     uint64_t next_id;
+    uint32_t thread;                    // as last written
     const struct TraceTickets *tickets; // NULL, unless the caller sets it (tickets.h)
 
     // The rest is private.
     TraceSink *sink;
     void *context;
     uint64_t pid, time, packet_time, packet_id;
-    uint32_t used, depth, file_count, carriers, thread;
+    uint32_t used, depth, file_count, carriers;
     TraceRecordKind record_kind; // of the entries waiting in `record`, or 0
     uint32_t record_used, waiting_count;
     uint64_t waiting[256]; // collections held back, so that they follow the waiting record
@@ -48,6 +49,10 @@ typedef struct {
 
 // Resets the writer, and sends the trace info and Cria's start record to the sink at once.
 void trace_writer_start(TraceWriter *writer, const TraceInfo *info, TraceSink *sink, void *context);
+
+// The same for a writer that is all zeros. Of its tables, only the parts in use become resident.
+void trace_writer_start_zeroed(TraceWriter *writer, const TraceInfo *info, TraceSink *sink,
+                               void *context);
 
 // Gives the writer another sink, as a process must that has taken over another's writer.
 static inline void trace_writer_redirect(TraceWriter *writer, TraceSink *sink, void *context) {

@@ -43,6 +43,7 @@ typedef struct Domain {
     Mutator mutator; // first, for domain_self
     MinorSlice minor;
     value values[DOMAIN_VALUE_COUNT];
+    uint64_t unobserved_words; // see observer_skips
 
     // One that has ended is kept, for the next to start. So these links never change.
     struct Domain *_Atomic next;

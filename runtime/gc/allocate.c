@@ -15,13 +15,10 @@ void allocate_observe(value block, uintnat words, AllocationSource source) {
     if (!heap_observer)
         return;
     heap_observer->allocated(block, words, source);
+    if (source == SOURCE_CUSTOM || !is_young_block(block))
+        return;
     heap_observer->set_limit();
     actions_refresh_limits();
-}
-
-static void observe(value block) {
-    if (UNLIKELY(heap_observer))
-        allocate_observe(block, Whsize_val(block), SOURCE_NORMAL);
 }
 
 static value take_young(mlsize_t fields, tag_t tag) {
@@ -41,7 +38,8 @@ static value take_major(mlsize_t fields, tag_t tag) {
         return 0;
     *header = Make_header(fields, tag, 0);
     count_direct(fields + 1);
-    observe(Val_hp(header));
+    if (UNLIKELY(heap_observer) && !observer_skips(fields + 1))
+        allocate_observe(Val_hp(header), fields + 1, SOURCE_NORMAL);
     return Val_hp(header);
 }
 
@@ -51,7 +49,7 @@ value allocate_small_slowly(mlsize_t fields, tag_t tag) {
     if (collects)
         collector_step(fields + 1);
     value block = take_young(fields, tag);
-    observe(block);
+    allocate_observe(block, fields + 1, SOURCE_NORMAL);
     if (collects)
         collector_set_limits();
     return block;

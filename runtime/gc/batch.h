@@ -37,6 +37,12 @@ static inline header_t *batch_take(BlockBatch *batch, uintnat words) {
     return (header_t *)(this_mutator->young_pointer -= words);
 }
 
+// Of the words just taken.
+static inline bool batch_is_unsampled(const BlockBatch *batch, uintnat words) {
+    return batch->claims ? observer_skips(words)
+                         : (uintptr_t)this_mutator->young_pointer >= this_mutator->sampler_limit;
+}
+
 // A block of 1 to Max_wosize fields, sampled as unmarshalled. Fields that are values start as ().
 // Returns 0 if memory runs out, or if a young batch outgrows what it announced.
 static inline value batch_allocate(BlockBatch *batch, mlsize_t fields, tag_t tag) {
@@ -45,7 +51,7 @@ static inline value batch_allocate(BlockBatch *batch, mlsize_t fields, tag_t tag
         return 0;
     *room = Make_header(fields, tag, 0);
     value block = Val_hp(room);
-    if (UNLIKELY(heap_observer))
+    if (UNLIKELY(heap_observer) && !batch_is_unsampled(batch, fields + 1))
         batch_observe(block);
     if (tag < No_scan_tag)
         words_fill(Op_val(block), Val_unit, fields);

@@ -2,6 +2,7 @@
 // mutator's `sampler_limit`, or take the slow path for another reason.
 #pragma once
 #include "common/abi/frames.h"
+#include "runtime/core/domain.h"
 #include "runtime/core/engine.h"
 
 // In the order of Gc.Memprof.allocation_source.
@@ -21,10 +22,10 @@ typedef struct {
     // also sets `sampler_limit`.
     void (*commit)(BlockGroup *group);
     // C has just made a block and written its header. For SOURCE_CUSTOM, the words are those that
-    // it owns outside the heap.
+    // it owns outside the heap. If the block took young words, `set_limit` must follow.
     void (*allocated)(value block, uintnat words, AllocationSource source);
 
-    // Sets `sampler_limit`, after `allocated` and whenever the allocation pointer has jumped.
+    // Sets `sampler_limit`, whenever the allocation pointer has jumped.
     void (*set_limit)(void);
 
     void (*after_minor)(void);              // minor_survivor is meaningful
@@ -38,3 +39,13 @@ typedef struct {
 
 // NULL until something is profiled.
 extern const HeapObserver *heap_observer;
+
+// Words that are not young have a limit of their own: the observer sets how many it need not hear
+// of. If these are among them, counts them off.
+static inline bool observer_skips(uintnat words) {
+    Domain *domain = domain_self();
+    if (UNLIKELY(words > domain->unobserved_words))
+        return false;
+    domain->unobserved_words -= words;
+    return true;
+}

@@ -146,7 +146,7 @@ void continuation_finish(Mutator *mutator) {
 // A stack counts from when it is first suspended, as memory that its job owns.
 static __attribute__((noinline)) void show_to_profiler(Fiber *fiber) {
     uint32_t words = (uint32_t)MIN(fiber_words(fiber), UINT32_MAX);
-    if (words > fiber->counted_words)
+    if (words > fiber->counted_words && !observer_skips(words - fiber->counted_words))
         allocate_observe(fiber->job, words - fiber->counted_words, SOURCE_CUSTOM);
     fiber->counted_words = words;
 }

@@ -20,12 +20,26 @@ bool stack_prepare_domain(Domain *domain) {
     return domain->stacks;
 }
 
-void stack_fill_cache(CachedFrame *entry, uintptr_t return_address) {
+static const FrameDescriptor *search_tables(uintptr_t return_address) {
     const Program *program = cria_process.program;
     const FrameDescriptor *frame = frame_tables_find(
         program->frame_tables, program->frame_table_count, (const void *)return_address);
     if (!frame)
         caml_fatal_error("no frame descriptor for the return address %p", (void *)return_address);
+    return frame;
+}
+
+static const FrameDescriptor *find_descriptor(uintptr_t return_address) {
+    if (cria_process.program->frame_tables[0]->entry_count < FOUND_FRAMES)
+        return search_tables(return_address);
+    FoundFrame *found = &domain_self()->stacks->found[return_address / 16 % FOUND_FRAMES];
+    if (found->return_address != return_address)
+        *found = (FoundFrame){return_address, search_tables(return_address)};
+    return found->frame;
+}
+
+void stack_fill_cache(CachedFrame *entry, uintptr_t return_address) {
+    const FrameDescriptor *frame = find_descriptor(return_address);
     *entry = (CachedFrame){(uint32_t)return_address, frame->frame_words, frame->site, 0, frame,
                            frame_blocks(frame)};
     for (uint32_t i = 0; i < frame->block_count; i++)

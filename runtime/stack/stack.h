@@ -23,7 +23,13 @@ typedef struct {
     const FrameBlock *blocks;
 } CachedFrame;
 
-enum { FRAME_CACHE_SIZE = 2048 };
+// Behind that cache, in a program so large that a search of the tables is slow.
+typedef struct {
+    uintptr_t return_address;
+    const FrameDescriptor *frame;
+} FoundFrame;
+
+enum { FRAME_CACHE_SIZE = 2048, FOUND_FRAMES = 1 << 15 };
 
 typedef struct {
     Fiber *first; // linked by `parent`
@@ -36,6 +42,7 @@ typedef struct DomainStacks {
     TABLE(BookmarkNote) planned; // by the walk in hand, youngest first
     TABLE(Fiber *) suspended;    // since the last minor collection; some have been resumed
     SpareFibers spares[2];       // by `has_signal_room`
+    FoundFrame found[FOUND_FRAMES];
 } DomainStacks;
 
 static inline CachedFrame *stack_cache(void) {

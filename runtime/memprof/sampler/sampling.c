@@ -19,6 +19,7 @@ typedef struct {
 
 bool (*memprof_outlives_block)(value custom);
 
+static HeapObserver observer;
 static Consumer *consumers; // all that have ever started
 static SampleList young = {.end = &young.first}, old = {.end = &old.first};
 
@@ -115,26 +116,48 @@ static inline void settle_to(DomainSampling *own, uint64_t words) {
     EACH_DRAW (draw, own) {
         if (!is_counting(own, draw))
             continue;
-        CAMLassert(draw->sampler.gap >= words - own->settled_words);
-        draw->sampler.gap -= words - own->settled_words;
+        CAMLassert(draw->young.gap >= words - own->settled_words);
+        draw->young.gap -= words - own->settled_words;
     }
     own->settled_words = words;
 }
 
+static void settle_other_words(Domain *domain) {
+    DomainSampling *own = domain->sampling;
+    EACH_DRAW (draw, own)
+        if (is_counting(own, draw))
+            draw->other.gap -= own->settled_unobserved - domain->unobserved_words;
+    own->settled_unobserved = domain->unobserved_words;
+}
+
+static void limit_other_words(Domain *domain) {
+    DomainSampling *own = domain->sampling;
+    uint64_t gap = SAMPLER_NEVER;
+    EACH_DRAW (draw, own)
+        if (is_counting(own, draw))
+            gap = MIN(gap, draw->other.gap);
+    own->settled_unobserved = domain->unobserved_words = gap;
+}
+
 static void settle(void) {
     settle_to(domain_self()->sampling, minor_allocated_words());
+    settle_other_words(domain_self());
+}
+
+static inline void limit_to(Domain *domain, uint64_t gap) {
+    value *pointer = domain->mutator.young_pointer;
+    bool in_reach = gap < (uint64_t)(pointer - domain->minor.floor);
+    domain->mutator.sampler_limit = in_reach ? (uintptr_t)(pointer - gap) : 0;
 }
 
 // The gaps must be settled.
-static inline void limit_to_least_gap(void) {
+static void limit_to_least_gap(void) {
     Domain *domain = domain_self();
     uint64_t gap = SAMPLER_NEVER;
     EACH_DRAW (draw, domain->sampling)
         if (is_counting(domain->sampling, draw))
-            gap = MIN(gap, draw->sampler.gap);
-    value *pointer = domain->mutator.young_pointer;
-    bool in_reach = gap < (uint64_t)(pointer - domain->minor.floor);
-    domain->mutator.sampler_limit = in_reach ? (uintptr_t)(pointer - gap) : 0;
+            gap = MIN(gap, draw->young.gap);
+    limit_to(domain, gap);
 }
 
 static void set_limit(void) {
@@ -144,6 +167,7 @@ static void set_limit(void) {
 
 static void rearm(void) {
     set_limit();
+    limit_other_words(domain_self());
     actions_refresh_limits();
 }
 
@@ -185,31 +209,44 @@ static void declare(size_t bytes) {
     world_unlock();
 }
 
+static void sample_made_block(Consumer *consumer, value block, uintnat words, uintnat count,
+                              AllocationSource source) {
+    world_lock();
+    Sample *sample =
+        new_sample(consumer, count, source == SOURCE_CUSTOM ? words : words - 1, source);
+    sample->tag = Tag_val(block);
+    sample->born_young = is_young_block(block);
+    sample->block = block;
+    consumer->born(sample, (Birthplace){0});
+    place(sample, block);
+    world_unlock();
+}
+
 static void allocated(value block, uintnat words, AllocationSource source) {
     DomainSampling *own = domain_self()->sampling;
-    bool born_young = is_young_block(block), outside = source == SOURCE_CUSTOM;
-    if (outside)
+    bool are_young = source != SOURCE_CUSTOM && is_young_block(block);
+    if (source == SOURCE_CUSTOM) {
         declare(Bsize_wsize(words));
-    settle_to(own, minor_allocated_words() - (born_young && !outside ? words : 0));
-    own->settled_words = minor_allocated_words();
-    EACH_DRAW (draw, own) {
-        uintnat count = is_counting(own, draw) ? (uintnat)sampler_count(&draw->sampler, words) : 0;
-        if (count == 0)
-            continue;
-        world_lock();
-        Sample *sample = new_sample(draw->consumer, count, outside ? words : words - 1, source);
-        sample->tag = Tag_val(block);
-        sample->born_young = born_young;
-        sample->block = block;
-        draw->consumer->born(sample, (Birthplace){0});
-        place(sample, block);
-        world_unlock();
+        if (observer_skips(words))
+            return;
     }
+    if (are_young) {
+        settle_to(own, minor_allocated_words() - words);
+        own->settled_words += words;
+    }
+    settle_other_words(domain_self());
+    EACH_DRAW (draw, own) {
+        Sampler *sampler = are_young ? &draw->young : &draw->other;
+        uintnat count = is_counting(own, draw) ? (uintnat)sampler_count(sampler, words) : 0;
+        if (count > 0)
+            sample_made_block(draw->consumer, block, words, count, source);
+    }
+    limit_other_words(domain_self());
 }
 
 // The sample of one block of a group, which has no address yet.
-static inline Sample *sample_block(Consumer *consumer, const BlockGroup *group, size_t index,
-                                   uintnat count) {
+static inline __attribute__((always_inline)) Sample *
+sample_block(Consumer *consumer, const BlockGroup *group, size_t index, uintnat count) {
     const FrameBlock *block = &group->blocks[index];
     Sample *sample = new_sample(consumer, count, block->words - 1, SOURCE_NORMAL);
     sample->born_young = true;
@@ -252,7 +289,7 @@ static void announce(BlockGroup *group) {
         for (size_t i = 0; i < group->count && is_counting(own, draw) && draw->starts == starts;
              i++) {
             settle();
-            uintnat count = (uintnat)sampler_count(&draw->sampler, group->blocks[i].words);
+            uintnat count = (uintnat)sampler_count(&draw->young, group->blocks[i].words);
             if (count == 0)
                 continue;
             world_lock();
@@ -278,11 +315,11 @@ static value address_in_group(const BlockGroup *group, size_t index) {
 }
 
 // Stops as soon as the gap reaches past the group, which is nearly always after one sample.
-static inline void draw_group(Draw *draw, const BlockGroup *group) {
+static inline __attribute__((always_inline)) void draw_group(Draw *draw, const BlockGroup *group) {
     size_t words_left = group->words;
-    for (size_t i = 0; draw->sampler.gap < words_left; i++) {
+    for (size_t i = 0; draw->young.gap < words_left; i++) {
         words_left -= group->blocks[i].words;
-        uintnat count = (uintnat)sampler_count(&draw->sampler, group->blocks[i].words);
+        uintnat count = (uintnat)sampler_count(&draw->young, group->blocks[i].words);
         if (count == 0)
             continue;
         world_lock();
@@ -290,7 +327,7 @@ static inline void draw_group(Draw *draw, const BlockGroup *group) {
               Val_hp(this_mutator->young_pointer + words_left));
         world_unlock();
     }
-    draw->sampler.gap -= words_left;
+    draw->young.gap -= words_left;
 }
 
 static __attribute__((noinline)) void place_announced(const BlockGroup *group) {
@@ -305,8 +342,7 @@ static __attribute__((noinline)) void place_announced(const BlockGroup *group) {
     world_unlock();
 }
 
-static void commit(BlockGroup *group) {
-    DomainSampling *own = domain_self()->sampling;
+static __attribute__((noinline)) void commit_for_all(DomainSampling *own, const BlockGroup *group) {
     settle_to(own, minor_allocated_words() - group->words);
     own->settled_words += group->words;
     if (group->samples)
@@ -315,6 +351,24 @@ static void commit(BlockGroup *group) {
         if (draw->consumer && !draw->consumer->announced)
             draw_group(draw, group);
     limit_to_least_gap();
+}
+
+// Usually there is one consumer, written in C.
+static void commit(BlockGroup *group) {
+    Domain *domain = domain_self();
+    DomainSampling *own = domain->sampling;
+    Draw *draw = own->draws;
+    if (UNLIKELY(own->draw_count != 1 || !draw->consumer || draw->consumer->announced ||
+                 group->samples)) {
+        commit_for_all(own, group);
+        return;
+    }
+    uint64_t words = minor_allocated_words();
+    CAMLassert(draw->young.gap >= words - group->words - own->settled_words);
+    draw->young.gap -= words - group->words - own->settled_words;
+    own->settled_words = words;
+    draw_group(draw, group);
+    limit_to(domain, draw->young.gap);
 }
 
 static void after_minor(void) {
@@ -354,8 +408,9 @@ static void after_marking(void) {
     }
 }
 
+// Only the samples of consumers that run OCaml code have roots.
 static void scan_roots(RootVisitor *visit) {
-    for (size_t i = 0; i < slabs.count; i++) {
+    for (size_t i = 0; observer.announce && i < slabs.count; i++) {
         for (Sample *sample = slabs.items[i]; sample < slabs.items[i] + SLAB_SAMPLES; sample++) {
             if (Is_block(sample->profile)) {
                 visit(&sample->profile);
@@ -385,19 +440,21 @@ static void start_drawing(Domain *domain, Consumer *consumer, double rate, uint6
     DomainSampling *sampling = domain->sampling;
     world_as(domain, settle);
     sampling->draw_count = MAX(sampling->draw_count, consumer->index + 1);
-    sampling->draws[consumer->index].consumer = consumer;
-    sampling->draws[consumer->index].starts++;
-    sampler_init(&sampling->draws[consumer->index].sampler, rate,
-                 seed ^ (uint64_t)domain->id * UINT64_C(0xD6E8FEB86659FD93));
+    Draw *draw = &sampling->draws[consumer->index];
+    draw->consumer = consumer;
+    draw->starts++;
+    sampler_init(&draw->young, rate, seed ^ (uint64_t)domain->id * UINT64_C(0xD6E8FEB86659FD93));
+    sampler_init(&draw->other, rate, ~draw->young.state);
     world_as(domain, rearm);
 }
 
 static void domain_added(Domain *domain) {
     prepare_domain(domain);
     *domain->sampling = (DomainSampling){0};
+    domain->unobserved_words = 0;
     EACH_DRAW (draw, domain_self()->sampling)
         if (draw->consumer)
-            start_drawing(domain, draw->consumer, draw->sampler.rate, draw->sampler.state);
+            start_drawing(domain, draw->consumer, draw->young.rate, draw->young.state);
 }
 
 static HeapObserver observer = {

@@ -80,16 +80,18 @@ struct Consumer {
 
 enum { MOST_CONSUMERS = 4 };
 
-// A consumer's gap in one domain.
+// A consumer's gaps in one domain. Words that are not young have their own, so that allocating them
+// never moves the minor limit.
 typedef struct {
     Consumer *consumer; // NULL unless it samples there
-    Sampler sampler;
     unsigned starts;
+    Sampler young, other;
 } Draw;
 
 typedef struct DomainSampling {
-    // The gaps are right as of this many young words. Those that are counting owe the rest.
-    uint64_t settled_words;
+    // The gaps are right as of this many young words, and as of when the domain had this many
+    // `unobserved_words` left. Those that are counting owe the rest.
+    uint64_t settled_words, settled_unobserved;
     bool ocaml_suspended;
     unsigned draw_count;
     Sample *first_due, *last_due; // see callbacks.h

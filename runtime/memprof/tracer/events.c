@@ -8,11 +8,11 @@
 #include "runtime/memprof/tracer/trace.h"
 #include <string.h>
 
-enum { BIRTHS_PER_READING = 8, THREADS_REMEMBERED = 256 };
+enum { BIRTHS_PER_READING = 32, THREADS_REMEMBERED = 256 };
 
 static struct {
     unsigned births;
-    uint64_t coarse_time, collections_at_time;
+    uint64_t beat, collections_at_time;
     bool knows_marking; // `marking` is of the one that is under way
     TraceMoment marking;
     Sampler external;
@@ -20,14 +20,12 @@ static struct {
     uint32_t introduced[THREADS_REMEMBERED]; // threads whose domains this file has given
 } events;
 
-// Samples in quick succession share a reading, as long as the cheap clock has not ticked.
+// Samples in quick succession share a reading.
 static uint64_t time_of_birth(void) {
-    struct timespec coarse;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
-    uint64_t tick = (uint64_t)coarse.tv_sec << 32 | (uint64_t)coarse.tv_nsec;
-    if (tick == events.coarse_time && ++events.births % BIRTHS_PER_READING != 0)
+    uint64_t beat = clock_beat();
+    if (beat == events.beat && ++events.births % BIRTHS_PER_READING != 0)
         return trace->time;
-    events.coarse_time = tick;
+    events.beat = beat;
     return trace_now();
 }
 
@@ -47,7 +45,7 @@ static void note_marking(uint64_t time) {
     events.knows_marking = true;
 }
 
-static void write_thread(const Thread *thread, uint64_t time) {
+static __attribute__((noinline)) void write_thread(const Thread *thread, uint64_t time) {
     uint32_t *introduced = &events.introduced[thread->number % THREADS_REMEMBERED];
     if (*introduced != thread->number && thread->domain->id != 0) {
         TraceMembership membership = {thread->number, (uint64_t)thread->domain->id};
@@ -57,12 +55,13 @@ static void write_thread(const Thread *thread, uint64_t time) {
     trace_write_thread(&trace->writer, thread->number);
 }
 
-static uint64_t write_alloc(uintnat size, uintnat count, TraceSource source,
-                            const TraceStack *stack) {
+static inline __attribute__((always_inline)) uint64_t
+write_alloc(uintnat size, uintnat count, TraceSource source, const TraceStack *stack) {
     uint64_t time = time_of_birth();
     if (major_cycle.phase == PHASE_MARK)
         note_marking(time);
-    write_thread(this_mutator->thread, time);
+    if (UNLIKELY((this_mutator->thread->number | trace->writer.thread) != 0))
+        write_thread(this_mutator->thread, time);
     if (trace->writer.failed || trace_is_full() ||
         (trace->writer.next_id + 1) % SAMPLES_PER_CHECK == 0)
         actions_request(ACTION_SERVICE);

@@ -4,6 +4,7 @@
 // A program that does little but fill its heap would spend a third of its time on those walks. So
 // past a budget, a walk is left out if the new samples come from the same calls as live ones that
 // have been seen. The reports then take them to be held alike (profiler/analysis/presumed.h).
+#include "common/base/hash.h"
 #include "runtime/gc/cycle.h"
 #include "runtime/memprof/host/scratch.h"
 #include "runtime/memprof/tracer/trace.h"
@@ -37,13 +38,20 @@ void peaks_start_file(void) {
     peaks.walked_id = 0;
 }
 
+static inline uint32_t add_codes(uint32_t origin, const uint32_t *codes, size_t count) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        origin = (uint32_t)hash_scramble(origin) + codes[i];
+    return origin;
+}
+
+// A stack no longer than its two ends is taken whole.
 void peaks_note_birth(Sample *sample, const TraceStack *stack) {
-    uint32_t origin = 0;
-    for (size_t i = 0; i < MIN(stack->depth, OUTER_FRAMES); i++)
-        origin = origin * 0x9E3779B1U + stack->codes[i];
-    for (size_t i = stack->depth - MIN(stack->depth, INNER_FRAMES); i < stack->depth; i++)
-        origin = origin * 0x9E3779B1U + stack->codes[i];
-    sample->origin = origin;
+    if (stack->depth <= OUTER_FRAMES + INNER_FRAMES)
+        sample->origin = add_codes(0, stack->codes, stack->depth);
+    else
+        sample->origin = add_codes(add_codes(0, stack->codes, OUTER_FRAMES),
+                                   stack->codes + stack->depth - INNER_FRAMES, INNER_FRAMES);
 }
 
 void peaks_note_walk(void) {

@@ -31,9 +31,10 @@ static bool is_regular(const Descriptor *descriptor, off_t *size) {
     return found;
 }
 
-static bool empty(TraceOutput *file) {
+// Some file systems write a file out as it is closed, if it has been truncated.
+static bool empty(TraceOutput *file, off_t size) {
     file->bytes = 0;
-    return ftruncate(file->descriptor.number, 0) == 0 &&
+    return (size == 0 || ftruncate(file->descriptor.number, 0) == 0) &&
            lseek(file->descriptor.number, 0, SEEK_SET) == 0;
 }
 
@@ -76,7 +77,7 @@ static const char *claim(TraceOutput *file) {
     if (file->kept > 0 && pinned_name_open(&file->pinned, file->name) && size > 0 &&
         start_next_file(file))
         return NULL;
-    return empty(file) ? NULL : strerror(errno);
+    return empty(file, size) ? NULL : strerror(errno);
 }
 
 void trace_file_abandon(TraceOutput *file) {
@@ -116,7 +117,7 @@ static void rotate(void *argument) {
         !is_regular(&task->file->descriptor, &size) || start_next_file(task->file))
         return;
     task->fault = errno == EINVAL ? "it is a link" : strerror(errno);
-    empty(task->file);
+    empty(task->file, size);
 }
 
 const char *trace_file_rotate(TraceOutput *file) {
@@ -153,6 +154,7 @@ bool trace_file_send(TraceOutput *file) {
 }
 
 bool trace_file_settle(TraceOutput *file) {
+    file->will_settle = false;
     return trace_file_send(file) && await_batch(file);
 }
 
@@ -163,7 +165,8 @@ bool trace_file_write(void *context, const uint8_t *bytes, size_t length) {
     batch->length += length;
     file->bytes += length;
     bool has_room = sizeof batch->bytes - batch->length >= TRACE_MAX_PACKET;
-    return (has_room && length > TRACE_MAX_PACKET / 2) || trace_file_send(file);
+    return (has_room && (length > TRACE_MAX_PACKET / 2 || file->will_settle)) ||
+           trace_file_send(file);
 }
 
 static void close_file(void *task) {

@@ -19,6 +19,7 @@ typedef struct {
 
     const char *fault; // why the keeper could not write
     bool has_warned;
+    bool will_settle; // trace_file_settle comes soon, so short packets may wait for it
     unsigned filling; // the keeper has the other batch
     TraceBatch batches[2];
 } TraceOutput;

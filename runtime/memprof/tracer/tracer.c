@@ -78,7 +78,8 @@ static void start_file(void) {
         .file_number = trace->file_number,
         .carried = carried_count(),
     };
-    trace_writer_start(&trace->writer, &info, trace_file_write, &trace->file);
+    trace->file.will_settle = true;
+    trace_writer_start_zeroed(&trace->writer, &info, trace_file_write, &trace->file);
     trace->writer.tickets = trace->request.kept_files > 0 ? &carried_tickets : NULL;
     locations_reset();
     mallocs_start_file();
@@ -234,6 +235,7 @@ static void rotate(void) {
                      trace->file.name, fault);
     has_warned |= fault != NULL;
     trace->earlier_samples += trace->writer.clock;
+    memset(&trace->writer, 0, sizeof trace->writer);
     trace->file_number++;
     trace->is_walking = false;
     start_file();
