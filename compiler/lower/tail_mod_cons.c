@@ -91,14 +91,15 @@ static CoreVar *filler_of(Lowerer *lower, Builder *builder, uint32_t index) {
 }
 
 // Allocates the nest of blocks `make`, all but the field that ends in a call: that goes to `*rest`,
-// and its place to `*hole`. Returns the outermost block.
+// and its place to `*hole`. Returns the outermost block. As in OCaml, fields go from left to right.
 static CoreVar *allocate_around(Block *block, Core *make, Hole *hole, Core **rest) {
     Lowerer *lower = hole->lower;
     uint32_t index = hole_index(lower, make);
     Core **field = &make->prim.operands.items[index];
     Core *inner = *field;
     *field = emit_unit(lower);
-    block_atoms(lower, block, make->prim.operands);
+    VEC_EACH (operand, &make->prim.operands)
+        *operand = block_atom(lower, block, *operand);
     if (hole_index(lower, inner) >= 0) {
         *field = emit_var(lower, allocate_around(block, inner, hole, rest));
         return block_name(lower, block, make);
@@ -143,11 +144,30 @@ static void fill_hole(void *context, Core **slot) {
     }
 }
 
+static void find_bare_call(void *context, Core **slot) {
+    CallSearch *search = context;
+    if (called_builder(search->lower, *slot))
+        search->best = CALL_PLAIN;
+}
+
+// In the function itself, only the block right around a call has a hole, and the order of
+// evaluation is otherwise the usual one.
 static void start_building(void *context, Core **slot) {
     Lowerer *lower = context;
-    if (hole_index(lower, *slot) < 0)
+    int index = hole_index(lower, *slot);
+    if (index < 0)
         return;
+    CoreVec fields = (*slot)->prim.operands;
+    CallSearch search = {lower, CALL_NONE};
+    visit_results(&fields.items[index], false, find_bare_call, &search);
+    if (search.best == CALL_NONE) {
+        visit_results(&fields.items[index], false, start_building, lower);
+        return;
+    }
     Block block = {0};
+    for (uint32_t i = fields.count; i-- > 0;)
+        if (i != (uint32_t)index)
+            fields.items[i] = block_atom(lower, &block, fields.items[i]);
     Hole hole = {.lower = lower};
     Core *rest = NULL;
     CoreVar *made = allocate_around(&block, *slot, &hole, &rest);

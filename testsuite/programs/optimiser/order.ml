@@ -137,3 +137,17 @@ let () =
   use ((print_string "s"; mutable_record) (p "a" 1) 2); line "in an unknown record";
   let f = ref succ in
   print_int (!f (f := pred; 5)); line "in a variable"
+
+(* Under [@tail_mod_cons], the first block is built in another order than the rest. *)
+type chain = End | Link of int * int * chain * int
+
+let[@tail_mod_cons] rec links n = if n = 0 then End else Link (p "a" n, p "b" n, links (p "n" (n - 1)), p "c" n)
+let[@tail_mod_cons] rec triples n = if n = 0 then [] else p "a" n :: p "b" n :: p "c" n :: triples (p "n" (n - 1))
+
+let[@tail_mod_cons] rec branches n =
+  if n = 0 then [] else p "a" n :: (if p "t" true then p "b" n :: branches (p "n" (n - 1)) else [])
+
+let () =
+  use (links 2); line "one constructor";
+  use (triples 2); line "nested constructors";
+  use (branches 2); line "a constructor in a branch"
