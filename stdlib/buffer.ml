@@ -1,4 +1,5 @@
-(* [capacity] is the length of [buffer], kept to save reading its header at every append. *)
+(* [capacity] is the length of [buffer]. A data race may part the two, so no unchecked access relies
+   on it, or reads a field twice. *)
 type t = {
   mutable buffer : bytes;
   mutable capacity : int;
@@ -39,32 +40,39 @@ let truncate b len =
 let output_buffer channel b = output channel b.buffer 0 b.position
 let rec doubled size needed = if size >= needed then size else doubled (2 * size) needed
 
-let[@inline never] grow b needed =
+let grow b needed =
   if needed > Sys.max_string_length then failwith "Buffer.add: cannot grow buffer";
   let larger = Bytes.create (min (doubled b.capacity needed) Sys.max_string_length) in
   Bytes.blit b.buffer 0 larger 0 b.position;
   b.buffer <- larger;
-  b.capacity <- Bytes.length larger
+  b.capacity <- Bytes.length larger;
+  larger
 
-(* Counts [extra] more bytes as contents, and gives their position for the caller to fill. *)
-let[@inline] claim b extra =
-  let pos = b.position in
-  let next = pos + extra in
-  if next > b.capacity then grow b next;
-  b.position <- next;
-  pos
+(* The buffer's bytes, which are now at least [needed] long. *)
+let[@inline never] make_room b needed =
+  let buffer = b.buffer in
+  if needed <= Bytes.length buffer then buffer else grow b needed
+
+(* The bytes before the last word. Only the header is read, which is quicker than [Bytes.length]. *)
+let[@inline] whole_words buffer = (Array.length (Obj.magic buffer : int array) - 1) * (Sys.word_size / 8)
+
+(* Makes the contents end at [stop], and gives the bytes for the caller to fill. *)
+let[@inline] extend b stop =
+  let buffer = b.buffer in
+  let buffer = if stop <= whole_words buffer then buffer else make_room b stop in
+  b.position <- stop;
+  buffer
 
 let[@inline] add_char b c =
-  let pos = claim b 1 in
-  Bytes.unsafe_set b.buffer pos c
+  let pos = b.position in
+  Bytes.unsafe_set (extend b (pos + 1)) pos c
 
 let add_slice b text from len =
-  let pos = claim b len in
-  Bytes.unsafe_blit_string text from b.buffer pos len
+  let pos = b.position in
+  Bytes.unsafe_blit_string text from (extend b (pos + len)) pos len
 
 let add_string b text = add_slice b text 0 (String.length text)
 let add_bytes b data = add_string b (Bytes.unsafe_to_string data)
-let add_buffer b other = add_slice b (Bytes.unsafe_to_string other.buffer) 0 other.position
 
 let add_substring b text from len =
   if is_slice from len (String.length text) then add_slice b text from len
@@ -74,9 +82,11 @@ let add_subbytes b data from len =
   if is_slice from len (Bytes.length data) then add_slice b (Bytes.unsafe_to_string data) from len
   else invalid_arg "Buffer.add_subbytes"
 
+let add_buffer b other = add_subbytes b other.buffer 0 other.position
+
 let[@inline] add_encoded write width b x =
-  let pos = claim b width in
-  ignore (write b.buffer pos x)
+  let pos = b.position in
+  ignore (write (extend b (pos + width)) pos x)
 
 let add_utf_8_uchar b u = add_encoded Bytes.set_utf_8_uchar (Uchar.utf_8_byte_length u) b u
 let add_utf_16be_uchar b u = add_encoded Bytes.set_utf_16be_uchar (Uchar.utf_16_byte_length u) b u
@@ -106,7 +116,7 @@ let rec read_into b channel missing =
 
 let add_channel b channel len =
   if len < 0 || len > Sys.max_string_length then invalid_arg "Buffer.add_channel";
-  if b.position + len > b.capacity then grow b (b.position + len);
+  ignore (make_room b (b.position + len));
   read_into b channel len
 
 (* The variable that starts at [start], just after a dollar sign, and the index after it. *)

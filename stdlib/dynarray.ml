@@ -1,11 +1,12 @@
-(* Elements are stored under a type that is not [float], so the storage is never a flat float array
-   and unused cells can hold [Vacant], which keeps nothing alive. *)
-type cell = Vacant | Not_a_float of unit [@@warning "-unused-constructor"]
+(* Elements are stored under a type that is not [float], so the storage is never a flat float array. *)
+type cell = exn
 
-(* [origin] gets a new identity from Marshal. So, as in OCaml, an array differs from such a copy. *)
-type !'a t = { mutable length : int; mutable cells : cell array; origin : exn }
+(* Unused cells hold [vacant], which keeps nothing alive. Each read tests for it, since a data race
+   can leave such a cell among the elements. Marshal gives it a new identity. So, as in OCaml, an
+   array differs from such a copy. *)
+type !'a t = { mutable length : int; mutable cells : cell array; vacant : cell }
 
-exception Origin
+exception Vacant
 
 external to_cell : 'a -> cell = "%identity"
 external of_cell : cell -> 'a = "%identity"
@@ -24,27 +25,34 @@ let[@inline never] resized caller before after =
     ("a length change from " ^ string_of_int before ^ " to " ^ string_of_int after
    ^ " occurred during iteration")
 
+let[@inline never] missing i =
+  invalid_arg ("Dynarray: missing element at position " ^ string_of_int i ^ ", after a data race")
+
 let[@inline] check_length caller a before =
   if a.length <> before then resized caller before a.length
 
-let create () = { length = 0; cells = [||]; origin = Origin }
+let create () = { length = 0; cells = [||]; vacant = Vacant }
 let length a = a.length
 let is_empty a = a.length = 0
 let capacity a = Array.length a.cells
-let[@inline] read (a : 'a t) i : 'a = of_cell a.cells.(i)
+
+let[@inline] read (a : 'a t) i : 'a =
+  let cell = a.cells.(i) in
+  if cell == a.vacant then missing i else of_cell cell
+
 let[@inline] write (a : 'a t) i (x : 'a) = a.cells.(i) <- to_cell x
 
 let get a i =
   let cell = a.cells.(i) in
-  if i < a.length then of_cell cell else out_of_bounds "get" a i
+  if i < a.length && cell != a.vacant then of_cell cell else out_of_bounds "get" a i
 
 let set a i x = if i >= 0 && i < a.length then write a i x else out_of_bounds "set" a i
 let find_last a = if is_empty a then None else Some (read a (a.length - 1))
 let get_last a = if is_empty a then fail "get_last" "empty array" else read a (a.length - 1)
-let copy a = { length = a.length; cells = Array.sub a.cells 0 a.length; origin = Origin }
+let copy a = { length = a.length; cells = Array.sub a.cells 0 a.length; vacant = a.vacant }
 
 let tabulate length f =
-  let a = { length; cells = Array.make length Vacant; origin = Origin } in
+  let a = { length; cells = Array.make length Vacant; vacant = Vacant } in
   for i = 0 to length - 1 do
     write a i (f i)
   done;
@@ -61,7 +69,7 @@ let make length x =
 (* Capacity *)
 
 let reallocate a size =
-  let cells = Array.make size Vacant in
+  let cells = Array.make size a.vacant in
   a.length <- min a.length size;
   Array.blit a.cells 0 cells 0 a.length;
   a.cells <- cells
@@ -123,7 +131,7 @@ let pop_last a =
   let last = a.length - 1 in
   let x = read a last in
   a.length <- last;
-  a.cells.(last) <- Vacant;
+  a.cells.(last) <- a.vacant;
   x
 
 let pop_last_opt a = if is_empty a then None else Some (pop_last a)
@@ -132,13 +140,13 @@ let remove_last a = if not (is_empty a) then ignore (pop_last a)
 let truncate a length =
   check_size "truncate" "length" length;
   if length < a.length then begin
-    Array.fill a.cells length (a.length - length) Vacant;
+    Array.fill a.cells length (a.length - length) a.vacant;
     a.length <- length
   end
 
 let clear a = truncate a 0
 
-(* Iteration. The length is checked before each read, since a vacant cell has no type. *)
+(* Iteration. The length is checked before each read. *)
 
 let[@inline] steady caller a length i =
   if i >= a.length then resized caller length a.length;
@@ -162,7 +170,7 @@ let fold_right f a initial =
   fold "fold_right" step initial a
 
 let transform caller f a =
-  let result = { length = a.length; cells = Array.make a.length Vacant; origin = Origin } in
+  let result = { length = a.length; cells = Array.make a.length Vacant; vacant = Vacant } in
   fold caller (fun () i x -> write result i (f i x)) () a;
   result
 
