@@ -256,7 +256,7 @@ let char_set input =
   let set = Bytes.make 32 '\000' and negated = accept input '^' in
   let member ~ends_range =
     match next input with
-    | '%' when sees input '%' || sees input '@' -> next input
+    | '%' when peek input = '%' || sees input '@' -> next input
     | '%' when ends_range || not (sees input '-' || sees input ']') ->
         fail input
           ("'%' alone is not accepted in character sets, use %% instead at position "
@@ -385,17 +385,18 @@ and conversion input spec : loose -> loose =
       let width = most () in
       if spec.skip then ignoring (Ignored_scan_char_set (width, set))
       else fun rest -> cast (Scan_char_set (width, set, rest))
-  | '{' | '(' -> nested input spec letter (most ())
+  | '{' | '(' -> nested input spec letter most
   | '0' | '-' | '+' | '#' | ' ' | '_' ->
       fail_at input spec.start
         ("flag " ^ quoted_char letter
        ^ " is only allowed after the '%', before padding and precision")
   | _ -> fail_at input (input.pos - 1) ("invalid conversion \"%" ^ String.make 1 letter ^ "\"")
 
-and nested input spec opening width : loose -> loose =
+and nested input spec opening most : loose -> loose =
   let pos = input.pos in
   let stop = skip_nested input (if opening = '{' then '}' else ')') in
   let types = types_of (parse_items { input with pos; stop }) in
+  let width = most () in
   match (opening, spec.skip) with
   | '{', true -> ignoring (Ignored_format_arg (width, types))
   | '{', false -> fun rest -> cast (Format_arg (width, types, rest))

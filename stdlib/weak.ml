@@ -77,6 +77,13 @@ module Bucket = struct
   let rec first_free bucket i =
     if i < size bucket && is_full bucket (cell i) then first_free bucket (i + 1) else i
 
+  let fold_full f bucket initial =
+    let state = ref initial in
+    for i = 0 to size bucket - 1 do
+      if is_full bucket (cell i) then state := f bucket i !state
+    done;
+    !state
+
   let rec next_with_hash bucket wanted i =
     if i < size bucket && hash bucket i <> wanted then next_with_hash bucket wanted (i + 1) else i
 end
@@ -84,64 +91,65 @@ end
 module Make (H : Hashtbl.HashedType) = struct
   type data = H.t
 
-  (* [credit] counts down the additions left before the live elements are counted again. *)
-  type nonrec t = { mutable buckets : data t array; mutable credit : int }
+  (* Programs can see the order of the elements, so a set grows when OCaml's does: once more than
+     half of its buckets are crowded. *)
+  type nonrec t = { mutable buckets : data t array; mutable crowded : int }
 
-  let target_load = 4
+  let is_crowded bucket = Bucket.size bucket > 7
   let no_bucket = allocate 0
-  let bucket_count wanted = min (max wanted 7) Sys.max_array_length
 
   let create wanted =
-    let count = bucket_count wanted in
-    { buckets = Array.make count no_bucket; credit = target_load * count }
+    { buckets = Array.make (min (max wanted 7) Sys.max_array_length) no_bucket; crowded = 0 }
 
-  let clear set = Array.fill set.buckets 0 (Array.length set.buckets) no_bucket
+  let clear set =
+    Array.fill set.buckets 0 (Array.length set.buckets) no_bucket;
+    set.crowded <- 0
+
   let index buckets hash = hash land max_int mod Array.length buckets
-
-  let fold_full f set initial =
-    let over_bucket state bucket =
-      let state = ref state in
-      for i = 0 to Bucket.size bucket - 1 do
-        if is_full bucket (Bucket.cell i) then state := f bucket i !state
-      done;
-      !state
-    in
-    Array.fold_left over_bucket initial set.buckets
-
-  let count set = fold_full (fun _ _ total -> total + 1) set 0
 
   let fold f set initial =
     let visit bucket i state =
       match read bucket (Bucket.cell i) with Some v -> f v state | None -> state
     in
-    fold_full visit set initial
+    Array.fold_right (Bucket.fold_full visit) set.buckets initial
 
-  let iter f set = fold (fun v () -> f v) set ()
+  let iter_full f set =
+    Array.iter (fun bucket -> Bucket.fold_full (fun _ i () -> f bucket i) bucket ()) set.buckets
+
+  let iter f set = iter_full (fun bucket i -> Option.iter f (read bucket (Bucket.cell i))) set
+  let count set = Array.fold_right (Bucket.fold_full (fun _ _ total -> total + 1)) set.buckets 0
 
   (* Finds or makes an empty cell for this hash, and has [put] fill it. *)
-  let[@inline] place buckets hash put =
+  let[@inline] place set hash put =
+    let buckets = set.buckets in
     let b = index buckets hash in
-    let i = Bucket.first_free buckets.(b) 0 in
-    if i = Bucket.size buckets.(b) then buckets.(b) <- Bucket.widen buckets.(b);
-    Bucket.set_hash buckets.(b) i hash;
-    put buckets.(b) (Bucket.cell i)
-
-  let review set =
-    let live = count set and size = Array.length set.buckets in
-    if live > target_load * size then begin
-      let buckets = Array.make (bucket_count ((2 * size) + 1)) no_bucket in
-      let transfer old i () =
-        place buckets (Bucket.hash old i) (fun bucket j -> move old (Bucket.cell i) bucket j 1)
-      in
-      fold_full transfer set ();
-      set.buckets <- buckets
+    let old = buckets.(b) in
+    let i = Bucket.first_free old 0 in
+    let bucket = if i < Bucket.size old then old else Bucket.widen old in
+    if bucket != old then begin
+      buckets.(b) <- bucket;
+      if is_crowded bucket && not (is_crowded old) then set.crowded <- set.crowded + 1
     end;
-    set.credit <- target_load * Array.length set.buckets / 2
+    Bucket.set_hash bucket i hash;
+    put bucket (Bucket.cell i)
+
+  let[@inline] is_overfull set = set.crowded > Array.length set.buckets / 2
+
+  (* If most elements have died, it is enough to make the buckets afresh. *)
+  let rec rebuild set =
+    let size = Array.length set.buckets in
+    let fresh = create (if count set > 2 * size then size + (size / 2) + 3 else size) in
+    let transfer old i =
+      place fresh (Bucket.hash old i) (fun bucket j -> move old (Bucket.cell i) bucket j 1);
+      if is_overfull fresh then rebuild fresh
+    in
+    iter_full transfer set;
+    set.buckets <- fresh.buckets;
+    set.crowded <- fresh.crowded
 
   let insert set hash v =
-    place set.buckets hash (fun bucket j -> store bucket j v);
-    set.credit <- set.credit - 1;
-    if set.credit <= 0 then review set
+    place set hash (fun bucket j -> store bucket j v);
+    if is_overfull set then rebuild set
 
   let rec scan bucket hash wanted from ~found ~absent =
     let i = Bucket.next_with_hash bucket hash from in

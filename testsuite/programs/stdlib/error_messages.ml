@@ -50,6 +50,8 @@ let () =
   fails (fun () -> Printf.sprintf "%[a]" "");
   fails (fun () -> Scanf.format_from_string "%d" "%s");
   fails (fun () -> Scanf.format_from_string "%z" "%s");
+  fails (fun () -> Scanf.format_from_string "%[a%" "%s");
+  fails (fun () -> Scanf.format_from_string "%*(" "%s");
   fails (fun () -> Str.regexp "[a");
   fails (fun () -> Str.search_forward (Str.regexp "") "" 1);
   fails (fun () -> Str.replace_first (Str.regexp "a") "\\2" "a");
