@@ -1,4 +1,5 @@
 #include "runtime/memprof/census/duplicates.h"
+#include "common/base/hash.h"
 #include "runtime/core/mutator.h"
 #include "runtime/memprof/host/scratch.h"
 #include <math.h>
@@ -18,9 +19,9 @@ void distinct_values_begin(void) {
 }
 
 static inline uint64_t hash_raw(value block) {
-    uint64_t hash = hash_mix(Tag_val(block), Wosize_val(block) << 8);
+    uint64_t hash = hash_add(Tag_val(block), Wosize_val(block) << 8);
     for (mlsize_t i = 0; i < Wosize_val(block); i++)
-        hash = hash_mix(hash, (uintptr_t)Field(block, i));
+        hash = hash_add(hash, (uintptr_t)Field(block, i));
     return hash;
 }
 
@@ -31,13 +32,13 @@ static inline bool is_short_leaf(value field) {
 
 static uint64_t hash_of(value block) {
     if (Tag_val(block) >= No_scan_tag)
-        return hash_mix(hash_raw(block), 0) | 1;
-    uint64_t hash = hash_mix(Tag_val(block), Wosize_val(block) << 8);
+        return hash_add(hash_raw(block), 0) | 1;
+    uint64_t hash = hash_add(Tag_val(block), Wosize_val(block) << 8);
     for (mlsize_t i = 0; i < Wosize_val(block); i++) {
         value field = Field(block, i);
-        hash = hash_mix(hash, is_short_leaf(field) ? hash_raw(field) : (uintptr_t)field);
+        hash = hash_add(hash, is_short_leaf(field) ? hash_raw(field) : (uintptr_t)field);
     }
-    return hash_mix(hash, 0) | 1;
+    return hash_add(hash, 0) | 1;
 }
 
 static bool is_drawn(uint64_t hash, unsigned level) {

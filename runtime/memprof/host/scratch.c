@@ -7,7 +7,6 @@ enum {
     ALIGNMENT = 64,
     FIRST_CAPACITY = 64,
     LEAST_SLAB_BYTES = 4 << 20,
-    HUGE_PAGE_BYTES = 2 << 20,
 };
 
 typedef struct Slab {

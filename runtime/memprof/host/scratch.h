@@ -4,6 +4,8 @@
 #pragma once
 #include "runtime/core/table.h"
 
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
 // Runs the job, and frees what it took. False if it was given up. Jobs do not nest.
 bool scratch_run(void (*job)(void));
 _Noreturn void scratch_give_up(void);
@@ -26,12 +28,6 @@ void *scratch_grow(const void *items, size_t *capacity, size_t item_bytes);
 WordEntry *scratch_map_claim(WordMap *map, uint64_t key, uintptr_t content);
 
 // For making its keys.
-
 static inline uint64_t pair_key(uint32_t first, uint32_t second) {
     return ((uint64_t)first + 1) << 32 | second;
-}
-
-static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 29;
 }

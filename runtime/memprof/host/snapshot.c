@@ -85,6 +85,19 @@ static void clone_quietly(void *argument) {
         be_snapshot(cloning, program);
 }
 
+// The program is about to write all over the free part of its minor heap, of which a snapshot needs
+// no copy. Only whole huge pages are left out, so that none is split.
+static void advise_on_free_young(int advice) {
+    EACH_DOMAIN (domain) {
+        uintptr_t start = (uintptr_t)domain->minor.floor;
+        uintptr_t end = (uintptr_t)domain->mutator.young_pointer;
+        start += -start % HUGE_PAGE_BYTES;
+        end -= end % HUGE_PAGE_BYTES;
+        if (start < end)
+            madvise((void *)start, end - start, advice);
+    }
+}
+
 static SnapshotResult *map_result(const SnapshotJob *job) {
     int sharing = job->in_place ? MAP_PRIVATE : MAP_SHARED;
     SnapshotResult *result = mmap(NULL, sizeof *result + job->result_room, PROT_READ | PROT_WRITE,
@@ -107,13 +120,16 @@ void snapshot_start(Snapshot *snapshot, const SnapshotJob *job) {
         return;
     if (!job->in_place && !is_forbidden) {
         Cloning cloning = {job, this_mutator};
+        advise_on_free_young(MADV_WIPEONFORK);
         keeper_run(clone_quietly, &cloning);
+        bool lacks_memory = cloning.child < 0 && errno == ENOMEM;
+        advise_on_free_young(MADV_KEEPONFORK);
         pid_t child = cloning.child;
         if (child > 0) {
             *snapshot = (Snapshot){SNAPSHOT_RUNNING, child, snapshot->result};
             busy_child = child;
         }
-        if (child > 0 || errno == ENOMEM)
+        if (child > 0 || lacks_memory)
             return;
     }
     run(job);

@@ -20,7 +20,7 @@ enum {
     // and in the cache, however wide the heap.
     BROAD_EDGES = 1 << 12,
     PIECE_FIELDS = 256,     // of a large block, queued at a time
-    FETCHED_EDGES = 32,     // whose blocks are on their way to the cache
+    BATCH_EDGES = 32,     // taken from the queue at a time
     LEAST_SORTED = 1 << 16, // elements of an array
     SORTED_SHARE = 16,      // they take at most one part in so many of the heap's size
 };
@@ -29,6 +29,12 @@ typedef struct {
     value block;
     uint64_t way; // the route that it comes from, above its step; one word is quicker to move
 } Edge;
+
+typedef struct {
+    size_t count;
+    Edge edges[BATCH_EDGES];
+    Cell *cells[BATCH_EDGES];
+} Batch;
 
 // The fields of a large block that are still to be queued.
 typedef struct {
@@ -58,8 +64,8 @@ static Edge *edge_at(size_t position) {
 }
 
 static void widen_ring(void) {
-    size_t count = walk.tail - walk.head,
-           capacity = MAX(2 * walk.capacity, 2 * (size_t)BROAD_EDGES);
+    size_t count = walk.tail - walk.head;
+    size_t capacity = MAX(2 * walk.capacity, 2 * (size_t)BROAD_EDGES);
     Edge *ring = scratch_take(capacity, sizeof(Edge));
     for (size_t i = 0; i < count; i++)
         ring[i] = *edge_at(walk.head + i);
@@ -69,16 +75,15 @@ static void widen_ring(void) {
     walk.capacity = capacity;
 }
 
-static inline __attribute__((always_inline)) void queue_fields(Remainder fields) {
-    if (UNLIKELY(fields.end - fields.next > PIECE_FIELDS)) {
-        Remainder rest = fields;
-        fields.end = rest.next += PIECE_FIELDS;
-        rest.steps.first += PIECE_FIELDS * rest.steps.stride;
-        SCRATCH_PUSH(walk.remainders, rest);
-    }
-    if (UNLIKELY(walk.tail - walk.head + PIECE_FIELDS > walk.capacity))
+// Leaves room for the fields of a batch of plain blocks too.
+static inline void reserve_edges(size_t more) {
+    size_t wanted = walk.tail - walk.head + more + (size_t)BATCH_EDGES * MAX_PLAIN_FIELDS;
+    if (UNLIKELY(wanted > walk.capacity))
         widen_ring();
-    // An integer is written too and then overwritten, which costs less than a branch on each field.
+}
+
+// An integer is written too and then overwritten, which costs less than a branch on each field.
+static inline __attribute__((always_inline)) void queue_in_room(Remainder fields) {
     Edge *ring = walk.ring;
     size_t tail = walk.tail, mask = walk.capacity - 1;
     Edge edge = make_edge(0, fields.route, fields.steps.first);
@@ -88,6 +93,17 @@ static inline __attribute__((always_inline)) void queue_fields(Remainder fields)
         tail += Is_block(edge.block);
     }
     walk.tail = tail;
+}
+
+static void queue_fields(Remainder fields) {
+    if (UNLIKELY(fields.end - fields.next > PIECE_FIELDS)) {
+        Remainder rest = fields;
+        fields.end = rest.next += PIECE_FIELDS;
+        rest.steps.first += PIECE_FIELDS * rest.steps.stride;
+        SCRATCH_PUSH(walk.remainders, rest);
+    }
+    reserve_edges(PIECE_FIELDS);
+    queue_in_room(fields);
 }
 
 // Blocks that were made together lie together, and so do those that they point to. So a large hash
@@ -114,15 +130,13 @@ static void queue_remainder(void) {
 }
 
 static void queue_suspended_local(value *local) {
-    if (walk.tail - walk.head == walk.capacity)
-        widen_ring();
+    reserve_edges(1);
     if (Is_block(*local))
         *edge_at(walk.tail++) =
             make_edge(*local, walk.continuation, make_step(STEP_FIXED, FIXED_SUSPENDED_LOCAL));
 }
 
-static inline __attribute__((always_inline)) void scan(value block, header_t header,
-                                                       RouteId route) {
+static __attribute__((noinline)) void scan(value block, header_t header, RouteId route) {
     if (Tag_hd(header) >= No_scan_tag)
         return;
     FieldSteps steps = steps_of(block, header);
@@ -137,31 +151,36 @@ static inline __attribute__((always_inline)) void scan(value block, header_t hea
 }
 
 static inline void assign(Cell *cell, value block, header_t header, RouteId route) {
+    Route *all = routes.all.items;
+    all[route].blocks++;
+    all[route].words += Whsize_hd(header);
     *cell = route << CELL_FLAG_BITS | cell_parity(block);
-    routes.all.items[route].blocks++;
-    routes.all.items[route].words += Whsize_hd(header);
 }
 
 static inline __attribute__((always_inline)) void reroute(Cell *cell, value block, header_t header,
                                                           RouteId route) {
     Cell before = *cell;
-    RouteId old = cell_route_id(before);
     assign(cell, block, header, route);
-    if (old != 0) {
-        routes.all.items[old].blocks--;
-        routes.all.items[old].words -= Whsize_hd(header);
-    } else if (UNLIKELY(before == CELL_AWAITED)) {
+    if (UNLIKELY(before == CELL_AWAITED)) {
         ephemeral_wake(block);
+    } else if (before != 0) {
+        Route *old = &routes.all.items[cell_route_id(before)];
+        old->blocks--;
+        old->words -= Whsize_hd(header);
+        if (!walk.is_revisiting) {
+            *cell |= CELL_IS_STALE;
+            walk.has_stale = true;
+            return;
+        }
     }
-    if (old == 0 || walk.is_revisiting) {
+    if (LIKELY(header_is_plain(header)))
+        queue_in_room((Remainder){Op_val(block), Op_val(block) + Wosize_hd(header),
+                                  steps_of_plain(header), route});
+    else if (Tag_hd(header) < No_scan_tag)
         scan(block, header, route);
-    } else if (Tag_hd(header) < No_scan_tag) {
-        *cell |= CELL_IS_STALE;
-        walk.has_stale = true;
-    }
 }
 
-// The cell is that of the edge's pointer.
+// The cell is that of the edge's pointer. The queue must have room for a plain block.
 static inline __attribute__((always_inline)) void follow(Edge edge, Cell *cell) {
     header_t header = Hd_val(edge.block);
     if (UNLIKELY(Tag_hd(header) == Infix_tag)) {
@@ -171,41 +190,49 @@ static inline __attribute__((always_inline)) void follow(Edge edge, Cell *cell) 
     }
     if (header_is_static(header))
         return;
-    bool is_same_shape = (Step)edge.way >> STEP_FIELD_BITS == header_shape(header);
-    Step step = (Step)edge.way & ((Step)is_same_shape - 1); // STEP_NONE, with no branch to mistake
+    Step step = (Step)edge.way >> STEP_FIELD_BITS == header_shape(header) ? STEP_NONE : (Step)edge.way;
     RouteId old = cell_route_id(*cell), route = route_arrive(old, (RouteId)(edge.way >> 32), step);
     if (route != old)
         reroute(cell, edge.block, header, route);
 }
 
 static void follow_at_once(Edge edge) {
+    reserve_edges(0);
     follow(edge, shadow_cell(edge.block));
 }
 
-// An edge waits a while between the queue and its turn, so that cache misses overlap.
+// Takes edges from the queue, and has their blocks start on their way to the cache.
+static inline __attribute__((always_inline)) void fetch_batch(Batch *batch) {
+    while (walk.tail == walk.head && walk.remainders.count > 0)
+        queue_remainder();
+    size_t waiting = walk.tail - walk.head, count = MIN(waiting, (size_t)BATCH_EDGES);
+    size_t first = waiting > BROAD_EDGES ? walk.tail -= count : (walk.head += count) - count;
+    const Edge *ring = walk.ring;
+    batch->count = count;
+    if (count == waiting) // A narrow heap needs only the start of the ring.
+        walk.head = walk.tail = 0;
+    for (size_t i = 0, mask = walk.capacity - 1; i < count; i++) {
+        Edge edge = batch->edges[i] = ring[(first + i) & mask];
+        __builtin_prefetch(Hp_val(edge.block));
+        __builtin_prefetch(Op_val(edge.block) + 2);
+        __builtin_prefetch(batch->cells[i] = shadow_cell(edge.block), 1);
+    }
+}
+
+// One batch is fetched while the one before is followed, so that cache misses overlap.
 static void follow_all(void) {
-    Edge edges[FETCHED_EDGES];
-    Cell *cells[FETCHED_EDGES];
-    for (size_t first = 0, end = 0;; first++) {
-        while (end - first < FETCHED_EDGES) {
-            size_t waiting = walk.tail - walk.head;
-            if (UNLIKELY(waiting == 0)) {
-                if (walk.remainders.count == 0)
-                    break;
-                queue_remainder();
-                continue;
-            }
-            Edge edge = *edge_at(waiting > BROAD_EDGES ? --walk.tail : walk.head++);
-            Cell *cell = shadow_cell(edge.block);
-            __builtin_prefetch(Hp_val(edge.block));
-            __builtin_prefetch(Op_val(edge.block) + 2);
-            __builtin_prefetch(cell, 1);
-            edges[end % FETCHED_EDGES] = edge;
-            cells[end++ % FETCHED_EDGES] = cell;
-        }
-        if (first == end)
+    Batch batches[2], *due = &batches[0], *next = &batches[1];
+    due->count = 0;
+    for (;;) {
+        fetch_batch(next);
+        if (due->count + next->count == 0)
             return;
-        follow(edges[first % FETCHED_EDGES], cells[first % FETCHED_EDGES]);
+        reserve_edges(0);
+        for (size_t i = 0; i < due->count; i++)
+            follow(due->edges[i], due->cells[i]);
+        Batch *done = due;
+        due = next;
+        next = done;
     }
 }
 

@@ -31,9 +31,8 @@ typedef struct {
 
 // One more way reaches a block: from a block of the route `from`, by a step or by STEP_NONE.
 typedef struct {
-    RouteId old, from;
-    Step step;
-    RouteId outcome;
+    uint64_t way; // `from` above the step
+    RouteId old, outcome;
 } Arrival;
 
 typedef struct {
@@ -52,10 +51,10 @@ RouteId route_work_out(RouteId old, RouteId from, Step step);
 
 // What becomes of a block's route, `old`, when another way leads there too.
 static inline RouteId route_arrive(RouteId old, RouteId from, Step step) {
-    uint64_t hash = hash_scramble(((uint64_t)from << 32 | step) + ((uint64_t)old << 44) + old);
-    Arrival *known = &routes.cache[hash >> routes.cache_shift];
-    if (UNLIKELY((known->old ^ old) | (known->from ^ from) | (known->step ^ step)))
-        *known = (Arrival){old, from, step, route_work_out(old, from, step)};
+    uint64_t way = (uint64_t)from << 32 | step;
+    Arrival *known = &routes.cache[hash_scramble(way + hash_scramble(old)) >> routes.cache_shift];
+    if (UNLIKELY(known->way != way || known->old != old))
+        *known = (Arrival){way, old, route_work_out(old, from, step)};
     return known->outcome;
 }
 

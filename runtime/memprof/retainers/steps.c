@@ -29,7 +29,7 @@ void steps_begin(void) {
     type_texts_begin();
 }
 
-FieldSteps steps_of_closure(value closure) {
+static FieldSteps steps_of_closure(value closure) {
     const Program *program = cria_process.program;
     if (closure_shapes.count == 0)
         for (size_t i = 0; i < program->closure_shape_count; i++)
@@ -39,6 +39,28 @@ FieldSteps steps_of_closure(value closure) {
         entry->content >= 1U << (STEP_KIND_SHIFT - CAPTURE_FIELD_BITS))
         return (FieldSteps){make_step(STEP_FIXED, FIXED_CAPTURE), 0};
     return (FieldSteps){make_step(STEP_CAPTURE, (uint32_t)entry->content << CAPTURE_FIELD_BITS), 1};
+}
+
+FieldSteps steps_of(value block, header_t header) {
+    uint32_t shape = header_shape(header), tag = Tag_hd(header);
+    if (shape != 0 && Wosize_hd(header) <= 1U << STEP_FIELD_BITS)
+        return (FieldSteps){make_step(STEP_SHAPE, shape << STEP_FIELD_BITS), 1};
+    if (tag == Closure_tag)
+        return steps_of_closure(block);
+    if (tag == Cont_tag)
+        return (FieldSteps){make_step(STEP_FIXED, FIXED_SUSPENDED_LOCAL), 0};
+    if (tag == Object_tag)
+        return (FieldSteps){make_step(STEP_FIXED, FIXED_INSTANCE_VARIABLE), 0};
+    if (Wosize_hd(header) >= 1U << UNSHAPED_SIZE_BITS)
+        return (FieldSteps){make_step(STEP_FIXED, FIXED_ELEMENT), 0};
+    return steps_of_plain(header);
+}
+
+// As Obj can make a block.
+static bool is_beyond_shape(Step step) {
+    return step >> STEP_KIND_SHIFT == STEP_SHAPE &&
+           low_bits(step, STEP_FIELD_BITS) >=
+               cria_process.program->shapes[step >> STEP_FIELD_BITS].field_count;
 }
 
 static Step resolve_unshaped(uint32_t number, TypeId type) {
@@ -74,6 +96,8 @@ static TypeId type_beyond(Step step, TypeId type) {
 }
 
 static Step resolve(Step step, TypeId *type) {
+    if (is_beyond_shape(step))
+        step = make_step(STEP_FIXED, FIXED_ELEMENT);
     if (step >> STEP_KIND_SHIFT == STEP_UNSHAPED)
         step = resolve_unshaped(low_bits(step, STEP_KIND_SHIFT), *type);
     *type = type_beyond(step, *type);

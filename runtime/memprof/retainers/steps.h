@@ -57,25 +57,23 @@ typedef struct {
 // For a walk: the functions down to step_resolve need this first.
 void steps_begin(void);
 
-FieldSteps steps_of_closure(value closure);
+// Most blocks are small, and all their fields are values that only the header describes.
+enum { MAX_PLAIN_FIELDS = 32 };
 
-static inline FieldSteps steps_of(value block, header_t header) {
-    uint32_t shape = header_shape(header), tag = Tag_hd(header);
-    mlsize_t size = Wosize_hd(header);
-    if (shape != 0 &&
-        size <= MIN(cria_process.program->shapes[shape].field_count, 1U << STEP_FIELD_BITS))
-        return (FieldSteps){make_step(STEP_SHAPE, shape << STEP_FIELD_BITS), 1};
-    if (tag == Closure_tag)
-        return steps_of_closure(block);
-    if (tag == Cont_tag)
-        return (FieldSteps){make_step(STEP_FIXED, FIXED_SUSPENDED_LOCAL), 0};
-    if (tag == Object_tag)
-        return (FieldSteps){make_step(STEP_FIXED, FIXED_INSTANCE_VARIABLE), 0};
-    if (size >= 1U << UNSHAPED_SIZE_BITS)
-        return (FieldSteps){make_step(STEP_FIXED, FIXED_ELEMENT), 0};
-    uint32_t block_part = tag << UNSHAPED_SIZE_BITS | (uint32_t)size;
-    return (FieldSteps){make_step(STEP_UNSHAPED, block_part << UNSHAPED_SIZE_BITS), 1};
+static inline bool header_is_plain(header_t header) {
+    return Tag_hd(header) < Cont_tag && Wosize_hd(header) <= MAX_PLAIN_FIELDS;
 }
+
+// This also serves a block with no shape whose size fits in a step.
+static inline FieldSteps steps_of_plain(header_t header) {
+    uint32_t shape = header_shape(header);
+    uint32_t block_part = Tag_hd(header) << UNSHAPED_SIZE_BITS | (uint32_t)Wosize_hd(header);
+    return (FieldSteps){shape != 0 ? make_step(STEP_SHAPE, shape << STEP_FIELD_BITS)
+                                   : make_step(STEP_UNSHAPED, block_part << UNSHAPED_SIZE_BITS),
+                        1};
+}
+
+FieldSteps steps_of(value block, header_t header);
 
 // A block with no shape and no known type is taken for an array if it is longer than this.
 enum { MAX_TUPLE_FIELDS = 8 };
