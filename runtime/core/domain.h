@@ -79,11 +79,6 @@ static inline Domain *domain_self(void) {
     for (Domain *domain = &first_domain; domain; domain = domain->next)                            \
         if (domain->is_live)
 
-// The first domain takes over what is left for one that has ended.
-static inline Domain *domain_or_heir(Domain *domain) {
-    return domain->is_live ? domain : &first_domain;
-}
-
 // These need the world stopped. The first gives a domain that is not live, or NULL if there are too
 // many or there is no memory; the second makes it live, as a child of the caller's.
 Domain *domain_find_unused(void);

@@ -15,6 +15,34 @@ for engine in '' --bytecode; do
     [near(d["allocated_bytes"], truth) for d, truth in zip(r["domains"], [72e6, 24e6])] == [True] * 2' t.ctf
 done
 
+# Each is within five standard deviations of what the domain itself counts, however it allocates:
+# in the minor heap or the major, from OCaml or from C, and in a slot that an earlier one has left.
+cat >counted.ml <<'ML'
+let keep x = ignore (Sys.opaque_identity x)
+let short = Marshal.to_string (List.init 20 string_of_int) []
+let long = Marshal.to_string (List.init 2000 string_of_int) []
+let works = [
+  (fun i -> keep (List.init 100 (( + ) i)));
+  (fun i -> keep (Array.make (300 + (i mod 300)) i));
+  (fun i -> keep (Marshal.from_string (if i mod 100 = 0 then long else short) 0));
+  (fun i -> keep (String.make (i mod 4000) 'x', [ i; i ])) ]
+let counted work () =
+  for i = 1 to 20_000 do work i done;
+  let bytes = Gc.allocated_bytes () in
+  Printf.sprintf "'domain %d': %.0f," (Domain.self () :> int) bytes
+let () =
+  for _ = 1 to 2 do
+    List.map (fun work -> Domain.spawn (counted work)) works
+    |> List.iter (fun domain -> print_string (Domain.join domain))
+  done
+ML
+for engine in '' --bytecode; do
+  "$CRIA" build ${engine:+"$engine"} -o counted counted.ml
+  exact="{$(MEMTRACE=t.ctf MEMTRACE_RATE=1e-2 ./counted)}"
+  holds "[abs(g['allocated_bytes'] - truth) < 5 * (truth * 8 / 1e-2) ** 0.5 for g in r['groups']
+    for name, truth in $exact.items() if name == g['name']] == [True] * 8" --group-by domain t.ctf
+done
+
 # A domain has the bytes of all its threads, in each file of a run.
 cat >teams.ml <<'ML'
 let kept = Array.make 3 []

@@ -20,7 +20,7 @@ enum {
     // and in the cache, however wide the heap.
     BROAD_EDGES = 1 << 12,
     PIECE_FIELDS = 256,     // of a large block, queued at a time
-    BATCH_EDGES = 32,     // taken from the queue at a time
+    BATCH_EDGES = 32,       // taken from the queue at a time
     LEAST_SORTED = 1 << 16, // elements of an array
     SORTED_SHARE = 16,      // they take at most one part in so many of the heap's size
 };
@@ -190,7 +190,8 @@ static inline __attribute__((always_inline)) void follow(Edge edge, Cell *cell) 
     }
     if (header_is_static(header))
         return;
-    Step step = (Step)edge.way >> STEP_FIELD_BITS == header_shape(header) ? STEP_NONE : (Step)edge.way;
+    Step step =
+        (Step)edge.way >> STEP_FIELD_BITS == header_shape(header) ? STEP_NONE : (Step)edge.way;
     RouteId old = cell_route_id(*cell), route = route_arrive(old, (RouteId)(edge.way >> 32), step);
     if (route != old)
         reroute(cell, edge.block, header, route);

@@ -4,6 +4,8 @@
 
 enum { DUE_ANY = DUE_BIRTH | DUE_PROMOTION | DUE_DEATH };
 
+static struct { Sample *first, *last; } orphans; // that were due in domains which have ended
+
 static void enqueue(Sample **first, Sample **last, Sample *sample) {
     sample->next_due = NULL;
     *(*first ? &(*last)->next_due : first) = sample;
@@ -27,7 +29,7 @@ void callbacks_remind(void) {
 
 void callbacks_postpone(Sample *sample, unsigned event) {
     Thread *thread = this_mutator->thread;
-    Domain *domain = domain_or_heir(sample->domain);
+    Domain *domain = sample->domain->is_live ? sample->domain : domain_self();
     sample->state |= event;
     if (sample->state & SAMPLE_QUEUED)
         return;
@@ -43,10 +45,18 @@ void callbacks_postpone(Sample *sample, unsigned event) {
 void callbacks_bequeath(Domain *domain) {
     for (Sample *next, *sample = domain->sampling->first_due; sample; sample = next) {
         next = sample->next_due;
-        enqueue_in(&first_domain, sample);
-        request_in(&first_domain);
+        enqueue(&orphans.first, &orphans.last, sample);
     }
     domain->sampling->first_due = NULL;
+}
+
+void callbacks_adopt(void) {
+    for (Sample *next, *sample = orphans.first; sample; sample = next) {
+        next = sample->next_due;
+        enqueue_in(domain_self(), sample);
+        request_in(domain_self());
+    }
+    orphans.first = NULL;
 }
 
 // A sample whose callback raises is dropped.

@@ -1,6 +1,7 @@
 // What the consumers that call OCaml code share: the queue of samples whose callbacks are due.
 // One thread at a time runs the callbacks of a sample, in the order of its events, and that of its
-// birth runs on the thread that allocated it. The others run on any thread of that domain.
+// birth runs on the thread that allocated it. The others run on any thread of that domain, or once
+// it has ended, of the domain that collects.
 #pragma once
 #include "runtime/memprof/sampler/sampling.h"
 
@@ -25,8 +26,10 @@ void callbacks_postpone(Sample *sample, unsigned event);
 // Asks again for what is due, when a thread resumes or leaves a callback.
 void callbacks_remind(void);
 
-// Leaves to the first domain what is due in one that has ended.
+// What is due in a domain that has ended goes to the next that collects, which calls the second of
+// these. The first domain would not do, since it may only wait for the others.
 void callbacks_bequeath(Domain *domain);
+void callbacks_adopt(void);
 
 // For `announced`.
 value callbacks_announce(Sample *sample);

@@ -372,6 +372,7 @@ static void commit(BlockGroup *group) {
 }
 
 static void after_minor(void) {
+    callbacks_adopt();
     const Sample *ahead = young.first;
     int lead = 0;
     for (Sample *next, *sample = take_all(&young); sample; sample = next) {
@@ -394,6 +395,7 @@ static void after_minor(void) {
 }
 
 static void after_marking(void) {
+    callbacks_adopt();
     for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
         if (consumer->active && consumer->marking_ended)
             consumer->marking_ended();

@@ -1,4 +1,5 @@
 #include "runtime/memprof/tracer/dump.h"
+#include "common/base/hash.h"
 #include "runtime/core/program.h"
 #include "runtime/memprof/host/keeper.h"
 #include "runtime/memprof/host/own_files.h"
@@ -38,7 +39,7 @@ static uint64_t child_key(uint32_t parent, uint32_t number) {
     uint32_t parts[] = {parent, site->file, site->line, site->start_char, site->end_char};
     uint64_t key = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        key = (key ^ key >> 29 ^ parts[i]) * UINT64_C(0x9E3779B97F4A7C15);
+        key = hash_add(key, parts[i]);
     return key | 1;
 }
 
