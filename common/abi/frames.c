@@ -3,12 +3,14 @@
 #include <string.h>
 
 size_t frame_descriptor_words(const FrameDescriptor *head) {
-    return (sizeof *head + head->block_count * sizeof(FrameBlock)) / sizeof(uint32_t) +
+    return (sizeof *head + head->block_count * sizeof(FrameBlock) +
+            head->live_run_count * sizeof(SlotRun)) /
+               sizeof(uint32_t) +
            head->live_slot_count;
 }
 
 void frame_descriptor_write(uint32_t *out, const FrameDescriptor *head, const uint32_t *live_slots,
-                            const FrameBlock *blocks) {
+                            const FrameBlock *blocks, const SlotRun *live_runs) {
     memcpy(out, head, sizeof *head);
     out += sizeof *head / sizeof *out;
     for (uint32_t i = 0; i < head->live_slot_count; i++)
@@ -16,6 +18,10 @@ void frame_descriptor_write(uint32_t *out, const FrameDescriptor *head, const ui
     for (uint32_t i = 0; i < head->block_count; i++) {
         *out++ = blocks[i].words;
         *out++ = blocks[i].site;
+    }
+    for (uint32_t i = 0; i < head->live_run_count; i++) {
+        *out++ = live_runs[i].first;
+        *out++ = live_runs[i].count;
     }
 }
 

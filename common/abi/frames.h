@@ -12,14 +12,21 @@ typedef struct {
     uint32_t site;
 } FrameBlock;
 
+// Neighbouring slots. A function with very many live values has them in such runs.
+typedef struct {
+    uint32_t first, count;
+} SlotRun;
+
 typedef struct {
     uint32_t frame_words;    // without the return address above them
     uint32_t site;           // of the call, or of the first block; 0 hides the frame from stacks
     uint32_t live_registers; // a bit for each register that holds a value, at a slow path
     uint32_t live_slot_count;
-    uint32_t block_count; // 0 at a call or a poll
-    // The live slots, in words from the frame's base, then the blocks in source order. The first
-    // block has the highest address, and the last starts at the bumped allocation pointer.
+    uint32_t block_count : 10; // 0 at a call or a poll
+    uint32_t live_run_count : 22;
+    // The live slots, in words from the frame's base, then the blocks in source order, then the
+    // runs of further live slots. The first block has the highest address, and the last starts at
+    // the bumped allocation pointer.
     uint32_t rest[];
 } FrameDescriptor;
 
@@ -44,12 +51,16 @@ static inline const FrameBlock *frame_blocks(const FrameDescriptor *frame) {
     return (const FrameBlock *)(frame->rest + frame->live_slot_count);
 }
 
+static inline const SlotRun *frame_live_runs(const FrameDescriptor *frame) {
+    return (const SlotRun *)(frame_blocks(frame) + frame->block_count);
+}
+
 // The length in 32-bit words of the descriptor that starts with `head`.
 size_t frame_descriptor_words(const FrameDescriptor *head);
 
 // Writes a whole descriptor, of the length above, at `out`.
 void frame_descriptor_write(uint32_t *out, const FrameDescriptor *head, const uint32_t *live_slots,
-                            const FrameBlock *blocks);
+                            const FrameBlock *blocks, const SlotRun *live_runs);
 
 // The descriptor for a return address, or NULL if it is not in these tables. This is a binary
 // search: a stack walk keeps a cache in front of it.

@@ -66,20 +66,28 @@ void encode_move(Encoder *encoder, uint32_t to, const Inst *value) {
     }
 }
 
-void encode_safe_point(Encoder *encoder, const InstVec *live, uint32_t site,
+void encode_safe_point(Encoder *encoder, const Roots *live, uint32_t site,
                        const FrameBlock *block) {
     Code *code = encoder->code;
     Arena *arena = encoder->function->arena;
     FrameDescriptor head = {.frame_words = encoder->frame_words,
                             .site = site,
-                            .live_slot_count = live->count,
+                            .live_slot_count = live->in_slots.count,
+                            .live_run_count = live->parked.count,
                             .block_count = block != NULL};
-    uint32_t *slots = ARENA_ARRAY(arena, uint32_t, live->count);
-    for (uint32_t i = 0; i < live->count; i++)
-        slots[i] = encoder->frame_words - 1 - live->items[i]->slot;
+    // Registers count down from the top of the frame.
+    uint32_t *slots = ARENA_ARRAY(arena, uint32_t, head.live_slot_count);
+    for (uint32_t i = 0; i < head.live_slot_count; i++)
+        slots[i] = encoder->frame_words - 1 - live->in_slots.items[i]->slot;
+    SlotRun *runs = ARENA_ARRAY(arena, SlotRun, live->parked.count);
+    for (uint32_t i = 0; i < live->parked.count; i++) {
+        SlotRun run = live->parked.items[i];
+        uint32_t first = encoder->function->parked.items[run.first]->slot;
+        runs[i] = (SlotRun){encoder->frame_words - first - run.count, run.count};
+    }
     size_t length = frame_descriptor_words(&head);
     uint32_t *words = ARENA_ARRAY(arena, uint32_t, length);
-    frame_descriptor_write(words, &head, slots, block);
+    frame_descriptor_write(words, &head, slots, block, runs);
     FrameEntry entry = {code->image.bytes.length, code->descriptors.length / sizeof *words};
     buffer_add(&code->frame_entries, &entry, sizeof entry);
     buffer_add(&code->descriptors, words, length * sizeof *words);

@@ -30,8 +30,8 @@ typedef struct {
     FlowFunction *function;
     uint32_t register_count; // those of values; then comes a spare one, then the handler records
     uint32_t frame_words;
-    InstVec *live_before;    // by id, for safe points: the values that must survive
-    InstVec *live_at_start;  // likewise, by the order of the block
+    Roots *live_before;      // by id, for safe points: the values that must survive
+    Roots *live_at_start;    // likewise, by the order of the block
     uint32_t *block_offsets; // by order
     VEC(Patch) patches;
     const Block *next_block; // in the layout
@@ -72,8 +72,7 @@ void encode_plain(Encoder *encoder, Opcode opcode, const Inst *inst);
 void encode_paired_op(Encoder *encoder, Opcode single, Opcode pair);
 
 // Describes the frame under the address of the next word. `block` may be NULL.
-void encode_safe_point(Encoder *encoder, const InstVec *live, uint32_t site,
-                       const FrameBlock *block);
+void encode_safe_point(Encoder *encoder, const Roots *live, uint32_t site, const FrameBlock *block);
 
 // An opcode, and the descriptor for its slow path.
 void encode_safe_op(Encoder *encoder, Opcode opcode, const Inst *inst, unsigned site_flags);

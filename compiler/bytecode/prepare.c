@@ -1,5 +1,6 @@
 // Shapes high Flow to the VM's instructions.
 #include "compiler/bytecode/encoder.h"
+#include "compiler/flow/parking.h"
 #include "compiler/flow/tidy.h"
 
 static void set_operands(FlowFunction *function, Inst *inst, Inst *first, Inst *second) {
@@ -140,6 +141,7 @@ void prepare_function(FlowFunction *function) {
         EACH_INST (inst, block)
             merge(function, inst);
     flow_remove_dead_code(function);
+    flow_park_values(function);
     EACH_BLOCK (block, function)
         EACH_INST (inst, block)
             load_constants(function, inst);

@@ -3,6 +3,7 @@
 // that of the parameter which it will be passed to.
 #include "compiler/bytecode/encoder.h"
 #include "compiler/flow/liveness.h"
+#include "compiler/flow/parking.h"
 
 enum { UNASSIGNED = UINT32_MAX };
 
@@ -11,6 +12,7 @@ typedef struct {
     Arena *arena;
     Liveness liveness;
     // By id.
+    const SlotRunVec *parked_roots; // or NULL
     Inst **feeds;
     const Inst **last_use; // in the block in hand; NULL if it outlives the block
     // By register.
@@ -50,10 +52,12 @@ static void release(Assigner *assigner, const Inst *value) {
         holders->count--;
 }
 
-static void note_live(Assigner *assigner, InstVec *live) {
+static void note_live(Assigner *assigner, const Inst *inst, Roots *live) {
     VEC_EACH (holder, &assigner->holders)
         if (*holder && (*holder)->kind == KIND_VALUE)
-            VEC_PUSH(assigner->arena, live, *holder);
+            VEC_PUSH(assigner->arena, &live->in_slots, *holder);
+    if (assigner->parked_roots)
+        live->parked = assigner->parked_roots[inst->id];
 }
 
 static uint32_t register_of_an_argument(const Assigner *assigner, const Block *block,
@@ -110,16 +114,16 @@ static void assign_block(Assigner *assigner, const Block *block) {
     VEC_EACH (param, &block->params)
         if (assigner->last_use[(*param)->id] == *param)
             release(assigner, *param);
-    note_live(assigner, &assigner->encoder->live_at_start[block->order]);
+    note_live(assigner, block->first, &assigner->encoder->live_at_start[block->order]);
     EACH_INST (inst, block) {
         if (may_stop(inst) && !hands_over_operands(inst))
-            note_live(assigner, &assigner->encoder->live_before[inst->id]);
+            note_live(assigner, inst, &assigner->encoder->live_before[inst->id]);
         for (uint32_t i = 0; i < inst->count; i++)
             if (assigner->last_use[inst->operands[i]->id] == inst)
                 release(assigner, inst->operands[i]);
         if (hands_over_operands(inst))
-            note_live(assigner, &assigner->encoder->live_before[inst->id]);
-        if (inst->kind == KIND_NONE)
+            note_live(assigner, inst, &assigner->encoder->live_before[inst->id]);
+        if (inst->kind == KIND_NONE || inst->is_parked)
             continue;
         assign(assigner, inst, UNASSIGNED);
         if (assigner->last_use[inst->id] == inst)
@@ -130,11 +134,14 @@ static void assign_block(Assigner *assigner, const Block *block) {
 void assign_registers(Encoder *encoder) {
     FlowFunction *function = encoder->function;
     Arena *arena = function->arena;
-    Assigner assigner = {encoder, arena, liveness_analyse(function),
+    Assigner assigner = {encoder,
+                         arena,
+                         liveness_analyse(function),
+                         parking_find_roots(function),
                          ARENA_ARRAY(arena, Inst *, function->inst_count),
                          ARENA_ARRAY(arena, const Inst *, function->inst_count)};
-    encoder->live_before = ARENA_ARRAY(arena, InstVec, function->inst_count);
-    encoder->live_at_start = ARENA_ARRAY(arena, InstVec, function->blocks.count);
+    encoder->live_before = ARENA_ARRAY(arena, Roots, function->inst_count);
+    encoder->live_at_start = ARENA_ARRAY(arena, Roots, function->blocks.count);
     uint32_t handler_count = 0;
     EACH_BLOCK (block, function) {
         handler_count = MAX(handler_count, block->handler ? block->handler->depth + 1 : 0);
@@ -148,5 +155,7 @@ void assign_registers(Encoder *encoder) {
     }
     EACH_BLOCK (block, function)
         assign_block(&assigner, block);
+    VEC_EACH (cell, &function->parked)
+        (*cell)->slot = encoder->register_count++;
     encoder->frame_words = encoder->register_count + 1 + 2 * handler_count;
 }

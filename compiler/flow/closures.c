@@ -3,6 +3,10 @@
 // Past these, passing free variables around costs more than a closure does.
 enum { MOST_LIFTED_CAPTURES = 6, MOST_LIFTED_ARGUMENTS = 10 };
 
+// To find a mutable variable's value takes a step for each branch since its binding. Past both of
+// these, it is a cell instead.
+enum { MOST_MUTABLES = 128, MOST_BRANCHES = 64 };
+
 typedef struct {
     Group *group;
     uint32_t number;
@@ -24,6 +28,7 @@ typedef struct {
     RoutineVec *named;
     uint32_t nesting; // of loops and the bodies of tries
     Guard guard;
+    uint32_t mutable_count, branch_count; // so far
 } Analysis;
 
 static void scan(Analysis *analysis, Core *expr);
@@ -37,6 +42,8 @@ static void bind(Analysis *analysis, const CoreVar *var) {
     Variable *variable = program_variable(analysis->program, var);
     variable->function_depth = analysis->open.count;
     variable->nesting = analysis->nesting;
+    variable->branches_before = analysis->branch_count;
+    analysis->mutable_count += var->is_mutable;
 }
 
 // A raise loses the registers. That does no harm to a variable that is used only in the body of one
@@ -49,7 +56,9 @@ static void note_mutable(Analysis *analysis, const CoreVar *var, bool is_assigne
     variable->outlives_guard |=
         guard.attempt != variable->first_guard || guard.nesting != variable->nesting + 1;
     variable->is_assigned_under_guard |= is_assigned && guard.nesting > variable->nesting;
-    variable->needs_cell = variable->is_assigned_under_guard && variable->outlives_guard;
+    variable->needs_cell |= (variable->is_assigned_under_guard && variable->outlives_guard) ||
+                            (analysis->mutable_count > MOST_MUTABLES &&
+                             analysis->branch_count - variable->branches_before > MOST_BRANCHES);
 }
 
 static void note_use(Analysis *analysis, const CoreVar *var) {
@@ -160,6 +169,7 @@ static void scan_join(Analysis *analysis, Core *expr) {
 }
 
 static void scan(Analysis *analysis, Core *expr) {
+    analysis->branch_count += expr->kind == CORE_IF || expr->kind == CORE_SWITCH;
     if (expr->kind == CORE_VAR) {
         Routine *routine = program_variable(analysis->program, expr->var)->routine;
         if (routine)

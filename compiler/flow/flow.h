@@ -8,6 +8,7 @@
 //  - A handler has one predecessor, the block that pushes it. What it reads is live in all the
 //    blocks that it guards.
 #pragma once
+#include "common/abi/frames.h"
 #include "common/base/map.h"
 #include "compiler/core/core.h"
 
@@ -105,11 +106,13 @@ typedef struct {
 } Allocation;
 typedef VEC(Allocation) AllocationVec;
 typedef VEC(uint32_t) IndexVec;
+typedef VEC(SlotRun) SlotRunVec;
 
 // Where the values that outlive a safe point are.
 typedef struct {
     RegisterSet registers;
     InstVec in_slots;
+    SlotRunVec parked; // indexes in the function's `parked`
 } Roots;
 
 struct Inst {
@@ -137,6 +140,7 @@ struct Inst {
     uint8_t arithmetic;                     // an Op
     bool has_index, has_closure;
     bool is_tagged; // an AND that is known to give a tagged integer
+    bool is_parked; // a cell; its `number` is then its index in the function's `parked`
     Location result;
     uint32_t uses;        // see flow_count_uses
     uint32_t slot;        // in words from the frame's base
@@ -199,6 +203,7 @@ typedef struct {
     VEC(Loop *) loops; // from flow_analyse: inner loops first
     uint32_t inst_count, block_count;
     Map constants, reals, symbols;
+    InstVec parked; // see parking.h; those of values come first, and their slots are neighbours
 
     // The frame, from its base: arguments for C, handler records, slots.
     uint32_t c_argument_words, handler_count, frame_words;

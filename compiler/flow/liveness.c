@@ -10,7 +10,7 @@ typedef struct {
 } Analysis;
 
 static void add_use(Analysis *analysis, Inst *value, int64_t distance) {
-    if (flow_is(value, FLOATING))
+    if (flow_is(value, FLOATING) || value->is_parked)
         return;
     uint32_t *place = &analysis->places[value->id];
     if (*place == 0) {

@@ -1,4 +1,5 @@
-// Which values are live at the ends of each block, and how far off their next uses are.
+// Which values are live at the ends of each block, and how far off their next uses are. Parked
+// cells do not count.
 #pragma once
 #include "compiler/flow/flow.h"
 

@@ -52,14 +52,14 @@ typedef struct {
     const Core *constant; // that it is bound to
     Routine *routine;     // that it is bound to
     bool is_global;
-    bool needs_cell; // its value must survive a raise
+    bool needs_cell; // its value must survive a raise, or would be slow to find
     uint32_t index;  // among the globals of its kind, or the captures of the routine being built
     Inst *value;     // in the routine being built; NULL if that has to load it from its closure
 
     // For closures.c.
-    uint32_t function_depth, nesting;
-    const Core *first_guard; // the `try` around its first use
+    uint32_t function_depth, nesting, branches_before;
     bool outlives_guard, is_assigned_under_guard;
+    const Core *first_guard; // the `try` around its first use
     const Group *captured_by;
 } Variable;
 

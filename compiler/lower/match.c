@@ -132,11 +132,12 @@ static void bind_through_tuple(Lowerer *lower, Block *block, const TypedPattern 
         is_single ? values.items[0] : emit_block(lower, 0, values, refutation.span, NULL);
     Core *code = block_finish(lower, &own, match_one(lower, row, result, refutation));
     CoreVar *tuple = is_single ? NULL : block_name(lower, block, code);
+    Map occurrences = row.tests ? (Map){0} : row_occurrences(lower, &row);
     for (uint32_t i = 0; i < inner.count; i++) {
         const Ident *ident = row.arm->idents.items[i];
         CoreVar *var = lower_bind(lower, ident, inner.items[i]->type);
         block_bind(lower, block, var, tuple ? emit_field(lower, emit_var(lower, tuple), i) : code);
-        const Core *path = row.tests ? NULL : path_to(lower, row_occurrence_of(&row, ident));
+        const Core *path = row.tests ? NULL : path_to(lower, map_get(&occurrences, ident));
         if (path)
             callees_note(lower, var, path);
     }
@@ -144,10 +145,11 @@ static void bind_through_tuple(Lowerer *lower, Block *block, const TypedPattern 
 
 static void bind_parts(Lowerer *lower, Block *block, const MatchRow *row) {
     Matcher matcher = {.lower = lower};
+    Map occurrences = row_occurrences(lower, row);
     for (uint32_t i = 0; i < row->arm->idents.count; i++) {
         CoreVar *var = row->arm->exit->join->params.items[i];
         Core *part =
-            occurrence_read(&matcher, block, row_occurrence_of(row, row->arm->idents.items[i]));
+            occurrence_read(&matcher, block, map_get(&occurrences, row->arm->idents.items[i]));
         part->type = var->type;
         block_bind(lower, block, var, part);
     }

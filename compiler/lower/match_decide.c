@@ -54,8 +54,9 @@ static Core *choose_row(Matcher *matcher, Rows rows, Exit *fail) {
     Block block = {0};
     CoreVec values;
     VEC_ALLOC(lower->arena, &values, variables.count);
+    Map occurrences = row_occurrences(lower, rows.items);
     for (uint32_t i = 0; i < values.count; i++) {
-        Occurrence *at = row_occurrence_of(rows.items, arm->idents.items[i]);
+        Occurrence *at = map_get(&occurrences, arm->idents.items[i]);
         values.items[i] = occurrence_read(matcher, &block, at);
         values.items[i]->type = variables.items[i]->type;
     }

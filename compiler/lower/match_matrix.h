@@ -104,7 +104,9 @@ MatchRow row_replace(Lowerer *lower, MatchRow row, const Test *test, Occurrence 
 // The row with `test` replaced by matches of the fields of `block` against the arguments of its
 // pattern, whose head is known to match.
 MatchRow row_descend(Lowerer *lower, MatchRow row, const Test *test, Occurrence *block);
-Occurrence *row_occurrence_of(const MatchRow *row, const Ident *ident);
+
+// Where each variable of the row's arm is, by its Ident. The row must have no tests left.
+Map row_occurrences(Lowerer *lower, const MatchRow *row);
 
 // ---- Switches (match_switch.c)
 

@@ -249,9 +249,10 @@ const Test *row_test_at(const MatchRow *row, const Occurrence *at) {
     return test;
 }
 
-Occurrence *row_occurrence_of(const MatchRow *row, const Ident *ident) {
+Map row_occurrences(Lowerer *lower, const MatchRow *row) {
+    Map occurrences = {0};
     for (const Bound *bound = row->bound; bound; bound = bound->next)
-        if (bound->ident == ident)
-            return bound->at;
-    UNREACHABLE();
+        if (!map_get(&occurrences, bound->ident))
+            map_put(lower->scratch, &occurrences, bound->ident, bound->at);
+    return occurrences;
 }

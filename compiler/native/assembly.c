@@ -72,7 +72,17 @@ const char *assembly_file_path(const Assembly *assembly, uint32_t file) {
     return *path ? path : "_none_";
 }
 
-void assembly_describe_frame(Assembly *assembly, const Inst *inst, uint32_t frame_words) {
+static const SlotRun *parked_slots(const FlowFunction *function, const Roots *roots) {
+    SlotRun *runs = ARENA_ARRAY(function->arena, SlotRun, roots->parked.count);
+    for (uint32_t i = 0; i < roots->parked.count; i++) {
+        SlotRun run = roots->parked.items[i];
+        runs[i] = (SlotRun){function->parked.items[run.first]->slot, run.count};
+    }
+    return runs;
+}
+
+void assembly_describe_frame(Assembly *assembly, const FlowFunction *function, const Inst *inst,
+                             uint32_t frame_words) {
     // A leaf call cannot collect, but the profiler walks the stack from a malloc inside it.
     const Roots *roots = inst->op == FLOW_C_LEAF ? &(Roots){0} : inst->roots;
     FrameDescriptor head = {
@@ -80,6 +90,7 @@ void assembly_describe_frame(Assembly *assembly, const Inst *inst, uint32_t fram
         .live_registers = (uint32_t)roots->registers,
         .live_slot_count = roots->in_slots.count,
         .block_count = inst->op == FLOW_RESERVE ? inst->blocks->count : 0,
+        .live_run_count = roots->parked.count,
     };
     FrameBlock blocks[MAX_YOUNG_FIELDS];
     for (uint32_t i = 0; i < head.block_count; i++) {
@@ -97,6 +108,7 @@ void assembly_describe_frame(Assembly *assembly, const Inst *inst, uint32_t fram
     uint32_t *slots = assembly->words.items + length;
     for (uint32_t i = 0; i < head.live_slot_count; i++)
         slots[i] = roots->in_slots.items[i]->slot;
-    frame_descriptor_write(assembly->words.items, &head, slots, blocks);
+    frame_descriptor_write(assembly->words.items, &head, slots, blocks,
+                           parked_slots(function, roots));
     assembly->form->add_descriptor(assembly, assembly->words.items, length);
 }

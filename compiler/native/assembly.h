@@ -67,7 +67,8 @@ void assembly_mark_place(Assembly *assembly, const CorePlace *place);
 const char *assembly_file_path(const Assembly *assembly, uint32_t file);
 
 // Describes the frame at the safe point `inst`, whose call has just been emitted.
-void assembly_describe_frame(Assembly *assembly, const Inst *inst, uint32_t frame_words);
+void assembly_describe_frame(Assembly *assembly, const FlowFunction *function, const Inst *inst,
+                             uint32_t frame_words);
 
 // assembly_text.c
 

@@ -34,7 +34,7 @@ void emitter_set_frame(Emitter *emitter, uint32_t frame_words) {
 }
 
 void emitter_describe_frame(Emitter *emitter, const Inst *inst) {
-    assembly_describe_frame(emitter->assembly, inst, emitter->frame_words);
+    assembly_describe_frame(emitter->assembly, emitter->function, inst, emitter->frame_words);
 }
 
 SlowPath emitter_add_slow_path(Emitter *emitter, const Inst *inst) {

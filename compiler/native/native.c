@@ -8,6 +8,7 @@
 #include "common/abi/mutator.h"
 #include "common/base/stage.h"
 #include "compiler/flow/image/compile_order.h"
+#include "compiler/flow/parking.h"
 #include "compiler/native/emitter.h"
 #include "compiler/native/passes/passes.h"
 #include "compiler/native/regalloc/registers.h"
@@ -42,6 +43,7 @@ static const Pass passes[] = {
     {"peephole", flow_peephole, true},
     {"touches", flow_merge_touches, true},
     {"combine", flow_combine_allocations, false},
+    {"parking", flow_park_values, false},
 };
 
 static void dump(const Compiler *compiler, const FlowFunction *function, const char *pass) {

@@ -96,9 +96,11 @@ static void prune_group(Pruner *pruner, CoreBinding *group, uint32_t count) {
     bool *is_live = ARENA_ARRAY(pruner->opt->scratch, bool, count);
     uint32_t live_count = 0, outside_uses = *uses_of(pruner, group->var);
     const KeepList *outside_keeps = map_get(&pruner->keeps, group->var);
-    for (bool has_grown = true; has_grown;) {
+    // Each sweep goes the other way, so a chain of calls takes two at most.
+    for (bool has_grown = true, rises = true; has_grown; rises = !rises) {
         has_grown = false;
-        for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t step = 0; step < count; step++) {
+            uint32_t i = rises ? step : count - 1 - step;
             if (!is_live[i] && is_read(pruner, group[i].var)) {
                 is_live[i] = has_grown = true;
                 live_count++;

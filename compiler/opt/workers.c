@@ -84,6 +84,8 @@ static void note_first_reads(Splitter *splitter, const Core *body) {
 }
 
 static bool note_constant_result(Splitter *splitter, Core *box) {
+    if (splitter->constants.count > MOST_CONSTANT_RESULTS)
+        return false;
     VEC_EACH (known, &splitter->constants)
         if (opt_same_atom(*known, box))
             return true;

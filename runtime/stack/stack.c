@@ -155,12 +155,21 @@ static void place_bookmarks(Fiber *fiber, const BookmarkNote *first_met) {
     fiber->last_note = &fiber->notes[top];
 }
 
+static void scan_runs(const FrameDescriptor *frame, value *base, RootVisitor *visit) {
+    const SlotRun *runs = frame_live_runs(frame);
+    for (uint32_t i = 0; i < frame->live_run_count; i++)
+        for (uint32_t k = 0; k < runs[i].count; k++)
+            visit(&base[runs[i].first + k]);
+}
+
 static inline void scan_frame(const StackWalk *walk, value *registers, bool only_young,
                               RootVisitor *visit) {
     const uint32_t *slots = frame_live_slots(walk->frame);
     for (uint32_t i = 0; i < walk->frame->live_slot_count; i++)
         if (!only_young || is_young_block(walk->base[slots[i]]))
             visit(&walk->base[slots[i]]);
+    if (UNLIKELY(walk->frame->live_run_count > 0))
+        scan_runs(walk->frame, walk->base, visit);
     for (uint32_t live = walk->frame->live_registers; live != 0; live &= live - 1)
         visit(&registers[__builtin_ctz(live)]);
 }

@@ -76,3 +76,36 @@ prints functors 262144
   echo 'f13 () let () = Sys.opaque_identity run (fun l -> print_int (List.length l)) "a"'
 } >kept.ml
 prints kept 3000
+
+# Thousands of values are live at once. Each survives collections up to its last use, and no longer.
+crowd() {
+  echo 'let watched = Weak.create 4001'
+  echo 'let[@inline never] make i = let cell = ref i in Weak.set watched i (Some cell); cell'
+  echo 'let[@inline never] read cell = if !cell mod 50 = 0 then Gc.minor (); !cell'
+  echo 'let[@inline never] alive () = Gc.full_major ();'
+  echo '  Printf.printf "%d " (List.length (List.filter (Weak.check watched) (List.init 4001 Fun.id)))'
+  echo 'let run rounds = let total = ref 0 and real = ref 0. in'
+  each "$1" 'let x@ = make @ in let f@ = sqrt (float (read x@ * @)) in let r@ = ref 0 in'
+  echo 'alive (); for round = 1 to rounds do try'
+  each "$1" 'if @ mod 2 = 0 then r@ := !r@ + read x@;'
+  echo 'if round = 1 then raise Exit with Exit -> total := !total + read x1 done; alive ();'
+  each "$1" 'total := !total + !r@ + (if @ mod 4 = 0 then read x@ else 0); real := !real +. f@;'
+  echo 'alive (); Printf.printf "%d %.0f" !total !real'
+  echo 'let () = Sys.opaque_identity run 2'
+}
+crowd 2000 >crowd.ml
+prints crowd '1001 500 0 2503001 2001000'
+crowd 400 >crowd.ml
+expected='201 100 0 100601 80200'
+[ "$(CRIA_RUNTIME=debug "$CRIA" run --verify --bytecode crowd.ml)" = "$expected" ]
+for target in $CROSS_TARGETS; do
+  [ "$("$CRIA" run --target "$target" crowd.ml)" = "$expected" ]
+done
+
+{
+  echo 'module type S = sig' && each 600 'type t@ val v@ : t@'
+  echo 'end module M : S with type t1 = int' && each 600 'and type t@ = int'
+  echo '= struct' && each 600 'type t@ = int let v@ = @'
+  echo 'end let () = print_int M.v600'
+} >constraints.ml
+prints constraints 600

@@ -7,14 +7,17 @@ static char code[CALLS * CALL_BYTES];
 static FrameEntry entries[CALLS];
 static uint32_t descriptors[CALLS * 16];
 
-// Call number n has n % 4 live slots and n % 3 blocks.
+// Call number n has n % 4 live slots, n % 3 blocks and n % 2 runs.
 static FrameTable make_table(void) {
     size_t used = 0;
     for (uint32_t n = 0; n < CALLS; n++) {
-        FrameDescriptor head = {.frame_words = n, .live_slot_count = n % 4, .block_count = n % 3};
+        FrameDescriptor head = {.frame_words = n,
+                                .live_slot_count = n % 4,
+                                .block_count = n % 3,
+                                .live_run_count = n % 2};
         uint32_t slots[] = {n, n + 1, n + 2};
         FrameBlock blocks[] = {{3, 2 * n}, {5, 2 * n + 1}};
-        frame_descriptor_write(descriptors + used, &head, slots, blocks);
+        frame_descriptor_write(descriptors + used, &head, slots, blocks, &(SlotRun){n + 3, 7});
         entries[n] = (FrameEntry){(n + 1) * CALL_BYTES, (uint32_t)used};
         used += frame_descriptor_words(&head);
     }
@@ -34,6 +37,9 @@ START_TEST(each_return_address_gives_back_what_was_written) {
             ck_assert_uint_eq(frame_blocks(frame)[i].words, 3 + 2 * i);
             ck_assert_uint_eq(frame_blocks(frame)[i].site, 2 * n + i);
         }
+        for (uint32_t i = 0; i < n % 2; i++)
+            ck_assert(frame_live_runs(frame)[i].first == n + 3 &&
+                      frame_live_runs(frame)[i].count == 7);
     }
 }
 END_TEST

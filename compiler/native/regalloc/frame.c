@@ -26,6 +26,12 @@ static Release *sorted_releases(const Allocator *allocator) {
     return releases;
 }
 
+static uint32_t new_slot(const FlowFunction *function, const Inst *value, uint32_t *words) {
+    uint32_t slot = *words;
+    *words += value->kind == KIND_FLOAT ? sizeof(double) / function->word_bytes : 1;
+    return slot;
+}
+
 void frame_assign_slots(Allocator *allocator) {
     FlowFunction *function = allocator->function;
     EACH_BLOCK (block, function)
@@ -40,13 +46,10 @@ void frame_assign_slots(Allocator *allocator) {
             VEC_PUSH(function->arena, &free_slots[register_class(release->value)],
                      release->value->slot);
         IndexVec *slots = &free_slots[register_class(*user)];
-        if (slots->count > 0) {
-            (*user)->slot = VEC_POP(slots);
-        } else {
-            (*user)->slot = words;
-            words += (*user)->kind == KIND_FLOAT ? sizeof(double) / function->word_bytes : 1;
-        }
+        (*user)->slot = slots->count > 0 ? VEC_POP(slots) : new_slot(function, *user, &words);
     }
+    VEC_EACH (cell, &function->parked)
+        (*cell)->slot = new_slot(function, *cell, &words);
     // With the return address above it, the frame keeps the stack aligned.
     uint32_t unit = allocator->target->stack_alignment / function->word_bytes;
     function->frame_words = (words + unit) / unit * unit - 1;
@@ -71,7 +74,7 @@ static bool enters_with_frame(const Allocator *allocator, const Block *block,
                               const bool *ends_with_frame) {
     if (block->predecessors.count == 1)
         return ends_with_frame[block->predecessors.items[0]->from->order];
-    if (block->handler)
+    if (block->handler || (allocator->function->parked.count > 0 && block->order > 0))
         return true;
     VEC_EACH (live, &allocator->liveness.blocks[block->order].in)
         if (live->in_slot)

@@ -1,6 +1,8 @@
 // The walk through the instructions of each block.
 #include "compiler/native/regalloc/registers.h"
 
+#include "compiler/flow/parking.h"
+
 #define EVERY_REGISTER (~(RegisterSet)0)
 
 static void touch_slot(Allocator *allocator, Inst *value) {
@@ -52,8 +54,9 @@ static Position position_of(const Allocator *allocator, Inst *value) {
     const ValueState *state = registers_state(allocator, value);
     if (state->location != NOWHERE)
         return (Position){state->location, value};
-    ASSERT(state->in_slot || flow_is(value, FLOATING));
-    return (Position){state->in_slot ? IN_SLOT : IMMEDIATE, value};
+    bool is_in_slot = state->in_slot || value->is_parked;
+    ASSERT(is_in_slot || flow_is(value, FLOATING));
+    return (Position){is_in_slot ? IN_SLOT : IMMEDIATE, value};
 }
 
 static void spill(Allocator *allocator, Inst *before, Inst *value) {
@@ -145,6 +148,8 @@ static void record_roots(Allocator *allocator, Inst *inst) {
         allocator->slots_changed = false;
     }
     inst->roots->in_slots = allocator->slot_roots;
+    if (allocator->parked_roots)
+        inst->roots->parked = allocator->parked_roots[inst->id];
 }
 
 static void place_fixed_operands(Allocator *allocator, Inst *inst) {
@@ -214,7 +219,8 @@ static Location choose_result(Allocator *allocator, Inst *inst, const Constraint
 static void define(Allocator *allocator, Inst *inst, const Constraints *constraints) {
     ValueState *state = registers_state(allocator, inst);
     if (inst->op == FLOW_NEW_CELL) {
-        mark_in_slot(allocator, inst);
+        if (!inst->is_parked)
+            mark_in_slot(allocator, inst);
     } else {
         if (inst->result == NOWHERE)
             inst->result = choose_result(allocator, inst, constraints);
@@ -334,6 +340,7 @@ void registers_allocate(FlowFunction *function, const Target *target) {
     flow_analyse(function);
     Allocator allocator = {.function = function, .target = target};
     allocator.liveness = liveness_analyse(function);
+    allocator.parked_roots = parking_find_roots(function);
     allocator.values = ARENA_ARRAY(function->arena, ValueState, function->inst_count);
     for (uint32_t id = 0; id < function->inst_count; id++)
         allocator.values[id] = (ValueState){

@@ -25,9 +25,10 @@ typedef struct {
     FlowFunction *function;
     const Target *target;
     Liveness liveness;
-    ValueState *values; // by id
-    InstVec slot_users; // in order of their first moments
-    uint32_t *readers;  // for moves.c: a zero for each register, then for each slot
+    const SlotRunVec *parked_roots; // from parking_find_roots
+    ValueState *values;             // by id
+    InstVec slot_users;             // in order of their first moments
+    uint32_t *readers;              // for moves.c: a zero for each register, then for each slot
 
     // The state at the instruction in hand.
     Inst *holders[REGISTER_COUNT];

@@ -416,26 +416,41 @@ static bool is_static(Checker *checker, const TypedExpr *expr) {
     }
 }
 
-// A value whose size is not known is computed before the others exist: it may not even name them.
-static bool is_allowed(Typer *typer, const TypedBindings *group, const TypedExpr *value) {
-    Checker checker = {.typer = typer};
-    visit(&checker, value, is_static(&checker, value) ? USE_RETURNED : USE_READ);
-    IdentVec idents = {0};
-    VEC_EACH (binding, &group->bindings)
-        typed_pattern_idents(&checker.arena, binding->pattern, &idents);
-    bool is_safe = true;
-    VEC_EACH (ident, &idents)
-        is_safe &= use_of(&checker, *ident) < USE_RETURNED;
-    arena_free(&checker.arena);
-    return is_safe;
+// Whether it has seen a use that needs the value of one of these identifiers. Frees the checker.
+static bool finds_early_use(Checker *checker, const Map *idents) {
+    bool is_found = false;
+    MAP_EACH (entry, &checker->uses)
+        is_found |= *(const Use *)entry->value >= USE_RETURNED && map_get_int(idents, entry->key);
+    arena_free(&checker->arena);
+    return is_found;
 }
 
-void rec_check_bindings(Typer *typer, const TypedBindings *group) {
+static Map idents_of(Arena *arena, const TypedBindings *group) {
+    IdentVec all = {0};
     VEC_EACH (binding, &group->bindings)
-        if (binding->value->kind != TEXP_FUNCTION && !is_allowed(typer, group, binding->value))
+        typed_pattern_idents(arena, binding->pattern, &all);
+    Map idents = {0};
+    VEC_EACH (ident, &all)
+        map_put(arena, &idents, *ident, *ident);
+    return idents;
+}
+
+// A value whose size is not known is computed before the others exist: it may not even name them.
+void rec_check_bindings(Typer *typer, const TypedBindings *group) {
+    Map idents = {0};
+    VEC_EACH (binding, &group->bindings) {
+        if (binding->value->kind == TEXP_FUNCTION)
+            continue;
+        if (idents.count == 0)
+            idents = idents_of(typer->arena, group);
+        Checker checker = {.typer = typer};
+        visit(&checker, binding->value,
+              is_static(&checker, binding->value) ? USE_RETURNED : USE_READ);
+        if (finds_early_use(&checker, &idents))
             diagnostics_error(
                 typer->diagnostics, binding->value->span,
                 "This kind of expression is not allowed as right-hand side of \"let rec\"");
+    }
 }
 
 static void visit_outer_lets(Checker *checker, const TypedClassExpr *class) {
@@ -447,14 +462,13 @@ static void visit_outer_lets(Checker *checker, const TypedClassExpr *class) {
 }
 
 void rec_check_classes(Typer *typer, const TypedItem *group) {
+    Map idents = {0};
+    VEC_EACH (class, &group->classes)
+        map_put(typer->arena, &idents, (*class)->ident, *class);
     VEC_EACH (class, &group->classes) {
         Checker checker = {.typer = typer};
         visit_outer_lets(&checker, (*class)->expr);
-        bool is_safe = true;
-        VEC_EACH (other, &group->classes)
-            is_safe &= use_of(&checker, (*other)->ident) < USE_RETURNED;
-        arena_free(&checker.arena);
-        if (!is_safe)
+        if (finds_early_use(&checker, &idents))
             diagnostics_error(typer->diagnostics, (*class)->expr->span,
                               "This kind of recursive class expression is not allowed");
     }

@@ -83,14 +83,14 @@ static void add_body(ObjectTyper *state, TypedClassFieldKind kind, const AstClas
     add_field(state, (TypedClassField){kind, syntax->span, .name = syntax->name.name});
 }
 
-static bool is_concrete(ClassMemberVec members, Name name) {
-    const ClassMember *member = class_find_member(members, name);
+static bool is_concrete(Typer *typer, ClassMemberVec members, Name name) {
+    const ClassMember *member = class_find_member(typer, members, name);
     return member && !member->is_virtual;
 }
 
-static bool overrides_any(ClassMemberVec own, ClassMemberVec inherited) {
+static bool overrides_any(Typer *typer, ClassMemberVec own, ClassMemberVec inherited) {
     VEC_EACH (member, &inherited)
-        if (!member->is_virtual && is_concrete(own, member->name))
+        if (!member->is_virtual && is_concrete(typer, own, member->name))
             return true;
     return false;
 }
@@ -101,8 +101,8 @@ static void declare_inherit(ObjectTyper *state, const AstClassField *syntax) {
                              .parent = infer_class_expr(typer, state->outside, syntax->parent)};
     ClassType *parent = &field.parent->type;
     class_complete(typer, state->outside, parent, syntax->span);
-    if (syntax->is_override && !overrides_any(state->type->methods, parent->methods) &&
-        !overrides_any(state->type->variables, parent->variables))
+    if (syntax->is_override && !overrides_any(typer, state->type->methods, parent->methods) &&
+        !overrides_any(typer, state->type->variables, parent->variables))
         REJECT(typer, syntax->span,
                "This inheritance does not override any method or instance variable");
     class_inherit(typer, state->outside, state->type, parent, syntax->parent->span);
@@ -127,7 +127,7 @@ static void note_definition(ObjectTyper *state, const AstClassField *syntax) {
                name->text);
     map_put(typer->arena, defined, name, name);
     if (syntax->is_override &&
-        !is_concrete(is_method ? state->type->methods : state->type->variables, name))
+        !is_concrete(typer, is_method ? state->type->methods : state->type->variables, name))
         REJECT(typer, syntax->span, "The %s %s has no previous definition", kind, name->text);
 }
 
@@ -148,8 +148,8 @@ static void declare_variable(ObjectTyper *state, const AstClassField *syntax) {
     if (!value)
         return;
     ClassMemberVec all = state->type->variables;
-    Ident *ident =
-        state->object->scope->variables.items[class_find_member(all, variable.name) - all.items];
+    Ident *ident = state->object->scope->variables
+                       .items[class_find_member(typer, all, variable.name) - all.items];
     add_field(state, (TypedClassField){TYPED_FIELD_VARIABLE, syntax->span, variable.name, ident,
                                        .expr = value});
 }
@@ -162,7 +162,7 @@ static Type *written_method_type(const ObjectTyper *state, const AstType *syntax
 // What the syntax of a method shows of its type, for the methods that call it first.
 static void guess_method_type(const ObjectTyper *state, const AstClassField *syntax) {
     Typer *typer = state->typer;
-    Type *type = type_repr(class_find_member(state->type->methods, syntax->name.name)->type);
+    Type *type = type_repr(class_find_member(typer, state->type->methods, syntax->name.name)->type);
     if (type->kind != TYPE_VAR)
         return;
     Type *guess = expr_sketch_type(typer, state->outside, syntax->expr->constraint.expr);
@@ -217,7 +217,7 @@ static void infer_body(const ObjectTyper *state, const Body *body) {
     Typer *typer = state->typer;
     TypedClassField *field = &state->object->fields.items[body->field];
     Type *expected = field->kind == TYPED_FIELD_METHOD
-                         ? class_find_member(state->type->methods, field->name)->type
+                         ? class_find_member(typer, state->type->methods, field->name)->type
                          : predef_type(typer, PREDEF_UNIT);
     typer->diagnostics->warnings = body->warnings;
     // A body is run many times, so its weak variables are its own and not the class's.

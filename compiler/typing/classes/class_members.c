@@ -22,7 +22,7 @@ static void unify_member(Typer *typer, const Env *env, const char *kind, const C
 
 void class_add_method(Typer *typer, const Env *env, ClassType *class, ClassMember method,
                       Span span) {
-    ClassMember *known = class_find_member(class->methods, method.name);
+    ClassMember *known = class_find_member(typer, class->methods, method.name);
     if (known) {
         unify_member(typer, env, "method", &method, known->type, span);
         known->is_private &= method.is_private;
@@ -41,7 +41,7 @@ void class_add_method(Typer *typer, const Env *env, ClassType *class, ClassMembe
 
 void class_add_variable(Typer *typer, const Env *env, ClassType *class, ClassMember variable,
                         Span span) {
-    ClassMember *known = class_find_member(class->variables, variable.name);
+    ClassMember *known = class_find_member(typer, class->variables, variable.name);
     if (!known) {
         VEC_PUSH(typer->arena, &class->variables, variable);
         return;
@@ -73,7 +73,7 @@ void class_complete(Typer *typer, const Env *env, ClassType *class, Span span) {
     Type *self = type_expand_head(typer, env, class->self);
     MethodVec methods = object_fields(typer, self).methods;
     VEC_EACH (method, &methods) {
-        const ClassMember *known = class_find_member(class->methods, method->name);
+        const ClassMember *known = class_find_member(typer, class->methods, method->name);
         if (known && known->is_private)
             diagnostics_warn(typer->diagnostics, span, WARNING_IMPLICIT_PUBLIC_METHODS,
                              "the private method %s was made public implicitly.",

@@ -43,7 +43,7 @@ static void read_method(ClassTypeReader *reader, const Env *env, ClassType *clas
 
 // Unlike a class, a class type may give a variable another type than it had.
 static void redeclare_variable(Typer *typer, ClassType *class, ClassMember variable) {
-    ClassMember *known = class_find_member(class->variables, variable.name);
+    ClassMember *known = class_find_member(typer, class->variables, variable.name);
     if (!known) {
         VEC_PUSH(typer->arena, &class->variables, variable);
         return;

@@ -41,7 +41,8 @@ static TypedExpr *infer_override(const Goal *goal) {
     TypedExpr *expr = goal_expr(goal, TEXP_OVERRIDE, scope->type.self);
     expr->override.object = scope;
     VEC_EACH (written, &goal->syntax->overrides) {
-        const ClassMember *variable = class_find_member(scope->type.variables, written->name.name);
+        const ClassMember *variable =
+            class_find_member(typer, scope->type.variables, written->name.name);
         if (!variable)
             REJECT(typer, written->name.span, "Unbound instance variable %s",
                    written->name.name->text);
@@ -104,9 +105,9 @@ TypedExpr *infer_object_variable(const Goal *goal, FoundValue found) {
 // A method that is called on self before anything declares it is virtual.
 static Type *own_method_type(const Goal *goal, ClassType *class, Name name) {
     Typer *typer = goal->typer;
-    if (!class_find_member(class->methods, name))
+    if (!class_find_member(typer, class->methods, name))
         class_complete(typer, goal->env, class, goal->syntax->span);
-    if (!class_find_member(class->methods, name)) {
+    if (!class_find_member(typer, class->methods, name)) {
         if (class_self_row(typer, goal->env, class)->kind != TYPE_VAR)
             return NULL;
         diagnostics_warn(typer->diagnostics, goal->syntax->span, WARNING_UNDECLARED_VIRTUAL_METHOD,
@@ -116,11 +117,11 @@ static Type *own_method_type(const Goal *goal, ClassType *class, Name name) {
                          (ClassMember){name, type, .is_private = true, .is_virtual = true},
                          goal->syntax->span);
     }
-    return class_find_member(class->methods, name)->type;
+    return class_find_member(typer, class->methods, name)->type;
 }
 
-static Type *ancestor_method_type(const ClassType *ancestor, Name name) {
-    const ClassMember *method = class_find_member(ancestor->methods, name);
+static Type *ancestor_method_type(Typer *typer, const ClassType *ancestor, Name name) {
+    const ClassMember *method = class_find_member(typer, ancestor->methods, name);
     return method && !method->is_virtual ? method->type : NULL;
 }
 
@@ -135,7 +136,7 @@ TypedExpr *infer_self_send(const Goal *goal) {
         return NULL;
     Type *type = found.value->kind == VALUE_SELF
                      ? own_method_type(goal, &found.value->object->type, name)
-                     : ancestor_method_type(found.value->ancestor, name);
+                     : ancestor_method_type(typer, found.value->ancestor, name);
     if (!type)
         REJECT(typer, object->span, "%s has no method %s", found.path->name->text, name->text);
     TypedExpr *expr =

@@ -15,15 +15,15 @@ const void *trie_get(const Trie *trie, uint64_t key) {
     return NULL;
 }
 
-static void trie_put(Arena *arena, const Trie **slot, uint64_t key, const void *value) {
+static void trie_put(Arena *arena, const void *maker, Trie **slot, uint64_t key,
+                     const void *value) {
     for (uint64_t bits = hash_scramble(key);; bits <<= TRIE_BITS) {
-        const Trie *old = *slot;
-        Trie *node = ARENA_NEW(arena, Trie);
-        *slot = node;
-        if (old)
-            *node = *old;
-        if (!old || old->key == key) {
-            node->key = key;
+        Trie *node = *slot;
+        if (!node || node->maker != maker) {
+            node = *slot = arena_copy(arena, node ? node : &(Trie){.key = key}, sizeof *node);
+            node->maker = maker;
+        }
+        if (node->key == key) {
             node->value = value;
             return;
         }
@@ -69,7 +69,7 @@ static void bind(void *context, Binding binding) {
     binding.time = ++builder->env->clock;
     if (binding.space == SPACE_CONSTRUCTOR || binding.space == SPACE_LABEL)
         binding.shadowed = trie_get(builder->env->bindings, key);
-    trie_put(builder->arena, &builder->env->bindings, key,
+    trie_put(builder->arena, builder->env, &builder->env->bindings, key,
              arena_copy(builder->arena, &binding, sizeof binding));
 }
 
@@ -79,7 +79,7 @@ static Entry *add_entry(EnvBuilder *builder, const SignatureItem *item) {
     entry->item = *item;
     entry_each_binding(entry, bind, builder);
     if (item->kind != ITEM_VALUE)
-        trie_put(builder->arena, &builder->env->entries, item->ident->stamp, entry);
+        trie_put(builder->arena, builder->env, &builder->env->entries, item->ident->stamp, entry);
     if (item->ident->predefined)
         entry->path->global_type = entry;
     return entry;
@@ -124,7 +124,7 @@ const Env *env_declare_items(Typer *typer, const Env *env, const SignatureItemVe
         if (item->kind == ITEM_VALUE)
             continue;
         Entry entry = {.path = item->ident->path, .item = *item};
-        trie_put(typer->arena, &builder.env->entries, item->ident->stamp,
+        trie_put(typer->arena, builder.env, &builder.env->entries, item->ident->stamp,
                  arena_copy(typer->arena, &entry, sizeof entry));
     }
     return builder.env;
@@ -132,7 +132,7 @@ const Env *env_declare_items(Typer *typer, const Env *env, const SignatureItemVe
 
 const Env *env_add_equation(Typer *typer, const Env *env, Path *path, const TypeDeclaration *type) {
     Env *extended = extend(typer, env).env;
-    trie_put(typer->arena, &extended->equations, (uintptr_t)path, type);
+    trie_put(typer->arena, extended, &extended->equations, (uintptr_t)path, type);
     return extended;
 }
 
@@ -155,12 +155,12 @@ const Env *env_open_components(Typer *typer, const Env *env, const Components *c
     return extended;
 }
 
-static const Trie *opened_index(Arena *arena, Opened *opened) {
+static Trie *opened_index(Arena *arena, Opened *opened) {
     if (!opened || opened->index)
         return opened ? opened->index : NULL;
     opened->index = opened_index(arena, opened->earlier);
     MAP_EACH (slot, &opened->components->bindings)
-        trie_put(arena, &opened->index, slot->key, opened);
+        trie_put(arena, opened, &opened->index, slot->key, opened);
     return opened->index;
 }
 

@@ -62,20 +62,21 @@ typedef struct Opened {
     uint32_t time, count; // the count includes this one and the earlier ones
     OpenManner manner;
     struct Opened *earlier;
-    const struct Trie *index; // by binding_key: the latest of those that has it; made on demand
+    struct Trie *index; // by binding_key: the latest of those that has it; made on demand
 } Opened;
 
 // A persistent map from words to pointers: a search tree that branches on the bits of a hash.
 typedef struct Trie {
     uint64_t key;
     const void *value;
-    const struct Trie *children[4];
+    struct Trie *children[4];
+    const void *maker; // may change the node in place, until anything else has seen the trie
 } Trie;
 
 struct Env {
-    const Trie *bindings;  // by binding_key
-    const Trie *entries;   // by Ident, values apart
-    const Trie *equations; // from a Path to a TypeDeclaration
+    Trie *bindings;  // by binding_key
+    Trie *entries;   // by Ident, values apart
+    Trie *equations; // from a Path to a TypeDeclaration
     Opened *opened;
     const Unit *unit; // whose source is being checked
     uint32_t clock;

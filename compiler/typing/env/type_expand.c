@@ -85,11 +85,13 @@ static Type *expand_body(Typer *typer, const Env *env, Type *type,
         lineage = lineage->outer;
     }
     Expansion *expansion = ARENA_NEW(typer->arena, Expansion);
-    *expansion = (Expansion){.origin = type,
-                             .path = type->constr.path,
-                             .body = declaration->manifest,
-                             .level = type->level,
-                             .outer = lineage};
+    *expansion = (Expansion){
+        .origin = type,
+        .path = type->constr.path,
+        .body = declaration->manifest,
+        .level = type->level,
+        .oldest = MIN(type->constr.path->ident->stamp, lineage ? lineage->oldest : UINT32_MAX),
+        .outer = lineage};
     TRAIL_SAVE(typer, type);
     type->constr.expansion = expansion;
     Type *result = apply(typer, env,

@@ -131,9 +131,10 @@ static Signature *constrain_at(Constraint *with, const Env *env, Signature *sign
                longident_text(typer->arena, with->syntax->path.ident));
 
     env = env_declare_items(typer, env, items);
-    SignatureItemVec result = {0};
-    for (uint32_t i = 0; i < index; i++)
-        VEC_PUSH(typer->arena, &result, items->items[i]);
+    SignatureItemVec result;
+    VEC_ALLOC(typer->arena, &result, items->count + 1);
+    memcpy(result.items, items->items, index * sizeof *result.items);
+    result.count = index;
     SignatureItem item = items->items[index];
     VEC_PUSH(typer->arena, &with->paths, path_below(with, item.ident->path, depth));
     if (is_last) {

@@ -36,7 +36,7 @@ static const char *pair_members(Pairing *pairing, ClassMemberVec provided, Class
     Arena *arena = pairing->typer->arena;
     const char *kind = are_methods ? "method" : "instance variable";
     VEC_EACH (wanted, &expected) {
-        const ClassMember *member = class_find_member(provided, wanted->name);
+        const ClassMember *member = class_find_member(pairing->typer, provided, wanted->name);
         const char *place = arena_printf(arena, "The %s %s", kind, wanted->name->text);
         const char *problem = member_problem(member, wanted);
         if (problem)
@@ -45,7 +45,7 @@ static const char *pair_members(Pairing *pairing, ClassMemberVec provided, Class
     }
     VEC_EACH (member, &provided)
         if ((member->is_virtual || (are_methods && !member->is_private)) &&
-            !class_find_member(expected, member->name))
+            !class_find_member(pairing->typer, expected, member->name))
             return arena_printf(arena, "The %s %s %s cannot be hidden.",
                                 member->is_virtual ? "virtual" : "public", kind,
                                 member->name->text);

@@ -330,7 +330,7 @@ Type *type_filter_method(Typer *typer, const Env *env, Type *object, Name name) 
     }
     if (type->kind != TYPE_OBJECT)
         return NULL;
-    type = type_expand_head(typer, env, type->object.fields);
+    type = type_expand_head(typer, env, object_skip_to_method(typer, type->object.fields, name));
     for (; type->kind == TYPE_FIELD; type = type_expand_head(typer, env, type->field.rest)) {
         if (type->field.name == name)
             return type->field.type;

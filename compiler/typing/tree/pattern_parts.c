@@ -1,6 +1,8 @@
 // Walks over patterns, as written and as typed.
 #include "compiler/typing/tree/pattern_parts.h"
 
+#include <stdlib.h>
+
 void pattern_add_features(const AstPattern *syntax, PatternFeatures *features) {
     if (!syntax)
         return;
@@ -116,14 +118,19 @@ uint32_t pattern_arity(const TypedPattern *pattern) {
     return pattern->kind == TPAT_LAZY;
 }
 
+static int compare_position(const void *position, const void *field) {
+    uint32_t a = *(const uint32_t *)position,
+             b = ((const TypedFieldPattern *)field)->label->position;
+    return (a > b) - (a < b);
+}
+
 TypedPattern *pattern_argument(const TypedPattern *pattern, uint32_t index) {
     if (index >= pattern_arity(pattern))
         return NULL;
     if (pattern->kind == TPAT_RECORD) {
-        VEC_EACH (field, &pattern->fields)
-            if (field->label->position == index)
-                return field->pattern;
-        return NULL;
+        const TypedFieldPattern *field = bsearch(
+            &index, pattern->fields.items, pattern->fields.count, sizeof *field, compare_position);
+        return field ? field->pattern : NULL;
     }
     TypedPattern head = *pattern;
     return *pattern_child(&head, index);

@@ -30,6 +30,41 @@ Type *object_row_variable(Type *type) {
     return type;
 }
 
+// Of the part of a long chain that no snapshot can undo.
+typedef struct {
+    Map fields; // by name
+    Type *rest; // what follows them
+} MethodIndex;
+
+static Type *follow_firm_links(Type *type) {
+    while (type->kind == TYPE_LINK && !type->link.tentative)
+        type = type->link.target;
+    return type;
+}
+
+Type *object_skip_to_method(Typer *typer, Type *fields, Name name) {
+    enum { MOST_SEARCHED = 32 };
+    for (int count = 0; count < MOST_SEARCHED; count++) {
+        fields = type_repr(fields);
+        if (fields->kind != TYPE_FIELD || fields->field.name == name)
+            return fields;
+        fields = fields->field.rest;
+    }
+    MethodIndex *index = map_get(&typer->method_indexes, fields);
+    if (!index) {
+        index = arena_copy(typer->arena, &(MethodIndex){.rest = fields}, sizeof *index);
+        map_put(typer->arena, &typer->method_indexes, fields, index);
+    }
+    Type *found = map_get(&index->fields, name);
+    while (!found && (index->rest = follow_firm_links(index->rest))->kind == TYPE_FIELD) {
+        Type *field = index->rest;
+        map_put(typer->arena, &index->fields, field->field.name, field);
+        index->rest = field->field.rest;
+        found = field->field.name == name ? field : NULL;
+    }
+    return found ? found : index->rest;
+}
+
 Type *object_build_fields(Typer *typer, MethodVec methods, Type *rest, int level) {
     for (uint32_t i = methods.count; i-- > 0;) {
         const Method *method = &methods.items[i];

@@ -18,6 +18,9 @@ typedef struct {
 ObjectFields object_fields(Typer *typer, Type *type);
 Type *object_row_variable(Type *type);
 
+// A later point in a chain of fields, such that no method before it has this name.
+Type *object_skip_to_method(Typer *typer, Type *fields, Name name);
+
 // A chain of fields at `level`.
 Type *object_build_fields(Typer *typer, MethodVec methods, Type *rest, int level);
 

@@ -56,9 +56,28 @@ const ModuleType *module_type_functor(Typer *typer, Ident *parameter,
                                         .result = result});
 }
 
-ClassMember *class_find_member(ClassMemberVec members, Name name) {
-    VEC_EACH (member, &members)
-        if (member->name == name)
-            return member;
-    return NULL;
+// Of a vector of members, which only ever grows.
+typedef struct {
+    Map members; // by name
+    uint32_t count;
+} MemberIndex;
+
+ClassMember *class_find_member(Typer *typer, ClassMemberVec members, Name name) {
+    enum { MOST_SEARCHED = 32 };
+    if (members.count <= MOST_SEARCHED) {
+        VEC_EACH (member, &members)
+            if (member->name == name)
+                return member;
+        return NULL;
+    }
+    MemberIndex *index = map_get(&typer->member_indexes, members.items);
+    if (!index) {
+        index = ARENA_NEW(typer->arena, MemberIndex);
+        map_put(typer->arena, &typer->member_indexes, members.items, index);
+    }
+    for (; index->count < members.count; index->count++)
+        map_put(typer->arena, &index->members, members.items[index->count].name,
+                &members.items[index->count]);
+    ClassMember *member = map_get(&index->members, name);
+    return member && member < members.items + members.count ? member : NULL;
 }

@@ -313,4 +313,4 @@ const ModuleType *module_type_functor(Typer *typer, Ident *parameter,
                                       const ModuleType *parameter_type, const ModuleType *result);
 
 // The result lasts until the next addition.
-ClassMember *class_find_member(ClassMemberVec members, Name name);
+ClassMember *class_find_member(Typer *typer, ClassMemberVec members, Name name);

@@ -151,7 +151,8 @@ static Type *instance_variant(TypeCopier *copier, Type *variant) {
 
 // While an abbreviation expands, its recursive uses are the node that is being expanded.
 static Type *find_ancestor(const TypeCopier *copier, const Path *path) {
-    for (const Expansion *step = copier->lineage; step; step = step->outer)
+    for (const Expansion *step = copier->lineage; step && step->oldest <= path->ident->stamp;
+         step = step->outer)
         if (step->path == path && type_repr(step->origin)->level <= copier->level)
             return step->origin;
     return NULL;

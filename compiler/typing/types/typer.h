@@ -47,6 +47,8 @@ typedef struct Typer {
     uint32_t last_stamp;        // tells one traversal's marks from another's
     uint32_t undo_count;        // of the undoings that changed something
     struct RowIndex *row_index; // rows.c
+    Map method_indexes;         // object_types.c
+    Map member_indexes;         // signature.c
 
     VEC(Name) externals; // the C functions that the sources have declared
 

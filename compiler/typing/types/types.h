@@ -100,6 +100,7 @@ struct Expansion {
     Path *path;             // its path
     Type *body, *result;    // the declared body, and what came of it
     int level;              // of `origin`, at the time
+    uint32_t oldest;        // the least stamp of the identifiers of its path and those of `outer`
     const Expansion *outer; // the expansion that made `origin`
 };
 
