@@ -88,9 +88,10 @@
 //   cria_call_c_with_stack
 //                     The same, when the lowest r10 bytes of the frame are arguments for C's stack.
 //                     They are a whole number of pairs of words.
-//   cria_switch, cria_create_bytes, cria_blit_bytes
+//   cria_switch, cria_create_bytes, cria_blit_bytes, cria_compare_strings
 //                     On amd64, called in place of cria_call_c for the functions cria_fiber_switch,
-//                     caml_create_bytes and caml_blit_bytes. They do the usual cases themselves.
+//                     caml_create_bytes, caml_blit_bytes and caml_string_compare. They do the usual
+//                     cases themselves.
 //
 // The runtime also defines the static blocks caml_exn_NAME of the predefined exceptions, and the
 // custom operations caml_int32_ops, caml_int64_ops and caml_nativeint_ops.

@@ -19,6 +19,42 @@ static const bool *find_circling(const FlowFunction *function) {
     return circles;
 }
 
+typedef struct {
+    const bool *circles;
+    uint32_t *waiting; // by order: how many edges have yet to come from earlier hot blocks
+    bool *is_placed;
+} Layout;
+
+static bool leaves_loop(const Layout *layout, const Block *block) {
+    return block->loop && layout->circles[block->loop->header->order] &&
+           !layout->circles[block->order];
+}
+
+static uint32_t *count_hot_edges(const FlowFunction *function) {
+    uint32_t *counts = ARENA_ARRAY(function->arena, uint32_t, function->blocks.count);
+    EACH_BLOCK (block, function)
+        for (uint32_t i = 0; i < block->successors.count; i++)
+            if (!block->is_cold && !only_jumps(block))
+                counts[layout_target(block, i)->order] +=
+                    layout_target(block, i)->order > block->order;
+    return counts;
+}
+
+// Places a hot block, and gives the first of its successors that can now follow it, or NULL.
+static Block *place(Layout *layout, const Block *block) {
+    layout->is_placed[block->order] = true;
+    Block *next = NULL;
+    for (uint32_t i = 0; i < block->successors.count; i++) {
+        Block *target = layout_target(block, i);
+        if (target->order > block->order && --layout->waiting[target->order] == 0 &&
+            !layout->is_placed[target->order] && !target->is_cold && target->loop == block->loop &&
+            leaves_loop(layout, target) == leaves_loop(layout, block) &&
+            (!next || target->order < next->order))
+            next = target;
+    }
+    return next;
+}
+
 static void append_all(Arena *arena, BlockVec *blocks, BlockVec *more) {
     VEC_EACH (block, more)
         VEC_PUSH(arena, blocks, *block);
@@ -27,16 +63,21 @@ static void append_all(Arena *arena, BlockVec *blocks, BlockVec *more) {
 
 BlockVec layout_blocks(const FlowFunction *function) {
     Arena *arena = function->arena;
-    const bool *circles = find_circling(function);
+    Layout layout = {find_circling(function), count_hot_edges(function),
+                     ARENA_ARRAY(arena, bool, function->blocks.count)};
     BlockVec blocks = {0}, leaving = {0}, cold = {0};
     EACH_BLOCK (block, function) {
-        if (only_jumps(block))
+        if (only_jumps(block) || layout.is_placed[block->order])
             continue;
-        if (leaving.count > 0 && !block->is_cold && block->loop != leaving.items[0]->loop)
+        if (block->is_cold) {
+            VEC_PUSH(arena, &cold, block);
+            continue;
+        }
+        if (leaving.count > 0 && block->loop != leaving.items[0]->loop)
             append_all(arena, &blocks, &leaving);
-        bool leaves = block->loop && circles[block->loop->header->order] && !circles[block->order];
-        BlockVec *list = block->is_cold ? &cold : leaves ? &leaving : &blocks;
-        VEC_PUSH(arena, list, block);
+        BlockVec *list = leaves_loop(&layout, block) ? &leaving : &blocks;
+        for (Block *next = block; next; next = place(&layout, next))
+            VEC_PUSH(arena, list, next);
     }
     append_all(arena, &blocks, &leaving);
     append_all(arena, &blocks, &cold);

@@ -2,8 +2,9 @@
 #pragma once
 #include "compiler/flow/flow.h"
 
-// The hot blocks, then the cold ones, without those that only jump on. Those of a loop that go
-// round again only by a cold path follow the rest of it.
+// The hot blocks, then the cold ones, without those that only jump on. A block is followed by a
+// successor where it can be. Those of a loop that go round again only by a cold path follow the
+// rest of it.
 BlockVec layout_blocks(const FlowFunction *function);
 
 // The block that is emitted for the successor of `block` at `index`.

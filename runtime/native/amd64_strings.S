@@ -83,4 +83,42 @@ function cria_blit_bytes
 3:      leave_to_c caml_blit_bytes
 end cria_blit_bytes
 
+// strings_compare of prims/strings.h.
+function cria_compare_strings
+        movq -8(%rdi), %rcx
+        movq -8(%rsi), %rdx
+        shrq $SIZE_SHIFT, %rcx
+        shrq $SIZE_SHIFT, %rdx
+        movq %rcx, %r8
+        cmpq %rdx, %r8
+        cmovaq %rdx, %r8 // the words that both have
+        xorl %eax, %eax
+1:      movq (%rdi,%rax,8), %r9
+        movq (%rsi,%rax,8), %r10
+        incq %rax
+        cmpq %r8, %rax
+        je 3f
+        cmpq %r9, %r10
+        je 1b
+2:      bswapq %r9
+        bswapq %r10
+4:      cmpq %r10, %r9
+        seta %al
+        sbbb $0, %al
+        movsbq %al, %rax
+        leaq 1(%rax,%rax), %rax
+        ret
+3:      shlq $8, %r9 // without what may be a count of padding
+        shlq $8, %r10
+        cmpq %r9, %r10
+        jne 2b
+        movzbl -1(%rdi,%rcx,8), %r9d
+        movzbl -1(%rsi,%rdx,8), %r10d
+        negq %r9
+        negq %r10
+        leaq (%r9,%rcx,8), %r9 // the lengths, plus one
+        leaq (%r10,%rdx,8), %r10
+        jmp 4b
+end cria_compare_strings
+
         .section .note.GNU-stack, "", @progbits

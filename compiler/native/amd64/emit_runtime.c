@@ -123,6 +123,7 @@ static const char *shortcut_to(const char *function) {
         {"caml_create_bytes", "cria_create_bytes"},
         {"caml_blit_bytes", "cria_blit_bytes"},
         {"caml_blit_string", "cria_blit_bytes"},
+        {"caml_string_compare", "cria_compare_strings"},
     };
     for (size_t i = 0; i < COUNT_OF(shortcuts); i++)
         if (strcmp(function, shortcuts[i][0]) == 0)
@@ -154,8 +155,9 @@ static void emit_push_handler(Emitter *emitter, const Inst *inst) {
     emitter_line(emitter, "movq %r11, @d(%rsp)", offset);
     emitter_line(emitter, "movq $@L, @d(%rsp)", emitter_handler_label(emitter, inst),
                  offset + WORD);
-    emitter_line(emitter, "leaq @d(%rsp), %r11", offset);
-    emitter_line(emitter, "movq %r11, @m", MUTATOR_HANDLER);
+    if (offset != 0)
+        emitter_line(emitter, "leaq @d(%rsp), %r11", offset);
+    emitter_line(emitter, "movq @r, @m", offset != 0 ? SCRATCH : RSP, MUTATOR_HANDLER);
 }
 
 static void emit_pop_handler(Emitter *emitter, const Inst *inst) {

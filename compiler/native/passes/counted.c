@@ -214,7 +214,7 @@ Inst *counted_copy(Cursor *cursor, const Inst *inst, Inst **operands) {
     cursor->place = inst->place;
     if (inst->op == FLOW_LOAD || inst->op == FLOW_STORE || inst->op == FLOW_WRITE_FIELD)
         return copy_access(cursor, inst, operands);
-    if (inst->op == FLOW_ADD || inst->op == FLOW_SUB)
+    if (inst->op == FLOW_ADD || (inst->op == FLOW_SUB && inst->number == 0))
         return (inst->op == FLOW_ADD ? fold_add : fold_sub)(cursor, operands[0], operands[1]);
     if (inst->op == FLOW_MUL)
         return fold_mul(cursor, operands[0], operands[1]);

@@ -19,6 +19,12 @@ void expand_otherwise(Cursor *cursor, const Fork *fork, Inst *result) {
     cursor->block = fork->otherwise;
 }
 
+void expand_case(Cursor *cursor, const Fork *fork, Comparison comparison, Inst *result) {
+    Fork inner = expand_fork(cursor, comparison);
+    inner.after = fork->after;
+    expand_otherwise(cursor, &inner, result);
+}
+
 Inst *expand_meet(Cursor *cursor, const Fork *fork, Inst *result, Kind kind) {
     flow_emit_jump(cursor, fork->after, result);
     cursor->block = fork->after;

@@ -43,6 +43,9 @@ Fork expand_fork(Cursor *cursor, Comparison comparison);
 void expand_otherwise(Cursor *cursor, const Fork *fork, Inst *result);
 Inst *expand_meet(Cursor *cursor, const Fork *fork, Inst *result, Kind kind);
 
+// On either path: goes to the meeting point with `result` if the comparison holds.
+void expand_case(Cursor *cursor, const Fork *fork, Comparison comparison, Inst *result);
+
 // expand_atomics.c
 
 // NULL unless the call to C is of an atomic operation that needs no C.

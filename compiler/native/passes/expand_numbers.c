@@ -140,15 +140,25 @@ static Inst *expand_float(Cursor *cursor, CoreOp op, const Inst *inst) {
     return flow_emit(cursor, ops[op], KIND_FLOAT, inst->operands, inst->count);
 }
 
-// Floats are ordered with a NaN equal to itself, and below everything else.
+// Floats are ordered with a NaN equal to itself, and below everything else. The other results are
+// constants, which let their jumps skip the tests that follow.
+static Inst *compare_floats(Cursor *cursor, Inst *a, Inst *b) {
+    FlowFunction *function = cursor->function;
+    Fork less = expand_fork(cursor, (Comparison){IF_LT, a, b});
+    expand_otherwise(cursor, &less, flow_tagged(function, -1));
+    expand_case(cursor, &less, (Comparison){IF_GT, a, b}, flow_tagged(function, 1));
+    expand_case(cursor, &less, (Comparison){IF_GE, a, b}, flow_tagged(function, 0));
+    cursor->block->is_cold = true;
+    Inst *is_number = fold_test(cursor, (Comparison){IF_EQ, a, a});
+    Inst *order = fold_sub(cursor, is_number, fold_test(cursor, (Comparison){IF_EQ, b, b}));
+    return expand_meet(cursor, &less, fold_tag(cursor, order), KIND_WORD);
+}
+
 static Inst *expand_compare(Cursor *cursor, Inst *a, Inst *b) {
+    if (a->kind == KIND_FLOAT)
+        return compare_floats(cursor, a, b);
     Inst *above = fold_test(cursor, (Comparison){IF_GT, a, b});
-    Inst *order = fold_sub(cursor, above, fold_test(cursor, (Comparison){IF_LT, a, b}));
-    if (a->kind == KIND_FLOAT) {
-        order = fold_add(cursor, order, fold_test(cursor, (Comparison){IF_EQ, a, a}));
-        order = fold_sub(cursor, order, fold_test(cursor, (Comparison){IF_EQ, b, b}));
-    }
-    return fold_tag(cursor, order);
+    return fold_tag(cursor, fold_sub(cursor, above, fold_test(cursor, (Comparison){IF_LT, a, b})));
 }
 
 static Inst *expand_convert(Cursor *cursor, Rep from, Rep to, Inst *number) {

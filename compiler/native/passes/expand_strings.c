@@ -79,11 +79,8 @@ static Inst *expand_comparison(Cursor *cursor, const Inst *call, Question questi
     Inst *a = load_key(cursor, call->operands[0], question);
     Inst *b = load_key(cursor, call->operands[1], question);
     Fork fork = expand_fork(cursor, (Comparison){IF_NE, a, b});
-    if (question == ASKS_ORDER) {
-        Fork order = expand_fork(cursor, (Comparison){IF_BELOW, a, b});
-        order.after = fork.after;
-        expand_otherwise(cursor, &order, flow_tagged(function, -1));
-    }
+    if (question == ASKS_ORDER)
+        expand_case(cursor, &fork, (Comparison){IF_BELOW, a, b}, flow_tagged(function, -1));
     expand_otherwise(cursor, &fork, flow_tagged(function, question != ASKS_EQUAL));
     Cursor equal = {function, flow_new_block(function, cursor->block->handler), cursor->place};
     skip_if_surely_equal(cursor, call, question, equal.block);

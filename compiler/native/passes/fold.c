@@ -80,8 +80,7 @@ Inst *fold_mul(Cursor *cursor, Inst *a, Inst *b) {
     return FLOW_EMIT(cursor, FLOW_MUL, KIND_WORD, a, b);
 }
 
-// The x of 2x + 1, or NULL.
-static Inst *tagged_word(const Inst *inst) {
+Inst *fold_tagged_word(const Inst *inst) {
     if (!fold_matches(inst, FLOW_ADD) || inst->operands[1]->number != 1)
         return NULL;
     const Inst *shift = inst->operands[0];
@@ -97,8 +96,8 @@ static Inst *mask_with(Cursor *cursor, Inst *a, int64_t mask) {
         return a;
     if (fold_matches(a, FLOW_AND))
         return mask_with(cursor, a->operands[0], mask & a->operands[1]->number);
-    if (tagged_word(a) && (mask & 1))
-        return fold_tag(cursor, mask_with(cursor, tagged_word(a), mask >> 1));
+    if (fold_tagged_word(a) && (mask & 1))
+        return fold_tag(cursor, mask_with(cursor, fold_tagged_word(a), mask >> 1));
     return FLOW_EMIT(cursor, FLOW_AND, KIND_WORD, a, flow_constant(cursor->function, mask));
 }
 
@@ -114,8 +113,8 @@ Inst *fold_bitwise(Cursor *cursor, Op op, Inst *a, Inst *b) {
         return mask_with(cursor, a, b->number);
     if (fold_is_constant(b) && b->number == 0)
         return a;
-    if (op != FLOW_XOR && tagged_word(a) && tagged_word(b))
-        return fold_tag(cursor, fold_bitwise(cursor, op, tagged_word(a), tagged_word(b)));
+    if (op != FLOW_XOR && fold_tagged_word(a) && fold_tagged_word(b))
+        return fold_tag(cursor, fold_bitwise(cursor, op, fold_tagged_word(a), fold_tagged_word(b)));
     return FLOW_EMIT(cursor, op, KIND_WORD, a, b);
 }
 
@@ -251,6 +250,13 @@ static Inst *divide_by_power(Cursor *cursor, Op op, Inst *a, uint64_t divisor) {
     return fold_sub(cursor, mask_with(cursor, biased, (int64_t)(divisor - 1)), bias);
 }
 
+static Inst *remainder_of(Cursor *cursor, Inst *a, Inst *quotient, uint64_t divisor) {
+    Inst *remainder =
+        FLOW_EMIT(cursor, FLOW_SUB, KIND_WORD, a, multiply_by(cursor, quotient, divisor));
+    remainder->number = (int64_t)divisor;
+    return remainder;
+}
+
 Inst *fold_divide(Cursor *cursor, Op op, Inst *a, Inst *b) {
     if (!fold_is_constant(b) || b->number == 0)
         return FLOW_EMIT(cursor, op, KIND_WORD, a, b);
@@ -261,7 +267,7 @@ Inst *fold_divide(Cursor *cursor, Op op, Inst *a, Inst *b) {
     } else {
         result = divide_by_multiplying(cursor, a, size);
         if (op == FLOW_MOD)
-            result = fold_sub(cursor, a, multiply_by(cursor, result, size));
+            result = remainder_of(cursor, a, result, size);
     }
     return op == FLOW_DIV && b->number < 0 ? fold_sub(cursor, constant(cursor, 0), result) : result;
 }

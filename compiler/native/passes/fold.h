@@ -24,6 +24,12 @@ static inline bool fold_matches(const Inst *inst, Op op) {
     return inst->op == op && fold_is_constant(inst->operands[1]);
 }
 
+// The x of 2x + 1, or NULL.
+Inst *fold_tagged_word(const Inst *inst);
+
+// Whether it is the tagged result of a test or of `compare`, which a test of it can do without.
+bool fold_is_comparison(const Inst *value);
+
 Inst *fold_add(Cursor *cursor, Inst *a, Inst *b);
 Inst *fold_offset(Cursor *cursor, Inst *a, int64_t offset);
 Inst *fold_sub(Cursor *cursor, Inst *a, Inst *b);

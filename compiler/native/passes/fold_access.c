@@ -73,6 +73,21 @@ static void see_through_test(Comparison *comparison) {
                                test->operands[0], test->operands[1]};
 }
 
+// Whether it is (a > b) - (a < b) of two words, as `compare` gives.
+static bool is_order(const Inst *inst) {
+    if (inst->op != FLOW_SUB)
+        return false;
+    const Inst *above = inst->operands[0], *below = inst->operands[1];
+    return above->op == FLOW_TEST && below->op == FLOW_TEST && above->condition == IF_GT &&
+           below->condition == IF_LT && above->operands[0] == below->operands[0] &&
+           above->operands[1] == below->operands[1] && above->operands[0]->kind != KIND_FLOAT;
+}
+
+bool fold_is_comparison(const Inst *value) {
+    const Inst *word = fold_tagged_word(value);
+    return word && (word->op == FLOW_TEST || is_order(word));
+}
+
 int fold_comparison(Cursor *cursor, Comparison *comparison) {
     if (comparison->a->kind == KIND_FLOAT)
         return -1;
@@ -86,12 +101,17 @@ int fold_comparison(Cursor *cursor, Comparison *comparison) {
     }
     int known = decide(comparison->condition, range_of(cursor->function, comparison->a),
                        range_of(cursor->function, comparison->b));
-    if (known >= 0 || comparison->condition > IF_NE || !fold_is_constant(comparison->b))
+    if (known >= 0 || comparison->condition > IF_GT || !fold_is_constant(comparison->b))
         return known;
-    if (comparison->a->op == FLOW_TEST)
+    const Inst *a = comparison->a;
+    bool is_equality = comparison->condition <= IF_NE;
+    if (is_order(a) && comparison->b->number == 0)
+        *comparison = (Comparison){comparison->condition, a->operands[0]->operands[0],
+                                   a->operands[0]->operands[1]};
+    else if (is_equality && a->op == FLOW_TEST)
         see_through_test(comparison);
-    else if (fold_matches(comparison->a, FLOW_AND))
-        test_bits(cursor, comparison, comparison->a->is_tagged);
+    else if (is_equality && fold_matches(a, FLOW_AND))
+        test_bits(cursor, comparison, a->is_tagged);
     return -1;
 }
 

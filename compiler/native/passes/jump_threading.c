@@ -1,7 +1,10 @@
 // Jump threading: a jump that brings a constant to blocks which only test it goes straight to where
-// the tests lead.
+// the tests lead. One that brings the result of a comparison gets a copy of the tests, which then
+// compare its operands instead.
 #include "compiler/native/passes/fold.h"
 #include "compiler/native/passes/passes.h"
+
+enum { MOST_COPIED_USES = 4 };
 
 // Whether the block does nothing but compare a parameter of `start` with a constant.
 static bool only_tests(const Block *block, const Block *start) {
@@ -57,20 +60,53 @@ static const Edge *known_exit(FlowFunction *function, const Edge *entry) {
     return edge;
 }
 
+// What a value in the tests is, when they are entered by `entry`. It gains a use.
+static Inst *as_entered(const Edge *entry, Inst *value) {
+    if (is_param_of(value, entry->to))
+        value = entry->arguments.items[value->number];
+    value->uses++;
+    return value;
+}
+
+// Makes `edge` lead where `exit` of the tests does.
+static void lead_out(FlowFunction *function, const Edge *entry, const Edge *exit, Edge *edge) {
+    InstVec arguments = {0};
+    VEC_EACH (argument, &exit->arguments)
+        VEC_PUSH(function->arena, &arguments, as_entered(entry, *argument));
+    edge->to = exit->to;
+    edge->arguments = arguments;
+}
+
+static Block *copy_tests(FlowFunction *function, const Edge *entry, const Block *block) {
+    Block *copy = flow_new_block(function, block->handler), *sides[2];
+    for (uint32_t i = 0; i < COUNT_OF(sides); i++) {
+        const Edge *onward = block->successors.items[i];
+        if (only_tests(onward->to, entry->to)) {
+            sides[i] = copy_tests(function, entry, onward->to);
+            continue;
+        }
+        sides[i] = flow_new_block(function, block->handler);
+        Cursor side = {function, sides[i], block->first->place};
+        lead_out(function, entry, onward, flow_emit_jump(&side, onward->to, NULL));
+    }
+    const Inst *branch = block->first;
+    Comparison test = {branch->condition, as_entered(entry, branch->operands[0]),
+                       branch->operands[1]};
+    fold_branch(&(Cursor){function, copy, branch->place}, test, sides[0], sides[1]);
+    return copy;
+}
+
 static bool thread(FlowFunction *function, Edge *entry) {
     const Edge *exit = known_exit(function, entry);
-    if (!exit)
-        return false;
-    InstVec arguments = {0};
-    VEC_EACH (argument, &exit->arguments) {
-        Inst *value = is_param_of(*argument, entry->to)
-                          ? entry->arguments.items[(*argument)->number]
-                          : *argument;
-        value->uses++;
-        VEC_PUSH(function->arena, &arguments, value);
+    if (exit) {
+        lead_out(function, entry, exit, entry);
+        return true;
     }
-    entry->to = exit->to;
-    entry->arguments = arguments;
+    const Inst *tested = entry->arguments.items[entry->to->first->operands[0]->number];
+    if (!fold_is_comparison(tested) || uses_in_tests(entry->to, entry->to) > MOST_COPIED_USES)
+        return false;
+    entry->to = copy_tests(function, entry, entry->to);
+    entry->arguments = (InstVec){0};
     return true;
 }
 

@@ -9,7 +9,7 @@ void flow_find_cold_calls(FlowFunction *function);
 // expand.c: from high Flow to machine Flow.
 void flow_expand(FlowFunction *function);
 
-// jump_threading.c: lets a jump skip the tests that its constant arguments decide.
+// jump_threading.c: lets a jump skip or simplify the tests of its arguments.
 void flow_thread_jumps(FlowFunction *function);
 
 // safe_points.c

@@ -88,6 +88,9 @@ static Range look(const Inst *inst, Range any, unsigned depth) {
         return any;
     if (inst->op == FLOW_UNTAG)
         return shift_range(FLOW_SHIFT_RIGHT, look(inst->operands[0], any, depth + 1), 1, any);
+    if (inst->op == FLOW_SUB && inst->number != 0)
+        return binary_range(FLOW_MOD, look(inst->operands[0], any, depth + 1),
+                            (Range){inst->number, inst->number}, any);
     if (inst->count != 2)
         return any;
     Range range = binary_range(inst->op, look(inst->operands[0], any, depth + 1),
