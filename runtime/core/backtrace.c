@@ -27,9 +27,17 @@ void backtrace_record(value exception, bool again) {
     if (!again || thread->values[THREAD_LAST_EXCEPTION] != exception)
         thread->backtrace.count = 0;
     thread->values[THREAD_LAST_EXCEPTION] = exception;
-    size_t first = thread->backtrace.count;
-    cria_engine->list_sites(&thread->backtrace, MAX_BACKTRACE, true);
-    backtrace_make_written_entries(&thread->backtrace, first, MAX_BACKTRACE);
+    thread->backtrace_entry_count = MIN(thread->backtrace_entry_count, thread->backtrace.count);
+    cria_engine->list_sites(&thread->backtrace, backtrace_frames_for(MAX_BACKTRACE), true);
+}
+
+const Sites *backtrace_entries(void) {
+    Thread *thread = this_mutator->thread;
+    Sites *trace = &thread->backtrace;
+    backtrace_make_written_entries(trace, MIN(thread->backtrace_entry_count, trace->count),
+                                   MAX_BACKTRACE);
+    thread->backtrace_entry_count = trace->count;
+    return trace;
 }
 
 static void print_site(FILE *out, uint32_t number, bool first) {
@@ -47,7 +55,7 @@ static void print_site(FILE *out, uint32_t number, bool first) {
 }
 
 void backtrace_print(FILE *out) {
-    const Sites *trace = &this_mutator->thread->backtrace;
+    const Sites *trace = backtrace_entries();
     for (size_t i = 0; i < trace->count; i++)
         if (trace->items[i] != 0)
             print_site(out, trace->items[i], i == 0);

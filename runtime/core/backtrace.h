@@ -17,6 +17,9 @@ static inline const char *site_file_name(const Site *site) {
 // Notes the frames that a raise is about to leave. Raising the same exception `again` adds to them.
 void backtrace_record(value exception, bool again);
 
+// The running thread's backtrace. Few are ever read, so its frames become entries only now.
+const Sites *backtrace_entries(void);
+
 // Prints the running thread's, as Printexc.print_backtrace does.
 void backtrace_print(FILE *out);
 

@@ -36,7 +36,8 @@ struct Thread {
     void *signal_stack;
     value values[THREAD_VALUE_COUNT];
 
-    Sites backtrace;
+    Sites backtrace;                // entries, and then the sites of frames
+    size_t backtrace_entry_count;   // at most; stubs may empty the table
     Sites listed, sampled, entries; // scratch, for a stack that is being listed
     Sites call_stack;               // outermost first, as of the tracer's last sample
     bool in_sampling_callback;      // so profilers written in OCaml do not see its allocations

@@ -27,7 +27,7 @@ value caml_ml_debug_info_status(value unit CAMLunused) {
 }
 
 value caml_get_exception_raw_backtrace(value unit CAMLunused) {
-    const Sites *trace = &this_mutator->thread->backtrace;
+    const Sites *trace = backtrace_entries();
     return backtrace_of_sites(trace->items, trace->count);
 }
 
@@ -39,6 +39,7 @@ value caml_restore_raw_backtrace(value exception, value trace) {
     thread->backtrace.count = 0;
     for (mlsize_t i = 0; i < MIN(Wosize_val(trace), MAX_BACKTRACE); i++)
         TABLE_PUSH(thread->backtrace, site_of_entry(Field(trace, i)));
+    thread->backtrace_entry_count = thread->backtrace.count;
     return Val_unit;
 }
 
