@@ -31,8 +31,8 @@ typedef enum {
 
 // Its slice of the minor heap (gc/minor.h).
 typedef struct {
-    value *floor, *top;       // of the part in use
-    uintnat chosen_words;     // 0 if it sizes itself
+    value *floor, *top; // of the part in use
+    bool sizes_itself;
     uint64_t excess_promoted; // since it last grew: what a larger one might have spared
     bool is_requested;        // something other than a full slice calls for a collection
     uint64_t earlier_words, promoted_words, direct_words; // the last lay in the major heap at once

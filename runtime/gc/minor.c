@@ -22,9 +22,6 @@ enum {
     // A slice under the usual size doubles once it has promoted so many words beyond this share.
     FREE_SHARE = 256,
     MOST_EXCESS = 8 << 10,
-    // Of a larger chosen size, more is used only while over this share of the slice survives.
-    SURE_CHOSEN_WORDS = 4 << 20,
-    COSTLY_SHARE = 16,
     MOST_CHOSEN_WORDS = 1 << (sizeof(value) == 8 ? 28 : 25),
     ALIGNMENT = 2 << 20,
     MAPPED_PER_YOUNG = 3, // the slices, and then twice as much for their stacks (promote.c)
@@ -119,8 +116,8 @@ bool minor_open_slice(Domain *domain) {
         return false;
     TABLE_RESERVE(owners, domain->index + 1);
     owners.items[domain->index] = domain;
-    domain->minor = (MinorSlice){.chosen_words = chosen ? first_size(chosen) : 0};
-    place_slice(domain, this_mutator->young_start, MIN(first_size(chosen), SURE_CHOSEN_WORDS));
+    domain->minor = (MinorSlice){.sizes_itself = chosen == 0};
+    place_slice(domain, this_mutator->young_start, first_size(chosen));
     return true;
 }
 
@@ -133,14 +130,12 @@ void minor_close_slice(Domain *domain) {
 void minor_set_size(uintnat words) {
     minor_collect();
     make_room(minor_heap.slice_count, first_size(words));
-    MinorSlice *slice = &domain_self()->minor;
-    slice->chosen_words = words ? MIN(first_size(words), Wsize_bsize(minor_heap.slice_bytes)) : 0;
-    resize(slice, MIN(first_size(words), SURE_CHOSEN_WORDS));
+    domain_self()->minor.sizes_itself = words == 0;
+    resize(&domain_self()->minor, first_size(words));
 }
 
 uintnat minor_nominal_size(void) {
-    uintnat chosen = domain_self()->minor.chosen_words;
-    return chosen ? chosen : USUAL_WORDS;
+    return domain_self()->minor.sizes_itself ? USUAL_WORDS : minor_size();
 }
 
 // Where next to nothing survives, a small slice is as fast as any. Domains stop each other to
@@ -168,14 +163,8 @@ static void adapt_size(MinorSlice *slice, uintnat words, uint64_t promoted) {
         resize(slice, 2 * words);
 }
 
-// A slice that outgrows every cache costs time as well as memory, unless it saves much promotion.
-static void approach_chosen_size(MinorSlice *slice, uintnat words, uint64_t promoted) {
-    if (words < slice->chosen_words && promoted > words / COSTLY_SHARE)
-        resize(slice, MIN(2 * words, slice->chosen_words));
-}
-
 static void leave_room_to_grow(void) {
-    if (domain_self()->minor.chosen_words == 0 &&
+    if (domain_self()->minor.sizes_itself &&
         heap_words() / domain_count >= (size_t)HEAP_PER_SLICE * USUAL_WORDS)
         make_room(minor_heap.slice_count, MOST_WORDS);
 }
@@ -203,10 +192,8 @@ static void empty_slice(Domain *domain) {
     minor_heap.earlier_words += used;
     minor_heap.promoted_words += slice->promoted_now;
     uintnat words = (uintnat)(slice->top - slice->floor);
-    if (used > words / 2 && slice->chosen_words == 0)
+    if (slice->sizes_itself && used > words / 2)
         adapt_size(slice, words, slice->promoted_now);
-    else if (used > words / 2)
-        approach_chosen_size(slice, words, slice->promoted_now);
     slice->promoted_now = 0;
 }
 

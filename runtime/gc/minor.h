@@ -18,8 +18,7 @@ bool minor_open_slice(Domain *domain); // false if there is no memory
 void minor_close_slice(Domain *domain);
 void minor_collect(void);
 
-// Sets the size of the caller's slice. With 0, it follows how much survives. Of a huge size, it
-// uses only as much as pays.
+// Sets the size of the caller's slice. With 0, it follows how much survives.
 void minor_set_size(uintnat words);
 
 // Makes sure that the major heap can take what the next two collections promote.

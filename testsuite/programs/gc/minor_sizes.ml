@@ -1,4 +1,4 @@
-(* The minor heap grows with what survives it, also towards a huge size that the program chose. *)
+(* The minor heap grows with what survives it, unless the program has chosen its size. *)
 
 let room () =
   Gc.minor ();
@@ -19,8 +19,4 @@ let () =
   Printf.printf "survivors enlarge it: %b\n" (room () > 2 * first);
   let chosen = 8 lsl 20 in
   Gc.set { (Gc.get ()) with minor_heap_size = chosen };
-  churn 9_000_000;
-  Printf.printf "a huge size is kept: %b\n" ((Gc.get ()).minor_heap_size = chosen);
-  Printf.printf "garbage uses a part of it: %b\n" (room () < chosen * 3 / 4);
-  keep 4_500_000;
-  Printf.printf "survivors use it all: %b\n" (room () > chosen * 3 / 4)
+  Printf.printf "a chosen size is all used: %b\n" (room () > chosen - 100)
