@@ -6,7 +6,7 @@ module Scanning = struct
   type file_name = string
 
   (* [ahead] is the code of the character that was read and not consumed, or -1. Those after it are
-     in [block], from [pos] up to [stop]. Then [refill] gives a new [stop], which is 0 at the end. *)
+     in [block], from [pos] up to [stop]. Then [refill] gives a new [stop]: 0 at the end. *)
   type in_channel = {
     name : string;
     block : bytes;
@@ -25,7 +25,8 @@ module Scanning = struct
 
   let make name block ~stop refill close =
     let token = Buffer.create 64 in
-    { name; block; refill; close; token; pos = 0; stop; ahead = -1; chars = 0; lines = 0; tokens = 0 }
+    { name; block; refill; close; token; pos = 0; stop;
+      ahead = -1; chars = 0; lines = 0; tokens = 0 }
 
   let[@inline never] next_block source =
     let stop = source.refill source.block in

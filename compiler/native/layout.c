@@ -32,11 +32,14 @@ static bool leaves_loop(const Layout *layout, const Block *block) {
 
 static uint32_t *count_hot_edges(const FlowFunction *function) {
     uint32_t *counts = ARENA_ARRAY(function->arena, uint32_t, function->blocks.count);
-    EACH_BLOCK (block, function)
-        for (uint32_t i = 0; i < block->successors.count; i++)
-            if (!block->is_cold && !only_jumps(block))
-                counts[layout_target(block, i)->order] +=
-                    layout_target(block, i)->order > block->order;
+    EACH_BLOCK (block, function) {
+        if (block->is_cold || only_jumps(block))
+            continue;
+        for (uint32_t i = 0; i < block->successors.count; i++) {
+            uint32_t target = layout_target(block, i)->order;
+            counts[target] += target > block->order;
+        }
+    }
     return counts;
 }
 

@@ -1,8 +1,9 @@
-// Primitives on short strings, whose work costs less than the way to C's stack. Each has the
-// arguments and the result of its C function, to which it leaves the other cases.
+// Primitives on strings, whose work mostly costs less than the way to C's stack. Each has the
+// arguments and the result of its C function, to which it leaves any other cases.
 #include "common/abi/values.h"
 #include "runtime/native/amd64.inc"
 
+// HEADER_SIZE_SHIFT(8) and TAG_STRING, in forms that the assembler can read.
 #define SIZE_SHIFT (HEADER_SHAPE_SHIFT + 16)
 #define STRING_TAG 252
 
