@@ -175,13 +175,14 @@ static bool looks_at_blocks(Optimiser *opt, const CorePrim *prim) {
     }
 }
 
+// A KEEP counts for no size, so inlining would multiply those that repeat.
 void fold_keep_alive(Optimiser *opt, Core *atom) {
     CorePrim keep = {.op = PRIM_KEEP, .operands = {&atom, 1, 1}};
     if (!keeps_may_matter(opt, atom) || !block_sees(opt, atom) || fact_find(opt, &keep, REP_VALUE))
         return;
     Core *expr = keeps_new(opt, atom);
     block_add(opt, NULL, expr);
-    opt->frame->root->size--; // it makes no code
+    opt->frame->root->size--;
     fact_add(opt, &expr->prim, REP_VALUE, atom);
 }
 

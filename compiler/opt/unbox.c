@@ -1,8 +1,8 @@
 // Replaces the cells that cells.c picks by their parts: each input is taken apart, and the value is
 // built again for its uses. The simplifier then cancels the pairs.
 //
-// A block that exists anyway must come out as itself. So a cell that lets one escape has one more
-// part, which holds that block, or NO_OLD_BLOCK if the value is a new one.
+// A block that exists anyway must come out as itself. So a cell that lets one escape, or must keep
+// it alive, has one more part. That holds the block, or NO_OLD_BLOCK if the value is a new one.
 #include "compiler/opt/cells.h"
 
 enum { NO_OLD_BLOCK = -0x2B992DDF }; // an integer that nobody picks for a placeholder

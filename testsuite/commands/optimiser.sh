@@ -90,3 +90,18 @@ if [ "$(uname -m)" = x86_64 ]; then
   [ "$(cat count)" -gt 0 ]
   GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2 ./loops | diff "$source.expected" -
 fi
+
+# A function that only keeps blocks alive has no size, so it is always inlined. Doubling it forty
+# times must not double its keeps.
+{
+  echo 'type t = Leaf | Pair of t * t'
+  echo 'let run a b = let p0 = Pair (a, b) in let f0 (_ : t) = () in'
+  for i in $(seq 40); do
+    echo "let p$i = Pair (p$((i - 1)), p$((i - 1))) in"
+    echo "let f$i x = f$((i - 1)) x; match p$i with Pair _ -> f$((i - 1)) x | Leaf -> exit 1 in"
+  done
+  echo 'print_newline (); f40 a; print_newline (); f40 b'
+  echo 'let () = Sys.opaque_identity run Leaf Leaf'
+} >doubling.ml
+(ulimit -v 4000000 && "$CRIA" build --verify --dump opt doubling.ml 2>core)
+[ "$(grep -c 'keep(' core)" -lt 10 ]
