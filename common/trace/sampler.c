@@ -3,6 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+// Of a double.
+enum { FRACTION_BITS = 52, EXPONENT_BIAS = 1023 };
+#define BITS_OF_ONE ((uint64_t)EXPONENT_BIAS << FRACTION_BITS)
+#define BITS_OF_2_TO_52 ((uint64_t)(EXPONENT_BIAS + FRACTION_BITS) << FRACTION_BITS)
+
 // SplitMix64: one word of state, and good output from any seed, small ones included.
 static uint64_t next_bits(Sampler *sampler) {
     uint64_t bits = sampler->state += UINT64_C(0x9E3779B97F4A7C15);
@@ -19,33 +24,47 @@ void sampler_init(Sampler *sampler, double rate, uint64_t seed) {
     sampler->gap = sampler_draw(sampler) - 1;
 }
 
+static inline double double_of_bits(uint64_t bits) {
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
 // The natural logarithm of a positive normal number, to twelve digits. Unlike libm's, it has no
-// branch and no table to miss the cache.
+// branch and no table to miss the cache, and the compiler can vectorise it.
 static inline double logarithm(double number) {
-    enum { FRACTION_BITS = 52 };
     const uint64_t root_of_half = UINT64_C(0x3FE6A09E667F3BCD);
     uint64_t bits;
     memcpy(&bits, &number, sizeof bits);
-    int64_t exponent = (int64_t)(bits - root_of_half) >> FRACTION_BITS;
-    bits -= (uint64_t)exponent << FRACTION_BITS;
-    memcpy(&number, &bits, sizeof bits);
+    uint64_t biased = (bits + BITS_OF_ONE - root_of_half) >> FRACTION_BITS;
+    double exponent = double_of_bits(BITS_OF_2_TO_52 | biased) - (0x1p52 + EXPONENT_BIAS);
+    number = double_of_bits(bits + BITS_OF_ONE - (biased << FRACTION_BITS));
     // What is left is within a factor of root 2 of 1, where the series of 2 atanh is short.
     double s = (number - 1) / (number + 1), s2 = s * s;
     double tail = 2. / 7 + s2 * (2. / 9 + s2 * (2. / 11 + s2 * (2. / 13)));
-    return (double)exponent * M_LN2 + s * (2 + s2 * (2. / 3 + s2 * (2. / 5 + s2 * tail)));
+    return exponent * M_LN2 + s * (2 + s2 * (2. / 3 + s2 * (2. / 5 + s2 * tail)));
 }
 
-static inline uint64_t next_distance(Sampler *sampler) {
-    double uniform = ((double)(int64_t)(next_bits(sampler) >> 12) + 0.5) * 0x1p-52; // not 0 or 1
-    double misses = logarithm(uniform) * sampler->scale;
-    return misses < (double)SAMPLER_NEVER ? (uint64_t)(int64_t)misses + 1 : SAMPLER_NEVER;
+// Each step has a loop of its own, since only the logarithms can be vectorised.
+static void draw_distances(Sampler *sampler) {
+    double misses[SAMPLER_BATCH], scale = sampler->scale;
+    for (size_t i = SAMPLER_BATCH; i-- > 0;)
+        misses[i] = double_of_bits(BITS_OF_ONE | next_bits(sampler) >> (64 - FRACTION_BITS));
+    for (size_t i = 0; i < SAMPLER_BATCH; i++)
+        misses[i] = logarithm(misses[i] - (1 - 0x1p-53)) * scale; // of neither 0 nor 1
+    for (size_t i = 0; i < SAMPLER_BATCH; i++)
+        sampler->distances[i] =
+            misses[i] < (double)SAMPLER_NEVER ? (uint64_t)(int64_t)misses[i] + 1 : SAMPLER_NEVER;
 }
 
 void sampler_draw_batch(Sampler *sampler) {
-    uint64_t fixed = sampler->rate >= 1 ? 1 : sampler->rate > 0 ? 0 : SAMPLER_NEVER;
-    for (size_t i = SAMPLER_BATCH; i-- > 0;)
-        sampler->distances[i] = fixed ? fixed : next_distance(sampler);
     sampler->ready = SAMPLER_BATCH;
+    if (sampler->rate > 0 && sampler->rate < 1) {
+        draw_distances(sampler);
+        return;
+    }
+    for (size_t i = 0; i < SAMPLER_BATCH; i++)
+        sampler->distances[i] = sampler->rate > 0 ? 1 : SAMPLER_NEVER;
 }
 
 uint64_t sampler_count_slow(Sampler *sampler, uint64_t words) {

@@ -12,7 +12,6 @@
 
 enum { SLAB_SAMPLES = 256, PREFETCH_SAMPLES = 16 };
 
-// In order of birth.
 typedef struct {
     Sample *first, **end;
 } SampleList;
@@ -21,7 +20,17 @@ bool (*memprof_outlives_block)(value custom);
 
 static HeapObserver observer;
 static Consumer *consumers; // all that have ever started
-static SampleList young = {.end = &young.first}, old = {.end = &old.first};
+
+// The tracked samples, in order of birth. With its block beside each, a collection can fetch both
+// ahead of their turn.
+typedef struct {
+    Sample *sample;
+    value block;
+} Tracked;
+
+typedef TABLE(Tracked) TrackedSamples;
+
+static TrackedSamples young, old;
 
 // Slabs are never freed, since the remembered set may point into them.
 static TABLE(Sample *) slabs;
@@ -31,12 +40,6 @@ static void append(SampleList *list, Sample *sample) {
     sample->next = NULL;
     *list->end = sample;
     list->end = &sample->next;
-}
-
-static Sample *take_all(SampleList *list) {
-    Sample *first = list->first;
-    *list = (SampleList){.end = &list->first};
-    return first;
 }
 
 static void free_sample(Sample *sample) {
@@ -189,10 +192,11 @@ void sampling_set_in_callback(bool inside) {
     follow_thread();
 }
 
-static void track(Sample *sample, value block) {
+static inline void track(Sample *sample, value block) {
     CAMLassert(sample->holds > 0 && block != 0);
     sample->block = block;
-    append(is_young_block(block) ? &young : &old, sample);
+    TrackedSamples *table = is_young_block(block) ? &young : &old;
+    TABLE_PUSH(*table, (Tracked){sample, block});
 }
 
 static inline void place(Sample *sample, value block) {
@@ -371,15 +375,21 @@ static void commit(BlockGroup *group) {
     limit_to(domain, draw->young.gap);
 }
 
+static inline __attribute__((always_inline)) Sample *fetch(const TrackedSamples *table,
+                                                           size_t index) {
+    const Tracked *ahead = &table->items[MIN(index + PREFETCH_SAMPLES, table->count - 1)];
+    __builtin_prefetch(Hp_val(ahead->block));
+    __builtin_prefetch(ahead->sample, 1);
+    __builtin_prefetch((const char *)(ahead->sample + 1) - 1, 1);
+    return table->items[index].sample;
+}
+
 static void after_minor(void) {
     callbacks_adopt();
-    const Sample *ahead = young.first;
-    int lead = 0;
-    for (Sample *next, *sample = take_all(&young); sample; sample = next) {
-        next = sample->next;
-        for (; ahead && lead < PREFETCH_SAMPLES; lead++, ahead = ahead->next)
-            __builtin_prefetch(Hp_val(ahead->block));
-        lead--;
+    for (size_t i = 0; i < MIN(young.count, (size_t)PREFETCH_SAMPLES); i++)
+        __builtin_prefetch(Hp_val(young.items[i].block));
+    for (size_t i = 0; i < young.count; i++) {
+        Sample *sample = fetch(&young, i);
         CAMLassert(is_young_block(sample->block));
         value moved = minor_survivor(sample->block);
         if (!moved || sample->dropped) {
@@ -392,6 +402,7 @@ static void after_minor(void) {
         if (sample->consumer->promoted)
             sample->consumer->promoted(sample);
     }
+    young.count = 0;
 }
 
 static void after_marking(void) {
@@ -399,15 +410,15 @@ static void after_marking(void) {
     for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
         if (consumer->active && consumer->marking_ended)
             consumer->marking_ended();
-    for (Sample *next, *sample = take_all(&old); sample; sample = next) {
-        next = sample->next;
-        if (next)
-            __builtin_prefetch(Hp_val(next->block));
+    size_t kept = 0;
+    for (size_t i = 0; i < old.count; i++) {
+        Sample *sample = fetch(&old, i);
         if (!sample->dropped && mark_is_kept(sample->block))
-            append(&old, sample);
+            old.items[kept++] = old.items[i];
         else
             bury(sample);
     }
+    old.count = kept;
 }
 
 // Only the samples of consumers that run OCaml code have roots.
@@ -423,8 +434,10 @@ static void scan_roots(RootVisitor *visit) {
 }
 
 static void scan_weak(RootVisitor *visit) {
-    for (Sample *sample = old.first; sample; sample = sample->next) {
+    for (size_t i = 0; i < old.count; i++) {
+        Sample *sample = old.items[i].sample;
         visit(&sample->block);
+        old.items[i].block = sample->block;
         if (!sample->dropped && sample->consumer->moved)
             sample->consumer->moved(sample);
     }
@@ -506,11 +519,14 @@ void sampling_stop(Consumer *consumer) {
 
 void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample)) {
     CAMLassert(world_is_stopped());
-    Sample *lists[] = {old.first, young.first};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (Sample *sample = lists[i]; sample; sample = sample->next)
+    const TrackedSamples *tables[] = {&old, &young};
+    for (size_t t = 0; t < COUNT_OF(tables); t++) {
+        for (size_t i = 0; i < tables[t]->count; i++) {
+            Sample *sample = tables[t]->items[i].sample;
             if (!sample->dropped && (!consumer || sample->consumer == consumer))
                 visit(sample);
+        }
+    }
 }
 
 Sample *sampling_adopt(Consumer *consumer, value block, uintnat count) {
@@ -521,7 +537,8 @@ Sample *sampling_adopt(Consumer *consumer, value block, uintnat count) {
 }
 
 size_t sampling_bytes(void) {
-    return slabs.count * SLAB_SAMPLES * sizeof(Sample);
+    return slabs.count * SLAB_SAMPLES * sizeof(Sample) +
+           (young.capacity + old.capacity) * sizeof(Tracked);
 }
 
 void sampling_forget(const Consumer *consumer) {

@@ -5,7 +5,7 @@
 // Each domain has its own gaps, which have no memory, so the estimates are those of one sampler. A
 // domain takes the world's lock only when it has drawn a sample.
 //
-// A sample that is tracked has a block, and is in the young list exactly if that is young.
+// A sample that is tracked has a block, and is in the young table exactly if that is young.
 #pragma once
 #include "common/trace/sampler.h"
 #include "runtime/gc/observer.h"
@@ -13,7 +13,7 @@
 typedef struct Consumer Consumer;
 
 typedef struct Sample {
-    struct Sample *next; // in the list of young samples, old ones, announced ones or free ones
+    struct Sample *next; // in the list of announced samples, or of free ones
     Consumer *consumer;
     Domain *domain; // that allocated it
     value block;    // 0 before it is allocated, and once it is dead

@@ -8,10 +8,10 @@
 #include "runtime/memprof/tracer/trace.h"
 #include <string.h>
 
-enum { BIRTHS_PER_READING = 32, THREADS_REMEMBERED = 256 };
+enum { UNASKED_BIRTHS = 7, BEATS_PER_READING = 16, THREADS_REMEMBERED = 256 };
 
 static struct {
-    unsigned births;
+    unsigned unasked, beats_shared;
     uint64_t beat, collections_at_time;
     bool knows_marking; // `marking` is of the one that is under way
     TraceMoment marking;
@@ -20,13 +20,23 @@ static struct {
     uint32_t introduced[THREADS_REMEMBERED]; // threads whose domains this file has given
 } events;
 
-// Samples in quick succession share a reading.
-static uint64_t time_of_birth(void) {
-    uint64_t beat = clock_beat();
-    if (beat == events.beat && ++events.births % BIRTHS_PER_READING != 0)
+// Samples in quick succession share a reading. While young ones come faster than the clock beats,
+// a few do not even ask for that.
+static inline uint64_t time_of_birth(TraceSource source) {
+    if (events.unasked > 0 && source == TRACE_MINOR) {
+        events.unasked--;
         return trace->time;
+    }
+    uint64_t beat = clock_beat();
+    bool is_same = beat == events.beat;
     events.beat = beat;
-    return trace_now();
+    events.unasked = is_same ? UNASKED_BIRTHS : 0;
+    return is_same && ++events.beats_shared % BEATS_PER_READING != 0 ? trace->time : trace_now();
+}
+
+static void thread_resumed(void) {
+    events.unasked = 0;
+    mallocs_thread_resumed();
 }
 
 // The events of one collection share one reading of the clock.
@@ -57,7 +67,7 @@ static __attribute__((noinline)) void write_thread(const Thread *thread, uint64_
 
 static inline __attribute__((always_inline)) uint64_t
 write_alloc(uintnat size, uintnat count, TraceSource source, const TraceStack *stack) {
-    uint64_t time = time_of_birth();
+    uint64_t time = time_of_birth(source);
     if (major_cycle.phase == PHASE_MARK)
         note_marking(time);
     if (UNLIKELY((this_mutator->thread->number | trace->writer.thread) != 0))
@@ -142,7 +152,7 @@ Consumer trace_consumer = {.born = born,
                            .died = died,
                            .marking_ended = marking_ended,
                            .declared = mallocs_note_declared,
-                           .thread_resumed = mallocs_thread_resumed};
+                           .thread_resumed = thread_resumed};
 
 void events_start(uint64_t seed) {
     memset(&events, 0, sizeof events);
