@@ -1,10 +1,16 @@
 #include "common/base/name.h"
 
+#include "common/base/hash.h"
+
 static uint32_t hash_text(const char *text, size_t length) {
-    uint32_t hash = 2166136261U; // FNV-1a
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)text[i]) * 16777619U;
-    return hash;
+    uint64_t hash = length, word;
+    for (; length >= sizeof word; text += sizeof word, length -= sizeof word) {
+        memcpy(&word, text, sizeof word);
+        hash = hash_add(hash, word);
+    }
+    for (word = 0; length-- > 0;)
+        word = word << 8 | (unsigned char)text[length];
+    return (uint32_t)hash_add(hash_scramble(hash), word);
 }
 
 static Name *probe(const NameTable *table, const char *text, size_t length, uint32_t hash) {

@@ -365,6 +365,79 @@ static inline size_t core_size(CoreKind kind) {
     return kind <= CORE_DATA ? offsetof(Core, integer) + sizeof(int64_t) : sizeof(Core);
 }
 
+static inline bool core_is_constant(const Core *expr) {
+    return expr->kind == CORE_INT || expr->kind == CORE_FLOAT || expr->kind == CORE_DATA;
+}
+
+// A variable or a constant.
+static inline bool core_is_atom(const Core *expr) {
+    return expr->kind == CORE_VAR || core_is_constant(expr);
+}
+
+typedef void CoreVisitor(void *context, Core **slot);
+
+static inline void core_visit_all(const CoreVec *nodes, CoreVisitor *visit, void *context) {
+    VEC_EACH (node, nodes)
+        visit(context, node);
+}
+
+// Calls `visit` on the slot of each direct part of `expr`, function and join bodies included. Each
+// pass has a copy in line, where its calls are direct and its branches are predicted apart.
+__attribute__((always_inline)) static inline void core_visit_parts(Core *expr, CoreVisitor *visit,
+                                                                   void *context) {
+    switch (expr->kind) {
+    case CORE_VAR:
+    case CORE_INT:
+    case CORE_FLOAT:
+    case CORE_DATA:
+    case CORE_UNREACHABLE:
+        return;
+    case CORE_PRIM:
+        core_visit_all(&expr->prim.operands, visit, context);
+        return;
+    case CORE_FUNCTION:
+        visit(context, &expr->function->body);
+        return;
+    case CORE_APPLY:
+        core_visit_all(&expr->apply.arguments, visit, context);
+        visit(context, &expr->apply.callee);
+        return;
+    case CORE_LET:
+        VEC_EACH (binding, &expr->let.bindings)
+            visit(context, &binding->bound);
+        visit(context, &expr->let.body);
+        return;
+    case CORE_ASSIGN:
+        visit(context, &expr->assign.value);
+        return;
+    case CORE_IF:
+        visit(context, &expr->branch.test);
+        visit(context, &expr->branch.if_true);
+        visit(context, &expr->branch.if_false);
+        return;
+    case CORE_SWITCH:
+        visit(context, &expr->select.subject);
+        VEC_EACH (item, &expr->select.cases)
+            visit(context, &item->body);
+        if (expr->select.otherwise)
+            visit(context, &expr->select.otherwise);
+        return;
+    case CORE_JOIN:
+        visit(context, &expr->join.body);
+        VEC_EACH (join, &expr->join.joins)
+            visit(context, &(*join)->body);
+        return;
+    case CORE_JUMP:
+        core_visit_all(&expr->jump.arguments, visit, context);
+        return;
+    case CORE_TRY:
+        visit(context, &expr->attempt.body);
+        visit(context, &expr->attempt.handler);
+        return;
+    }
+    UNREACHABLE();
+}
+
 // build.c: constructors. A node's rep follows from its parts.
 
 void core_program_init(CoreProgram *program, Arena *arena, NameTable *names, unsigned word_bytes);
@@ -411,17 +484,11 @@ const CoreType *core_boxed_type(Rep rep);
 
 CoreEffect core_prim_effect(const CorePrim *prim);
 const char *core_prim_name(CoreOp op);
-bool core_is_constant(const Core *expr);
 // Whether a block of such is a constant too. `Failure "text"` is a new block each time.
 bool core_is_literal(const Core *expr);
-bool core_is_atom(const Core *expr);       // a variable or a constant
 bool core_never_returns(const Core *expr); // at a glance: a jump, a raise or unreachable code
 unsigned core_rep_bits(const CoreProgram *program, Rep rep);
 Name core_shape_key(NameTable *names, const CoreShape *shape); // the same for equal shapes
-
-// Calls `visit` on the slot of each direct part of `expr`, function and join bodies included.
-typedef void CoreVisitor(void *context, Core **slot);
-void core_visit_parts(Core *expr, CoreVisitor *visit, void *context);
 
 // Whether any code calls this C function. Every body must have been read.
 bool core_calls_external(const CoreProgram *program, const char *name);

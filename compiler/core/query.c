@@ -19,16 +19,8 @@ const char *core_prim_name(CoreOp op) {
     return prims[op].name;
 }
 
-bool core_is_constant(const Core *expr) {
-    return expr->kind == CORE_INT || expr->kind == CORE_FLOAT || expr->kind == CORE_DATA;
-}
-
 bool core_is_literal(const Core *expr) {
     return core_is_constant(expr) && (expr->kind != CORE_DATA || expr->data->kind != DATA_SYMBOL);
-}
-
-bool core_is_atom(const Core *expr) {
-    return expr->kind == CORE_VAR || core_is_constant(expr);
 }
 
 bool core_never_returns(const Core *expr) {
@@ -49,65 +41,6 @@ unsigned core_rep_bits(const CoreProgram *program, Rep rep) {
     case REP_INT64:
     case REP_FLOAT:
         return 64;
-    }
-    UNREACHABLE();
-}
-
-static void visit_all(const CoreVec *nodes, CoreVisitor *visit, void *context) {
-    VEC_EACH (node, nodes)
-        visit(context, node);
-}
-
-void core_visit_parts(Core *expr, CoreVisitor *visit, void *context) {
-    switch (expr->kind) {
-    case CORE_VAR:
-    case CORE_INT:
-    case CORE_FLOAT:
-    case CORE_DATA:
-    case CORE_UNREACHABLE:
-        return;
-    case CORE_PRIM:
-        visit_all(&expr->prim.operands, visit, context);
-        return;
-    case CORE_FUNCTION:
-        visit(context, &expr->function->body);
-        return;
-    case CORE_APPLY:
-        visit_all(&expr->apply.arguments, visit, context);
-        visit(context, &expr->apply.callee);
-        return;
-    case CORE_LET:
-        VEC_EACH (binding, &expr->let.bindings)
-            visit(context, &binding->bound);
-        visit(context, &expr->let.body);
-        return;
-    case CORE_ASSIGN:
-        visit(context, &expr->assign.value);
-        return;
-    case CORE_IF:
-        visit(context, &expr->branch.test);
-        visit(context, &expr->branch.if_true);
-        visit(context, &expr->branch.if_false);
-        return;
-    case CORE_SWITCH:
-        visit(context, &expr->select.subject);
-        VEC_EACH (item, &expr->select.cases)
-            visit(context, &item->body);
-        if (expr->select.otherwise)
-            visit(context, &expr->select.otherwise);
-        return;
-    case CORE_JOIN:
-        visit(context, &expr->join.body);
-        VEC_EACH (join, &expr->join.joins)
-            visit(context, &(*join)->body);
-        return;
-    case CORE_JUMP:
-        visit_all(&expr->jump.arguments, visit, context);
-        return;
-    case CORE_TRY:
-        visit(context, &expr->attempt.body);
-        visit(context, &expr->attempt.handler);
-        return;
     }
     UNREACHABLE();
 }

@@ -96,7 +96,7 @@ static Core *fold_floats(Optimiser *opt, const CorePrim *prim, double a, double 
 }
 
 static Core *fold_conversion(Optimiser *opt, const Core *expr) {
-    const Core *operand = expr->prim.operands.items[0], *inner = opt_definition(opt, operand);
+    const Core *operand = expr->prim.operands.items[0], *inner = opt_definition(operand);
     if (operand->kind == CORE_INT)
         return expr->rep == REP_FLOAT ? core_float(opt->program, (double)operand->integer)
                                       : core_number(opt->program, expr->rep, operand->integer);
@@ -166,7 +166,7 @@ static Core *test_low_bits(Optimiser *opt, const CorePrim *test, const Core *rem
 
 static Core *fold_test_with_constant(Optimiser *opt, const CorePrim *prim) {
     Core *left = prim->operands.items[0], *right = prim->operands.items[1];
-    const Core *inner = opt_definition(opt, left);
+    const Core *inner = opt_definition(left);
     if (inner && inner->prim.op == PRIM_COMPARE && inner->prim.rep != REP_FLOAT &&
         is_number(right, 0) && prim->condition < COND_UNSIGNED_LT)
         return retest(opt, inner, prim->condition);
@@ -187,7 +187,7 @@ static Core *fold_test_with_constant(Optimiser *opt, const CorePrim *prim) {
 static Core *fold_sum(Optimiser *opt, const CorePrim *prim) {
     Core *left = prim->operands.items[0];
     uint64_t constant = (uint64_t)prim->operands.items[1]->integer;
-    const Core *inner = opt_definition(opt, left);
+    const Core *inner = opt_definition(left);
     bool is_nested = inner && inner->prim.op == PRIM_ADD &&
                      inner->prim.operands.items[1]->kind == CORE_INT && fold_operand(opt, inner, 0);
     if (prim->op == PRIM_ADD && !is_nested)
@@ -214,7 +214,7 @@ static Core *fold_with_constant(Optimiser *opt, const CorePrim *prim) {
         return is_number(right, -1) ? left : is_number(right, 0) ? right : NULL;
     case PRIM_XOR:
         if (is_number(right, 1))
-            return negated_test(opt, opt_definition(opt, left));
+            return negated_test(opt, opt_definition(left));
         return is_number(right, 0) ? left : NULL;
     case PRIM_OR:
     case PRIM_SHIFT_LEFT:

@@ -35,7 +35,12 @@ void block_end(Optimiser *opt, Core *ending) {
 void block_add(Optimiser *opt, CoreVar *var, Core *bound) {
     Block *block = opt->frame->block;
     VEC_PUSH(opt->program->nodes, &block->let->let.bindings, (CoreBinding){var, bound});
-    opt->frame->root->size++;
+    Frame *root = opt->frame->root;
+    root->size++;
+    root->has_functions |= bound->kind == CORE_FUNCTION;
+    root->has_mutable_blocks |=
+        (opt_is_prim(bound, PRIM_MAKE_BLOCK) || opt_is_prim(bound, PRIM_MAKE_FLOATS)) &&
+        bound->prim.is_mutable;
     if (var)
         opt_info(opt, var)->block = block;
 }

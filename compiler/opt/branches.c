@@ -10,16 +10,15 @@ static Block *end_with_branch(Optimiser *opt, CoreKind kind, const Core *source,
     return parent;
 }
 
-static const Core *tagged_test(Optimiser *opt, const Core *atom) {
-    const Core *definition = opt_definition(opt, atom);
+static const Core *tagged_test(const Core *atom) {
+    const Core *definition = opt_definition(atom);
     bool is_test = definition && definition->prim.op == PRIM_TEST;
     return is_test && definition->prim.rep == REP_VALUE ? definition : NULL;
 }
 
 // Looks through `x = 0` and `x <> 0`, which is what a branch tests anyway.
-static Core *strip_zero_tests(Optimiser *opt, Core *test, bool *is_negated) {
-    for (const Core *definition = tagged_test(opt, test); definition;
-         definition = tagged_test(opt, test)) {
+static Core *strip_zero_tests(Core *test, bool *is_negated) {
+    for (const Core *definition = tagged_test(test); definition; definition = tagged_test(test)) {
         const CorePrim *prim = &definition->prim;
         const Core *right = prim->operands.items[1];
         if (prim->condition > COND_NE || right->kind != CORE_INT || right->integer != 0)
@@ -32,7 +31,7 @@ static Core *strip_zero_tests(Optimiser *opt, Core *test, bool *is_negated) {
 
 static void assume_test(Optimiser *opt, Core *test, bool holds) {
     fact_assume(opt, test, (Outline){holds ? OUTLINE_NOT_ZERO : OUTLINE_INT});
-    const Core *definition = tagged_test(opt, test);
+    const Core *definition = tagged_test(test);
     if (!definition || definition->prim.condition != (holds ? COND_EQ : COND_NE))
         return;
     Core *const *operands = definition->prim.operands.items;
@@ -45,7 +44,7 @@ void simplify_if(Optimiser *opt, Env *env, Core *expr, Target *target) {
     if (!test)
         return;
     bool is_negated = false;
-    test = strip_zero_tests(opt, test, &is_negated);
+    test = strip_zero_tests(test, &is_negated);
     Core *if_true = is_negated ? expr->branch.if_false : expr->branch.if_true;
     Core *if_false = is_negated ? expr->branch.if_true : expr->branch.if_false;
     Outline outline = fact_outline(opt, test);

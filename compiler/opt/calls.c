@@ -15,7 +15,7 @@ static Core *call_node(Optimiser *opt, const Call *call) {
 }
 
 static void emit_call(Optimiser *opt, const Call *call, Target *target) {
-    KnownFunction *known = opt_known_function(opt, call->callee);
+    KnownFunction *known = opt_known_function(call->callee);
     Core *node = call_node(opt, call);
     fact_note_call(opt, &call->arguments);
     if (known && known->state == FUNCTION_RUNNING)
@@ -98,7 +98,7 @@ static void keep_arguments_alive(Optimiser *opt, const Call *call, const CoreFun
     for (uint32_t i = 0; i < call->arguments.count; i++) {
         Core *argument = call->arguments.items[i];
         bool is_unused = opt_peek(callee->params.items[i])->uses == 0;
-        if (is_unused || (may_lose_branches && !opt_is_made_here(opt, argument)))
+        if (is_unused || (may_lose_branches && !opt_is_made_here(argument)))
             fold_keep_alive(opt, argument);
     }
 }
@@ -128,7 +128,7 @@ static void inline_own_body(Optimiser *opt, const Call *call, KnownFunction *sel
 }
 
 static void make_call(Optimiser *opt, Call call, Target *target) {
-    KnownFunction *known = opt_known_function(opt, call.callee);
+    KnownFunction *known = opt_known_function(call.callee);
     if (!known) {
         emit_call(opt, &call, target);
         return;

@@ -4,8 +4,8 @@ enum { MOST_PARTS = 6, DEEPEST_LOOP = 62 };
 
 // ---- Layouts
 
-Rep unbox_rep_of(Optimiser *opt, const Core *atom) {
-    const Core *definition = opt_definition(opt, atom);
+Rep unbox_rep_of(const Core *atom) {
+    const Core *definition = opt_definition(atom);
     if (definition && (definition->prim.op == PRIM_BOX || definition->prim.op == PRIM_OLD_BOX))
         return definition->prim.rep;
     if (atom->kind == CORE_DATA)
@@ -28,13 +28,13 @@ static Layout layout_of_allocation(const CorePrim *prim) {
 }
 
 // A tuple known by its type alone may have a finaliser, so it is not taken apart ahead of calls.
-static Layout layout_of_old(Optimiser *opt, const Core *atom, const Cell *target) {
+static Layout layout_of_old(const Core *atom, const Cell *target) {
     const CoreType *type = atom->kind == CORE_VAR ? atom->var->type : NULL;
-    const Core *definition = opt_definition(opt, atom);
+    const Core *definition = opt_definition(atom);
     const CoreData *data = atom->kind == CORE_DATA ? atom->data : NULL;
     Layout layout = {LAYOUT_MIXED};
-    if (unbox_rep_of(opt, atom) != REP_VALUE)
-        layout = (Layout){LAYOUT_KNOWN, PRIM_BOX, unbox_rep_of(opt, atom), .count = 1};
+    if (unbox_rep_of(atom) != REP_VALUE)
+        layout = (Layout){LAYOUT_KNOWN, PRIM_BOX, unbox_rep_of(atom), .count = 1};
     else if (definition && core_prim_effect(&definition->prim) == EFFECT_ALLOCATES)
         layout = layout_of_allocation(&definition->prim);
     else if (data && data->kind <= DATA_FLOATS)
@@ -112,7 +112,7 @@ static void add_use(Collector *collector, CellUse use) {
         VEC_PUSH(opt->scratch, &target->inputs, cell);
         map_put(opt->scratch, &collector->cells.passed, use.slot, cell);
     } else if (target) {
-        Layout layout = layout_of_old(opt, *use.slot, target);
+        Layout layout = layout_of_old(*use.slot, target);
         merge(&target->layout, &layout);
     }
     use.loops = collector->after | collector->after_raise;

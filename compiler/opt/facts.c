@@ -79,7 +79,7 @@ static CorePrim exposure(Core **block) {
 }
 
 void fact_expose(Optimiser *opt, Core *atom) {
-    const Core *made = opt_is_local(opt, atom) ? opt_definition(opt, atom) : NULL;
+    const Core *made = opt_is_local(atom) ? opt_definition(atom) : NULL;
     if (made && made->prim.op == PRIM_MAKE_BLOCK) {
         CorePrim prim = exposure(arena_copy(opt->scratch, &atom, sizeof atom));
         fact_add(opt, &prim, REP_VALUE, atom);
@@ -117,7 +117,7 @@ Outline fact_outline(Optimiser *opt, Core *atom) {
     const Fact *fact = find(opt, 2 * (uint64_t)atom->var->id);
     if (fact)
         return fact->outline;
-    const Core *definition = opt_definition(opt, atom);
+    const Core *definition = opt_definition(atom);
     return definition ? outline_of_definition(&definition->prim) : (Outline){OUTLINE_UNKNOWN};
 }
 

@@ -24,7 +24,7 @@ Core *fold_operand(Optimiser *opt, const Core *definition, uint32_t index) {
 // Part `index` of an immutable block made by `op`, or of the data that stands for one.
 static Core *known_part(Optimiser *opt, const Core *expr, CoreOp op, CoreDataKind kind,
                         uint32_t index) {
-    const Core *block = expr->prim.operands.items[0], *definition = opt_definition(opt, block);
+    const Core *block = expr->prim.operands.items[0], *definition = opt_definition(block);
     Core *part = NULL;
     if (block->kind == CORE_DATA && block->data->kind == kind && index < block->data->fields.count)
         part = block->data->fields.items[index];
@@ -35,8 +35,8 @@ static Core *known_part(Optimiser *opt, const Core *expr, CoreOp op, CoreDataKin
     return part && part->rep == expr->rep ? part : NULL;
 }
 
-static bool is_static(Optimiser *opt, const Core *atom) {
-    const KnownFunction *known = opt_known_function(opt, atom);
+static bool is_static(const Core *atom) {
+    const KnownFunction *known = opt_known_function(atom);
     return core_is_constant(atom) || (known && !known->parent);
 }
 
@@ -45,7 +45,7 @@ Core *fold_static_block(Optimiser *opt, const CorePrim *prim) {
     if (prim->is_mutable || (!is_floats && prim->tag > TAG_LAST_CONSTRUCTOR))
         return NULL;
     VEC_EACH (operand, &prim->operands)
-        if (!is_static(opt, *operand))
+        if (!is_static(*operand))
             return NULL;
     CoreData *data = core_new_data(opt->program, is_floats ? DATA_FLOATS : DATA_BLOCK);
     data->tag = is_floats ? TAG_FLOAT_ARRAY : prim->tag;
@@ -56,7 +56,7 @@ Core *fold_static_block(Optimiser *opt, const CorePrim *prim) {
 
 // Marshal writes what a closure captures, and not the top-level values that its code uses.
 Core *fold_local_name(Optimiser *opt, Core *atom) {
-    if (!opt->program->marshals_closures || is_static(opt, atom) || opt_is_local(opt, atom))
+    if (!opt->program->marshals_closures || is_static(atom) || opt_is_local(atom))
         return atom;
     return fold_unary(opt, (CorePrim){.op = PRIM_RELOAD}, atom);
 }
@@ -66,13 +66,13 @@ static Core *fold_box(Optimiser *opt, const Core *expr) {
     if (core_is_constant(number))
         return core_boxed_constant(opt->program, number);
     // A box that a pass added gives way to the one that the number came from.
-    const Core *definition = opt_definition(opt, number);
+    const Core *definition = opt_definition(number);
     return definition && definition->prim.op == PRIM_UNBOX ? definition->prim.operands.items[0]
                                                            : NULL;
 }
 
 static Core *fold_unbox(Optimiser *opt, const Core *expr) {
-    const Core *box = opt_definition(opt, expr->prim.operands.items[0]);
+    const Core *box = opt_definition(expr->prim.operands.items[0]);
     if (box && box->prim.op == PRIM_OLD_BOX && box->prim.rep == expr->rep)
         return fold_operand(opt, box, 1);
     return known_part(opt, expr, PRIM_BOX, DATA_BOX, 0);
@@ -91,7 +91,7 @@ static Core *fold_inspection(Optimiser *opt, const Core *expr) {
 }
 
 static Core *fold_length(Optimiser *opt, const Core *expr) {
-    const Core *block = expr->prim.operands.items[0], *definition = opt_definition(opt, block);
+    const Core *block = expr->prim.operands.items[0], *definition = opt_definition(block);
     if (block->kind == CORE_DATA && block->data->kind == DATA_STRING &&
         expr->prim.op == PRIM_BYTES_LENGTH)
         return core_int(opt->program, block->data->text->length);
@@ -156,7 +156,7 @@ static bool gives_int(CoreOp op) {
 }
 
 // Whether it looks at its operands as blocks. A box that is made here holds only a number.
-static bool looks_at_blocks(Optimiser *opt, const CorePrim *prim) {
+static bool looks_at_blocks(const CorePrim *prim) {
     switch (prim->op) {
     case PRIM_FIELD:
     case PRIM_FLOAT_FIELD:
@@ -169,7 +169,7 @@ static bool looks_at_blocks(Optimiser *opt, const CorePrim *prim) {
     case PRIM_TEST:
         return prim->rep == REP_VALUE && prim->condition <= COND_NE;
     case PRIM_UNBOX:
-        return !opt_is_made_here(opt, prim->operands.items[0]);
+        return !opt_is_made_here(prim->operands.items[0]);
     default:
         return false;
     }
@@ -178,7 +178,7 @@ static bool looks_at_blocks(Optimiser *opt, const CorePrim *prim) {
 // A KEEP counts for no size, so inlining would multiply those that repeat.
 void fold_keep_alive(Optimiser *opt, Core *atom) {
     CorePrim keep = {.op = PRIM_KEEP, .operands = {&atom, 1, 1}};
-    if (!keeps_may_matter(opt, atom) || !block_sees(opt, atom) || fact_find(opt, &keep, REP_VALUE))
+    if (!keeps_may_matter(atom) || !block_sees(opt, atom) || fact_find(opt, &keep, REP_VALUE))
         return;
     Core *expr = keeps_new(opt, atom);
     block_add(opt, NULL, expr);
@@ -209,7 +209,7 @@ Core *fold_prim(Optimiser *opt, Core *expr) {
     bool may_repeat = !atom && is_repeatable(prim);
     if (may_repeat)
         atom = fact_find(opt, prim, expr->rep);
-    if (atom && looks_at_blocks(opt, prim))
+    if (atom && looks_at_blocks(prim))
         VEC_EACH (operand, &prim->operands)
             fold_keep_alive(opt, *operand);
     if (atom)

@@ -126,7 +126,7 @@ bool for_loop_proves_check(Optimiser *opt, const Core *index, const Core *length
         return false;
     if (!bounds.length)
         return length->kind == CORE_INT && bounds.high < length->integer;
-    const Core *definition = opt_definition(opt, length);
+    const Core *definition = opt_definition(length);
     return bounds.high < 0 && definition && definition->prim.op == bounds.length->op &&
            opt_same_atom(definition->prim.operands.items[0], bounds.length->operands.items[0]);
 }

@@ -69,8 +69,7 @@ static void close_tail_loop(Optimiser *opt, CoreFunction *function, Block *first
     opt->frame->root->may_improve = true;
 }
 
-// Returns whether another round may improve it.
-static bool simplify_function(Optimiser *opt, KnownFunction *known) {
+static const Frame *simplify_function(Optimiser *opt, KnownFunction *known) {
     Frame *caller = opt->frame, *frame = ARENA_NEW(opt->scratch, Frame), *parent = known->parent;
     *frame = (Frame){.parent = parent,
                      .root = parent ? parent->root : frame,
@@ -91,7 +90,7 @@ static bool simplify_function(Optimiser *opt, KnownFunction *known) {
         close_tail_loop(opt, known->function, first);
     known->rough_size = frame->root->size - size_before;
     opt->frame = caller;
-    return frame->may_improve;
+    return frame;
 }
 
 // Makes the result of one round the source of the next.
@@ -113,7 +112,7 @@ static void find_call(void *context, Core **slot) {
     Search *search = context;
     const Core *expr = *slot;
     if (expr->kind == CORE_APPLY) {
-        KnownFunction *known = opt_known_function(search->opt, expr->apply.callee);
+        KnownFunction *known = opt_known_function(expr->apply.callee);
         search->is_found |= known && search->test(search->opt, known);
     }
     if (!search->is_found)
@@ -141,12 +140,13 @@ static void prune_whole(Optimiser *opt, Core **body) {
 // Returns whether it needs another.
 static bool run_round(Optimiser *opt, KnownFunction *known, bool is_last) {
     Core **body = &known->function->body;
-    bool may_improve = simplify_function(opt, known);
+    const Frame *frame = simplify_function(opt, known);
     prune_whole(opt, body);
     if (is_last)
         return false;
-    may_improve |= calls_such_function(opt, body, is_newly_lone);
-    if (scalarise(opt, body)) {
+    bool may_improve = frame->may_improve ||
+                       (frame->has_functions && calls_such_function(opt, body, is_newly_lone));
+    if (frame->has_mutable_blocks && scalarise(opt, body)) {
         may_improve = true;
         prune_whole(opt, body);
     }

@@ -22,13 +22,13 @@ enum {
 static uint32_t argument_bonus(Optimiser *opt, const Summary *summary, const Core *argument,
                                uint32_t index) {
     uint64_t bit = index < SUMMARY_PARAMS ? (uint64_t)1 << index : 0;
-    if (opt_known_function(opt, argument))
+    if (opt_known_function(argument))
         return summary->called_params & bit ? PER_FUNCTION : 0;
     if (!(summary->inspected_params & bit))
         return 0;
     if (core_is_constant(argument))
         return PER_CONSTANT;
-    const Core *definition = opt_definition(opt, argument);
+    const Core *definition = opt_definition(argument);
     bool is_local = definition && opt_info(opt, argument->var)->block;
     return is_local && core_prim_effect(&definition->prim) == EFFECT_ALLOCATES ? PER_FRESH_BLOCK
                                                                                : 0;

@@ -7,10 +7,10 @@ bool keeps_type_may_matter(const CoreType *type) {
     return !type || (type->kind != CORE_TYPE_INT && type->kind != CORE_TYPE_FLOAT);
 }
 
-bool keeps_may_matter(Optimiser *opt, const Core *atom) {
-    if (!opt_is_local(opt, atom) || atom->rep != REP_VALUE)
+bool keeps_may_matter(const Core *atom) {
+    if (!opt_is_local(atom) || atom->rep != REP_VALUE)
         return false;
-    const KnownFunction *known = opt_known_function(opt, atom);
+    const KnownFunction *known = opt_known_function(atom);
     return known ? known->function->has_identity : keeps_type_may_matter(atom->var->type);
 }
 
@@ -44,14 +44,13 @@ typedef struct {
 
 static void add_part(Gatherer *gatherer, Core *atom) {
     CoreVec *parts = gatherer->parts;
-    if (parts->count <= MOST_KEPT && keeps_may_matter(gatherer->opt, atom) &&
-        !keeps_names(parts, atom->var))
+    if (parts->count <= MOST_KEPT && keeps_may_matter(atom) && !keeps_names(parts, atom->var))
         VEC_PUSH(gatherer->opt->scratch, parts, atom);
 }
 
 static void add_captures(void *context, Core **slot) {
     Gatherer *gatherer = context;
-    if (opt_is_local(gatherer->opt, *slot)) {
+    if (opt_is_local(*slot)) {
         const Frame *home = opt_info(gatherer->opt, (*slot)->var)->block->frame;
         for (const Frame *frame = gatherer->maker; frame; frame = frame->parent)
             if (frame == home)
@@ -68,7 +67,7 @@ bool keeps_find_parts(Optimiser *opt, const Core *make, uint32_t others, CoreVec
         VEC_EACH (part, &make->prim.operands)
             add_part(&gatherer, *part);
     for (uint32_t i = 0; i < parts->count && parts->count <= MOST_KEPT; i++) {
-        const KnownFunction *known = opt_known_function(opt, parts->items[i]);
+        const KnownFunction *known = opt_known_function(parts->items[i]);
         if (known && known->state == FUNCTION_DONE) {
             gatherer.maker = known->parent;
             add_captures(&gatherer, &known->function->body);
@@ -100,7 +99,7 @@ void keeps_add_passed(Optimiser *opt, CoreJoin *loop) {
     find_used_params(&search, &loop->body);
     VEC_EACH (call, &opt->frame->restart.arrivals)
         for (uint32_t i = 0; i < params->count; i++)
-            if (!search.is_used[i] && keeps_may_matter(opt, call->arguments.items[i]))
+            if (!search.is_used[i] && keeps_may_matter(call->arguments.items[i]))
                 VEC_PUSH(opt->program->nodes, &call->block->let->let.bindings,
                          (CoreBinding){NULL, keeps_new(opt, call->arguments.items[i])});
 }

@@ -51,7 +51,7 @@ static void note_tail_call(void *context, Core **slot) {
     Core *call = *slot;
     if (call->kind != CORE_APPLY)
         return;
-    const KnownFunction *known = opt_known_function(keeper->opt, call->apply.callee);
+    const KnownFunction *known = opt_known_function(call->apply.callee);
     bool is_direct = known && known->function->params.count == call->apply.arguments.count;
     Callee *callee = is_direct ? callee_of(keeper, known->var) : NULL;
     if (callee && involves_user_code(call->place))

@@ -142,8 +142,7 @@ static bool trim_binding(Trimmer *trimmer, CoreBinding *binding) {
     }
     trim(trimmer, &binding->bound);
     note_use(trimmer, binding->var);
-    if (binding->var && !binding->var->is_mutable &&
-        opt_is_made_here(opt, opt_atom(opt, binding->var)))
+    if (binding->var && !binding->var->is_mutable && opt_is_made_here(opt_atom(opt, binding->var)))
         opt_info(opt, binding->var)->unseen_at = trimmer->depth;
     return true;
 }

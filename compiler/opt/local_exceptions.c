@@ -22,7 +22,7 @@ typedef struct {
 
 // The slots that `exception` declarations make are all different.
 static bool is_declared_slot(Optimiser *opt, const Core *atom) {
-    const Core *definition = opt_definition(opt, atom);
+    const Core *definition = opt_definition(atom);
     return atom->kind != CORE_VAR || opt_info(opt, atom->var)->is_slot ||
            (definition && opt_makes_slot(definition));
 }
@@ -104,7 +104,7 @@ static void redirect_raise(Arm *arm, Core **slot) {
     Optimiser *opt = arm->opt;
     const CorePrim *raise = &(*slot)->prim;
     Core *raised = raise->operands.items[0];
-    const Core *made = arm->has_arguments ? opt_definition(opt, raised) : NULL;
+    const Core *made = arm->has_arguments ? opt_definition(raised) : NULL;
     bool is_made = made && made->prim.op == PRIM_MAKE_BLOCK && made->prim.tag == 0;
     bool is_data = arm->has_arguments && raised->kind == CORE_DATA && raised->data->fields.count;
     const Core *head = is_made   ? made->prim.operands.items[0]
@@ -193,8 +193,8 @@ static CoreJoinVec detach_arms(Optimiser *opt, Core *attempt) {
     }
     for (; (branch = read_test(&arm, *rest)); rest = &branch->branch.if_false) {
         arm = (Arm){opt, exception, arm.slot, arm.has_arguments, arm.head, .slot_uses = 1};
-        if (detach_arm(&arm, attempt, &branch->branch.if_true, &joins) &&
-            opt_is_local(opt, arm.slot) && opt_info(opt, arm.slot->var)->uses == arm.slot_uses)
+        if (detach_arm(&arm, attempt, &branch->branch.if_true, &joins) && opt_is_local(arm.slot) &&
+            opt_info(opt, arm.slot->var)->uses == arm.slot_uses)
             (*rest)->let.body = branch->branch.if_false;
     }
     return joins;

@@ -40,14 +40,14 @@ static void reach_var(Reach *reach, CoreVar *var) {
 }
 
 static void reach_callee(Reach *reach, const Core *atom) {
-    if (!opt_is_local(reach->opt, atom))
+    if (!opt_is_local(atom))
         reach_var(reach, atom->var);
 }
 
 // A copy of a function only serves calls. As a value it is the function itself, for `==`.
 static void reach_value(Reach *reach, Core **slot) {
     Optimiser *opt = reach->opt;
-    const KnownFunction *known = opt_is_local(opt, *slot) ? NULL : opt_known_function(opt, *slot);
+    const KnownFunction *known = opt_is_local(*slot) ? NULL : opt_known_function(*slot);
     if (known && known->original && opt->unrolls)
         *slot = opt_atom(opt, known->original);
     if (opt->unrolls)

@@ -31,16 +31,6 @@ Core *opt_unary(Optimiser *opt, CorePrim prim, Core *operand, const CorePlace *p
     return core_prim(opt->program, prim, place);
 }
 
-const Core *opt_definition(Optimiser *opt, const Core *atom) {
-    (void)opt;
-    return atom->kind == CORE_VAR ? opt_peek(atom->var)->definition : NULL;
-}
-
-KnownFunction *opt_known_function(Optimiser *opt, const Core *atom) {
-    (void)opt;
-    return atom->kind == CORE_VAR ? opt_peek(atom->var)->function : NULL;
-}
-
 bool opt_same_atom(const Core *a, const Core *b) {
     if (a->kind != b->kind || a->rep != b->rep)
         return false;
@@ -52,24 +42,15 @@ bool opt_same_atom(const Core *a, const Core *b) {
     return a->kind == CORE_DATA ? a->data == b->data : a->integer == b->integer;
 }
 
-bool opt_is_local(Optimiser *opt, const Core *atom) {
-    (void)opt;
-    return atom->kind == CORE_VAR && opt_peek(atom->var)->block;
-}
-
-bool opt_is_made_here(Optimiser *opt, const Core *atom) {
-    const Core *definition = opt_definition(opt, atom);
+bool opt_is_made_here(const Core *atom) {
+    const Core *definition = opt_definition(atom);
     CoreOp op = definition ? definition->prim.op : PRIM_OPAQUE;
-    return opt_is_local(opt, atom) && (opt_known_function(opt, atom) || op == PRIM_BOX ||
-                                       (op >= PRIM_MAKE_BLOCK && op <= PRIM_MAKE_ARRAY));
+    return opt_is_local(atom) && (opt_known_function(atom) || op == PRIM_BOX ||
+                                  (op >= PRIM_MAKE_BLOCK && op <= PRIM_MAKE_ARRAY));
 }
 
 bool opt_is_integer(const Core *atom) {
     return atom->kind == CORE_INT || core_type_is_int(atom->type);
-}
-
-bool opt_is_prim(const Core *expr, CoreOp op) {
-    return expr->kind == CORE_PRIM && expr->prim.op == op;
 }
 
 bool opt_makes_slot(const Core *expr) {

@@ -99,20 +99,34 @@ static inline const VarInfo *opt_peek(const CoreVar *var) {
     return var->info ? var->info : &nothing_known;
 }
 
+// The primitive that an atom is bound to, or NULL.
+static inline const Core *opt_definition(const Core *atom) {
+    return atom->kind == CORE_VAR ? opt_peek(atom->var)->definition : NULL;
+}
+
+// Likewise, the function.
+static inline KnownFunction *opt_known_function(const Core *atom) {
+    return atom->kind == CORE_VAR ? opt_peek(atom->var)->function : NULL;
+}
+
+// A variable, and not of the top level.
+static inline bool opt_is_local(const Core *atom) {
+    return atom->kind == CORE_VAR && opt_peek(atom->var)->block;
+}
+
+static inline bool opt_is_prim(const Core *expr, CoreOp op) {
+    return expr->kind == CORE_PRIM && expr->prim.op == op;
+}
+
 Core *opt_atom(Optimiser *opt, CoreVar *var);
 CoreVar *opt_temporary(Optimiser *opt, Rep rep, const CoreType *type);
 Core *opt_unary(Optimiser *opt, CorePrim prim, Core *operand, const CorePlace *place);
 
-// The primitive, or the function, that an atom is bound to; otherwise NULL.
-const Core *opt_definition(Optimiser *opt, const Core *atom);
-KnownFunction *opt_known_function(Optimiser *opt, const Core *atom);
 bool opt_same_atom(const Core *a, const Core *b);
-bool opt_is_local(Optimiser *opt, const Core *atom);     // a variable, and not of the top level
-bool opt_is_made_here(Optimiser *opt, const Core *atom); // a local block, box or closure
-bool opt_is_integer(const Core *atom);                   // surely, and not just presumed
-bool opt_is_prim(const Core *expr, CoreOp op);
-bool opt_makes_slot(const Core *expr); // of an exception
-bool opt_is_call(const Core *expr);    // to code that may collect
+bool opt_is_made_here(const Core *atom); // a local block, box or closure
+bool opt_is_integer(const Core *atom);   // surely, and not just presumed
+bool opt_makes_slot(const Core *expr);   // of an exception
+bool opt_is_call(const Core *expr);      // to code that may collect
 
 // Calls `visit` on each way out of a body that returns: in normal form, an atom or a call.
 void opt_visit_returns(Core **body, CoreVisitor *visit, void *context);
@@ -170,7 +184,7 @@ bool lifetimes_trim(Optimiser *opt, Core **body);
 
 // Whether a value of this type may have a finaliser, and whether the atom is a local such.
 bool keeps_type_may_matter(const CoreType *type);
-bool keeps_may_matter(Optimiser *opt, const Core *atom);
+bool keeps_may_matter(const Core *atom);
 Core *keeps_new(Optimiser *opt, Core *atom);
 bool keeps_names(const CoreVec *atoms, const CoreVar *var);
 void keeps_forget(Core *keep, const CoreVar *var);
@@ -201,7 +215,7 @@ bool local_exceptions_shorten(Optimiser *opt, Core **body);
 bool unbox(Optimiser *opt, Core **body);
 
 // The rep of the number in the box that an atom surely is, or REP_VALUE.
-Rep unbox_rep_of(Optimiser *opt, const Core *atom);
+Rep unbox_rep_of(const Core *atom);
 
 // workers.c: if a top-level function is better with raw parameters or a raw result, makes it a
 // wrapper and returns the worker, which is yet to be simplified. Otherwise returns NULL.

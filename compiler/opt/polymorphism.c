@@ -104,7 +104,7 @@ static Core *split_float_access(Optimiser *opt, const Core *expr) {
         CorePrim get = {.op = PRIM_FLOAT_ARRAY_GET, .is_mutable = true, .operands = *operands};
         flat = opt_unary(opt, (CorePrim){.op = PRIM_BOX, .rep = REP_FLOAT},
                          core_prim(program, get, expr->place), expr->place);
-    } else if (unbox_rep_of(opt, operands->items[2]) == REP_FLOAT) {
+    } else if (unbox_rep_of(operands->items[2]) == REP_FLOAT) {
         Core *number = opt_unary(opt, (CorePrim){.op = PRIM_UNBOX, .rep = REP_FLOAT},
                                  operands->items[2], NULL);
         CorePrim set = {.op = PRIM_FLOAT_ARRAY_SET,

@@ -66,7 +66,7 @@ static void move_to_top_level(Optimiser *opt, const Group *group) {
 }
 
 void prototypes_share_value(Optimiser *opt, Core **slot) {
-    const KnownFunction *known = opt_known_function(opt, *slot);
+    const KnownFunction *known = opt_known_function(*slot);
     Prototype *prototype = known ? known->function->prototype : NULL;
     if (!prototype)
         return;

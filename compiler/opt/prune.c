@@ -34,7 +34,7 @@ static bool is_read(const Pruner *pruner, const CoreVar *var) {
 static void count_keep(Pruner *pruner, Core *keep, const Core *kept) {
     Optimiser *opt = pruner->opt;
     uses_of(pruner, kept->var);
-    if (!opt_is_made_here(opt, kept)) {
+    if (!opt_is_made_here(kept)) {
         opt_info(opt, kept->var)->keeps++;
         return;
     }

@@ -41,12 +41,11 @@ static Candidate *accessed(const Scalariser *scalariser, const Core *expr) {
     return rep == candidate->make->prim.operands.items[prim->index]->rep ? candidate : NULL;
 }
 
-static void note_store(Optimiser *opt, Candidate *candidate, const CorePrim *store) {
+static void note_store(Candidate *candidate, const CorePrim *store) {
     const CoreType *type = store->subject;
     bool is_number = core_type_unboxed_rep(type) != REP_VALUE;
     candidate->assigned |= 1U << store->index;
-    if (!is_number && keeps_type_may_matter(type) &&
-        keeps_may_matter(opt, store->operands.items[1]))
+    if (!is_number && keeps_type_may_matter(type) && keeps_may_matter(store->operands.items[1]))
         candidate->assigned_blocks |= 1U << store->index;
     if (is_number && !type->is_presumed && candidate->make->prim.is_variable)
         candidate->written = type;
@@ -69,7 +68,7 @@ static void count_field_uses(void *context, Core **slot) {
     if (candidate && candidate->depth == scalariser->depth)
         candidate->field_uses++;
     if (candidate && expr->prim.operands.count == 2)
-        note_store(scalariser->opt, candidate, &expr->prim);
+        note_store(candidate, &expr->prim);
     scalariser->depth += expr->kind == CORE_FUNCTION;
     core_visit_parts(expr, count_field_uses, scalariser);
     scalariser->depth -= expr->kind == CORE_FUNCTION;
@@ -105,7 +104,7 @@ static Core *held_block(Optimiser *opt, const Candidate *candidate, uint32_t ind
                         CoreBindingVec *bindings) {
     Core *initial = candidate->make->prim.operands.items[index];
     if (!(candidate->assigned >> index & 1))
-        return keeps_may_matter(opt, initial) ? initial : NULL;
+        return keeps_may_matter(initial) ? initial : NULL;
     if (!(candidate->assigned_blocks >> index & 1))
         return NULL;
     CoreBinding read = {opt_temporary(opt, REP_VALUE, NULL),

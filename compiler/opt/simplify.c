@@ -16,7 +16,7 @@ Core *simplify_name(Optimiser *opt, Env *env, CoreVar *var) {
     if (atom)
         return atom;
     atom = opt_atom(opt, var);
-    if (env->closure && opt_is_local(opt, atom))
+    if (env->closure && opt_is_local(atom))
         fold_keep_alive(opt, env->closure);
     return atom;
 }
@@ -25,7 +25,7 @@ static Core *simplify_var(Optimiser *opt, Env *env, const Core *expr) {
     Core *atom = simplify_name(opt, env, expr->var);
     if (expr->var->is_mutable)
         return block_add_result(opt, atom);
-    KnownFunction *known = opt_known_function(opt, atom);
+    KnownFunction *known = opt_known_function(atom);
     if (known && known->state == FUNCTION_RUNNING)
         known->is_recursive = true;
     return atom;

@@ -43,7 +43,8 @@ struct Frame {
     bool runs_once;   // it is an initialiser
     // In a root, and for all that it holds:
     uint32_t size;
-    bool may_improve; // something was learnt too late for this round
+    bool has_functions, has_mutable_blocks; // if not, passes that look for those need no walk
+    bool may_improve;                       // something was learnt too late for this round
 };
 
 // What the type variables of a copied function stand for.

@@ -18,7 +18,7 @@ static void plan_arguments(Optimiser *opt, Plan *plan, const Call *call, const S
     plan->fixed = ARENA_ARRAY(opt->scratch, Core *, count);
     for (uint32_t i = 0; i < MIN(count, (uint32_t)SUMMARY_PARAMS); i++) {
         Core *argument = call->arguments.items[i];
-        bool is_fixed = (summary->called_params >> i & 1) && opt_known_function(opt, argument) &&
+        bool is_fixed = (summary->called_params >> i & 1) && opt_known_function(argument) &&
                         plan->fixed_count + 1 < count;
         VEC_PUSH(opt->scratch, &plan->key, is_fixed ? argument->var->id + 1 : 0);
         if (is_fixed) {
@@ -128,7 +128,7 @@ void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee) {
 }
 
 Core *specialise_function(Optimiser *opt, Core *function, const CoreType *type) {
-    KnownFunction *known = opt_known_function(opt, function);
+    KnownFunction *known = opt_known_function(function);
     if (!known || known->parent || !function_force(opt, known))
         return function;
     uint32_t arity = known->function->params.count;
@@ -140,7 +140,7 @@ Core *specialise_function(Optimiser *opt, Core *function, const CoreType *type) 
         VEC_PUSH(opt->scratch, &call.arguments, core_int(opt->program, 0));
     }
     specialise_call(opt, &call, known);
-    KnownFunction *copy = opt_known_function(opt, call.callee);
+    KnownFunction *copy = opt_known_function(call.callee);
     if (copy != known)
         copy->original = known->original ? known->original : known->var;
     return call.callee;

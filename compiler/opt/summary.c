@@ -72,7 +72,7 @@ static void note_known_call(Summariser *summariser, const Core *expr, KnownFunct
 
 static void note_call(Summariser *summariser, const Core *expr) {
     const CoreVec *arguments = &expr->apply.arguments;
-    KnownFunction *callee = opt_known_function(summariser->opt, expr->apply.callee);
+    KnownFunction *callee = opt_known_function(expr->apply.callee);
     summariser->summary->size += CALL_SIZE + arguments->count / 2;
     summariser->summary->called_params |= param_bit(summariser, expr->apply.callee);
     if (callee == summariser->known) {
@@ -130,8 +130,8 @@ static void measure(void *context, Core **slot) {
 
 static void note_return(void *context, Core **slot) {
     Summariser *summariser = context;
-    const Core *definition = opt_definition(summariser->opt, *slot);
-    const KnownFunction *function = opt_known_function(summariser->opt, *slot);
+    const Core *definition = opt_definition(*slot);
+    const KnownFunction *function = opt_known_function(*slot);
     bool is_block = definition && core_prim_effect(&definition->prim) == EFFECT_ALLOCATES;
     summariser->summary->returns = true;
     if (is_block || function)

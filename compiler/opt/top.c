@@ -51,12 +51,11 @@ static void note_held(void *context, Core **slot) {
 }
 
 // Whether it is a function, or an immutable block of what the same initialiser makes and constants.
-static bool is_stateless(Optimiser *opt, const Core *expr) {
+static bool is_stateless(const Core *expr) {
     if (expr->kind != CORE_PRIM || !holds_its_parts(expr))
         return expr->kind == CORE_FUNCTION;
     VEC_EACH (part, &expr->prim.operands)
-        if ((*part)->kind == CORE_VAR && !opt_is_local(opt, *part) &&
-            !opt_known_function(opt, *part))
+        if ((*part)->kind == CORE_VAR && !opt_is_local(*part) && !opt_known_function(*part))
             return false;
     return true;
 }
@@ -75,7 +74,7 @@ static bool is_worth_hoisting(Optimiser *opt, Core *let) {
         if (var &&
             (var->is_mutable || var->rep != REP_VALUE || !(is_held || core_type_is_int(var->type))))
             return false;
-        if (opt->program->marshals_closures && !is_stateless(opt, binding->bound))
+        if (opt->program->marshals_closures && !is_stateless(binding->bound))
             return false;
         has_function |= binding->bound->kind == CORE_FUNCTION;
         if (is_held && holds_its_parts(binding->bound))
@@ -131,7 +130,7 @@ static Core *add_optimised(Optimiser *opt, Core *body, Owner owner, const CoreTy
     if (is_worth_hoisting(opt, body))
         return hoist(opt, body, owner);
     Core *atom = add_initialiser(opt, owner, body, type ? type : result->type);
-    const Core *made = opt_definition(opt, result);
+    const Core *made = opt_definition(result);
     opt_info(opt, atom->var)->is_slot = made && opt_makes_slot(made);
     Core *only = body->let.bindings.count == 1 ? body->let.bindings.items[0].bound : NULL;
     if (only && only->kind == CORE_PRIM && only->prim.op == PRIM_MAKE_BLOCK)
@@ -158,8 +157,8 @@ static CoreVec add_modules(Optimiser *opt, Env *env, const CoreVec *parts, Owner
     return atoms;
 }
 
-static bool is_static(Optimiser *opt, const Core *atom) {
-    return core_is_constant(atom) || opt_known_function(opt, atom);
+static bool is_static(const Core *atom) {
+    return core_is_constant(atom) || opt_known_function(atom);
 }
 
 // The block of a module is seldom made, so its members are roots in its place.
@@ -205,7 +204,7 @@ static Core *instantiate(Optimiser *opt, const KnownFunction *functor, const Cor
     uint32_t before = opt->initialisers.count;
     Env *inner = env_new(opt, functor->written_env);
     for (uint32_t i = 0; i < call->apply.arguments.count; i++) {
-        if (captures_state && !is_static(opt, call->apply.arguments.items[i]))
+        if (captures_state && !is_static(call->apply.arguments.items[i]))
             return NULL;
         env_bind(opt, inner, functor->written->params.items[i], call->apply.arguments.items[i]);
     }
@@ -229,7 +228,7 @@ static Core *apply_functor(Optimiser *opt, Env *env, const Core *expr, Owner own
         add_modules(opt, env, &expr->apply.arguments, owner);
     call->apply.callee = add_module(opt, env, expr->apply.callee, owner);
     call->apply.types = ARENA_ARRAY(opt->program->arena, const CoreType *, arguments.count);
-    const KnownFunction *functor = opt_known_function(opt, call->apply.callee);
+    const KnownFunction *functor = opt_known_function(call->apply.callee);
     opt->inner_applications = owner.functor_depth == 0 ? 0 : opt->inner_applications + 1;
     bool is_plain = opt->inner_applications < MOST_INNER_APPLICATIONS && functor &&
                     functor->written->is_functor &&
@@ -258,7 +257,7 @@ static Core *add_module_prim(Optimiser *opt, Env *env, const Core *expr, Owner o
         return add_value(opt, env, copy, owner);
     owner.type_name = name_of(opt->program->names, STRUCTURE_TYPE);
     Core *module = add_value(opt, env, copy, owner);
-    if (opt_definition(opt, module))
+    if (opt_definition(module))
         opt_info(opt, module->var)->has_members = true;
     return module;
 }

@@ -17,8 +17,8 @@ bool tuples_are_flat(const CoreType *type) {
     return true;
 }
 
-static bool is_made_here(Optimiser *opt, const Core *atom) {
-    const Core *definition = opt_definition(opt, atom);
+static bool is_made_here(const Core *atom) {
+    const Core *definition = opt_definition(atom);
     return definition && definition->prim.op == PRIM_MAKE_BLOCK;
 }
 
@@ -58,7 +58,7 @@ Core *tuples_fold_comparison(Optimiser *opt, const Core *expr) {
     bool asks_once = prim->op == PRIM_POLY_COMPARE || prim->condition <= COND_NE;
     bool saves_block =
         is_short_tuple(prim->subject) && asks_once &&
-        (is_made_here(opt, prim->operands.items[0]) || is_made_here(opt, prim->operands.items[1]));
+        (is_made_here(prim->operands.items[0]) || is_made_here(prim->operands.items[1]));
     if (!saves_block && !tuples_are_flat(prim->subject))
         return NULL;
     if (prim->guard == GUARD_NONE)

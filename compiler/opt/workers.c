@@ -40,8 +40,7 @@ static void note_harmless_uses(Splitter *splitter, const Core *expr) {
         VEC_EACH (kept, &expr->prim.operands)
             if (is_number_param(splitter, *kept))
                 splitter->takings_apart[param_index(splitter, *kept)]++;
-    if (expr->kind == CORE_APPLY &&
-        opt_known_function(splitter->opt, expr->apply.callee) == splitter->known) {
+    if (expr->kind == CORE_APPLY && opt_known_function(expr->apply.callee) == splitter->known) {
         for (uint32_t i = 0; i < expr->apply.arguments.count; i++) {
             const Core *argument = expr->apply.arguments.items[i];
             if (is_number_param(splitter, argument) && param_index(splitter, argument) == (int)i)
@@ -98,11 +97,11 @@ static bool note_constant_result(Splitter *splitter, Core *box) {
 static void note_return(void *context, Core **slot) {
     Splitter *splitter = context;
     Optimiser *opt = splitter->opt;
-    const Core *definition = opt_definition(opt, *slot);
-    bool is_new = definition && opt_is_local(opt, *slot) && definition->prim.op == PRIM_BOX &&
+    const Core *definition = opt_definition(*slot);
+    bool is_new = definition && opt_is_local(*slot) && definition->prim.op == PRIM_BOX &&
                   opt_info(opt, (*slot)->var)->uses == 1;
     bool is_constant = (*slot)->kind == CORE_DATA && note_constant_result(splitter, *slot);
-    Rep rep = is_new || is_constant ? unbox_rep_of(opt, *slot) : REP_VALUE;
+    Rep rep = is_new || is_constant ? unbox_rep_of(*slot) : REP_VALUE;
     splitter->has_other_result |=
         rep == REP_VALUE || (splitter->result != REP_VALUE && rep != splitter->result);
     splitter->result = rep;
