@@ -1,7 +1,5 @@
 #include "common/base/arena.h"
 
-#include "common/base/slabs.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +19,9 @@ void *arena_alloc_slow(Arena *arena, size_t room) {
     ArenaChunk *chunk = malloc(sizeof *chunk);
     if (!chunk)
         out_of_memory();
-    Slab slab = slab_take(room, MIN(arena->total / 4, (size_t)LARGEST_CHUNK), arena->is_lasting);
+    // What the last chunk leaves unused is wasted for as long as the arena lasts.
+    size_t wanted = arena->total / (arena->lifespan == LIFESPAN_SHORT ? 4 : 32);
+    Slab slab = slab_take(room, MIN(wanted, (size_t)LARGEST_CHUNK), arena->lifespan);
     *chunk = (ArenaChunk){arena->chunks, slab};
     arena->chunks = chunk;
     arena->total += slab.size;
@@ -89,7 +89,7 @@ void arena_clear(Arena *arena) {
     char *end = kept->slab.start + kept->slab.size;
     memset(kept->slab.start, 0,
            (size_t)((arena->end == end ? arena->next : end) - kept->slab.start));
-    Arena cleared = {kept->slab.start, end, kept, kept->slab.size, arena->is_lasting};
+    Arena cleared = {kept->slab.start, end, kept, kept->slab.size, arena->lifespan};
     arena->chunks = kept->previous;
     kept->previous = NULL;
     arena_free(arena);

@@ -2,6 +2,7 @@
 // and ready. Pieces are zeroed and 8-aligned, and allocation never returns NULL.
 #pragma once
 #include "common/base/sanitizer.h"
+#include "common/base/slabs.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -11,8 +12,8 @@ typedef struct ArenaChunk ArenaChunk;
 typedef struct {
     char *next, *end;
     ArenaChunk *chunks;
-    size_t total;    // bytes in all chunks
-    bool is_lasting; // a hint that it outlives most others, whose pages it should not share
+    size_t total; // bytes in all chunks
+    Lifespan lifespan;
 } Arena;
 
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))

@@ -33,7 +33,7 @@ typedef struct {
 } Page;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // guards the pools and their pages
-static Pool passing_pool, lasting_pool;
+static Pool pools[LIFESPAN_COUNT];
 
 static size_t size_of_order(unsigned order) {
     return (size_t)SLAB_SMALLEST << order;
@@ -134,7 +134,7 @@ static size_t size_for(size_t bytes) {
 }
 
 // AddressSanitizer finds leaks and late uses only of what comes from its own heap.
-Slab slab_take(size_t least, size_t wanted, bool is_lasting) {
+Slab slab_take(size_t least, size_t wanted, Lifespan lifespan) {
     size_t size = size_for(MAX(least, wanted));
     if (SANITIZER_IS_ON) {
         char *start = calloc(1, size);
@@ -145,8 +145,7 @@ Slab slab_take(size_t least, size_t wanted, bool is_lasting) {
     if (size > SLAB_LARGEST)
         return (Slab){huge_pages_map(size), size};
     pthread_mutex_lock(&lock);
-    Slab slab = split_off(is_lasting ? &lasting_pool : &passing_pool,
-                          order_of_size(size_for(least)), order_of_size(size));
+    Slab slab = split_off(&pools[lifespan], order_of_size(size_for(least)), order_of_size(size));
     pthread_mutex_unlock(&lock);
     memset(slab.start, 0, slab.size);
     return slab;

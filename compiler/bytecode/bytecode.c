@@ -149,6 +149,7 @@ BytecodeOutput bytecode_compile(CoreProgram *program, Diagnostics *diagnostics, 
     const Symbol *frames = add_frame_table(&code, &data);
     const Symbol *whole = tables_add(&data, &code.sites, start, &(SymbolVec){&frames, 1});
     sites_free(&code.sites);
+    arena_free(&program->settled);
 
     BytecodeOutput output = {0};
     (program->is_plugin ? make_object : link_images)(&code.image, &data, whole, &output);

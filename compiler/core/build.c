@@ -3,6 +3,7 @@
 void core_program_init(CoreProgram *program, Arena *arena, NameTable *names, unsigned word_bytes) {
     *program =
         (CoreProgram){.arena = arena, .nodes = arena, .names = names, .word_bytes = word_bytes};
+    program->settled.lifespan = LIFESPAN_LONG;
     VEC_PUSH(arena, &program->shapes, (CoreShape){0});
 }
 

@@ -348,7 +348,8 @@ struct Core {
 // so they are in scope everywhere, and may use any top-level variable, wherever it stands.
 typedef struct {
     Arena *arena;
-    Arena *nodes; // for variables, joins and nodes but constants: `arena`, unless opt/ changes it
+    Arena *nodes;  // for variables, joins and nodes but constants: `arena`, unless opt/ changes it
+    Arena settled; // what opt/ leaves of those, to be freed once a back end has done with them
     NameTable *names;
     unsigned word_bytes; // of the target
     CoreBindingVec top;

@@ -148,7 +148,7 @@ static bool run_pipeline(Build *build) {
 
 void build_init(Build *build, const BuildRequest *request) {
     *build = (Build){.request = request, .machine = machine_named(request->target)};
-    build->arena.is_lasting = build->names.arena.is_lasting = true;
+    build->arena.lifespan = build->names.arena.lifespan = LIFESPAN_WHOLE_RUN;
     diagnostics_init(&build->diagnostics, &build->sources);
     if (request->first_warnings)
         build->diagnostics.warnings = *request->first_warnings;
@@ -170,6 +170,7 @@ void build_free(Build *build) {
     file_unmap_all(build);
     arena_free(&build->front_arena);
     arena_free(&build->link_arena);
+    arena_free(&build->program.settled);
     arena_free(&build->arena);
 }
 

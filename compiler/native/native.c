@@ -135,5 +135,6 @@ NativeOutput native_compile(CoreProgram *program, const NativeOptions *options) 
     VEC_EACH (external, &compiler.program.externals)
         VEC_PUSH(program->arena, &output.externals, *external);
     arena_free(&compiler.program.arena);
+    arena_free(&program->settled);
     return output;
 }

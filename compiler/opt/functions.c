@@ -162,7 +162,7 @@ static void run_rounds(Optimiser *opt, KnownFunction *known) {
         if (goes_on)
             start_again(opt, known);
         else
-            settle(opt, known->function);
+            settle(opt, known);
         round_enter(opt, outer);
         round_discard(opt, &previous);
         previous = round;

@@ -124,7 +124,7 @@ static void unroll_reachable(Optimiser *opt) {
 }
 
 void opt_program(CoreProgram *program) {
-    Optimiser opt = {.program = program, .settled.is_lasting = true};
+    Optimiser opt = {.program = program};
     round_suspend(&opt);
     top_simplify(&opt);
     keep_reachable(&opt);
@@ -133,7 +133,7 @@ void opt_program(CoreProgram *program) {
     VEC_EACH (binding, &program->top)
         sink(&opt, &binding->bound);
     keep_user_frames(&opt);
-    arena_adopt(program->arena, &opt.settled);
+    settle_finish(&opt);
     round_free_spares(&opt);
     name_table_free(&opt.keys);
     arena_free(&opt.arena);

@@ -40,6 +40,7 @@ typedef struct KnownFunction {
     Frame *parent;       // the function around it; NULL at the top level
     Core *const *fixed;  // for a specialised copy: the atom that replaces each parameter, or NULL
     uint32_t rough_size; // an upper bound, known without a walk
+    Arena *code;         // that holds the result, if it has one to itself
     Summary *summary;    // made on demand
     CoreVar *original;   // for a copy that takes the place of this top-level function in a module
     uint32_t value_in;   // the number of the last pruning that found a use other than a call
@@ -69,9 +70,9 @@ typedef struct VarInfo {
 
 typedef struct {
     CoreProgram *program;
-    Arena arena;    // for all that the program does not keep...
-    Arena *scratch; // ...unless the round in hand is all that needs it; see rounds.c
-    Arena settled;  // for the code of finished functions, which the program adopts
+    Arena arena;             // for all that the program does not keep...
+    Arena *scratch;          // ...unless the round in hand is all that needs it; see rounds.c
+    VEC(Arena *) own_arenas; // of settled functions
     VEC(Arena) spare_rounds;
     uint32_t first_round_var; // this and later variables belong to the round in hand
     NameTable keys;
@@ -148,7 +149,8 @@ void round_discard(Optimiser *opt, Arena *round);
 void round_free_spares(Optimiser *opt);
 
 // settle.c: moves the code that the round in hand has made, and pruned, to memory that lasts.
-void settle(Optimiser *opt, CoreFunction *function);
+void settle(Optimiser *opt, KnownFunction *known);
+void settle_finish(Optimiser *opt); // hands all that memory to the program
 
 // top.c: simplifies the top level into `initialisers`, applying functors as it goes.
 void top_simplify(Optimiser *opt);

@@ -20,15 +20,6 @@ typedef struct Prototype {
     Core *shared; // the top-level function, once there is one
 } Prototype;
 
-static bool is_closed_source(const CoreBinding *bindings, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        const CoreFunction *function = bindings[i].bound->function;
-        if (function->has_identity || function->prototype)
-            return false;
-    }
-    return true;
-}
-
 static const Group *group_of(Optimiser *opt, Env *env, const CoreBinding *bindings,
                              uint32_t count) {
     const CoreFunction *key = bindings->bound->function;
@@ -47,7 +38,13 @@ static const Group *group_of(Optimiser *opt, Env *env, const CoreBinding *bindin
 
 void prototypes_note(Optimiser *opt, const CoreBinding *source, const CoreBinding *copy,
                      uint32_t count) {
-    if (!is_closed_source(source, count))
+    // A member of a group with free variables must not pass for closed once it is alone.
+    bool has_identity = false;
+    for (uint32_t i = 0; i < count; i++)
+        has_identity |= source[i].bound->function->has_identity;
+    for (uint32_t i = 0; i < count; i++)
+        copy[i].bound->function->has_identity = has_identity;
+    if (has_identity || source->bound->function->prototype)
         return;
     const Group *group = group_of(opt, opt->frame->root->outer, source, count);
     for (uint32_t i = 0; i < count; i++)

@@ -155,8 +155,25 @@ static void settle_expr(void *context, Core **slot) {
     }
 }
 
-void settle(Optimiser *opt, CoreFunction *function) {
-    Settler settler = {opt, &opt->settled};
-    bind_all(&settler, &function->params);
-    settle_expr(&settler, &function->body);
+// A large function has an arena of its own, which is freed if it is simplified again.
+void settle(Optimiser *opt, KnownFunction *known) {
+    enum { SMALLEST_IN_OWN_ARENA = 150 };
+    Arena own = {.lifespan = LIFESPAN_LONG};
+    bool is_large = known->var && known->rough_size >= SMALLEST_IN_OWN_ARENA;
+    Settler settler = {opt, is_large ? &own : &opt->program->settled};
+    bind_all(&settler, &known->function->params);
+    settle_expr(&settler, &known->function->body);
+    if (is_large && !known->code) {
+        known->code = ARENA_NEW(&opt->arena, Arena);
+        VEC_PUSH(&opt->arena, &opt->own_arenas, known->code);
+    }
+    if (known->code) {
+        arena_free(known->code);
+        *known->code = own;
+    }
+}
+
+void settle_finish(Optimiser *opt) {
+    VEC_EACH (own, &opt->own_arenas)
+        arena_adopt(&opt->program->settled, *own);
 }
