@@ -113,14 +113,18 @@ let rec iter2 f xs ys =
       iter2 f xs ys
   | _ -> both_ended xs ys "List.iter2"
 
-let[@tail_mod_cons] rec map2 f xs ys =
+(* At every other element OCaml looks one ahead, and so may raise before it calls [f]. *)
+let[@tail_mod_cons] rec map_in_step f looks_ahead xs ys =
   match (xs, ys) with
   | x :: xs, y :: ys ->
+      if looks_ahead && (xs == [] || ys == []) then both_ended xs ys "List.map2";
       let z = f x y in
-      z :: map2 f xs ys
+      z :: map_in_step f (not looks_ahead) xs ys
   | _ ->
       both_ended xs ys "List.map2";
       []
+
+let map2 f xs ys = map_in_step f true xs ys
 
 let rec fold_in_step f caller state xs ys =
   match (xs, ys) with

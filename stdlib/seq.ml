@@ -217,9 +217,10 @@ let partition_map f seq =
 (* The first elements, and the remainders, of the rows that have not ended. *)
 let heads_and_tails rows = unzip (filter_map uncons rows)
 
+(* The second test only forces the rows as often as OCaml does. *)
 let rec transpose rows () =
   let column, others = heads_and_tails rows in
-  if is_empty column then Nil else Cons (column, transpose others)
+  if is_empty column && is_empty others then Nil else Cons (column, transpose others)
 
 (* Each diagonal starts one more row, and advances those already started, the newest first. *)
 let rec diagonals started waiting () =
