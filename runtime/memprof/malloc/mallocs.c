@@ -65,6 +65,7 @@ static struct {
 // Under the runtime lock.
 static struct {
     TraceWriter *writer; // NULL unless malloc is traced
+    void (*flush)(void); // sends all that it has to the file
     uint64_t epoch, flush_time;
 } trace;
 
@@ -355,7 +356,7 @@ static void flush_if_late(void) {
     if (!trace.writer || clock_now() - trace.flush_time < PATIENCE_MICROSECONDS)
         return;
     mallocs_write_due();
-    trace_writer_flush(trace.writer);
+    trace.flush();
     trace.flush_time = clock_now();
 }
 
@@ -433,7 +434,7 @@ unsigned mallocs_trace_flags(void) {
     return cria_process.program->flags & PROGRAM_HAS_NATIVE_STUBS ? TRACE_OWN_ALLOCATOR : 0;
 }
 
-void mallocs_start(TraceWriter *writer, double rate, uint64_t epoch) {
+void mallocs_start(TraceWriter *writer, void (*flush)(void), double rate, uint64_t epoch) {
     static unsigned started;
     if (!is_interposed())
         return;
@@ -442,6 +443,7 @@ void mallocs_start(TraceWriter *writer, double rate, uint64_t epoch) {
     declared_start(rate);
     stub_mappings_start(writer, rate);
     trace.writer = writer;
+    trace.flush = flush;
     trace.epoch = epoch;
     bool was_inside = lock();
     shared.rate = rate;

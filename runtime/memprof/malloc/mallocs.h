@@ -9,7 +9,7 @@
 unsigned mallocs_trace_flags(void);
 
 // `epoch` is the time of day, less clock_now.
-void mallocs_start(TraceWriter *writer, double rate, uint64_t epoch);
+void mallocs_start(TraceWriter *writer, void (*flush)(void), double rate, uint64_t epoch);
 void mallocs_start_file(void); // after a rotation
 void mallocs_stop(void);
 

@@ -154,7 +154,6 @@ bool trace_file_send(TraceOutput *file) {
 }
 
 bool trace_file_settle(TraceOutput *file) {
-    file->will_settle = false;
     return trace_file_send(file) && await_batch(file);
 }
 
@@ -165,8 +164,7 @@ bool trace_file_write(void *context, const uint8_t *bytes, size_t length) {
     batch->length += length;
     file->bytes += length;
     bool has_room = sizeof batch->bytes - batch->length >= TRACE_MAX_PACKET;
-    return (has_room && (length > TRACE_MAX_PACKET / 2 || file->will_settle)) ||
-           trace_file_send(file);
+    return has_room || trace_file_send(file);
 }
 
 static void close_file(void *task) {

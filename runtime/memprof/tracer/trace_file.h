@@ -19,7 +19,6 @@ typedef struct {
 
     const char *fault; // why the keeper could not write
     bool has_warned;
-    bool will_settle; // trace_file_settle comes soon, so short packets may wait for it
     unsigned filling; // the keeper has the other batch
     TraceBatch batches[2];
 } TraceOutput;
@@ -36,8 +35,8 @@ const char *trace_file_adopt(TraceOutput *file, Descriptor descriptor);
 // longer do that, the file starts again where it is, and the result says why.
 const char *trace_file_rotate(TraceOutput *file);
 
-// A TraceSink, with the file for its context. A packet that is far from full was flushed, and goes
-// out at once. It does not wait for the write, so a failure shows later.
+// A TraceSink, with the file for its context. Packets wait until they fill a batch. It does not
+// wait for the write, so a failure shows later.
 bool trace_file_write(void *context, const uint8_t *bytes, size_t length);
 
 // Starts to write all that it has been given. False as for trace_file_settle.

@@ -78,7 +78,6 @@ static void start_file(void) {
         .file_number = trace->file_number,
         .carried = carried_count(),
     };
-    trace->file.will_settle = true;
     trace_writer_start_zeroed(&trace->writer, &info, trace_file_write, &trace->file);
     trace->writer.tickets = trace->request.kept_files > 0 ? &carried_tickets : NULL;
     locations_reset();
@@ -169,7 +168,7 @@ const char *tracer_start(const TraceRequest *request) {
     if (request->samples_heap)
         carried_draw_from_heap(seed * 3);
     start_file();
-    mallocs_start(&trace->writer, trace->request.rate, trace->epoch);
+    mallocs_start(&trace->writer, flush, trace->request.rate, trace->epoch);
     atomic_store(&running, true);
     if (started == 1)
         atexit(finish_at_c_exit);
