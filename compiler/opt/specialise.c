@@ -3,7 +3,7 @@
 // for, so a recursive call in a copy finds that copy, and equal calls share one.
 #include "compiler/opt/simplify.h"
 
-enum { LARGEST_COPY = 700, DEEPEST_NESTING = 8, GROWN = 12000, MOST_NESTED_COPIES = 2 };
+enum { LARGEST_COPY = 700, DEEPEST_NESTING = 8, GROWN = 12000 };
 
 typedef struct {
     Core **fixed; // for each parameter, its atom or NULL
@@ -89,14 +89,23 @@ static void redirect(Optimiser *opt, Call *call, const Plan *plan, const KnownFu
     call->types = types;
 }
 
-// A recursive function that passes itself a new closure would ask for a copy inside each copy.
-static bool is_inside_own_copies(const Frame *frame, const CoreFunction *callee) {
-    uint32_t count = 0;
-    for (; frame && callee->place; frame = frame->parent) {
-        const CorePlace *place = frame->self ? frame->self->function->place : NULL;
-        count += place && place->span.start == callee->place->span.start;
-    }
-    return count >= MOST_NESTED_COPIES;
+static bool stems_from(const CorePlace *place, Span source) {
+    for (; place; place = place->caller)
+        if (place->span.start >= source.start && place->span.end <= source.end)
+            return true;
+    return false;
+}
+
+// A recursive function that passes itself a new closure would ask for a copy inside each copy. So
+// this asks whether the call is in a copy of its callee, which may since have been inlined.
+static bool is_inside_own_copy(const Frame *frame, const Call *call, const KnownFunction *callee) {
+    if (!callee->is_recursive || !callee->function->place)
+        return false;
+    Span source = callee->function->place->span;
+    for (; frame; frame = frame->parent)
+        if (frame->self && stems_from(frame->self->function->place, source))
+            return true;
+    return stems_from(call->place, source);
 }
 
 void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee) {
@@ -116,7 +125,7 @@ void specialise_call(Optimiser *opt, Call *call, KnownFunction *callee) {
     if (!copy || !block_sees(opt, opt_atom(opt, copy->var))) {
         Frame *frame = opt->frame;
         if (plan.is_local && (frame->nesting >= DEEPEST_NESTING || frame->root->size > GROWN ||
-                              is_inside_own_copies(frame, callee->function)))
+                              is_inside_own_copy(frame, call, callee)))
             return;
         copy = make_copy(opt, &plan, callee);
         map_put(&opt->arena, &opt->specialisations, key, copy);

@@ -93,8 +93,8 @@ crowd() {
   echo 'alive (); Printf.printf "%d %.0f" !total !real'
   echo 'let () = Sys.opaque_identity run 2'
 }
-crowd 2000 >crowd.ml
-prints crowd '1001 500 0 2503001 2001000'
+crowd 4000 >crowd.ml
+prints crowd '2001 1000 0 10006001 8002000'
 crowd 400 >crowd.ml
 expected='201 100 0 100601 80200'
 [ "$(CRIA_RUNTIME=debug "$CRIA" run --verify --bytecode crowd.ml)" = "$expected" ]
@@ -109,3 +109,13 @@ done
   echo 'end let () = print_int M.v600'
 } >constraints.ml
 prints constraints 600
+
+# Functions that pass each other new closures get few copies.
+{
+  echo 'let rec show leaf = function [] -> leaf 0'
+  each 8 '| @ :: rest -> show_all (fun x -> leaf (x + @)) rest'
+  echo '| _ -> 0 and show_all leaf list = List.fold_left (fun sum _ -> sum + show leaf list) 0 list'
+  echo 'let () = print_int (show_all (fun x -> x + 1) (Sys.opaque_identity [ 1; 2; 9 ]))'
+} >closures.ml
+prints closures 0
+[ "$(nm closures | grep -c ' Closures\.show')" -lt 100 ]
