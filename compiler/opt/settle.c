@@ -1,6 +1,6 @@
 // Copies a finished function out of the memory of its last round, which also holds what was pruned,
-// the slack of vectors, and all that the simplifier noted. The copy lies in the order of a walk, so
-// the passes that follow read it without waiting for memory.
+// the slack of vectors, and all that the simplifier noted. The copy lies in the order of a walk,
+// which speeds the passes that follow.
 //
 // Of most variables, all that later matters is that they are local, and whether they have no use,
 // one or more. Those share a VarInfo until a pass asks for one that it may change.
@@ -13,11 +13,13 @@ typedef struct {
     Frame *root; // stands for all the frames around local functions
 } Settler;
 
-static Block some_block; // of no frame, so no code that is being simplified sees its variables
+// It is of no frame, so no code that is being simplified sees its variables.
+static const Block some_block;
+#define SOME_BLOCK ((Block *)&some_block)
 
-static VarInfo shared_infos[] = {{.block = &some_block, .is_shared = true, .uses = 0},
-                                 {.block = &some_block, .is_shared = true, .uses = 1},
-                                 {.block = &some_block, .is_shared = true, .uses = 2}};
+static const VarInfo shared_infos[] = {{.block = SOME_BLOCK, .is_shared = true, .uses = 0},
+                                       {.block = SOME_BLOCK, .is_shared = true, .uses = 1},
+                                       {.block = SOME_BLOCK, .is_shared = true, .uses = 2}};
 
 #define COPY_ITEMS(settler, vec)                                                                   \
     ((vec)->capacity = (vec)->count,                                                               \
@@ -29,7 +31,7 @@ static CoreVar *bind(Settler *settler, CoreVar *var) {
     VarInfo *info = opt_info(settler->opt, var);
     info->settled = arena_copy(settler->arena, atom, core_size(CORE_VAR));
     CoreVar *copy = info->settled->var = arena_copy(settler->arena, var, sizeof *var);
-    copy->info = &shared_infos[MIN(info->uses, COUNT_OF(shared_infos) - 1)];
+    copy->info = (VarInfo *)&shared_infos[MIN(info->uses, COUNT_OF(shared_infos) - 1)];
     return copy;
 }
 
@@ -66,7 +68,7 @@ static void note_if_made(Settler *settler, const VarInfo *old, const CoreBinding
     if (!is_block && !old->function)
         return;
     VarInfo *info = copy->var->info = ARENA_NEW(&settler->opt->arena, VarInfo);
-    *info = (VarInfo){.atom = old->settled, .block = &some_block, .uses = old->uses};
+    *info = (VarInfo){.atom = old->settled, .block = SOME_BLOCK, .uses = old->uses};
     if (is_block)
         info->definition = copy->bound;
     else
