@@ -50,7 +50,7 @@ def measure(compiler, start_up, size, template, limit):
     small = cost(compiler, source_of(template, size), limit)
     large = small and cost(compiler, source_of(template, 4 * size), limit)
     if not large:
-        return f"{'failed':>23}", small and small[2]
+        return f"{'failed or timed out':>23}", small and small[2]
     before, after = (max(result[0] - start_up, SHORTEST) for result in (small, large))
     return f"{after:8.2f}{after / before:8.1f}{large[1]:7}", small[2]
 
