@@ -2,8 +2,8 @@
 // top-level values, then stacks, then the rest.
 //
 // When a block is met again and its route changes, so may the routes of all that it reaches. That
-// is put off until every block has been met once, so that most are revisited only once, however
-// many roots share them.
+// is put off until every block has been met once, so that a block is revisited only a few times,
+// however many roots share it.
 #include "runtime/memprof/retainers/reach.h"
 #include "runtime/core/program.h"
 #include "runtime/gc/heap.h"

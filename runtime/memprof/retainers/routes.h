@@ -29,7 +29,7 @@ typedef struct {
     uint64_t blocks, words;
 } Route;
 
-// One more way reaches a block: from a block of the route `from`, by a step or by STEP_NONE.
+// What route_work_out gave. A zeroed one matches no way, since each from the roots has a step.
 typedef struct {
     uint64_t way; // `from` above the step
     RouteId old, outcome;
@@ -49,7 +49,8 @@ void routes_begin(uint64_t words);
 
 RouteId route_work_out(RouteId old, RouteId from, Step step);
 
-// What becomes of a block's route, `old`, when another way leads there too.
+// What becomes of a block's route, `old`, when another way leads there too: from a block of the
+// route `from`, by a step or by STEP_NONE.
 static inline RouteId route_arrive(RouteId old, RouteId from, Step step) {
     uint64_t way = (uint64_t)from << 32 | step;
     Arrival *known = &routes.cache[hash_scramble(way + hash_scramble(old)) >> routes.cache_shift];

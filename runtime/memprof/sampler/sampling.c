@@ -2,94 +2,22 @@
 #include "runtime/core/actions.h"
 #include "runtime/core/backtrace.h"
 #include "runtime/core/process.h"
-#include "runtime/gc/barrier.h"
-#include "runtime/gc/mark.h"
 #include "runtime/gc/minor.h"
-#include "runtime/memprof/memprof.h"
 #include "runtime/memprof/sampler/callbacks.h"
+#include "runtime/memprof/sampler/tracking.h"
 #include <caml/fail.h>
 #include <string.h>
-
-enum { SLAB_SAMPLES = 256, PREFETCH_SAMPLES = 16 };
 
 typedef struct {
     Sample *first, **end;
 } SampleList;
 
-bool (*memprof_outlives_block)(value custom);
-
-static HeapObserver observer;
 static Consumer *consumers; // all that have ever started
-
-// The tracked samples, in order of birth. With its block beside each, a collection can fetch both
-// ahead of their turn.
-typedef struct {
-    Sample *sample;
-    value block;
-} Tracked;
-
-typedef TABLE(Tracked) TrackedSamples;
-
-static TrackedSamples young, old;
-
-// Slabs are never freed, since the remembered set may point into them.
-static TABLE(Sample *) slabs;
-static Sample *free_samples;
 
 static void append(SampleList *list, Sample *sample) {
     sample->next = NULL;
     *list->end = sample;
     list->end = &sample->next;
-}
-
-static void free_sample(Sample *sample) {
-    // Copied, since compilers clear this many bytes with an instruction that is slow to start.
-    static const Sample blank = {.profile = Val_unit, .data = Val_unit};
-    memcpy(sample, &blank, sizeof blank);
-    sample->next = free_samples;
-    free_samples = sample;
-}
-
-static inline Sample *new_sample(Consumer *consumer, uintnat count, uintnat size,
-                                 AllocationSource source) {
-    if (!free_samples) {
-        Sample *slab = table_zeroed(SLAB_SAMPLES, sizeof(Sample));
-        TABLE_PUSH(slabs, slab);
-        for (size_t i = SLAB_SAMPLES; i-- > 0;)
-            free_sample(&slab[i]);
-    }
-    Sample *sample = free_samples;
-    free_samples = sample->next;
-    // It was last touched a minor heap ago. The next sample need not wait for it.
-    __builtin_prefetch(free_samples, 1);
-    __builtin_prefetch((const char *)((uintptr_t)free_samples + sizeof(Sample) - 1), 1);
-    sample->consumer = consumer;
-    sample->domain = domain_self();
-    sample->count = count;
-    sample->size = size;
-    sample->source = source;
-    sample->holds = 1;
-    return sample;
-}
-
-static inline void let_go(Sample *sample) {
-    if (--sample->holds > 0)
-        return;
-    if (sample->sites)
-        free(sample->sites);
-    free_sample(sample);
-}
-
-void sample_let_go(Sample *sample) {
-    world_lock();
-    let_go(sample);
-    world_unlock();
-}
-
-void sample_set_root(value *root, value content) {
-    *root = content;
-    if (is_young_block(content))
-        barrier_remember(root);
 }
 
 void sample_keep_stack(Sample *sample, Birthplace birth, size_t limit) {
@@ -192,19 +120,6 @@ void sampling_set_in_callback(bool inside) {
     follow_thread();
 }
 
-static inline void track(Sample *sample, value block) {
-    CAMLassert(sample->holds > 0 && block != 0);
-    sample->block = block;
-    TrackedSamples *table = is_young_block(block) ? &young : &old;
-    TABLE_PUSH(*table, (Tracked){sample, block});
-}
-
-static inline void place(Sample *sample, value block) {
-    track(sample, block);
-    if (sample->consumer->placed)
-        sample->consumer->placed(sample);
-}
-
 static void declare(size_t bytes) {
     world_lock();
     for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
@@ -217,12 +132,12 @@ static void sample_made_block(Consumer *consumer, value block, uintnat words, ui
                               AllocationSource source) {
     world_lock();
     Sample *sample =
-        new_sample(consumer, count, source == SOURCE_CUSTOM ? words : words - 1, source);
+        sample_create(consumer, count, source == SOURCE_CUSTOM ? words : words - 1, source);
     sample->tag = Tag_val(block);
     sample->born_young = is_young_block(block);
     sample->block = block;
     consumer->born(sample, (Birthplace){0});
-    place(sample, block);
+    sample_place(sample, block);
     world_unlock();
 }
 
@@ -252,34 +167,12 @@ static void allocated(value block, uintnat words, AllocationSource source) {
 static inline __attribute__((always_inline)) Sample *
 sample_block(Consumer *consumer, const BlockGroup *group, size_t index, uintnat count) {
     const FrameBlock *block = &group->blocks[index];
-    Sample *sample = new_sample(consumer, count, block->words - 1, SOURCE_NORMAL);
+    Sample *sample = sample_create(consumer, count, block->words - 1, SOURCE_NORMAL);
     sample->born_young = true;
     if (block->site && consumer->placed)
         sample->tag = (uint8_t)program_site(block->site)->tag;
     consumer->born(sample, (Birthplace){block->site, group->blocks[0].site});
     return sample;
-}
-
-bool sample_would_outlive_block(const Sample *sample) {
-    return sample->source == SOURCE_CUSTOM && sample->block && memprof_outlives_block &&
-           memprof_outlives_block(sample->block);
-}
-
-static inline void bury(Sample *sample) {
-    sample->outlives_block = !sample->dropped && sample_would_outlive_block(sample);
-    sample->block = 0;
-    if (!sample->dropped && sample->consumer->died)
-        sample->consumer->died(sample);
-    let_go(sample);
-}
-
-static void bury_unborn(Sample *first) {
-    world_lock();
-    for (Sample *next, *unborn = first; unborn; unborn = next) {
-        next = unborn->next;
-        bury(unborn);
-    }
-    world_unlock();
 }
 
 // Until it is committed, a sample's id is the index of its block.
@@ -303,7 +196,7 @@ static void announce(BlockGroup *group) {
             append(&announced, sample);
             value outcome = sample->consumer->announced(sample);
             if (Is_exception_result(outcome)) {
-                bury_unborn(announced.first);
+                tracking_bury_unborn(announced.first);
                 caml_raise_if_exception(outcome);
             }
         }
@@ -327,8 +220,8 @@ static inline __attribute__((always_inline)) void draw_group(Draw *draw, const B
         if (count == 0)
             continue;
         world_lock();
-        place(sample_block(draw->consumer, group, i, count),
-              Val_hp(this_mutator->young_pointer + words_left));
+        sample_place(sample_block(draw->consumer, group, i, count),
+                     Val_hp(this_mutator->young_pointer + words_left));
         world_unlock();
     }
     draw->young.gap -= words_left;
@@ -341,7 +234,7 @@ static __attribute__((noinline)) void place_announced(const BlockGroup *group) {
         if (sample->dropped)
             sample_let_go(sample);
         else
-            place(sample, address_in_group(group, (size_t)sample->id));
+            sample_place(sample, address_in_group(group, (size_t)sample->id));
     }
     world_unlock();
 }
@@ -375,34 +268,9 @@ static void commit(BlockGroup *group) {
     limit_to(domain, draw->young.gap);
 }
 
-static inline __attribute__((always_inline)) Sample *fetch(const TrackedSamples *table,
-                                                           size_t index) {
-    const Tracked *ahead = &table->items[MIN(index + PREFETCH_SAMPLES, table->count - 1)];
-    __builtin_prefetch(Hp_val(ahead->block));
-    __builtin_prefetch(ahead->sample, 1);
-    __builtin_prefetch((const char *)(ahead->sample + 1) - 1, 1);
-    return table->items[index].sample;
-}
-
 static void after_minor(void) {
     callbacks_adopt();
-    for (size_t i = 0; i < MIN(young.count, (size_t)PREFETCH_SAMPLES); i++)
-        __builtin_prefetch(Hp_val(young.items[i].block));
-    for (size_t i = 0; i < young.count; i++) {
-        Sample *sample = fetch(&young, i);
-        CAMLassert(is_young_block(sample->block));
-        value moved = minor_survivor(sample->block);
-        if (!moved || sample->dropped) {
-            bury(sample);
-            continue;
-        }
-        track(sample, moved);
-        if (sample->consumer->moved)
-            sample->consumer->moved(sample);
-        if (sample->consumer->promoted)
-            sample->consumer->promoted(sample);
-    }
-    young.count = 0;
+    tracking_after_minor();
 }
 
 static void after_marking(void) {
@@ -410,37 +278,13 @@ static void after_marking(void) {
     for (const Consumer *consumer = consumers; consumer; consumer = consumer->next)
         if (consumer->active && consumer->marking_ended)
             consumer->marking_ended();
-    size_t kept = 0;
-    for (size_t i = 0; i < old.count; i++) {
-        Sample *sample = fetch(&old, i);
-        if (!sample->dropped && mark_is_kept(sample->block))
-            old.items[kept++] = old.items[i];
-        else
-            bury(sample);
-    }
-    old.count = kept;
+    tracking_after_marking();
 }
 
 // Only the samples of consumers that run OCaml code have roots.
 static void scan_roots(RootVisitor *visit) {
-    for (size_t i = 0; observer.announce && i < slabs.count; i++) {
-        for (Sample *sample = slabs.items[i]; sample < slabs.items[i] + SLAB_SAMPLES; sample++) {
-            if (Is_block(sample->profile)) {
-                visit(&sample->profile);
-                visit(&sample->data);
-            }
-        }
-    }
-}
-
-static void scan_weak(RootVisitor *visit) {
-    for (size_t i = 0; i < old.count; i++) {
-        Sample *sample = old.items[i].sample;
-        visit(&sample->block);
-        old.items[i].block = sample->block;
-        if (!sample->dropped && sample->consumer->moved)
-            sample->consumer->moved(sample);
-    }
+    if (heap_observer->announce)
+        tracking_scan_roots(visit);
 }
 
 // Starting and stopping
@@ -473,8 +317,8 @@ static void domain_added(Domain *domain) {
 }
 
 static HeapObserver observer = {
-    NULL,          commit,     allocated, set_limit,    after_minor,
-    after_marking, scan_roots, scan_weak, domain_added, callbacks_bequeath};
+    NULL,          commit,     allocated,          set_limit,    after_minor,
+    after_marking, scan_roots, tracking_scan_weak, domain_added, callbacks_bequeath};
 
 static void enlist(Consumer *consumer) {
     CAMLassert(world_is_stopped());
@@ -515,32 +359,4 @@ void sampling_stop(Consumer *consumer) {
     consumer->active = false;
     EACH_DOMAIN (domain)
         sampling_stop_in(domain, consumer);
-}
-
-void sampling_each(const Consumer *consumer, void (*visit)(Sample *sample)) {
-    CAMLassert(world_is_stopped());
-    const TrackedSamples *tables[] = {&old, &young};
-    for (size_t t = 0; t < COUNT_OF(tables); t++) {
-        for (size_t i = 0; i < tables[t]->count; i++) {
-            Sample *sample = tables[t]->items[i].sample;
-            if (!sample->dropped && (!consumer || sample->consumer == consumer))
-                visit(sample);
-        }
-    }
-}
-
-Sample *sampling_adopt(Consumer *consumer, value block, uintnat count) {
-    Sample *sample = new_sample(consumer, count, Wosize_val(block), SOURCE_NORMAL);
-    sample->tag = Tag_val(block);
-    place(sample, block);
-    return sample;
-}
-
-size_t sampling_bytes(void) {
-    return slabs.count * SLAB_SAMPLES * sizeof(Sample) +
-           (young.capacity + old.capacity) * sizeof(Tracked);
-}
-
-void sampling_forget(const Consumer *consumer) {
-    sampling_each(consumer, sample_drop);
 }
