@@ -4,6 +4,7 @@
 // up the live heap. Samples are therefore sorted into strata by size times lifetime, survivors
 // apart, and only the fullest stratum is ever halved. Each stratum keeps its exact total.
 #pragma once
+#include "common/base/hash.h"
 #include "profiler/analysis/profile.h"
 
 enum { KEPT_LIMIT = 100000, KEPT_STRATA = 64 };
@@ -36,7 +37,7 @@ static inline Sample *kept_offer(Kept *kept, uint64_t id, uint64_t samples, doub
                                  uint64_t lifetime, bool survived) {
     unsigned area_bits = 126 - __builtin_clzll(samples) - __builtin_clzll(lifetime + samples);
     unsigned stratum = MIN(area_bits / 3, KEPT_STRATA / 2 - 1U) * 2 + survived;
-    uint64_t hash = (id + 1) * UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t hash = hash_scramble(id + 1);
     uint32_t lot = (uint32_t)((hash ^ hash >> 32) * UINT64_C(0xBF58476D1CE4E5B9) >> 32);
     kept->strata[stratum].bytes += bytes;
     return lot & kept->strata[stratum].mask ? NULL : kept_add(kept, stratum, lot);

@@ -1,5 +1,6 @@
 #include "profiler/analysis/presumed.h"
 
+#include "common/base/hash.h"
 #include "common/base/map.h"
 
 // The samples of one call that a walk saw, and that are live at the peak.
@@ -13,7 +14,7 @@ static uint64_t call_of(const Origin *origin) {
     const Frame *frames[] = {origin->maker, origin->callee, origin->callers[0], origin->callers[1]};
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(frames); i++)
-        hash = hash * UINT64_C(0x9E3779B97F4A7C15) + (frames[i] ? frames[i]->id + 1 : 0);
+        hash = hash_add(hash, frames[i] ? frames[i]->id + 1 : 0);
     return hash;
 }
 

@@ -1,5 +1,6 @@
 #include "profiler/analysis/pruning.h"
 
+#include "common/base/hash.h"
 #include "profiler/analysis/kept.h"
 
 #include <stdlib.h>
@@ -24,7 +25,7 @@ static uint64_t hash_of_kind(const Origin *origin) {
                            origin->type,    origin->maker};
     uint64_t hash = origin->counts[METRIC_PROMOTED].samples > 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        hash = (hash ^ hash >> 31 ^ (uintptr_t)parts[i]) * UINT64_C(0x9E3779B97F4A7C15);
+        hash = hash_add(hash, (uintptr_t)parts[i]);
     return hash;
 }
 
