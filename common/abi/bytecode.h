@@ -20,7 +20,7 @@ typedef enum {
 } Opcode;
 
 enum {
-    BYTECODE_VERSION = 1,
+    BYTECODE_VERSION = 2,
     BYTECODE_ALIGNMENT = 64 << 10, // of the image in the file: a multiple of every page size
     // The image is mapped here, and the VM is linked above it. So every address fits an operand.
     BYTECODE_IMAGE_START = 0x100000,

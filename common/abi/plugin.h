@@ -10,7 +10,7 @@
 #define PLUGIN_MAGIC "CRIA\0PL\n"
 
 enum {
-    PLUGIN_VERSION = 1,          // raise it with any change to common/abi
+    PLUGIN_VERSION = 2,          // raise it with any change to common/abi
     PLUGIN_ALIGNMENT = 64 << 10, // of the object in the file: a multiple of every page size
     PLUGIN_PAGE_BYTES = 4 << 10, // amd64's: only code lies on the pages of the code
 

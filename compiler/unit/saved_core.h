@@ -46,8 +46,7 @@ Implementation *implementation_read(UnitStore *store, Arena *arena, Part part);
 // The program that units are read into, and what only the link can settle.
 typedef struct {
     CoreProgram *program;
-    Arena
-        *code; // for variables and nodes but constants, which an optimised program no longer needs
+    Arena *code; // for what the optimiser replaces: variables, and nodes but constants
     bool is_bytecode;
     Map shapes; // from a key to a number in the program
 } CoreDestination;

@@ -10,7 +10,7 @@
 #include "compiler/source/diagnostics.h"
 
 // Raise it with any change to what a coder writes, or to the meaning of a saved number.
-enum { UNIT_FORMAT_VERSION = 3 };
+enum { UNIT_FORMAT_VERSION = 4 };
 
 typedef enum { PART_INTERFACE, PART_IMPLEMENTATION, PART_ARCHIVE } PartKind;
 
