@@ -64,7 +64,7 @@ size_t mapping_bytes_in_core(uintptr_t start, uintptr_t end) {
 
 void mapping_call_measure(MappingCall *call) {
     bool gives_up = call->verb != MAPPING_MAP && call->verb != MAPPING_MOVE_TO &&
-                    !mapping_call_closes_file(call);
+                    call->verb != MAPPING_DISCARDED && !mapping_call_closes_file(call);
     call->resident = gives_up ? mapping_bytes_in_core(call->start, call->end) : MAPPING_UNMEASURED;
 }
 
@@ -167,10 +167,14 @@ INTERPOSED int munmap(void *addr, size_t len) {
 
 // After MADV_FREE the pages stay until the kernel wants them, which the clock sees.
 INTERPOSED int madvise(void *addr, size_t len, int advice) {
-    if (advice == MADV_DONTNEED || advice == MADV_REMOVE)
+    bool discards = advice == MADV_DONTNEED || advice == MADV_REMOVE;
+    if (discards)
         record((MappingCall){MAPPING_DISCARD}, addr, len, CALLER);
-    return next.madvise ? next.madvise(addr, len, advice)
-                        : (int)syscall(SYS_madvise, addr, len, (long)advice);
+    int result = next.madvise ? next.madvise(addr, len, advice)
+                              : (int)syscall(SYS_madvise, addr, len, (long)advice);
+    if (discards)
+        record((MappingCall){MAPPING_DISCARDED}, addr, len, CALLER);
+    return result;
 }
 
 INTERPOSED void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...) {

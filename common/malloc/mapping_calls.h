@@ -9,7 +9,8 @@ typedef enum { MAPPING_PRIVATE, MAPPING_SHARED, MAPPING_FILE, MAPPING_KINDS } Ma
 typedef enum {
     MAPPING_MAP,
     MAPPING_UNMAP,
-    MAPPING_DISCARD,   // the pages go, and the addresses stay
+    MAPPING_DISCARD, // the pages go, and the addresses stay; followed by MAPPING_DISCARDED
+    MAPPING_DISCARDED,
     MAPPING_MOVE_FROM, // followed by MAPPING_MOVE_TO, to the same place if the move fails
     MAPPING_MOVE_TO,
 } MappingVerb;

@@ -37,7 +37,8 @@ typedef struct Span {
         uintptr_t start, end; // of the whole range
     } move;                   // in the middle of an mremap
     size_t measured;
-    bool has_measure; // which is yet to be committed, and no call has outdated
+    bool has_measure;   // which is yet to be committed, and no call has outdated
+    bool is_discarding; // a measure could still see pages that have been counted as gone
 } Span;
 
 struct Mappings {
@@ -179,6 +180,9 @@ static Span *cut_span(Mappings *mappings, Span *span, uintptr_t start, uintptr_t
 static void give_up_part(Mappings *mappings, const MappingCall *call, Span *span, uintptr_t start,
                          uintptr_t end) {
     span->has_measure = false;
+    span->is_discarding = call->verb == MAPPING_DISCARD;
+    if (call->verb == MAPPING_DISCARDED)
+        return;
     size_t size = span->end - span->start, length = end - start;
     bool is_measured = call->resident != MAPPING_UNMEASURED &&
                        (span->mapping->kind != MAPPING_FILE || mapping_call_closes_file(call));
@@ -210,7 +214,7 @@ static void give_up(Mappings *mappings, const MappingCall *call, uintptr_t start
     for (Span *span; (span = find_span(mappings, start, end));) {
         uintptr_t from = MAX(span->start, start), to = MIN(span->end, end);
         give_up_part(mappings, call, span, from, to);
-        if (call->verb == MAPPING_DISCARD) {
+        if (call->verb == MAPPING_DISCARD || call->verb == MAPPING_DISCARDED) {
             give_up(mappings, call, start, from);
             start = to;
         }
@@ -326,7 +330,7 @@ static void visit_span(const void *node, VISIT visit, void *context) {
         return;
     }
     span->measured = view.is_arena ? 0 : tour->measure(tour->context, &view);
-    span->has_measure = span->measured != MAPPING_UNMEASURED;
+    span->has_measure = span->measured != MAPPING_UNMEASURED && !span->is_discarding;
 }
 
 void mappings_each(Mappings *mappings, MappingVisitor *visit, void *context) {
