@@ -147,7 +147,8 @@ static void note_birth(Turnover *site, double position) {
     site->last_birth = position;
 }
 
-// Whether the marking that ends an interval and the next ones saw about the same stock.
+// Whether the marking that ends an interval and the next ones saw about the same stock. What is
+// left over when most of it has been dropped is level too, and does not count.
 static bool is_level_from(const Judge *judge, uint32_t first) {
     const Process *process = judge->process;
     uint32_t end = MIN(first + LEVEL_MARKINGS, process->markings.count + process->walked_at_exit);
@@ -158,7 +159,9 @@ static bool is_level_from(const Judge *judge, uint32_t first) {
         most = MAX(most, judge->intervals[i].site.stock);
     }
     double noise = 3 * sqrt(most * process->sample_bytes);
-    return end >= first + 2 && least > most / 2 && most - least <= most * LEVEL + noise;
+    double before = first > 0 ? judge->intervals[first - 1].site.stock : 0;
+    return end >= first + 2 && least > MAX(most, before) / 2 &&
+           most - least <= most * LEVEL + noise;
 }
 
 // Whether, of the site's samples that were born in an interval, the dead lie scattered among the

@@ -58,3 +58,19 @@ ML
 "$CRIA" build -o filling snapshot.ml filling.ml
 ./filling
 holds "near($(held Filling.build), 30e6)" t.ctf --group-by retainer --metric peak
+
+# A site that drops what it has built, but for a little that it keeps for good, is no ring.
+cat >leftover.ml <<'ML'
+let[@inline never] fill queue count = for _ = 1 to count do Queue.add (Bytes.create 4000) queue done
+let kept = Queue.create () and batch = Queue.create ()
+let () =
+  Gc.set { (Gc.get ()) with space_overhead = 100_000 };
+  fill kept 100;
+  for _ = 1 to 2 do fill batch 2000; Snapshot.collect () done;
+  fill batch 3000;
+  Queue.clear batch;
+  for _ = 1 to 3 do Snapshot.collect () done
+ML
+"$CRIA" build -o leftover snapshot.ml leftover.ml
+./leftover
+holds "near(r['peak_live_bytes'], 28.6e6) or print(r['peak_live_bytes'])" t.ctf
