@@ -290,6 +290,12 @@ static inline Inst *flow_resolve(Inst *inst) {
     return last;
 }
 
+// Whether it is an AND that keeps just the low 32 bits.
+static inline bool flow_clears_high_half(const Inst *inst) {
+    return inst->op == FLOW_AND && inst->operands[1]->op == FLOW_CONSTANT &&
+           inst->operands[1]->number == UINT32_MAX;
+}
+
 // Whether this is an int64 that takes two words. It is then held as a float's bits.
 static inline bool flow_is_pair(const FlowFunction *function, Rep rep) {
     return rep == REP_INT64 && function->word_bytes < sizeof(int64_t);

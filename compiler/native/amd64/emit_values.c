@@ -91,7 +91,7 @@ static void emit_multiply(Emitter *emitter, const Inst *inst) {
 }
 
 static void emit_and(Emitter *emitter, const Inst *inst) {
-    if (amd64_clears_high_half(inst))
+    if (flow_clears_high_half(inst))
         emitter_line(emitter, "movl @l, @e", emitter_operand(inst, 0), inst->result);
     else
         emit_binary(emitter, inst, "andq");

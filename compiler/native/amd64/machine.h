@@ -13,12 +13,6 @@ static inline bool amd64_fits_immediate(int64_t number) {
     return number == (int32_t)number;
 }
 
-// Whether it is an AND that a move of 32 bits can do.
-static inline bool amd64_clears_high_half(const Inst *inst) {
-    return inst->op == FLOW_AND && inst->operands[1]->op == FLOW_CONSTANT &&
-           inst->operands[1]->number == UINT32_MAX;
-}
-
 // select.c
 
 void amd64_select(FlowFunction *function);

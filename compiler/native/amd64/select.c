@@ -134,7 +134,7 @@ static void constrain_integer(const Inst *inst, Constraints *constraints) {
         constraints->last_operand_hint = RCX;
         constraints->immediates = 1;
         constraints->overwrites_first = true;
-    } else if (amd64_clears_high_half(inst)) {
+    } else if (flow_clears_high_half(inst)) {
         constraints->immediates = 2;
         constraints->in_slots = 1;
     } else {

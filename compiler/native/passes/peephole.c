@@ -10,13 +10,9 @@ static void set_operand(Inst *inst, uint32_t index, Inst *operand) {
     inst->operands[index] = operand;
 }
 
-static bool clears_high_half(const Inst *inst) {
-    return fold_matches(inst, FLOW_AND) && inst->operands[1]->number == UINT32_MAX;
-}
-
 // The same low half, without the work that only sets the high one.
 static Inst *low_half(Inst *inst) {
-    while (inst->op == FLOW_EXTEND || clears_high_half(inst))
+    while (inst->op == FLOW_EXTEND || flow_clears_high_half(inst))
         inst = inst->operands[0];
     return inst;
 }
@@ -48,7 +44,7 @@ static bool are_complementary(const Inst *left, const Inst *right, int64_t bits)
 // Whether the OR of the two rotates an int32.
 static bool rotates_half(const Inst *left, const Inst *right) {
     return left->op == FLOW_EXTEND && are_complementary(left->operands[0], right, HALF_BITS) &&
-           clears_high_half(right->operands[0]) &&
+           flow_clears_high_half(right->operands[0]) &&
            low_half(left->operands[0]->operands[0]) == low_half(right->operands[0]);
 }
 
@@ -107,6 +103,6 @@ void flow_peephole(FlowFunction *function) {
     }
     EACH_BLOCK (block, function)
         EACH_INST (inst, block)
-            if (inst->op == FLOW_EXTEND || clears_high_half(inst))
+            if (inst->op == FLOW_EXTEND || flow_clears_high_half(inst))
                 drop_extensions(inst, 0);
 }
