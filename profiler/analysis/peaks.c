@@ -9,7 +9,7 @@ static int by_loss(const void *left, const void *right) {
     return (a->lost_clock > b->lost_clock) - (a->lost_clock < b->lost_clock);
 }
 
-static void find_peaks(Arena *arena, Process *process, Sample **lasting, uint32_t count) {
+static void sweep_lives(Arena *arena, Process *process, Sample **lasting, uint32_t count) {
     Sample **losses = arena_copy(arena, lasting, count * sizeof(Sample *));
     qsort(losses, count, sizeof(Sample *), by_loss);
     double live = 0;
@@ -65,7 +65,7 @@ void peaks_find(Profile *profile, Process *process, Sample *const *by_birth, uin
     for (uint32_t i = 0; i < count; i++)
         if (!by_birth[i]->is_fleeting)
             lasting[lasting_count++] = by_birth[i];
-    find_peaks(&arena, process, lasting, lasting_count);
+    sweep_lives(&arena, process, lasting, lasting_count);
     lengthen_instants(process, lasting, lasting_count);
     arena_free(&arena);
 }
