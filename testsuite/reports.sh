@@ -12,6 +12,9 @@ near = lambda a, b: abs(a - b) <= 0.15 * b
 sys.exit(None if eval(f"({sys.argv[1]})") else f"false: {sys.argv[1]}")' "$1"
 }
 
+# figure EXPRESSION REPORT-ARGUMENT...: prints the Python expression of the JSON report `r`.
+figure() { "$CRIA" report --format json "${@:2}" | python3 -c "import json, sys; r = json.load(sys.stdin); print($1)"; }
+
 # exits STATUS COMMAND...: its output is left in the files `out` and `err`.
 exits() {
   local status=0

@@ -33,7 +33,6 @@ export MEMTRACE=t.ctf MEMTRACE_RATE=1e-3
 ./phases same
 holds "near($(held Phases.cache), 77e6)" t.ctf --group-by retainer --metric peak
 # A window does not change who holds a block, even if it leaves out the peak or every walk.
-figure() { "$CRIA" report --format json "${@:2}" | python3 -c "import json, sys; r = json.load(sys.stdin); print($1)"; }
 cached="sum(g['allocated_bytes'] for g in r['retainers'] if g['name'] == 'Phases.cache')"
 whole=$(figure "$cached" t.ctf)
 for share in 0.3 0.6 0.9; do
